@@ -1,0 +1,51 @@
+/* Starting a run, reporting on it, and ending it. */
+#ifndef TINYPROF_RUN_H
+#define TINYPROF_RUN_H
+
+#include "status.h"
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The next three calls print their error to stderr, and are collective with libtinyprof-mpi. */
+
+/* Reads the parameters and starts measuring. The command line is
+ *     app [inputs-file] [key=value ...] [-- the program's own words]
+ * and (0, NULL) is fine. The caller becomes the run's main thread. After a failure the run goes on
+ * with the settings that could be read, and every other call is safe. */
+TP_API tp_status tp_initialize(int argc, char **argv);
+
+/* Reports the run so far; measuring goes on. Safe while other threads time and allocate. */
+TP_API tp_status tp_flush(void);
+
+/* Reports and ends the run. tp_initialize may then start another. */
+TP_API tp_status tp_finalize(void);
+
+/* Like tp_flush, for this process alone: never collective. In an MPI job the profile goes to this
+ * rank's own file. */
+TP_API tp_status tp_flush_local(void);
+
+/* Saves `key` and `value` (a git commit, say) in the profile. Both are copied. Setting a key again
+ * replaces its value. */
+TP_API tp_status tp_set_label(const char *key, const char *value);
+
+/* Sends text that would go to standard output to `write` instead; NULL restores standard output.
+ * A report that is written from a signal handler bypasses it. */
+TP_API void tp_set_output(void (*write)(void *user, const char *text, size_t bytes), void *user);
+
+/* Writes the report and the profile of a run that is about to die, at most once. Safe in a signal
+ * handler, and never collective. `signal_number` is recorded as the cause; 0 records "abort". */
+TP_API void tp_report_fatal(int signal_number);
+
+/* Also takes the fatal signals that already have a handler: the report is written, then that
+ * handler runs. Call it after tp_initialize and after the other handlers are installed. It does
+ * nothing under tiny_profiler.signals=false. */
+TP_API void tp_chain_signals(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

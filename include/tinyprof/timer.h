@@ -1,0 +1,114 @@
+/* Nested timers. A timer is identified by its path: a/x and b/x are two timers.
+ * Outside a run, and with the profiler off, these calls do nothing. None changes errno. */
+#ifndef TINYPROF_TIMER_H
+#define TINYPROF_TIMER_H
+
+#include "status.h"
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The name is copied; NULL and "" are called "(unnamed)". Ending a timer that is not the innermost
+ * also ends those inside it, and ending one that is not open does nothing. Both warn once. */
+TP_API void tp_begin(const char *name);
+TP_API void tp_end(const char *name);
+
+/* The timer "REG::name", which also has tables of its own in AMReX's report. */
+TP_API void tp_region_begin(const char *name);
+TP_API void tp_region_end(const char *name);
+
+/* A time step has ended. */
+TP_API void tp_step(void);
+
+/* This thread's calls and inclusive seconds so far, over every timer called `name`. An open timer
+ * counts up to now, and recursion counts once in `seconds`. Either pointer may be NULL. Gives
+ * TP_NOT_FOUND, and zeros, if the thread has not entered such a timer in this run. */
+TP_API tp_status tp_timer_totals(const char *name, long long *calls, double *seconds);
+
+/* A place in the timer tree. It can be handed to any thread, and lasts as long as the process. */
+typedef struct tp_path tp_path;
+
+/* The innermost open timer of this thread; NULL if there is none. */
+TP_API const tp_path *tp_current_path(void);
+
+/* Between these two, this thread's timers and allocations sit under `parent` (NULL is the top).
+ * They are for pthreads and tasks: an OpenMP team of the main thread needs neither. They nest. */
+TP_API void tp_adopt_begin(const tp_path *parent);
+TP_API void tp_adopt_end(void);
+
+/* Under tiny_profiler.device_synchronize_around_region=true, `synchronize` is called before each
+ * timer begins and before it ends. NULL removes it. Set it while no other thread is timing. */
+TP_API void tp_set_device_synchronize(void (*synchronize)(void *user), void *user);
+
+/* Names with "private" in them serve the macros below. Do not use them directly.
+ * A slot remembers a literal's identity at its call site, so it goes away with its module. */
+#ifdef __GNUC__
+extern __attribute__((visibility("default"))) int tp_private_on;
+#endif
+TP_API void *tp_private_begin(unsigned *slot, const char *literal);
+TP_API void tp_private_end(unsigned *slot, const char *literal);
+TP_API void *tp_private_begin_text(const char *name);
+TP_API void tp_private_end_scope(void *scope);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* TP_BEGIN(name), TP_END(name)                 any string; literals are fastest
+ * TP_SCOPE(name), TP_FUNCTION()                end with the enclosing block
+ * TP_REGION_BEGIN(name), TP_REGION_END(name)
+ * With the profiler off, `name` is not evaluated. -DTP_DISABLE compiles them all to nothing. */
+#if defined(TP_DISABLE)
+
+#define TP_BEGIN(name) ((void)sizeof(name))
+#define TP_END(name) ((void)sizeof(name))
+#define TP_SCOPE(name) ((void)sizeof(name))
+#define TP_FUNCTION() ((void)0)
+#define TP_REGION_BEGIN(name) ((void)sizeof(name))
+#define TP_REGION_END(name) ((void)sizeof(name))
+
+#elif defined(__GNUC__)
+
+#define TP_PRIVATE_ON() __atomic_load_n(&tp_private_on, __ATOMIC_RELAXED)
+#define TP_PRIVATE_JOIN_(a, b) a##b
+#define TP_PRIVATE_JOIN(a, b) TP_PRIVATE_JOIN_(a, b)
+
+#define TP_PRIVATE_CALL(by_slot, by_text, name)                                                    \
+    do {                                                                                           \
+        static unsigned tp_private_slot;                                                           \
+        if (TP_PRIVATE_ON())                                                                       \
+            __builtin_constant_p(name) ? (void)by_slot(&tp_private_slot, name) : by_text(name);    \
+    } while (0)
+
+static __inline__ __attribute__((unused)) void tp_private_leave(void *const *scope) {
+    if (*scope)
+        tp_private_end_scope(*scope);
+}
+
+#define TP_PRIVATE_SCOPE(id, is_literal, name)                                                     \
+    static unsigned TP_PRIVATE_JOIN(tp_private_slot, id);                                          \
+    void *const TP_PRIVATE_JOIN(tp_private_scope, id)                                              \
+        __attribute__((cleanup(tp_private_leave), unused)) =                                       \
+            !TP_PRIVATE_ON() ? NULL                                                                \
+            : (is_literal)   ? tp_private_begin(&TP_PRIVATE_JOIN(tp_private_slot, id), name)       \
+                             : tp_private_begin_text(name)
+
+#define TP_BEGIN(name) TP_PRIVATE_CALL(tp_private_begin, tp_begin, name)
+#define TP_END(name) TP_PRIVATE_CALL(tp_private_end, tp_end, name)
+#define TP_SCOPE(name) TP_PRIVATE_SCOPE(__COUNTER__, __builtin_constant_p(name), name)
+#define TP_FUNCTION() TP_PRIVATE_SCOPE(__COUNTER__, 1, __func__)
+#define TP_REGION_BEGIN(name) (TP_PRIVATE_ON() ? tp_region_begin(name) : (void)0)
+#define TP_REGION_END(name) (TP_PRIVATE_ON() ? tp_region_end(name) : (void)0)
+
+#else /* TP_SCOPE and TP_FUNCTION need GNU C's cleanup attribute. */
+
+#define TP_BEGIN(name) tp_begin(name)
+#define TP_END(name) tp_end(name)
+#define TP_REGION_BEGIN(name) tp_region_begin(name)
+#define TP_REGION_END(name) tp_region_end(name)
+
+#endif
+#endif

@@ -1,0 +1,107 @@
+#include "base/error.h"
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static TPI_THREAD_LOCAL const char *last_error;
+static pthread_key_t buffer_key;
+static bool have_key;
+
+static void release_buffer(void *buffer) {
+    last_error = NULL;
+    free(buffer);
+}
+
+static void create_key(void) {
+    have_key = pthread_key_create(&buffer_key, release_buffer) == 0;
+}
+
+static char *thread_buffer(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_key);
+    if (!have_key)
+        return NULL;
+    char *buffer = pthread_getspecific(buffer_key);
+    if (buffer)
+        return buffer;
+    buffer = tpi_malloc(TPI_MESSAGE_BYTES);
+    if (buffer && pthread_setspecific(buffer_key, buffer) == 0)
+        return buffer;
+    free(buffer);
+    return NULL;
+}
+
+const char *tp_last_error(void) {
+    return last_error ? last_error : "";
+}
+
+void tpi_set_error(const char *format, ...) {
+    int saved = errno;
+    char message[TPI_MESSAGE_BYTES];
+    tpi_text text = tpi_text_in(message, sizeof message);
+    va_list arguments;
+    va_start(arguments, format);
+    tpi_vprintf(&text, format, arguments);
+    va_end(arguments);
+    char *buffer = thread_buffer();
+    last_error = buffer ? memcpy(buffer, message, text.length + 1) : "out of memory";
+    errno = saved;
+}
+
+void tpi_warn(const char *format, ...) {
+    char message[TPI_MESSAGE_BYTES], escaped[TPI_MESSAGE_BYTES + 64];
+    tpi_text text = tpi_text_in(message, sizeof message);
+    va_list arguments;
+    va_start(arguments, format);
+    tpi_vprintf(&text, format, arguments);
+    va_end(arguments);
+
+    tpi_text line = tpi_text_in(escaped, sizeof escaped);
+    tpi_put(&line, "tinyprof: ");
+    tpi_put_printable(&line, message);
+    escaped[line.length] = '\n';
+    tpi_write_all(STDERR_FILENO, escaped, line.length + 1);
+}
+
+const char *tpi_errno_text(int error) {
+    static const struct {
+        int error;
+        const char *text;
+    } known[] = {
+        {EACCES, "Permission denied"},
+        {EAGAIN, "Resource temporarily unavailable"},
+        {EBADF, "Bad file descriptor"},
+        {EBUSY, "Device or resource busy"},
+        {EDQUOT, "Disk quota exceeded"},
+        {EEXIST, "File exists"},
+        {EFBIG, "File too large"},
+        {EINVAL, "Invalid argument"},
+        {EIO, "Input/output error"},
+        {EISDIR, "Is a directory"},
+        {ELOOP, "Too many levels of symbolic links"},
+        {EMFILE, "Too many open files"},
+        {ENAMETOOLONG, "File name too long"},
+        {ENFILE, "Too many open files in system"},
+        {ENOENT, "No such file or directory"},
+        {ENOMEM, "Cannot allocate memory"},
+        {ENOSPC, "No space left on device"},
+        {ENOTDIR, "Not a directory"},
+        {ENXIO, "No such device, or a pipe with no reader"},
+        {EPERM, "Operation not permitted"},
+        {EPIPE, "Broken pipe"},
+        {EROFS, "Read-only file system"},
+        {ESTALE, "Stale file handle"},
+    };
+    for (size_t i = 0; i < TPI_COUNT(known); i++)
+        if (known[i].error == error)
+            return known[i].text;
+    return "System error";
+}

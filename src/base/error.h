@@ -1,0 +1,24 @@
+/* This thread's last error, and messages on stderr. */
+#ifndef TPI_BASE_ERROR_H
+#define TPI_BASE_ERROR_H
+
+#include "base/compiler.h"
+#include "tinyprof/status.h"
+
+/* Longer messages are cut. */
+enum { TPI_MESSAGE_BYTES = 2048 };
+
+/* Sets tp_last_error, which may be one of the arguments. Not for signal handlers. */
+void tpi_set_error(const char *format, ...) TPI_PRINTF(1, 2);
+
+/* Sets tp_last_error and gives `status`. A macro, so that analysers see the result. */
+#define TPI_FAIL(status, ...) (tpi_set_error(__VA_ARGS__), (status))
+
+/* Prints "tinyprof: MESSAGE" as one line on stderr, with control characters escaped.
+ * Safe in a signal handler; leaves errno alone. */
+void tpi_warn(const char *format, ...) TPI_PRINTF(1, 2);
+
+/* strerror, in English, that is safe in a signal handler. */
+const char *tpi_errno_text(int error);
+
+#endif

@@ -1,0 +1,193 @@
+#include "base/file.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 16, STALL_MILLISECONDS = 10000 };
+
+static const int write_signals[] = {SIGPIPE, SIGXFSZ};
+
+typedef struct shield {
+    sigset_t mask, pending;
+    int saved_errno;
+} shield;
+
+static void shield_raise(shield *s) {
+    sigset_t blocked;
+    s->saved_errno = errno;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < TPI_COUNT(write_signals); i++)
+        sigaddset(&blocked, write_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &s->mask);
+    sigpending(&s->pending);
+}
+
+/* Swallows the signals that our own failed write raised, and no others. */
+static void shield_lower(const shield *s, bool write_failed) {
+    for (size_t i = 0; write_failed && i < TPI_COUNT(write_signals); i++) {
+        sigset_t one;
+        sigemptyset(&one);
+        sigaddset(&one, write_signals[i]);
+        if (!sigismember(&s->pending, write_signals[i]))
+            sigtimedwait(&one, NULL, &(struct timespec){0, 0});
+    }
+    pthread_sigmask(SIG_SETMASK, &s->mask, NULL);
+    errno = s->saved_errno;
+}
+
+int tpi_write_all(int descriptor, const char *bytes, size_t count) {
+    shield s;
+    shield_raise(&s);
+    int error = 0;
+    while (count && !error) {
+        ssize_t written = write(descriptor, bytes, count);
+        if (written > 0) {
+            bytes += written;
+            count -= (size_t)written;
+        } else if (written < 0 && errno == EAGAIN) {
+            struct pollfd ready = {.fd = descriptor, .events = POLLOUT};
+            error = poll(&ready, 1, STALL_MILLISECONDS) == 0 ? EAGAIN : 0;
+        } else if (written == 0 || errno != EINTR) {
+            error = written ? errno : EIO;
+        }
+    }
+    shield_lower(&s, error != 0);
+    return error;
+}
+
+void tpi_stream_flush(FILE *stream) {
+    shield s;
+    shield_raise(&s);
+    shield_lower(&s, fflush(stream) != 0);
+}
+
+/* Gives the standard stream that is open on this file, or -1. */
+static int stream_behind(const struct stat *file) {
+    struct stat stream;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &stream) == 0 && stream.st_dev == file->st_dev &&
+            stream.st_ino == file->st_ino)
+            return descriptor;
+    return -1;
+}
+
+/* O_NONBLOCK, because opening a pipe that has no reader would wait for ever. */
+static int open_in_place(tpi_replacement *file, const char *path, int flags) {
+    struct stat info;
+    int stream = stat(path, &info) == 0 ? stream_behind(&info) : -1;
+    file->temporary[0] = '\0';
+    file->descriptor = stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, 3)
+                                   : open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+    return file->descriptor < 0 ? errno : 0;
+}
+
+static size_t directory_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+/* A rename must replace what a symbolic link points to, not the link. */
+static int follow_links(char target[PATH_MAX], const char *path) {
+    char link[PATH_MAX];
+    tpi_text text = tpi_text_in(target, PATH_MAX);
+    tpi_put(&text, path);
+    for (int links = 0; links < MAX_LINKS && !text.failed; links++) {
+        ssize_t length = readlink(target, link, sizeof link);
+        if (length <= 0)
+            return 0;
+        tpi_text_cut(&text, link[0] == '/' ? 0 : directory_length(target));
+        tpi_put_bytes(&text, link, (size_t)length);
+    }
+    return text.failed ? ENAMETOOLONG : ELOOP;
+}
+
+static int open_temporary(tpi_replacement *file) {
+    static unsigned serial;
+    /* Ranks on other hosts share the directory and may share our process id: try further names. */
+    for (int tries = 0; tries < 1000; tries++) {
+        tpi_text name = tpi_text_in(file->temporary, sizeof file->temporary);
+        tpi_printf(&name, "%.*s.tinyprof-%ld-%u.tmp", (int)directory_length(file->target),
+                   file->target, syscall(SYS_gettid),
+                   __atomic_fetch_add(&serial, 1, __ATOMIC_RELAXED));
+        if (name.failed)
+            return ENAMETOOLONG;
+        file->descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file->descriptor >= 0 || errno != EEXIST)
+            break;
+    }
+    return file->descriptor < 0 ? errno : 0;
+}
+
+static int open_replacement(tpi_replacement *file, const char *path, int in_place_flags) {
+    struct stat info;
+    bool exists = stat(path, &info) == 0;
+    if (!exists && errno != ENOENT)
+        return errno;
+    if (exists && (!S_ISREG(info.st_mode) || stream_behind(&info) >= 0))
+        return open_in_place(file, path, 0);
+    if (exists && access(path, W_OK) != 0)
+        return errno;
+    int error = follow_links(file->target, path);
+    if (!error)
+        error = open_temporary(file);
+    if (exists && !error)
+        fchmod(file->descriptor, info.st_mode & 0777);
+    /* A writable file in a read-only directory can still be overwritten. */
+    return exists && error == EACCES ? open_in_place(file, path, in_place_flags) : error;
+}
+
+int tpi_replacement_open(tpi_replacement *file, const char *path) {
+    int saved = errno;
+    int error = open_replacement(file, path, O_TRUNC);
+    errno = saved;
+    return error;
+}
+
+int tpi_replacement_close(tpi_replacement *file, int error) {
+    int saved = errno;
+    if (close(file->descriptor) != 0 && errno != EINTR && !error)
+        error = errno;
+    if (file->temporary[0] && !error && rename(file->temporary, file->target) != 0)
+        error = errno;
+    if (file->temporary[0] && error)
+        unlink(file->temporary);
+    errno = saved;
+    return error;
+}
+
+int tpi_file_replace(const char *path, const char *bytes, size_t count) {
+    tpi_replacement file = {.descriptor = -1};
+    int error = tpi_replacement_open(&file, path);
+    return error ? error
+                 : tpi_replacement_close(&file, tpi_write_all(file.descriptor, bytes, count));
+}
+
+int tpi_file_append(const char *path, const char *bytes, size_t count) {
+    int saved = errno;
+    tpi_replacement file;
+    int error = open_in_place(&file, path, O_CREAT | O_APPEND);
+    errno = saved;
+    return error ? error
+                 : tpi_replacement_close(&file, tpi_write_all(file.descriptor, bytes, count));
+}
+
+int tpi_file_probe(const char *path) {
+    int saved = errno;
+    struct stat info;
+    tpi_replacement file = {.descriptor = -1};
+    /* Opening and closing a pipe would end its reader. */
+    bool is_pipe = stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+    int error = is_pipe ? 0 : open_replacement(&file, path, 0);
+    if (!is_pipe && !error)
+        tpi_replacement_close(&file, ECANCELED);
+    errno = saved;
+    return error;
+}

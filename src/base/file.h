@@ -1,0 +1,35 @@
+/* Writing files without harming the host. All of it is safe in a signal handler, leaves errno
+ * alone, and gives 0 or an errno value. A closed pipe or a size limit raises no signal. */
+#ifndef TPI_BASE_FILE_H
+#define TPI_BASE_FILE_H
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdio.h>
+
+int tpi_write_all(int descriptor, const char *bytes, size_t count);
+
+int tpi_file_append(const char *path, const char *bytes, size_t count);
+
+/* Readers see the old contents or the new, never a part; after a failure the old ones are intact.
+ * Devices, pipes and the files behind the standard streams are written in place. */
+int tpi_file_replace(const char *path, const char *bytes, size_t count);
+
+/* tpi_file_replace in pieces: open, tpi_write_all to `descriptor`, then close. */
+typedef struct tpi_replacement {
+    int descriptor;
+    char target[PATH_MAX];
+    char temporary[PATH_MAX]; /* empty when writing in place */
+} tpi_replacement;
+
+int tpi_replacement_open(tpi_replacement *file, const char *path);
+/* Keeps the new contents only if `error` is 0. Gives `error`, or its own. */
+int tpi_replacement_close(tpi_replacement *file, int error);
+
+/* Whether tpi_file_replace could start. It changes no file. */
+int tpi_file_probe(const char *path);
+
+/* fflush, likewise without a signal. Not for signal handlers. */
+void tpi_stream_flush(FILE *stream);
+
+#endif

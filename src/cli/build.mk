@@ -1,0 +1,19 @@
+# The tinyprof command. It links the core statically, because it uses its internals.
+
+ifneq ($(HAVE_JANSSON),)
+COMMAND := $(BUILD)/bin/tinyprof
+# Everything but main, so that unit tests and fuzzers can link it.
+COMMAND_LIB := $(BUILD)/lib/libcommand.a
+COMMAND_SOURCES := $(filter-out src/cli/main.c,$(wildcard src/cli/*.c $(CORE_FOLDERS:%=src/%/*/*.c)))
+$(call objects,$(COMMAND_SOURCES)): PART_FLAGS += $(JANSSON_CFLAGS)
+$(COMMAND_LIB): $(call objects,$(COMMAND_SOURCES))
+
+$(COMMAND): $(call objects,$(wildcard src/cli/main.c)) $(COMMAND_LIB) $(STATIC_LIB)
+	$(call announce,LD)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(JANSSON_LIBS) $(CORE_LIBS) -o $@
+
+ifneq ($(wildcard src/cli/main.c),)
+all: $(COMMAND)
+INSTALL_FILES += $(COMMAND):bin
+endif
+endif

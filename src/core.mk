@@ -1,0 +1,71 @@
+# The core library, and the rules that compile C.
+
+ABI := 0
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+    -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
+TP_CPPFLAGS := -D_GNU_SOURCE -Iinclude -Isrc -I$(BUILD)/gen $(JEMALLOC_CFLAGS) $(INIPARSER_CFLAGS) \
+    -DTPI_HAVE_JEMALLOC=$(if $(filter 0,$(JEMALLOC)),0,1) -DTPI_HAVE_DL=$(if $(filter 0,$(DL)),0,1) \
+    -DTPI_HAVE_INIPARSER=$(if $(HAVE_INIPARSER),1,0)
+TP_CFLAGS := -std=c11 -fPIC -fvisibility=hidden -pthread $(WARNINGS)
+CORE_LIBS := $(INIPARSER_LIBS) -lm -pthread $(if $(filter 0,$(DL)),,-ldl)
+
+# $(call objects,SOURCES)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+# Starts a recipe: makes the target's folder and says what is happening.
+announce = @mkdir -p $(@D) && printf '  %-4s %s\n' $(1) $@
+
+# A part sets PART_FLAGS on its own objects. The user's -ffast-math must not change what an inputs
+# file means, so it is undone.
+$(BUILD)/obj/%.o: %.c $(CONFIG)
+	$(call announce,CC)
+	$(Q)$(CC) $(TP_CPPFLAGS) $(CPPFLAGS) $(TP_CFLAGS) $(PART_FLAGS) $(CFLAGS) \
+	    $(if $(filter -ffast-math -Ofast,$(CFLAGS)),-fno-fast-math) -MMD -MP -c $< -o $@
+
+# Subfolders of these are left to the command: a run never needs them.
+CORE_FOLDERS := base config profile hooks timer report tools arena runtime
+CORE_SOURCES := $(wildcard $(CORE_FOLDERS:%=src/%/*.c))
+CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
+
+ifneq ($(JEMALLOC),0)
+JEMALLOC_OBJECT := $(BUILD)/obj/jemalloc.o
+# Every symbol is renamed, so that the host's malloc stays its own.
+$(JEMALLOC_OBJECT): $(JEMALLOC_ARCHIVE) $(CONFIG)
+	$(call announce,GEN)
+	$(Q)$(LD) -r -u mallocx $< -o $@.raw
+	$(Q)$(NM) -g --defined-only $@.raw | awk '{ print $$3, "tpje_" $$3 }' >$@.names
+	$(Q)$(OBJCOPY) --strip-debug --redefine-syms=$@.names $@.raw $@
+endif
+
+STATIC_LIB := $(BUILD)/lib/libtinyprof.a
+SHARED_LIB := $(BUILD)/lib/libtinyprof.so
+
+$(BUILD)/lib/%.a:
+	$(call announce,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+# $(call link_shared,VERSION SCRIPT,LIBRARIES) links the target's objects into NAME.so.$(VERSION).
+# nodelete: threads that end after a dlclose still run our destructors.
+define link_shared
+$(call announce,LD)
+$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared $(filter %.o %.a,$^) $(2) -o $@ \
+    -Wl,-soname,$(@F:.$(VERSION)=.$(ABI)),--version-script=$(1),-z,nodelete \
+    $(if $(findstring -fsanitize,$(CFLAGS)),,-Xlinker -z -Xlinker defs)
+endef
+
+$(BUILD)/lib/%.so: $(BUILD)/lib/%.so.$(VERSION)
+	$(Q)ln -sf $(<F) $@.$(ABI) && ln -sf $(@F).$(ABI) $@
+
+$(STATIC_LIB): $(CORE_OBJECTS) $(JEMALLOC_OBJECT)
+$(SHARED_LIB).$(VERSION): $(CORE_OBJECTS) $(JEMALLOC_OBJECT) src/exports.map
+	$(call link_shared,src/exports.map,$(CORE_LIBS))
+
+all: $(STATIC_LIB) $(SHARED_LIB)
+
+# What `make install` copies, as SOURCE:FOLDER under the prefix.
+INSTALL_FILES := include/tinyprof.h:include $(STATIC_LIB):lib \
+    $(addsuffix :include/tinyprof,$(wildcard include/tinyprof/*))
+# Shared libraries, by the name that ends in .so.
+INSTALL_LIBRARIES := $(SHARED_LIB)
+# Files NAME.in, whose @WORDS@ are filled in, as SOURCE:FOLDER.
+INSTALL_TEMPLATES := src/tinyprof.pc.in:lib/pkgconfig
+TEMPLATE_WORDS := VERSION ABI CORE_LIBS

@@ -1,0 +1,195 @@
+/* The snapshot: plain data that owns its memory. A live run, a saved profile and an imported log
+ * all become one. Times are seconds. No string is NULL; an unknown one is "". */
+#ifndef TPI_PROFILE_PROFILE_H
+#define TPI_PROFILE_PROFILE_H
+
+#include "base/index.h"
+#include "base/memory.h"
+
+#include <stdint.h>
+
+#define TPI_REGION_PREFIX "REG::"
+/* The name in `flat` for blocks allocated outside every timer, as AMReX calls it. */
+#define TPI_UNPROFILED "Unprofiled"
+
+/* The deepest path in a profile. Python's json module fails near 500 levels of timers. */
+enum { TPI_MAX_DEPTH = 256 };
+
+typedef struct tpi_spread {
+    double min, avg, max;
+    int max_rank; /* the lowest rank that has `max` */
+} tpi_spread;
+
+static inline tpi_spread tpi_spread_of(double value, int rank) {
+    return (tpi_spread){value, value, value, rank};
+}
+
+/* One path. Its spreads are over the threads, of all ranks, that entered it. A row that no thread
+ * entered (zero calls and threads) only holds the way to a child or a site. */
+typedef struct tpi_timer {
+    const char *name;
+    size_t parent; /* an earlier row, or TPI_NONE at the top */
+    uint64_t calls, threads, ranks;
+    tpi_spread inclusive, exclusive;
+} tpi_timer;
+
+/* One name on the main threads. Spreads are over all ranks; one that lacks the name counts as 0. */
+typedef struct tpi_flat_timer {
+    const char *name;
+    uint64_t calls;     /* over all ranks */
+    uint64_t max_calls; /* on any one rank */
+    tpi_spread inclusive, exclusive;
+} tpi_flat_timer;
+
+typedef struct tpi_flat {
+    tpi_flat_timer *rows;
+    size_t count;
+} tpi_flat;
+
+typedef struct tpi_region {
+    const char *name; /* without TPI_REGION_PREFIX */
+    tpi_flat flat;
+} tpi_region;
+
+/* Spreads are over all ranks; one that lacks the arena, site or name counts as 0. */
+typedef struct tpi_usage {
+    uint64_t allocs, frees;
+    tpi_spread live_bytes, peak_bytes, avg_bytes;
+} tpi_usage;
+
+typedef struct tpi_site {
+    size_t timer; /* a row of `timers`, or TPI_NONE outside every timer */
+    tpi_usage usage;
+    tpi_spread at_peak_bytes;
+} tpi_site;
+
+typedef struct tpi_named_usage {
+    const char *name; /* the innermost timer's */
+    tpi_usage usage;
+} tpi_named_usage;
+
+typedef struct tpi_arena_figures {
+    const char *name;
+    tpi_usage usage;
+    tpi_spread resident_bytes;
+    uint64_t failed, bad_frees;
+    uint64_t limit; /* bytes per rank; 0 is none */
+    bool external;  /* memory that the program supplied or only reported: maybe not in our pages */
+    tpi_site *sites;
+    size_t site_count;
+    tpi_named_usage *flat;
+    size_t flat_count;
+} tpi_arena_figures;
+
+typedef struct tpi_operation {
+    const char *name; /* "MPI_Allreduce" */
+    uint64_t calls, bytes;
+    tpi_spread seconds; /* over the `ranks` that called it */
+    uint64_t ranks;
+} tpi_operation;
+
+typedef struct tpi_recent_operation {
+    const char *name;
+    double start, seconds; /* `start` is since the rank's run began */
+    uint64_t bytes;
+    int peer; /* the other side, or the root; -1 if there is none */
+    bool in_progress;
+} tpi_recent_operation;
+
+typedef struct tpi_communicator {
+    const char *id;     /* the same on all of its ranks: records with one id merge */
+    const char *parent; /* an id, or "" */
+    const char *name;
+    const char *made_by; /* "MPI_Comm_split" */
+    uint64_t renames;    /* merging keeps the name that was set last */
+    uint64_t size;
+    uint64_t ranks;  /* how many ranks' records this one holds */
+    uint64_t folded; /* if not 0, this record adds up that many older freed ones, over ranks */
+    bool freed;
+    tpi_spread made_bytes, freed_bytes; /* change in the process's resident size, over `ranks` */
+    tpi_operation *operations;
+    size_t operation_count;
+    /* One rank's view. Merging keeps that of a rank with an operation in progress, else the
+     * lowest rank's. */
+    int job_rank, rank;           /* that rank, in the job and in this communicator */
+    tpi_recent_operation *recent; /* oldest first */
+    size_t recent_count;
+} tpi_communicator;
+
+typedef struct tpi_param {
+    const char *key;
+    const char **values;
+    size_t value_count;
+    const char *origin; /* "inputs:14", "command line", ... */
+    bool used;          /* on any rank */
+} tpi_param;
+
+typedef struct tpi_label {
+    const char *key, *value;
+} tpi_label;
+
+/* The innermost timer that was open on one thread. */
+typedef struct tpi_open_timer {
+    int rank;
+    int thread; /* 0 is the main thread */
+    size_t timer;
+} tpi_open_timer;
+
+/* Bytes are summed over the host's ranks. */
+typedef struct tpi_host {
+    const char *name;
+    uint64_t ranks;
+    uint64_t resident_bytes, peak_resident_bytes;
+    uint64_t limit_bytes; /* the cgroup's; 0 if there is none or it cannot be read */
+} tpi_host;
+
+typedef struct tpi_meta {
+    uint64_t ranks;     /* how many this snapshot covers */
+    uint64_t job_ranks; /* how many the job has */
+    int rank;           /* in one MPI rank's own snapshot; else -1 */
+    tpi_spread seconds;
+    tpi_spread untimed_seconds; /* main threads, outside every timer */
+    bool complete;              /* the program reached its end: "finalize" or "exit" */
+    const char *ended_by;       /* also "flush", "checkpoint", "abort", "SIGTERM", ... */
+    bool from_log;              /* read from an AMReX log: only the flat tables are known */
+    uint64_t steps;
+    uint64_t threads; /* that used a timer, over all ranks; each main thread counts */
+    uint64_t cpus;    /* allowed to one process; the most over ranks */
+    tpi_spread resident_bytes, peak_resident_bytes;
+    tpi_spread outside_arenas_bytes; /* resident, and in no arena */
+    double timer_cost;               /* of one begin and end; 0 if unknown */
+    double print_threshold;          /* the run's own, in per cent */
+    int64_t start_time;              /* seconds since 1970 */
+    const char *run_id;              /* the same on all ranks of one run, and only on those */
+    const char *command, *job_id;
+    const char *clock; /* "tsc", "cntvct" or "clock_gettime" */
+    const char *library_version;
+} tpi_meta;
+
+typedef struct tpi_profile {
+    tpi_pool pool; /* owns everything below, strings that are not literals included */
+    tpi_meta meta;
+    tpi_label *labels;
+    size_t label_count;
+    tpi_host *hosts;
+    size_t host_count;
+    tpi_param *params;
+    size_t param_count;
+    tpi_timer *timers;
+    size_t timer_count;
+    tpi_open_timer *open;
+    size_t open_count;
+    tpi_flat flat;
+    tpi_region *regions;
+    size_t region_count;
+    tpi_arena_figures *arenas; /* in order of creation */
+    size_t arena_count;
+    tpi_communicator *communicators;
+    size_t communicator_count;
+} tpi_profile;
+
+/* An empty profile of one rank. Both are safe in a signal handler. */
+void tpi_profile_init(tpi_profile *profile);
+void tpi_profile_release(tpi_profile *profile);
+
+#endif

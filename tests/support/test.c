@@ -1,0 +1,98 @@
+/* The main function of every unit test program, and the helpers of test.h. */
+#include "support/test.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_TESTS = 1024, TIMEOUT_SECONDS = 120 };
+
+static struct {
+    const char *file;
+    const TTest *test;
+    int repeats;
+} tests[MAX_TESTS];
+static int test_count;
+static char root[PATH_MAX], scratch[] = "/tmp/tinyprof-test-XXXXXX";
+
+void test_register(const char *file, const TTest *test, int repeats) {
+    if (test_count == MAX_TESTS)
+        abort();
+    tests[test_count].file = file;
+    tests[test_count].test = test;
+    tests[test_count++].repeats = repeats;
+}
+
+const char *test_root(void) {
+    return root;
+}
+
+void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    ck_assert_msg(file, "cannot write %s", path);
+    fputs(text, file);
+    fclose(file);
+}
+
+const char *read_file(const char *path) {
+    static char *text;
+    static size_t capacity;
+    FILE *file = fopen(path, "r");
+    ck_assert_msg(file, "cannot read %s", path);
+    ssize_t length = getdelim(&text, &capacity, '\0', file);
+    fclose(file);
+    return length > 0 ? text : "";
+}
+
+void capture_stderr(void) {
+    int file = open(".stderr", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    ck_assert_int_eq(dup2(file, STDERR_FILENO), STDERR_FILENO);
+    close(file);
+}
+
+const char *captured_stderr(void) {
+    return read_file(".stderr");
+}
+
+uint64_t random_below(uint64_t *state, uint64_t bound) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return ((*state ^ *state >> 31) * 0x9e3779b97f4a7c15U >> 11) % bound;
+}
+
+static void enter_empty_folder(void) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/XXXXXX", scratch);
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
+    (void)info, (void)kind, (void)walk;
+    return remove(path);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 1 || !getcwd(root, sizeof root) || !mkdtemp(scratch))
+        return EXIT_FAILURE;
+    unsetenv("TINYPROF_PARAMS");
+    unsetenv("AMREX_DEFAULT_INIT");
+    Suite *suite = suite_create(argv[0]);
+    TCase *group = NULL;
+    for (int i = 0; i < test_count; i++) {
+        if (i == 0 || strcmp(tests[i].file, tests[i - 1].file) != 0) {
+            group = tcase_create(tests[i].file);
+            tcase_set_timeout(group, TIMEOUT_SECONDS);
+            tcase_add_checked_fixture(group, enter_empty_folder, NULL);
+            suite_add_tcase(suite, group);
+        }
+        tcase_add_loop_test(group, tests[i].test, 0, tests[i].repeats);
+    }
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
