@@ -8,12 +8,10 @@ COMMAND_SOURCES := $(filter-out src/cli/main.c,$(wildcard src/cli/*.c $(CORE_FOL
 $(call objects,$(COMMAND_SOURCES)): PART_FLAGS += $(JANSSON_CFLAGS)
 $(COMMAND_LIB): $(call objects,$(COMMAND_SOURCES))
 
-$(COMMAND): $(call objects,$(wildcard src/cli/main.c)) $(COMMAND_LIB) $(STATIC_LIB)
+$(COMMAND): $(call objects,src/cli/main.c) $(COMMAND_LIB) $(STATIC_LIB)
 	$(call announce,LD)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(JANSSON_LIBS) $(CORE_LIBS) -o $@
 
-ifneq ($(wildcard src/cli/main.c),)
 all: $(COMMAND)
 INSTALL_FILES += $(COMMAND):bin
-endif
 endif

@@ -1,0 +1,91 @@
+/* What the subcommands share: options, help, errors and output. */
+#ifndef TPI_CLI_CLI_H
+#define TPI_CLI_CLI_H
+
+#include "base/text.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* TPI_CLI_CONTINUE is not an exit status: tpi_cli_parse gives it when there is work to do. */
+enum { TPI_CLI_CONTINUE = -1, TPI_EXIT_OK = 0, TPI_EXIT_FAILURE = 1, TPI_EXIT_USAGE = 2 };
+
+/* argv[0] is the subcommand's own name. Each gives the exit status. */
+int tpi_cli_params(int argc, char **argv);
+int tpi_cli_report(int argc, char **argv);
+int tpi_cli_diff(int argc, char **argv);
+int tpi_cli_run(int argc, char **argv);
+
+/* It lasts as long as the process. */
+typedef struct tpi_cli_list {
+    char **items;
+    size_t count;
+} tpi_cli_list;
+
+/* Takes `--name VALUE`, `--name=VALUE`, `-l VALUE` and `-lVALUE`. Set exactly one destination; it
+ * keeps its value unless the option is given. If it is repeated the last wins, except in a list. */
+typedef struct tpi_cli_option {
+    const char *name;  /* without the dashes */
+    char letter;       /* or 0 */
+    const char *value; /* its name in the help, such as "FILE"; NULL for a flag */
+    const char *help;  /* wrapped when printed; the choices are added to it */
+    bool *flag;
+    const char **text;
+    tpi_cli_list *list;
+    double *number; /* finite, and not negative */
+    size_t *count;  /* a whole number, 0 or more */
+    int *choice;    /* a place in `choices`, which ends with NULL */
+    const char *const *choices;
+} tpi_cli_option;
+
+typedef struct tpi_cli_subcommand {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} tpi_cli_subcommand;
+
+typedef struct tpi_cli_command {
+    const char *name;     /* "params dump"; "" for tinyprof itself */
+    const char *usage;    /* what follows the name: "BEFORE AFTER [OPTIONS]" */
+    const char *about;    /* wrapped when printed; \n starts a new line */
+    const char *examples; /* lines that end in \n; one that starts with # is a comment */
+    const tpi_cli_option *options;
+    size_t option_count;
+    const tpi_cli_subcommand *subcommands; /* for tpi_cli_dispatch */
+    size_t subcommand_count;
+} tpi_cli_command;
+
+/* The words that are not options, in order. "-" is one. items[count] is NULL. */
+typedef struct tpi_cli_words {
+    char **items;
+    size_t count;
+    size_t before_dashes; /* how many came before "--"; `count` if there was none */
+    bool has_dashes;
+} tpi_cli_words;
+
+/* Reads argv from 1, and reorders it. Options may stand anywhere before "--". Gives
+ * TPI_CLI_CONTINUE, or the exit status once it has printed the help or a usage error. */
+int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli_words *words);
+
+/* Runs the subcommand that argv[1] names, or prints the help or a usage error. */
+int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv);
+
+/* The functions below print, and give the exit status. */
+
+int tpi_cli_help(const tpi_cli_command *command);
+/* "tinyprof: MESSAGE" on stderr, with control characters escaped: TPI_EXIT_FAILURE. */
+int tpi_cli_fail(const char *format, ...) TPI_PRINTF(1, 2);
+/* The same, and where to find the help: TPI_EXIT_USAGE. */
+int tpi_cli_usage_error(const tpi_cli_command *command, const char *format, ...) TPI_PRINTF(2, 3);
+/* "unknown KIND 'TYPED'", with the suggestion if it is not NULL: TPI_EXIT_USAGE. */
+int tpi_cli_unknown(const tpi_cli_command *command, const char *kind, const char *typed,
+                    const char *suggestion);
+
+/* Writes all of `text` or none of it to `path`; NULL and "-" are standard output. A text that
+ * failed is an error. A closed pipe is a quiet success. */
+int tpi_cli_write(const char *path, const tpi_text *text);
+
+/* Whether output to `path` (as above) goes to a terminal that wants colour. */
+bool tpi_cli_colour(const char *path);
+
+#endif

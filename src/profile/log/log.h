@@ -1,0 +1,19 @@
+/* Reading TinyProfiler's tables out of an AMReX job log. */
+#ifndef TPI_PROFILE_LOG_LOG_H
+#define TPI_PROFILE_LOG_LOG_H
+
+#include "profile/profile.h"
+#include "tinyprof/status.h"
+
+#include <stdio.h>
+
+/* Scans `already_read`, then the rest of `file` (if not NULL), in bounded memory, and gives the
+ * last report. `name` is for messages. `out` need not be initialised; after a failure it is empty
+ * and tp_last_error has the name and the cause. TP_NOT_FOUND: the text holds no report.
+ *
+ * meta.from_log is set, and `timers` repeats `flat` with every row at the top. A log that ends
+ * inside its report, after the first two tables, has meta.complete false. */
+tp_status tpi_log_read(FILE *file, const char *already_read, size_t already_bytes, const char *name,
+                       tpi_profile *out);
+
+#endif
