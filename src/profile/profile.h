@@ -133,6 +133,7 @@ typedef struct tpi_open_timer {
     int rank;
     int thread; /* 0 is the main thread */
     size_t timer;
+    uint64_t others; /* more threads in the same timer, whose own entries a merge left out */
 } tpi_open_timer;
 
 /* Bytes are summed over the host's ranks. */
@@ -164,6 +165,9 @@ typedef struct tpi_meta {
     const char *command, *job_id;
     const char *clock; /* "tsc", "cntvct" or "clock_gettime" */
     const char *library_version;
+    /* Set by a merge: how many ranks `ended_by` is true of (0 is all), and the lowest of them. */
+    uint64_t ended_ranks;
+    int ended_rank;
 } tpi_meta;
 
 typedef struct tpi_profile {
@@ -191,5 +195,8 @@ typedef struct tpi_profile {
 /* An empty profile of one rank. Both are safe in a signal handler. */
 void tpi_profile_init(tpi_profile *profile);
 void tpi_profile_release(tpi_profile *profile);
+
+/* Whether one of its recent operations is in progress. */
+bool tpi_communicator_is_busy(const tpi_communicator *communicator);
 
 #endif
