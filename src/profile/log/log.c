@@ -226,8 +226,9 @@ tp_status tpi_log_read(FILE *file, const char *already_read, size_t already_byte
         .lines = {
             .file = file, .first = already_read, .first_bytes = already_bytes, .buffer = buffer}};
     tpi_profile_init(out);
-    tp_status status =
-        buffer ? read_reports(&s) : TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", name);
+    if (!buffer)
+        return TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", name);
+    tp_status status = read_reports(&s);
     if (status == TP_OK && !s.kept.whole)
         status = explain_absence(&s);
     if (status == TP_OK) {

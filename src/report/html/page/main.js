@@ -1,0 +1,36 @@
+// Starts the page: the theme, the search box's keys, and the data.
+import { showDiff } from "./diff.js";
+import { byId } from "./dom.js";
+import { showProfile } from "./profile.js";
+
+function startTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const { dataset } = document.documentElement;
+  const setDark = (/** @type {boolean} */ dark) => {
+    dataset.theme = dark ? "dark" : "light";
+    byId("theme").textContent = dark ? "Light" : "Dark";
+  };
+  setDark(system.matches);
+  system.addEventListener("change", () => setDark(system.matches));
+  byId("theme").addEventListener("click", () => setDark(dataset.theme !== "dark"));
+}
+
+function startSearchKeys() {
+  const box = /** @type {HTMLInputElement} */ (byId("search"));
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "/" && event.target !== box) {
+      event.preventDefault();
+      box.focus();
+      box.select();
+    } else if (event.key === "Enter" && event.target === box) {
+      /** @type {HTMLElement | null} */ (document.querySelector(".flame, .grid"))?.focus();
+    }
+  });
+}
+
+startTheme();
+startSearchKeys();
+/** @type {Profile | Diff} */
+const embedded = JSON.parse(byId("data").textContent ?? "");
+if (embedded.format === "tinyprof-diff") showDiff(embedded);
+else showProfile(embedded);

@@ -1,0 +1,18 @@
+# Linters for the HTML report's page. setup.sh installs them.
+
+HTML_MODULES := $(TOOL_CACHE)/html/node_modules
+PAGE := src/report/html/page
+
+.PHONY: lint-html
+lint: lint-html
+lint-html: export NODE_PATH := $(HTML_MODULES)
+lint-html:
+ifeq ($(and $(call have,node),$(wildcard $(HTML_MODULES))),)
+	@echo 'Skipped the linters of the HTML report: they need Node.js 20 and `make setup`.'
+else
+	$(Q)'$(HTML_MODULES)/.bin/eslint' --config tests/html/eslint.config.cjs $(PAGE) tests/html
+	$(Q)'$(HTML_MODULES)/.bin/tsc' --project tests/html/tsconfig.json
+	$(Q)'$(HTML_MODULES)/.bin/stylelint' --config tests/html/stylelint.json \
+	    --config-basedir '$(HTML_MODULES)' $(PAGE)/style.css
+	$(Q)'$(HTML_MODULES)/.bin/html-validate' $(PAGE)/page.html
+endif
