@@ -149,7 +149,8 @@ bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
     static const tpi_arena_figures no_arena;
     static const tpi_row_kind regions = {sizeof no_region, combine_region, &no_region, false};
     static const tpi_row_kind arenas = {sizeof no_arena, combine_arena, &no_arena, false};
-    tpi_merger m = {.pool = &into->pool, .ranks = into->meta.ranks, .other_ranks = other->meta.ranks};
+    tpi_merger m = {
+        .pool = &into->pool, .ranks = into->meta.ranks, .other_ranks = other->meta.ranks};
     bool placed = merge_timers(&m, into, other);
     if (placed) {
         merge_open(&m, into, other);

@@ -1,0 +1,10 @@
+/* Values for the fields that a profile may lack. */
+#ifndef TPI_PROFILE_LOAD_DEFAULTS_H
+#define TPI_PROFILE_LOAD_DEFAULTS_H
+
+#include "profile/profile.h"
+
+/* Fills counts that are 0 but cannot be, and `untimed_seconds` unless the file had it. */
+void tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed);
+
+#endif
