@@ -5,6 +5,7 @@
 #include <string.h>
 
 static const tpi_cli_subcommand subcommands[] = {
+    {"report", tpi_cli_report, "write the report of a saved profile or an AMReX log"},
     {"diff", tpi_cli_diff, "show what changed between two runs"},
 };
 
