@@ -1,0 +1,109 @@
+#include "config/table.h"
+
+#include "base/error.h"
+
+tp_status tpi_no_memory(void) {
+    return TPI_FAIL(TP_NO_MEMORY, "out of memory for parameters");
+}
+
+bool tpi_table_enter(tp_params *params, bool has_arguments) {
+    if (!params || !has_arguments) {
+        tpi_set_error("a tp_params call was given %s", params ? "a NULL argument" : "a NULL set");
+        return false;
+    }
+    tpi_lock_take(&params->table->lock);
+    return true;
+}
+
+tp_status tpi_table_leave(tp_params *params, tp_status status) {
+    tpi_lock_drop(&params->table->lock);
+    return status;
+}
+
+const char *tpi_full_key(const tp_params *params, const char *key) {
+    if (!params->prefix[0])
+        return key;
+    tpi_text *full = tpi_emptied(&params->table->key);
+    tpi_put(full, params->prefix);
+    tpi_put(full, key);
+    return full->failed ? NULL : full->data;
+}
+
+tpi_entry *tpi_entry_find(const tpi_table *table, const char *key) {
+    size_t found = key ? tpi_index_find(&table->index, TPI_SCOPE_ENTRIES, key) : TPI_NONE;
+    return found == TPI_NONE ? NULL : (tpi_entry *)found;
+}
+
+tpi_entry *tpi_entry_get(tpi_table *table, const char *key) {
+    tpi_entry *entry = tpi_entry_find(table, key);
+    if (entry || !key)
+        return entry;
+    entry = TPI_NEW(&table->pool, tpi_entry, 1);
+    if (!entry || !(entry->key = tpi_pool_string(&table->pool, key)) ||
+        tpi_index_add(&table->index, TPI_SCOPE_ENTRIES, entry->key, (size_t)entry) == TPI_NONE)
+        return NULL;
+    tpi_entry **link = table->tail ? &table->tail->next : &table->first;
+    TPI_PUBLISH(*link, entry);
+    table->tail = entry;
+    return entry;
+}
+
+tpi_entry *tpi_entry_ask(const tp_params *params, const char *key, tp_status *status) {
+    tpi_entry *entry = tpi_entry_get(params->table, tpi_full_key(params, key));
+    if (!entry) {
+        *status = tpi_no_memory();
+        return NULL;
+    }
+    entry->asked = true;
+    if (!entry->last) {
+        *status = TPI_FAIL(TP_NOT_FOUND, "%s is not set", entry->key);
+        return NULL;
+    }
+    entry->used = true;
+    *status = TP_OK;
+    return entry;
+}
+
+tpi_definition *tpi_definition_new(tpi_table *table, tpi_place place, size_t count) {
+    if (count > SIZE_MAX / 2 / sizeof(char *))
+        return NULL;
+    tpi_definition *made = tpi_pool_alloc(&table->pool, sizeof *made + count * sizeof(char *));
+    if (!made)
+        return NULL;
+    made->shown = (tp_definition){.source = place.source->name,
+                                  .line = place.source->numbered ? place.line : 0,
+                                  .values = made->values,
+                                  .count = count};
+    made->place = place;
+    made->run = table->run;
+    return made;
+}
+
+void tpi_entry_define(tpi_table *table, tpi_entry *entry, tpi_definition *definition) {
+    definition->shown.overridden = entry->last ? &entry->last->shown : NULL;
+    TPI_PUBLISH(entry->last, definition);
+    table->generation += entry->named;
+}
+
+void tpi_entry_erase(tpi_table *table, tpi_entry *entry) {
+    TPI_PUBLISH(entry->last, NULL);
+    entry->used = false;
+    table->generation += entry->named;
+}
+
+void tpi_table_forget_run(tpi_table *table) {
+    for (tpi_entry *entry = table->first; entry; entry = entry->next) {
+        entry->asked = false;
+        if (entry->last && entry->last->run != table->run)
+            tpi_entry_erase(table, entry);
+        for (tpi_definition *kept = entry->last; kept;) {
+            tpi_definition *older = (tpi_definition *)kept->shown.overridden;
+            if (older && older->run != table->run)
+                kept->shown.overridden = NULL;
+            kept = (tpi_definition *)kept->shown.overridden;
+        }
+    }
+    table->warnings = 0;
+    tpi_emptied(&table->held);
+    table->ended = false;
+}
