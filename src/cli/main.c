@@ -7,6 +7,7 @@
 static const tpi_cli_subcommand subcommands[] = {
     {"report", tpi_cli_report, "write the report of a saved profile or an AMReX log"},
     {"diff", tpi_cli_diff, "show what changed between two runs"},
+    {"params", tpi_cli_params, "check an inputs file, or print the values that it gives"},
 };
 
 static const tpi_cli_option options[] = {

@@ -46,6 +46,9 @@ size_t tpi_params_describe_unused(tp_params *params, bool all, tpi_text *out);
 void tpi_params_before_fork(void);
 void tpi_params_after_fork(void);
 
+/* In the error of a read that met a cycle, before the keys on it. */
+#define TPI_CYCLE_WORDS "reference cycle: "
+
 /* An error or warning, with what is needed to point at it. */
 typedef struct tpi_params_finding {
     bool is_error;

@@ -267,7 +267,7 @@ static bool settle(evaluation *e, memo *root) {
 
 static void put_cycle(tpi_text *text, const memo *last) {
     const memo *start = last->needs, *m = start;
-    tpi_put(text, "reference cycle: ");
+    tpi_put(text, TPI_CYCLE_WORDS);
     for (int shown = 0; m && m != last && shown < LONGEST_CYCLE_SHOWN; shown++, m = m->needs)
         tpi_printf(text, "%.100s -> ", m->entry->key);
     tpi_printf(text, "%s%.100s -> %.100s", m == last ? "" : "... -> ", last->entry->key,
