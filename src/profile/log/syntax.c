@@ -158,6 +158,7 @@ bool tpi_log_heading_of(const char *line, tpi_log_heading *heading) {
         return false;
     *heading = (tpi_log_heading){.table = table,
                                  .prefix_bytes = (size_t)(name - line),
+                                 .width = strlen(name),
                                  .has_frees = strstr(name, "Nfree"),
                                  .has_live = strstr(name, "CurrentMem"),
                                  .spreads = strstr(name, "min")};

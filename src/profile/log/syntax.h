@@ -27,6 +27,7 @@ typedef enum tpi_log_table {
 typedef struct tpi_log_heading {
     tpi_log_table table;
     size_t prefix_bytes;               /* before "Name" */
+    size_t width;                      /* from "Name" on */
     bool has_frees, has_live, spreads; /* a memory table's columns */
 } tpi_log_heading;
 

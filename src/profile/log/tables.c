@@ -47,6 +47,7 @@ static void add_timer_row(tpi_log_report *report, char *line) {
     tpi_log_row *row = tpi_log_timer_row(line, &calls, &seconds) ? row_named(report, line) : NULL;
     if (!row)
         return;
+    report->has_rows = true;
     report->several_ranks |= seconds.min != seconds.max;
     if (report->heading.table == TPI_LOG_EXCLUSIVE) {
         row->in_exclusive = true;
@@ -68,6 +69,7 @@ static void add_memory_row(tpi_log_report *report, char *line) {
     tpi_named_usage *rows = tpi_pool_grow(pool, arena->flat, arena->flat_count, sizeof *rows);
     if (!name || !rows)
         return;
+    report->has_rows = true;
     arena->flat = rows;
     rows[arena->flat_count++] = (tpi_named_usage){name, usage};
     arena->usage.allocs += usage.allocs;
@@ -153,20 +155,26 @@ static void open_table(tpi_log_report *report, const char *line, const tpi_log_h
     *report->title = '\0';
     report->heading = *heading;
     report->rule = 0;
+    report->has_rows = false;
     tpi_format(report->prefix, sizeof report->prefix, "%.*s", (int)heading->prefix_bytes, line);
+}
+
+static size_t distance(size_t a, size_t b) {
+    return a > b ? a - b : b - a;
 }
 
 /* A rule of another width is someone else's, such as the frame of an Open MPI message. */
 static void add_table_line(tpi_log_report *report, char *line) {
-    size_t rule = tpi_log_rule(line);
-    if (rule && !report->rule)
-        report->rule = rule;
-    else if (rule && rule == report->rule)
-        close_table(report);
-    else if (report->heading.table == TPI_LOG_MEMORY)
+    size_t rule = tpi_log_rule(line), width = report->heading.width;
+    if (!rule && report->heading.table == TPI_LOG_MEMORY)
         add_memory_row(report, line);
-    else
+    else if (!rule)
         add_timer_row(report, line);
+    else if (report->has_rows && rule == report->rule)
+        close_table(report);
+    else if (!report->has_rows &&
+             (!report->rule || distance(rule, width) < distance(report->rule, width)))
+        report->rule = rule;
 }
 
 void tpi_log_begin(tpi_log_report *report, const char *line, const char *header,

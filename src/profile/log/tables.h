@@ -16,8 +16,9 @@ typedef struct tpi_log_report {
     char prefix[256];
     char title[256];         /* of the next memory table */
     tpi_log_heading heading; /* of the open table */
-    size_t rule;             /* its width, once the rule under the heading has been seen */
-    const char *region;      /* the open one, or NULL */
+    size_t rule;             /* the width of the rule under the heading */
+    bool has_rows;
+    const char *region; /* the open one, or NULL */
     struct tpi_log_row *rows;
     size_t row_count;
     tpi_index row_index;

@@ -1,0 +1,29 @@
+/* Reads any bytes as a log. What is read must make a page, and must not differ from itself. */
+#include "profile/log/log.h"
+#include "report/diff/diff.h"
+#include "report/html/html.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    tpi_profile profile;
+    if (tpi_log_read(NULL, (const char *)data, size, "log", &profile) != TP_OK)
+        return 0;
+    tpi_text out = {0};
+    tpi_comparison comparison;
+    const tpi_compare_options options = {
+        .runs = {&profile, &profile},
+        .names = {"a", "b"},
+        .subtree = size % 2 && profile.region_count ? profile.regions[0].name : NULL,
+        .gate = true};
+    if (!tpi_report_html(&profile, &out) || tpi_compare_runs(&options, &comparison) != TP_OK ||
+        comparison.failures || !tpi_report_diff_json(&comparison, &out) ||
+        !tpi_report_diff_text(&comparison, 0, false, &out))
+        abort();
+    tpi_comparison_release(&comparison);
+    tpi_text_release(&out);
+    tpi_profile_release(&profile);
+    return 0;
+}
