@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/process.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -8,7 +9,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 16, STALL_MILLISECONDS = 10000 };
@@ -115,8 +115,7 @@ static int open_temporary(tpi_replacement *file) {
     for (int tries = 0; tries < 1000; tries++) {
         tpi_text name = tpi_text_in(file->temporary, sizeof file->temporary);
         tpi_printf(&name, "%.*s.tinyprof-%ld-%u.tmp", (int)directory_length(file->target),
-                   file->target, syscall(SYS_gettid),
-                   __atomic_fetch_add(&serial, 1, __ATOMIC_RELAXED));
+                   file->target, tpi_thread_id(), __atomic_fetch_add(&serial, 1, __ATOMIC_RELAXED));
         if (name.failed)
             return ENAMETOOLONG;
         file->descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);

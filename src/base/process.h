@@ -1,0 +1,20 @@
+/* What the operating system knows of this process. A figure that cannot be read is 0. */
+#ifndef TPI_BASE_PROCESS_H
+#define TPI_BASE_PROCESS_H
+
+#include <stdint.h>
+
+typedef struct tpi_resident {
+    uint64_t bytes, peak_bytes;
+} tpi_resident;
+
+/* These two are safe in a signal handler, and leave errno alone. */
+tpi_resident tpi_process_resident(void);
+long tpi_thread_id(void);
+
+/* The tightest memory limit on our cgroup and those above it. `root` is "", except in tests. */
+uint64_t tpi_process_memory_limit(const char *root);
+
+uint64_t tpi_process_cpus(void);
+
+#endif
