@@ -61,8 +61,9 @@ typedef enum tp_option {
  * first limit while no other thread is using the arena. */
 TP_API tp_status tp_arena_set(tp_arena *arena, tp_option option, size_t bytes);
 
-/* Memory that the program supplies: device, pinned or huge pages. The library takes it in chunks
- * of 2 MiB or more, and never reads or writes it. The callbacks must not use the same arena. */
+/* Memory that the program supplies: device, pinned or huge pages. The library takes it in multiples
+ * of 2 MiB, or if that is refused just what it needs, and never reads or writes it. The callbacks
+ * must not use the same arena. */
 typedef struct tp_memory {
     size_t size; /* set by TP_MEMORY_INIT, so that the struct can grow */
     void *user;

@@ -36,8 +36,8 @@ typedef struct tp_hooks {
 #define TP_HOOKS_INIT                                                                              \
     { sizeof(tp_hooks), NULL, NULL, NULL, NULL, NULL, NULL }
 
-/* Copies `hooks`. Up to 16 sets can be active; one more gives TP_OVER_LIMIT. A set sees the end of
- * a timer only if it saw the begin. */
+/* Copies `hooks`. Up to 32 sets can be active, tools included; more give TP_OVER_LIMIT. A set sees
+ * the end of a timer only if it saw the begin. */
 TP_API tp_status tp_hooks_add(const tp_hooks *hooks);
 
 /* Removes the set with the same contents, or gives TP_NOT_FOUND. It does not wait for a hook that

@@ -36,9 +36,10 @@ TP_API tp_status tp_set_label(const char *key, const char *value);
  * A report that is written from a signal handler bypasses it. */
 TP_API void tp_set_output(void (*write)(void *user, const char *text, size_t bytes), void *user);
 
-/* Writes the report and the profile of a run that is about to die, at most once. Safe in a signal
- * handler, and never collective. `signal_number` is recorded as the cause; 0 records "abort". */
-TP_API void tp_report_fatal(int signal_number);
+/* Writes the report and the profile from the program's own signal handler, or before an abort.
+ * It is async-signal-safe and never collective. `signal_number` is recorded as the cause; 0 records
+ * "abort". After 0 or a fatal signal, the abort, exit or signal that follows adds no report. */
+TP_API void tp_emergency_report(int signal_number);
 
 /* Also takes the fatal signals that already have a handler: the report is written, then that
  * handler runs. Call it after tp_initialize and after the other handlers are installed. It does
