@@ -1,0 +1,86 @@
+/* Small blocks: the header before each, their size classes, and a thread's cache of freed ones. */
+#ifndef TPI_ARENA_HEADER_H
+#define TPI_ARENA_HEADER_H
+
+#include "base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct tpi_header {
+    union {
+        uint64_t facts;          /* while live: bytes << 32 | site */
+        struct tpi_header *next; /* while cached */
+    };
+    uint64_t check;
+} tpi_header;
+
+enum { TPI_CLASSES = 48, TPI_MAX_SMALL = (256 << 10) - sizeof(tpi_header) };
+
+/* Every class is a multiple of 32 bytes, and jemalloc's other blocks are aligned to 64. So the
+ * address alone says whether a block has a header, and that header is on the block's own page. */
+TPI_INLINE bool tpi_may_have_header(const void *block) {
+    return (uintptr_t)block % 32 == sizeof(tpi_header);
+}
+
+/* jemalloc's own classes: steps of 32 up to 256, then four to each doubling. */
+TPI_INLINE size_t tpi_class_of(size_t bytes) {
+    size_t last = bytes + sizeof(tpi_header) - 1;
+    size_t top_bit = 63 ^ (size_t)__builtin_clzll(last | 128);
+    return 4 * (top_bit - 7) + (last >> (top_bit - 2));
+}
+
+static inline size_t tpi_class_bytes(size_t size_class) {
+    return size_class < 8 ? 32 * (size_class + 1) : (size_class % 4 + 5) << (size_class / 4 + 4);
+}
+
+/* `secret` differs between arenas, and changes at each reset. */
+TPI_INLINE uint64_t tpi_seal(const tpi_header *header, uint64_t secret) {
+    return (uintptr_t)header ^ secret;
+}
+
+TPI_INLINE void *tpi_header_open(tpi_header *header, uint64_t secret, size_t bytes, uint32_t site) {
+    header->facts = (uint64_t)bytes << 32 | site;
+    header->check = header->facts ^ tpi_seal(header, secret);
+    return header + 1;
+}
+
+TPI_INLINE void tpi_header_close(tpi_header *header, uint64_t secret) {
+    header->check = ~tpi_seal(header, secret);
+}
+
+TPI_INLINE bool tpi_header_is_live(const tpi_header *header, uint64_t secret) {
+    return (header->check ^ header->facts) == tpi_seal(header, secret);
+}
+
+static inline bool tpi_header_is_closed(const tpi_header *header, uint64_t secret) {
+    return header->check == ~tpi_seal(header, secret);
+}
+
+/* A call into jemalloc with an arena and a cache of its own costs more than all of the accounting,
+ * so a few freed blocks of each class wait here. */
+typedef struct tpi_bin {
+    tpi_header *first;
+    size_t room;
+} tpi_bin;
+
+static inline size_t tpi_bin_capacity(size_t size_class) {
+    size_t fitting = (128 << 10) / tpi_class_bytes(size_class);
+    return TPI_MIN(TPI_MAX(fitting, (size_t)2), (size_t)64);
+}
+
+TPI_INLINE tpi_header *tpi_bin_pop(tpi_bin *bin) {
+    tpi_header *header = bin->first;
+    bin->first = header->next;
+    bin->room++;
+    return header;
+}
+
+TPI_INLINE void tpi_bin_push(tpi_bin *bin, tpi_header *header) {
+    header->next = bin->first;
+    bin->first = header;
+    bin->room--;
+}
+
+#endif
