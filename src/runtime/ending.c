@@ -1,0 +1,87 @@
+/* The report of a run that ends without tp_finalize. */
+#include "base/file.h"
+#include "base/lock.h"
+#include "runtime/run.h"
+#include "runtime/signal_name.h"
+#include "tinyprof/run.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A dying process waits this long for another thread's report, and spreads its ranks' writes over
+ * this much. Open MPI gives ranks one second between SIGTERM and SIGKILL. */
+enum {
+    PATIENCE_MILLISECONDS = 400,
+    EXIT_PATIENCE_MILLISECONDS = 5000,
+    SPREAD_MICROSECONDS = 250000
+};
+
+/* Set by the first report of a death, so that the abort or exit that follows adds no other. */
+static bool said_last_words;
+
+/* vfork and raw clone run no fork handlers, hence the pid. */
+static bool has_run(void) {
+    return TPI_ACQUIRE(tpi_run.measuring) && tpi_run.pid == getpid();
+}
+
+static void report_urgently(tpi_occasion occasion, long patience) {
+    int saved = errno;
+    tpi_turn turn = tpi_turn_take(patience);
+    occasion.urgent = true;
+    if (has_run())
+        tpi_output_report(&occasion);
+    if (turn == TPI_TURN_TAKEN)
+        tpi_turn_end();
+    errno = saved;
+}
+
+static void report_signal(int number) {
+    char name[TPI_SIGNAL_NAME_BYTES];
+    /* These come to every rank at once, and one rank's report is enough for a log. */
+    bool to_all = number == SIGTERM || number == SIGINT || number == SIGXCPU;
+    if (to_all && tpi_run.rank != 0)
+        tpi_sleep_microseconds((long)(tpi_rank_phase() * SPREAD_MICROSECONDS));
+    report_urgently((tpi_occasion){.ended_by = number ? tpi_signal_name(number, name) : "abort",
+                                   .silent = to_all && tpi_run.rank != 0},
+                    PATIENCE_MILLISECONDS);
+}
+
+bool tpi_run_is_dying(void) {
+    return TPI_LOAD(said_last_words);
+}
+
+void tpi_run_survived(void) {
+    TPI_STORE(said_last_words, false);
+}
+
+void tpi_report_last_words(int signal_number) {
+    if (has_run() && !__atomic_exchange_n(&said_last_words, true, __ATOMIC_ACQ_REL))
+        report_signal(signal_number);
+}
+
+void tp_emergency_report(int signal_number) {
+    if (!signal_number || tpi_signal_is_fatal(signal_number))
+        tpi_report_last_words(signal_number);
+    else if (has_run())
+        report_signal(signal_number);
+}
+
+/* Urgent, because programs call exit from signal handlers. */
+static void report_at_exit(void) {
+    /* A program that gives up over a bad inputs file has nothing to report. */
+    if (!has_run() || (tpi_run.failed_start && !tpi_timers_were_used()) ||
+        __atomic_exchange_n(&said_last_words, true, __ATOMIC_ACQ_REL))
+        return;
+    tpi_stream_flush(stdout);
+    report_urgently((tpi_occasion){.ended_by = "exit", .complete = true},
+                    EXIT_PATIENCE_MILLISECONDS);
+}
+
+void tpi_endings_start(void) {
+    static bool registered;
+    tpi_run_survived();
+    if (!registered)
+        registered = atexit(report_at_exit) == 0;
+}

@@ -1,0 +1,123 @@
+/* The state of the run, and what the files of this folder need of one another. */
+#ifndef TPI_RUNTIME_RUN_H
+#define TPI_RUNTIME_RUN_H
+
+#include "base/text.h"
+#include "runtime/settings.h"
+
+#include <limits.h>
+#include <sys/types.h>
+
+/* What an add-on that joins processes into one job supplies. */
+typedef struct tpi_job {
+    /* Adds this rank's communicators. With `urgent` it is safe in a signal handler. */
+    void (*capture)(tpi_profile *profile, bool urgent);
+    /* Collective: leaves the whole job's profile on rank 0. False if it is not whole. */
+    bool (*merge)(tpi_profile *profile);
+} tpi_job;
+
+typedef struct tpi_run_state {
+    bool started;   /* between tp_initialize and tp_finalize */
+    bool measuring; /* and enabled. Published last: who sees it set may read all that follows */
+    bool failed_start;
+    bool is_forked_child;
+    pid_t pid;
+    tpi_settings settings;
+
+    const tpi_job *job; /* NULL in a lone process */
+    int rank, ranks;
+
+    int64_t start; /* ticks */
+    double timer_cost_ticks;
+} tpi_run_state;
+
+extern TPI_HIDDEN tpi_run_state tpi_run;
+
+/* turn.c: starting, reporting and ending take turns. */
+
+typedef enum tpi_turn {
+    TPI_TURN_TAKEN,
+    TPI_TURN_HELD_BY_CALLER, /* a callback or a signal handler has come back in */
+    TPI_TURN_BUSY
+} tpi_turn;
+
+/* Waits at most that long for another thread; negative is for ever. Safe in a signal handler. */
+tpi_turn tpi_turn_take(long milliseconds);
+void tpi_turn_end(void);
+
+/* identity.c: what tells runs apart. */
+
+typedef struct tpi_identity {
+    char command[4096];
+    char directory[PATH_MAX]; /* at the start, so that a later chdir moves no file */
+    char host[256], job_id[128], run_id[64];
+    int launcher_rank; /* from mpirun's or srun's environment, for %r without the MPI library */
+    int64_t start_time;
+    uint64_t cpus, memory_limit;
+} tpi_identity;
+
+extern TPI_HIDDEN tpi_identity tpi_who;
+void tpi_identity_read(int argc, char **argv);
+
+/* labels.c */
+void tpi_labels_capture(tpi_profile *profile);
+
+/* file_name.c. Safe in a signal handler. */
+
+bool tpi_file_name_has(const char *pattern, char letter);
+/* Expands %r, %p, %j and %%, and makes the name absolute. With `own`, a rank's name differs from
+ * the job's even without %r. False if it is too long. */
+bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own);
+
+/* snapshot.c. Both initialize `profile`, and give false if memory ran out. With `urgent` they are
+ * safe in a signal handler. */
+
+bool tpi_snapshot(tpi_profile *profile, bool urgent);
+/* Only the open timers and the communicators. */
+bool tpi_snapshot_status(tpi_profile *profile);
+
+/* output.c */
+
+typedef struct tpi_occasion {
+    const char *ended_by;
+    bool complete;
+    bool urgent;     /* we may be in a signal handler */
+    bool collective; /* every rank is here */
+    bool silent;     /* save the profile, but print no report */
+} tpi_occasion;
+
+/* Forgets the previous run, and warns of files that cannot be written. */
+void tpi_output_start(void);
+/* Takes a snapshot, saves it and prints it. Warns of any failure. The caller has the turn. */
+tp_status tpi_output_report(const tpi_occasion *occasion);
+/* To standard output, or wherever tp_set_output sends that. Gives 0 or an errno value. */
+int tpi_output_print(const char *text, size_t bytes, bool urgent);
+
+/* unused.c */
+/* A key that any rank read is used. */
+void tpi_note_used_anywhere(const tpi_profile *profile);
+tp_status tpi_check_unused(void);
+
+/* verbose.c */
+void tpi_verbose_switch(bool on);
+
+/* ending.c and signals.c: runs that end without tp_finalize. */
+
+void tpi_endings_start(void);
+/* Reports for a signal, or for "abort" if it is 0, unless that has been done. */
+void tpi_report_last_words(int signal_number);
+/* Whether it has. A later tp_flush shows that the program lives on. */
+bool tpi_run_is_dying(void);
+void tpi_run_survived(void);
+void tpi_signals_start(void);
+void tpi_signals_stop(void);
+bool tpi_signal_is_fatal(int signal_number);
+
+/* checkpoint.c */
+
+void tpi_checkpoints_start(void);
+void tpi_checkpoints_stop(void);
+/* In [0, 1), and far apart for neighbouring ranks, so that they do not all write at once. */
+double tpi_rank_phase(void);
+
+#endif

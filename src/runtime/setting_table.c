@@ -1,0 +1,162 @@
+/* Every tiny_profiler.* key, and how each type is read. docs/settings.md prints this table. */
+#include "config/config.h"
+#include "runtime/settings.h"
+#include "runtime/signal_name.h"
+
+#include <math.h>
+#include <string.h>
+
+static tp_status read_bool(tp_params *params, const tpi_setting *setting, void *field) {
+    return tp_params_bool(params, setting->key, field);
+}
+
+static tp_status read_int(tp_params *params, const tpi_setting *setting, void *field) {
+    return tp_params_int(params, setting->key, field);
+}
+
+static tp_status read_file_name(tp_params *params, const tpi_setting *setting, void *field) {
+    return tp_params_string(params, setting->key, field);
+}
+
+static tp_status read_amount(tp_params *params, const tpi_setting *setting, void *field) {
+    double value = 0;
+    tp_status status = tp_params_double(params, setting->key, &value);
+    if (status != TP_OK)
+        return status;
+    if (!isfinite(value) || value < 0)
+        return tpi_params_reject(params, setting->key, "is not a finite number of 0 or more");
+    *(double *)field = value;
+    return TP_OK;
+}
+
+/* A choice's type lists its words, as in "a, b or c". Gives the word's place there, or -1. */
+static int find_choice(const char *type, const char *word) {
+    for (int place = 0; *type; type += strspn(type, ", ")) {
+        size_t length = strcspn(type, ", ");
+        bool joins = strncmp(type, "or ", 3) == 0 || strncmp(type, "and/or ", 7) == 0;
+        if (!joins && length == strlen(word) && strncmp(type, word, length) == 0)
+            return place;
+        place += !joins;
+        type += length;
+    }
+    return -1;
+}
+
+static tp_status reject_choice(tp_params *params, const tpi_setting *setting) {
+    char why[128];
+    return tpi_params_reject(params, setting->key,
+                             tpi_format(why, sizeof why, "is not %s", setting->type));
+}
+
+static tp_status read_choice(tp_params *params, const tpi_setting *setting, void *field) {
+    const char *word = NULL;
+    tp_status status = tp_params_string(params, setting->key, &word);
+    if (status != TP_OK)
+        return status;
+    int place = find_choice(setting->type, word);
+    if (place < 0)
+        return reject_choice(params, setting);
+    *(int *)field = place;
+    return TP_OK;
+}
+
+/* Any number of the choices, as bits. Commas may stand between them. */
+static tp_status read_choices(tp_params *params, const tpi_setting *setting, void *field) {
+    if (!tp_params_contains(params, setting->key))
+        return TP_NOT_FOUND;
+    int bits = 0;
+    for (size_t i = 0; i < tp_params_count(params, setting->key); i++) {
+        const char *at = "";
+        tp_params_string_at(params, setting->key, i, &at);
+        for (size_t length; *(at += strspn(at, ", ")); at += length) {
+            char word[32];
+            length = strcspn(at, ", ");
+            tpi_format(word, sizeof word, "%.*s", (int)length, at);
+            int place = find_choice(setting->type, word);
+            if (place < 0 && strcmp(word, "both") != 0)
+                return reject_choice(params, setting);
+            bits |= place < 0 ? 3 : 1 << place;
+        }
+    }
+    if (!bits && strcmp(setting->default_text, "\"\"") != 0)
+        return reject_choice(params, setting);
+    *(int *)field = bits;
+    return TP_OK;
+}
+
+static tp_status read_signal(tp_params *params, const tpi_setting *setting, void *field) {
+    const char *name = NULL;
+    tp_status status = tp_params_string(params, setting->key, &name);
+    if (status != TP_OK)
+        return status;
+    int number = *name ? tpi_signal_for_status(name) : 0;
+    if (number < 0)
+        return tpi_params_reject(params, setting->key,
+                                 "is not a signal that a run can survive (try USR1 or USR2)");
+    *(int *)field = number;
+    return TP_OK;
+}
+
+const tpi_settings tpi_default_settings = {.enabled = true,
+                                           .memprof_enabled = true,
+                                           .output_file = "",
+                                           .profile_file = "",
+                                           .report = TPI_REPORT_TREE,
+                                           .print_threshold = 1,
+                                           .signals = true};
+
+#define KEY(name) TPI_PREFIX "." name
+#define FIELD(name) offsetof(tpi_settings, name)
+
+/* Later rows win where two share a field. For an arena's option, `offset` is its tp_option. */
+const tpi_setting tpi_setting_table[] = {
+    {KEY("enabled"), "bool", "true",
+     "false turns off timers, memory profiling, hooks and all output. Arenas still allocate",
+     read_bool, FIELD(enabled)},
+    {KEY("memprof_enabled"), "bool", "true", "false turns off memory profiling alone", read_bool,
+     FIELD(memprof_enabled)},
+    {KEY("output_file"), "file name", "\"\"",
+     "Where the report goes: empty is standard output, and /dev/null is nowhere. A run's first "
+     "report replaces the file, and later ones append",
+     read_file_name, FIELD(output_file)},
+    {KEY("report"), "tree and/or amrex", "tree", "The tree, AMReX's tables, or both", read_choices,
+     FIELD(report)},
+    {KEY("print_threshold"), "number", "1",
+     "Per cent of the run below which rows of a text report merge into \"Other\"", read_amount,
+     FIELD(print_threshold)},
+    {KEY("v"), "integer", "0", "Short for verbose", read_int, FIELD(verbose)},
+    {KEY("verbose"), "integer", "0", "1 prints each timer's entry and exit on the main thread",
+     read_int, FIELD(verbose)},
+    {KEY("device_synchronize_around_region"), "bool", "false",
+     "Call the function given to tp_set_device_synchronize before each timer begins and ends",
+     read_bool, FIELD(device_synchronize)},
+    {KEY("profile_file"), "file name", "\"\"", "Save the JSON profile here", read_file_name,
+     FIELD(profile_file)},
+    {KEY("checkpoint_seconds"), "number", "0", "Also save the profile this often; 0 is never",
+     read_amount, FIELD(checkpoint_seconds)},
+    {KEY("signals"), "bool", "true",
+     "Report when a signal ends the run. false installs no handler at all", read_bool,
+     FIELD(signals)},
+    {KEY("status_signal"), "signal", "\"\"",
+     "A signal, such as USR1, that prints the open timers while the run goes on", read_signal,
+     FIELD(status_signal)},
+    {KEY("unused"), "warn, all, error or off", "warn",
+     "Keys that nothing read: list the likely mistakes, list all, list all and fail tp_finalize, "
+     "or say nothing",
+     read_choice, FIELD(unused)},
+    {KEY("allocator"), "jemalloc or system", "jemalloc",
+     "system puts arenas on malloc, where Valgrind and AddressSanitizer see their blocks",
+     read_choice, FIELD(allocator)},
+    {KEY("check_frees"), "bool", "false",
+     "Look every freed pointer up in a table, so that any bad free is caught without reading it",
+     read_bool, FIELD(check_frees)},
+    {KEY("arena.NAME.limit"), "bytes", "0",
+     "The most live bytes, such as 512MiB, 2GB or 1e9; 0 is no limit", NULL, TP_OPTION_LIMIT},
+    {KEY("arena.NAME.init_size"), "bytes", "0", "Reserve this much when the arena is created", NULL,
+     TP_OPTION_INIT_SIZE},
+    {KEY("arena.NAME.release_threshold"), "bytes", "none",
+     "Give freed memory back when there is more of it than this", NULL,
+     TP_OPTION_RELEASE_THRESHOLD},
+};
+
+const size_t tpi_setting_count = TPI_COUNT(tpi_setting_table);
