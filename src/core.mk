@@ -14,12 +14,14 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # Starts a recipe: makes the target's folder and says what is happening.
 announce = @mkdir -p $(@D) && printf '  %-4s %s\n' $(1) $@
 
-# A part sets PART_FLAGS on its own objects. The user's -ffast-math must not change what an inputs
-# file means, so it is undone.
+# The user's -ffast-math must not change what an inputs file means.
+UNDO_FAST_MATH = $(if $(filter -ffast-math -Ofast,$(CFLAGS)),-fno-fast-math)
+
+# A part sets PART_FLAGS on its own objects.
 $(BUILD)/obj/%.o: %.c $(CONFIG)
 	$(call announce,CC)
 	$(Q)$(CC) $(TP_CPPFLAGS) $(CPPFLAGS) $(TP_CFLAGS) $(PART_FLAGS) $(CFLAGS) \
-	    $(if $(filter -ffast-math -Ofast,$(CFLAGS)),-fno-fast-math) -MMD -MP -c $< -o $@
+	    $(UNDO_FAST_MATH) -MMD -MP -c $< -o $@
 
 # Subfolders of these are left to the command: a run never needs them.
 CORE_FOLDERS := base config profile hooks timer report tools arena runtime
@@ -38,6 +40,8 @@ endif
 
 STATIC_LIB := $(BUILD)/lib/libtinyprof.a
 SHARED_LIB := $(BUILD)/lib/libtinyprof.so
+PLUGIN_LIB := $(BUILD)/lib/libtinyprof-plugin.so
+HAS_LTO := $(filter -flto%,$(CFLAGS))
 
 $(BUILD)/lib/%.a:
 	$(call announce,AR)
@@ -55,7 +59,15 @@ endef
 $(BUILD)/lib/%.so: $(BUILD)/lib/%.so.$(VERSION)
 	$(Q)ln -sf $(<F) $@.$(ABI) && ln -sf $(@F).$(ABI) $@
 
-$(STATIC_LIB): $(CORE_OBJECTS) $(JEMALLOC_OBJECT)
+# Whoever links tp_initialize gets every public function, so that a program that exports its symbols
+# offers its modules one whole core.
+RUN_OBJECT := $(call objects,src/runtime/run.c)
+$(BUILD)/obj/whole_run.o: $(CORE_OBJECTS)
+	$(call announce,GEN)
+	$(Q)$(if $(HAS_LTO),cp $(RUN_OBJECT),$(LD) -r $(RUN_OBJECT) \
+	    $$($(NM) -g --defined-only $^ | awk '$$3 ~ /^tp_/ { print "-u", $$3 }') -o) $@
+
+$(STATIC_LIB): $(filter-out $(RUN_OBJECT),$(CORE_OBJECTS)) $(BUILD)/obj/whole_run.o $(JEMALLOC_OBJECT)
 $(SHARED_LIB).$(VERSION): $(CORE_OBJECTS) $(JEMALLOC_OBJECT) src/exports.map
 	$(call link_shared,src/exports.map,$(CORE_LIBS))
 

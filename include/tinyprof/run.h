@@ -4,6 +4,7 @@
 
 #include "status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -23,6 +24,9 @@ TP_API tp_status tp_flush(void);
 
 /* Reports and ends the run. tp_initialize may then start another. */
 TP_API tp_status tp_finalize(void);
+
+/* True between tp_initialize and tp_finalize, also with the profiler off. */
+TP_API bool tp_is_initialized(void);
 
 /* Like tp_flush, for this process alone: never collective. In an MPI job the profile goes to this
  * rank's own file. */
@@ -45,6 +49,15 @@ TP_API void tp_emergency_report(int signal_number);
  * handler runs. Call it after tp_initialize and after the other handlers are installed. It does
  * nothing under tiny_profiler.signals=false. */
 TP_API void tp_chain_signals(void);
+
+/* TP_PLUGIN comes with libtinyprof-plugin's flags. A module's tp_initialize then joins a run that
+ * is already going, and its tp_finalize leaves that run to whoever started it. */
+#ifdef TP_PLUGIN
+TP_API tp_status tp_private_module_initialize(int argc, char **argv);
+TP_API tp_status tp_private_module_finalize(void);
+#define tp_initialize tp_private_module_initialize
+#define tp_finalize tp_private_module_finalize
+#endif
 
 #ifdef __cplusplus
 }

@@ -180,6 +180,10 @@ tp_status tp_initialize(int argc, char **argv) {
     return enter(&v) ? TP_BAD_CALL : leave(&v, initialize(argv ? argc : 0, argv));
 }
 
+bool tp_is_initialized(void) {
+    return TPI_LOAD(tpi_run.started);
+}
+
 tp_status tp_flush(void) {
     visit v;
     return enter(&v) ? TP_BAD_CALL : leave(&v, flush(true));
