@@ -84,17 +84,29 @@ static void leave_out(const tpi_rank_file *file, const char *state, const char *
                  state, cause, tpi_cli_input_name(kept->path));
 }
 
+/* A job that flushed and was then killed leaves a merged file that its ranks' files overtake. */
+static const tpi_rank_file *overtaker_of(const tpi_rank_file *file, tpi_rank_file *const *later,
+                                         size_t count) {
+    for (size_t i = 0; file->meta.rank < 0 && !file->meta.complete && i < count; i++)
+        if (same_run(file, later[i]) && later[i]->meta.seconds.max > file->meta.seconds.max)
+            return later[i];
+    return NULL;
+}
+
 static size_t keep_newest_run(tpi_rank_file **files, size_t count) {
     const tpi_rank_file *newest = newest_of(files, count);
     rank_list stale = {0};
     size_t kept = 0, left_out = 0;
     for (size_t i = 0; i < count; i++) {
         const tpi_rank_file *last = kept ? files[kept - 1] : NULL;
+        const tpi_rank_file *overtaker = overtaker_of(files[i], files + i + 1, count - i - 1);
         int rank = files[i]->meta.rank;
         if (!same_run(files[i], newest)) {
             leave_out(files[i], "stale", "it is from an earlier run than", newest, &left_out);
             if (left_out > FILES_NAMED && rank >= 0 && (uint64_t)rank >= stale.end)
                 add_ranks(&stale, (uint64_t)rank, (uint64_t)rank + 1);
+        } else if (overtaker) {
+            leave_out(files[i], "stale", "it was saved before", overtaker, &left_out);
         } else if (last && (last->meta.rank < 0 || last->meta.rank == rank)) {
             leave_out(files[i], "a duplicate", "it is also in", last, &left_out);
         } else {

@@ -13,7 +13,7 @@ enum { MAX_INDENT = 16 };
 typedef struct writer {
     tpi_text *out;
     const tpi_profile *profile;
-    bool mpi;
+    bool with_ranks;
 } writer;
 
 static void new_line(const writer *w, size_t level) {
@@ -26,7 +26,8 @@ static size_t format_real(char digits[TPI_DECIMAL_BYTES], double value, unsigned
         value = 0;
     value = TPI_MAX(-TPI_LARGEST_FIGURE, TPI_MIN(value, TPI_LARGEST_FIGURE));
     /* 17 digits always read back exactly. So do 15 for whole nanoseconds, and they look better. */
-    bool brief = value >= 0 && value < 1e6 && (double)(int64_t)(value * 1e9 + 0.25) / 1e9 == value;
+    double bounded = TPI_MAX(0.0, TPI_MIN(value, 1e6));
+    bool brief = (double)(int64_t)(bounded * 1e9 + 0.25) / 1e9 == value;
     return tpi_decimal(digits, value, 'g', brief ? 15 : 17);
 }
 
@@ -41,7 +42,7 @@ static void put_spread(const writer *w, const tpi_spread *spread, unsigned flags
         tpi_put(w->out, keys[i]);
         tpi_put_bytes(w->out, digits, length);
     }
-    if (w->mpi && spread->max_rank >= 0)
+    if (w->with_ranks && spread->max_rank >= 0)
         tpi_printf(w->out, ",\"max_rank\":%d", spread->max_rank);
     tpi_put(w->out, "}");
 }
@@ -190,7 +191,8 @@ static void put_timers(const writer *w, const tpi_visit *visits) {
 
 bool tpi_profile_save(const tpi_profile *profile, tpi_text *out) {
     const tpi_meta *meta = &profile->meta;
-    const writer w = {out, profile, meta->rank >= 0 || meta->ranks > 1 || meta->job_ranks > 1};
+    bool mpi = meta->rank >= 0 || meta->ranks > 1 || meta->job_ranks > 1;
+    const writer w = {out, profile, mpi && !meta->from_log};
     tpi_pool scratch = {0};
     const tpi_visit *visits = tpi_profile_walk(profile, &scratch);
     if (visits) {

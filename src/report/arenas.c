@@ -103,31 +103,26 @@ static void show_site(void *context, size_t branch, const tpi_indent *indent) {
             row.cells[AVERAGE] = tpi_bytes_cell(f->usage->avg_bytes.max);
             row.cells[LIVE] = unless_zero(f->usage->live_bytes.max);
         }
-        if (meta->ranks > 1 && peak->max > peak->min)
-            row.cells[RANK] = tpi_rank_cell(peak->max_rank);
+        if (peak->max > peak->min)
+            row.cells[RANK] = tpi_page_rank(t->page, peak);
         row.cells[AT_PEAK] = unless_zero(f->at_peak ? f->at_peak->max : 0);
     }
     tpi_table_add(&t->table, &row);
 }
 
 /* Peaks never add up, and nor do the maxima of different ranks. */
-static void show_other(void *context, const size_t *folded, size_t count,
-                       const tpi_indent *indent) {
+static void show_other(void *context, const size_t *folded, size_t count, tpi_row *row) {
     tree *t = context;
     figures sum = {0};
     for (size_t i = 0; i < count; i++)
         add_figures(&sum, &t->figures[folded[i]]);
-    char note[40];
-    tpi_row row = {.indent = *indent,
-                   .name = "Other",
-                   .note = tpi_format(note, sizeof note, " (%zu timers)", count)};
-    add_counts(t, &row, sum.allocs, sum.frees);
+    add_counts(t, row, sum.allocs, sum.frees);
     if (t->page->whole->meta.ranks == 1) {
-        row.cells[AT_PEAK] = unless_zero(sum.at_peak_bytes);
-        row.cells[AVERAGE] = tpi_bytes_cell(sum.avg_bytes);
-        row.cells[LIVE] = unless_zero(sum.live_bytes);
+        row->cells[AT_PEAK] = unless_zero(sum.at_peak_bytes);
+        row->cells[AVERAGE] = tpi_bytes_cell(sum.avg_bytes);
+        row->cells[LIVE] = unless_zero(sum.live_bytes);
     }
-    tpi_table_add(&t->table, &row);
+    tpi_table_add(&t->table, row);
 }
 
 static void add_arena(tree *t, const tpi_arena_figures *arena) {

@@ -10,9 +10,10 @@ static tpi_cell count_unless_zero(uint64_t count) {
     return count ? tpi_count_cell(count) : (tpi_cell){""};
 }
 
-static bool was_used(const tpi_arena_figures *arena) {
-    return arena->usage.allocs || arena->failed || arena->bad_frees ||
-           tpi_figure(arena->resident_bytes.max) > 0;
+static bool has_news(const tpi_arena_figures *arena) {
+    return arena->failed || arena->bad_frees || (arena->limit && arena->usage.allocs) ||
+           tpi_figure(arena->usage.live_bytes.max) > 0 ||
+           (!arena->external && tpi_figure(arena->resident_bytes.max) > 0);
 }
 
 static void write_arenas(tpi_page *page) {
@@ -22,14 +23,14 @@ static void write_arenas(tpi_page *page) {
         .headings = {"asked for", "resident", "limit", "peak % limit", "refused", "bad frees"}};
     for (size_t i = 0; i < page->whole->arena_count; i++) {
         const tpi_arena_figures *arena = &page->whole->arenas[i];
-        if (!was_used(arena))
+        if (!has_news(arena))
             continue;
         tpi_row row = {.name = arena->name,
                        .note = arena->external ? " (external)" : NULL,
                        .cells = {[ASKED] = tpi_bytes_cell(arena->usage.live_bytes.max),
                                  [REFUSED] = count_unless_zero(arena->failed),
                                  [BAD_FREES] = count_unless_zero(arena->bad_frees)}};
-        if (!arena->external)
+        if (!arena->external && tpi_figure(arena->resident_bytes.max) > 0)
             row.cells[RESIDENT] = tpi_bytes_cell(arena->resident_bytes.max);
         if (arena->limit) {
             double limit = (double)arena->limit;

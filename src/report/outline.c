@@ -7,6 +7,7 @@
 /* One branch's children, as places in the order. Those from `folded` on become one row. */
 typedef struct family {
     size_t next, folded, end;
+    size_t descendants;
 } family;
 
 static int by_key(const void *left, const void *right, const void *context) {
@@ -27,20 +28,37 @@ static void group_siblings(const tpi_outline *o, family *families, size_t *order
     for (size_t i = o->count; i-- > 0;) {
         const tpi_branch *branch = &o->branches[i];
         family_of(o, families, i)->end++;
+        family_of(o, families, i)->descendants += families[i].descendants + 1;
         if (branch->parent != TPI_NONE && o->branches[branch->parent].size < branch->size)
             o->branches[branch->parent].size = branch->size;
     }
     for (size_t i = 0, used = 0; i <= o->count; i++) {
         size_t children = families[i].end;
-        families[i] = (family){used, used, used};
+        families[i] = (family){used, used, used, families[i].descendants};
         used += children;
     }
     for (size_t i = 0; i < o->count; i++)
         order[family_of(o, families, i)->end++] = i;
 }
 
+static size_t folded_rows(const family *families, const family *f, const size_t *order) {
+    size_t rows = 0;
+    for (size_t i = f->folded; i < f->end; i++)
+        rows += families[order[i]].descendants + 1;
+    return rows;
+}
+
+static void show_folded(const tpi_outline *o, const family *families, const family *f,
+                        const size_t *order, const tpi_indent *indent) {
+    char note[40];
+    tpi_format(note, sizeof note, " (%zu timers)", folded_rows(families, f, order));
+    o->show_other(o->context, order + f->folded, f->end - f->folded,
+                  &(tpi_row){.indent = *indent, .name = "Other", .note = note});
+}
+
 /* Only the rows that are shown get sorted. */
-static void arrange(const tpi_outline *o, family *f, size_t *order) {
+static void arrange(const tpi_outline *o, family *families, size_t parent, size_t *order) {
+    family *f = &families[parent];
     for (size_t i = f->next; i < f->end; i++) {
         size_t branch = order[i];
         if (o->branches[branch].size < o->smallest)
@@ -48,14 +66,14 @@ static void arrange(const tpi_outline *o, family *f, size_t *order) {
         order[i] = order[f->folded];
         order[f->folded++] = branch;
     }
-    if (f->end - f->folded < o->fewest)
+    if (f->end - f->folded < o->fewest || folded_rows(families, f, order) < 2)
         f->folded = f->end;
     tpi_sort(order + f->next, f->folded - f->next, sizeof *order, by_key, o->branches);
 }
 
 static void show_rows(const tpi_outline *o, family *families, size_t *order) {
     tpi_indent indent = {0};
-    arrange(o, &families[o->count], order);
+    arrange(o, families, o->count, order);
     for (size_t parent = o->count;;) {
         family *f = &families[parent];
         if (f->next == f->end) {
@@ -71,12 +89,12 @@ static void show_rows(const tpi_outline *o, family *families, size_t *order) {
         indent.more = f->next < f->end ? indent.more | bit : indent.more & ~bit;
         indent.has_children = at < f->folded && families[order[at]].next < families[order[at]].end;
         if (at >= f->folded) {
-            o->show_other(o->context, order + at, f->end - at, &indent);
+            show_folded(o, families, f, order, &indent);
             continue;
         }
         parent = order[at];
         o->show(o->context, parent, &indent);
-        arrange(o, &families[parent], order);
+        arrange(o, families, parent, order);
         indent.depth++;
     }
 }

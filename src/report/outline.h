@@ -16,13 +16,14 @@ typedef struct tpi_branch {
 typedef struct tpi_outline {
     tpi_branch *branches;
     size_t count;
-    /* Siblings smaller than `smallest` are folded, if there are at least `fewest` of them. */
+    /* Siblings smaller than `smallest` are folded, if there are at least `fewest` of them and that
+     * saves a row. */
     double smallest;
     size_t fewest;
     void *context;
     void (*show)(void *context, size_t branch, const tpi_indent *indent);
-    /* `folded` holds `count` siblings, without their descendants. */
-    void (*show_other)(void *context, const size_t *folded, size_t count, const tpi_indent *indent);
+    /* `folded` holds `count` siblings, without their descendants. `row` lacks only figures. */
+    void (*show_other)(void *context, const size_t *folded, size_t count, tpi_row *row);
 } tpi_outline;
 
 /* Calls `show` or `show_other` for each row, from the top. False if memory ran out. */

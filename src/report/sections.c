@@ -24,6 +24,11 @@ double tpi_page_smallest(const tpi_page *page) {
     return tpi_figure(page->whole->meta.seconds.max) * tpi_figure(page->options.threshold) / 100;
 }
 
+tpi_cell tpi_page_rank(const tpi_page *page, const tpi_spread *spread) {
+    const tpi_meta *meta = &page->whole->meta;
+    return tpi_rank_cell(meta->ranks > 1 && !meta->from_log ? spread->max_rank : -1);
+}
+
 void tpi_spread_cells(const tpi_page *page, tpi_cell *cells, const tpi_spread *spread,
                       tpi_cell (*cell)(double), bool several) {
     cells[1] = cell(spread->avg);
@@ -33,6 +38,6 @@ void tpi_spread_cells(const tpi_page *page, tpi_cell *cells, const tpi_spread *s
         cells[3] = tpi_imbalance_cell(spread->avg, spread->max);
     }
     /* Where all are equal, no rank stands out. */
-    if (page->whole->meta.ranks > 1 && (!several || spread->max > spread->min))
-        cells[4] = tpi_rank_cell(spread->max_rank);
+    if (!several || spread->max > spread->min)
+        cells[4] = tpi_page_rank(page, spread);
 }

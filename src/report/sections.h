@@ -24,6 +24,9 @@ void tpi_page_table(tpi_page *page, tpi_table *table);
 /* The seconds below which rows fold. */
 double tpi_page_smallest(const tpi_page *page);
 
+/* The rank that has the maximum; empty where there is only one, or a log does not say. */
+tpi_cell tpi_page_rank(const tpi_page *page, const tpi_spread *spread);
+
 /* Five cells: min, mean, max, imbalance and rank. Unless `several`, only the mean and the rank. */
 void tpi_spread_cells(const tpi_page *page, tpi_cell *cells, const tpi_spread *spread,
                       tpi_cell (*cell)(double), bool several);

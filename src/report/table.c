@@ -82,7 +82,7 @@ static size_t figures_width(const tpi_table *table, unsigned without) {
 }
 
 static size_t widest_label(const tpi_table *table, size_t room) {
-    size_t widest = TPI_MIN(TPI_MAX(strlen(table->title), (size_t)LEAST_FOR_NAMES), room);
+    size_t widest = TPI_MIN(TPI_MAX(tpi_text_width(table->title), (size_t)LEAST_FOR_NAMES), room);
     for (const stored_row *row = table->first; row; row = row->next)
         widest = row->width <= room ? TPI_MAX(widest, row->width) : widest;
     return widest;
@@ -159,9 +159,9 @@ static void put_row(const tpi_table *table, const stored_row *row, size_t names,
 }
 
 static void put_heading(const tpi_table *table, size_t names, bool colour, tpi_text *out) {
-    bool fits = strlen(table->title) <= names;
-    tpi_printf(out, "\n%s%s%s%*s", colour ? "\033[1m" : "", table->title, fits ? "" : "\n",
-               (int)(names - (fits ? strlen(table->title) : 0)), "");
+    size_t width = tpi_text_width(table->title);
+    tpi_printf(out, "\n%s%s%s", colour ? "\033[1m" : "", table->title, width > names ? "\n" : "");
+    tpi_put_repeated(out, ' ', width > names ? names : names - width);
     for (size_t i = 0; i < TPI_TABLE_COLUMNS; i++)
         put_cell(out, table->headings[i], table->widths[i]);
     tpi_put(out, colour ? "\033[0m" : "");

@@ -51,8 +51,7 @@ static void show_timer(void *context, size_t branch, const tpi_indent *indent) {
 }
 
 /* Only means add up, so the row has no minimum or maximum. */
-static void show_other(void *context, const size_t *folded, size_t count,
-                       const tpi_indent *indent) {
+static void show_other(void *context, const size_t *folded, size_t count, tpi_row *row) {
     tree *t = context;
     tpi_timer sum = {.threads = 1};
     double inclusive = 0, exclusive = 0;
@@ -65,13 +64,9 @@ static void show_other(void *context, const size_t *folded, size_t count,
     }
     sum.inclusive = tpi_spread_of(inclusive / (double)sum.threads, -1);
     sum.exclusive = tpi_spread_of(exclusive / (double)sum.threads, -1);
-    char note[40];
-    tpi_row row = {.indent = *indent,
-                   .name = "Other",
-                   .note = tpi_format(note, sizeof note, " (%zu timers)", count),
-                   .cells[CALLS] = tpi_count_cell(sum.calls)};
-    add_times(t, &row, &sum, false);
-    tpi_table_add(&t->table, &row);
+    row->cells[CALLS] = tpi_count_cell(sum.calls);
+    add_times(t, row, &sum, false);
+    tpi_table_add(&t->table, row);
 }
 
 static void show_untimed(tree *t) {
@@ -99,7 +94,7 @@ static tree write_table(tpi_page *page, const tpi_profile *profile, const char *
                                tpi_timer_branches(profile, page->options.sort, &page->scratch),
                            .count = profile->timer_count,
                            .smallest = tpi_page_smallest(page),
-                           .fewest = 2,
+                           .fewest = 1,
                            .context = &t,
                            .show = show_timer,
                            .show_other = show_other};

@@ -52,7 +52,7 @@ static void put_path(sheet *s, size_t timer) {
 static void put_spread(const sheet *s, const tpi_spread *spread, int digits) {
     tpi_printf(s->out, ",%.*g,%.*g,%.*g,", digits, tpi_figure(spread->min), digits,
                tpi_figure(spread->avg), digits, tpi_figure(spread->max));
-    if (s->profile->meta.job_ranks > 1 && spread->max_rank >= 0)
+    if (s->profile->meta.job_ranks > 1 && !s->profile->meta.from_log && spread->max_rank >= 0)
         tpi_printf(s->out, "%d", spread->max_rank);
 }
 
