@@ -1,0 +1,148 @@
+/* The scale of `tinyprof report`. Usage: report TINYPROF SCRATCH_FILE */
+#include "base/file.h"
+#include "profile/flatten.h"
+#include "profile/save.h"
+
+#include <fcntl.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TIMERS = 100000, CHILDREN = 10, REPEATS = 3, MIB = 1 << 20 };
+
+static void require(bool truth, const char *what) {
+    if (truth)
+        return;
+    fprintf(stderr, "bench-report: %s failed\n", what);
+    exit(EXIT_FAILURE);
+}
+
+/* Every name is distinct, and every time needs all of its digits. */
+static void save_profile(const char *path) {
+    tpi_profile profile;
+    tpi_text text = {0};
+    tpi_profile_init(&profile);
+    tpi_thread_time *times = TPI_NEW(&profile.pool, tpi_thread_time, TIMERS);
+    profile.timers = TPI_NEW(&profile.pool, tpi_timer, profile.timer_count = TIMERS);
+    require(times && profile.timers, "allocating");
+    for (size_t i = TIMERS; i-- > 0;) {
+        char name[32];
+        size_t parent = i ? (i - 1) / CHILDREN : TPI_NONE;
+        double own = (double)(1 + i * 7919 % 1000) / 3e5;
+        times[i] = (tpi_thread_time){1 + i % 100, times[i].inclusive + own, own};
+        if (i)
+            times[parent].inclusive += times[i].inclusive;
+        tpi_format(name, sizeof name, "Solver::kernel_%zu", i);
+        profile.timers[i] = (tpi_timer){tpi_pool_string(&profile.pool, name),
+                                        parent,
+                                        times[i].calls,
+                                        1,
+                                        1,
+                                        tpi_spread_of(times[i].inclusive, 0),
+                                        tpi_spread_of(own, 0)};
+    }
+    profile.meta.seconds = profile.timers[0].inclusive;
+    require(!profile.pool.failed && tpi_profile_flatten(&profile, times, 0) &&
+                tpi_profile_save(&profile, &text) &&
+                tpi_file_replace(path, text.data, text.length) == 0,
+            "saving");
+    tpi_text_release(&text);
+    tpi_profile_release(&profile);
+}
+
+/* With no `words`, the child only reads `path` and has jansson parse it from memory. */
+static pid_t start(char *const *words, const char *path, int input) {
+    pid_t child = fork();
+    require(child >= 0, "fork");
+    if (child)
+        return child;
+    if (words) {
+        dup2(input, STDIN_FILENO);
+        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+        execv(words[0], words);
+        _exit(EXIT_FAILURE);
+    }
+    char *text = NULL;
+    FILE *file = fopen(path, "r");
+    ssize_t length = file ? getdelim(&text, &(size_t){0}, '\0', file) : -1;
+    _exit(length < 0 || !json_loadb(text, (size_t)length, 0, NULL));
+}
+
+static struct rusage finish(pid_t child) {
+    struct rusage usage;
+    int status = 0;
+    require(wait4(child, &status, 0, &usage) == child && status == 0, "a child");
+    return usage;
+}
+
+static double cpu_seconds(struct rusage usage) {
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+static double best_seconds(char *const *words, const char *path) {
+    double best = 1e9;
+    for (int i = 0; i < REPEATS; i++) {
+        double seconds = cpu_seconds(finish(start(words, path, STDIN_FILENO)));
+        best = TPI_MIN(best, seconds);
+    }
+    return best;
+}
+
+static void time_formats(char *tinyprof, char *path) {
+    static char formats[][8] = {"tree", "amrex", "json", "csv", "folded", "html"};
+    static char report[] = "report", every_row[] = "--threshold=0", option[] = "--format";
+    save_profile(path);
+    double parse = best_seconds(NULL, path);
+    printf("Reporting all of %d timers (CPU time; jansson parses them in %.2f s)\n", TIMERS, parse);
+    for (size_t i = 0; i < TPI_COUNT(formats); i++) {
+        char *words[] = {tinyprof, report, path, every_row, option, formats[i], NULL};
+        double ratio = best_seconds(words, path) / parse;
+        printf("  %-8s %5.2fx jansson   target at most 2x%s\n", formats[i], ratio,
+               ratio > 2 ? "   MISSED" : "");
+    }
+    unlink(path);
+}
+
+static struct rusage scan_log(char *tinyprof, size_t mebibytes) {
+    static const char ending[] =
+        "\nTinyProfiler total time across processes [min...avg...max]: 2 ... 2 ... 2\n\n"
+        "-----------------------------------------------------\n"
+        "Name  NCalls  Excl. Min  Excl. Avg  Excl. Max   Max %\n"
+        "-----------------------------------------------------\n"
+        "main       1          2          2          2 100.00%\n"
+        "-----------------------------------------------------\n\n"
+        "-----------------------------------------------------\n"
+        "Name  NCalls  Incl. Min  Incl. Avg  Incl. Max   Max %\n"
+        "-----------------------------------------------------\n"
+        "main       1          2          2          2 100.00%\n"
+        "-----------------------------------------------------\n";
+    static const char line[] = "STEP 1200 ends. TIME = 1.234567e-12 DT = 1.028806e-15\n";
+    static char noise[MIB / 16], report[] = "report", dash[] = "-";
+    int ends[2];
+    require(pipe2(ends, O_CLOEXEC) == 0, "pipe");
+    pid_t child = start((char *[]){tinyprof, report, dash, NULL}, NULL, ends[0]);
+    close(ends[0]);
+    for (size_t i = 0; i < sizeof noise; i++)
+        noise[i] = line[i % strlen(line)];
+    for (size_t i = 0; i < 16 * mebibytes; i++)
+        require(tpi_write_all(ends[1], noise, sizeof noise) == 0, "writing the log");
+    require(tpi_write_all(ends[1], ending, strlen(ending)) == 0, "writing the log");
+    close(ends[1]);
+    return finish(child);
+}
+
+int main(int argc, char **argv) {
+    require(argc == 3, "reading the arguments");
+    /* First, while this process is small: a child's high-water mark starts from its parent's. */
+    struct rusage small = scan_log(argv[1], 10), large = scan_log(argv[1], 1024);
+    printf("Scanning a 1 GiB log: %.1f s of CPU time, %.1f MiB resident\n"
+           "  memory   %5.2fx that for a 10 MiB log   target bounded\n",
+           cpu_seconds(large), (double)large.ru_maxrss / 1024,
+           (double)large.ru_maxrss / (double)small.ru_maxrss);
+    time_formats(argv[1], argv[2]);
+    return EXIT_SUCCESS;
+}
