@@ -22,4 +22,5 @@ $(call objects,src/report/html/html.c) $(BUILD)/lint/src/report/html/html.c.ok: 
 
 all: $(COMMAND)
 INSTALL_FILES += $(COMMAND):bin
+INSTALL_TEMPLATES += src/cli/tinyprof.1.in:share/man/man1
 endif

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { TEXT, JSON, HTML };
+enum { UNSAID = -1, TEXT, JSON, HTML };
 static const char *const formats[] = {"text", "json", "html", NULL};
 
 typedef struct request {
@@ -18,11 +18,20 @@ typedef struct request {
     const char *paths[TPI_SIDES], *output;
 } request;
 
+static int format_of(const char *path) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    for (int i = 0; dot && formats[i]; i++)
+        if (strcasecmp(dot + 1, formats[i]) == 0)
+            return i;
+    return TEXT;
+}
+
 static int parse(int argc, char **argv, request *r) {
     bool json = false;
     const tpi_cli_option options[] = {
-        {"format", 'f', "FORMAT", "what to write; text unless given", .choice = &r->format,
-         .choices = formats},
+        {"format", 'f', "FORMAT",
+         "what to write; by default, what the ending of the output file suggests, or else text",
+         .choice = &r->format, .choices = formats},
         {"json", 0, NULL, "the same as --format json", .flag = &json},
         {"output", 'o', "FILE", "write here, not to standard output", .text = &r->output},
         {"subtree", 0, "PATH",
@@ -67,7 +76,7 @@ static int parse(int argc, char **argv, request *r) {
         r->compare.names[side] = tpi_cli_input_name(words.items[side]);
     }
     r->compare.gate = r->compare.fail_over >= 0;
-    r->format = json ? JSON : r->format;
+    r->format = json ? JSON : r->format == UNSAID ? format_of(r->output) : r->format;
     return TPI_CLI_CONTINUE;
 }
 
@@ -95,6 +104,7 @@ int tpi_cli_diff(int argc, char **argv) {
     request r = {.compare = {.runs = {&runs[TPI_BEFORE], &runs[TPI_AFTER]},
                              .fail_over = -1,
                              .floor_seconds = 0.01},
+                 .format = UNSAID,
                  .top = 20};
     int status = parse(argc, argv, &r);
     if (status != TPI_CLI_CONTINUE)

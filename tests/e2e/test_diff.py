@@ -70,6 +70,11 @@ class Figures(DiffCase):
         self.assertIn("... and 10 more", self.diff(*runs).stdout)
         self.assertIn("\nt1 ", self.diff(*runs, "--top", "0").stdout)
 
+    def test_the_ending_of_the_output_file_chooses_the_format(self):
+        for name, start in ("out.json", "{"), ("out.html", "<!DOCTYPE"), ("out", "Before"):
+            self.diff(solver(), solver(), "-o", name)
+            self.assertTrue(self.read(name).startswith(start))
+
     def test_names_stay_text(self):
         self.assertEqual(set(self.data(hostile(1), hostile(2))["timers"]), set(HOSTILE_NAMES))
         text = self.diff(hostile(1), hostile(2), "--fail-over", "1", status=1).stdout

@@ -93,19 +93,13 @@ static void put_completeness(tpi_text *text, const tpi_profile *run) {
         tpi_printf(text, " (ended by %s)", run->meta.ended_by);
 }
 
-static void put_steps(tpi_text *text, const tpi_profile *run) {
-    if (run->meta.steps)
-        tpi_printf(text, "%llu", (unsigned long long)run->meta.steps);
-}
-
 static void warn_of_differences(tpi_comparison *c) {
     static const struct {
         const char *what;
         void (*put)(tpi_text *, const tpi_profile *);
     } aspects[] = {{"ranks differ", put_ranks},
                    {"threads per rank differ", put_threads},
-                   {"completeness differs", put_completeness},
-                   {"steps differ", put_steps}};
+                   {"completeness differs", put_completeness}};
     const tpi_profile *const *runs = c->options.runs;
     for (size_t i = 0; i < TPI_COUNT(aspects); i++) {
         char sides[TPI_SIDES][100], line[300];

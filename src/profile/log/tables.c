@@ -1,5 +1,6 @@
 #include "profile/log/tables.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -9,6 +10,7 @@
 typedef struct tpi_log_row {
     tpi_flat_timer timer;
     bool in_exclusive, in_inclusive;
+    size_t place; /* grows down the inclusive table, in steps that leave room for every row */
 } tpi_log_row;
 
 static void add_spread(tpi_spread *sum, tpi_spread part) {
@@ -55,6 +57,7 @@ static void add_timer_row(tpi_log_report *report, char *line) {
         add_spread(&row->timer.exclusive, seconds);
     } else {
         row->in_inclusive = true;
+        row->place = report->last_place += report->row_count;
         add_spread(&row->timer.inclusive, seconds);
     }
 }
@@ -109,7 +112,24 @@ static size_t paired_rows(const tpi_log_report *report) {
     return count;
 }
 
+static int by_place(const void *a, const void *b, const void *context) {
+    size_t x = ((const tpi_log_row *)a)->place, y = ((const tpi_log_row *)b)->place;
+    (void)context;
+    return (x > y) - (x < y);
+}
+
+/* Four digits leave many ties, which reports break by this order. So rows go as in the inclusive
+ * table, except that neighbours that tie in the exclusive one keep their order there. */
+static void order_rows(tpi_log_report *report) {
+    tpi_log_row *rows = report->rows;
+    for (size_t i = 1; i < report->row_count; i++)
+        if (rows[i].timer.exclusive.max == rows[i - 1].timer.exclusive.max)
+            rows[i].place = TPI_MAX(rows[i].place, rows[i - 1].place + 1);
+    tpi_sort(rows, report->row_count, sizeof *rows, by_place, NULL);
+}
+
 static void keep_pair(tpi_log_report *report) {
+    order_rows(report);
     size_t count = paired_rows(report);
     tpi_flat flat = {TPI_NEW(&report->profile.pool, tpi_flat_timer, count), 0};
     for (size_t i = 0; flat.rows && i < report->row_count; i++)

@@ -20,7 +20,7 @@ typedef struct tpi_log_report {
     bool has_rows;
     const char *region; /* the open one, or NULL */
     struct tpi_log_row *rows;
-    size_t row_count;
+    size_t row_count, last_place;
     tpi_index row_index;
     tpi_arena_figures arena;
 } tpi_log_report;

@@ -212,7 +212,8 @@ void tpi_write_rankings(const tpi_sheet *sheet) {
     } rankings[] = {
         {{"Exclusive time", .headings = {"before", "after", "change", "%", "inclusive", "%"}},
          time_row},
-        {{"Inclusive time", .headings = {"per call", "after", "%", "per step", "after", "%"}},
+        {{"Time per call, per step",
+          .headings = {"call before", "after", "%", "step before", "after", "%"}},
          rate_row},
         {{"Calls", .headings = {"before", "after", "change", "%"}}, calls_row},
         {{"Appeared", .headings = {"calls", "inclusive", "exclusive"}}, appeared_row},

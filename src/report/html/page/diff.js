@@ -23,6 +23,18 @@ function growthOf(timer, figure) {
 }
 
 /**
+ * Anything between the old time and the one expected from the number of steps is no change.
+ * @param {Change} timer
+ * @param {"inclusive" | "exclusive"} figure
+ */
+function unexpectedGrowth({ before, after, expected }, figure) {
+  if (!before?.inclusive || !after) return null;
+  const ends = [before[figure], before[figure] * (expected / before.inclusive)];
+  const nearest = Math.max(Math.min(...ends), Math.min(after[figure], Math.max(...ends)));
+  return growth(nearest, after[figure]);
+}
+
+/**
  * @template T
  * @param {(data: T, side: Side) => number | null | undefined} figure
  * @param {Formatter} format
@@ -41,7 +53,7 @@ function changeColumns(figure, format) {
 
 /** @param {Change} timer */
 function statusText(timer) {
-  if (timer.status === "both") return timer.fails ? "over the limit" : "";
+  if (timer.status === "both") return "";
   return timer.maybe_in_other ? `${timer.status}, or in “Other”` : timer.status;
 }
 
@@ -69,13 +81,7 @@ function addChangeFlame(diff, roots) {
   const figure = diff.by === "name" ? "exclusive" : "inclusive";
   /** @type {Side} */
   let side = "after";
-  const changeOf = (/** @type {Change} */ timer) =>
-    diff.allows_for_steps && timer.before
-      ? growth(
-          (timer.before[figure] * timer.expected) / timer.before.inclusive,
-          timer.after?.[figure],
-        )
-      : growthOf(timer, figure);
+  const changeOf = (/** @type {Change} */ timer) => unexpectedGrowth(timer, figure);
   const allowing = diff.allows_for_steps ? ", allowing for the steps" : "";
   const note =
     `Width is ${figure} time. Red is slower and blue faster${allowing}; ` +
@@ -125,8 +131,13 @@ function addTimerChanges(diff) {
     change: true,
     hidden: figure === "per_step" && !(diff.before.steps && diff.after.steps),
   });
-  /** @type {Column<Change>} */
-  const status = { title: "Note", text: statusText, hidden: !diff.timers.some(statusText) };
+  /** @type {(text: (timer: Change) => string) => Column<Change>} */
+  const noteColumn = (text) => ({
+    title: "Note",
+    text,
+    width: 170,
+    hidden: !diff.timers.some(text),
+  });
   /** @type {(figure: keyof Timing, format: Formatter) => Column<Change>[]} */
   const columnsOf = (figure, format) =>
     changeColumns((timer, side) => timer[side]?.[figure], format);
@@ -135,7 +146,7 @@ function addTimerChanges(diff) {
     first: "Timer",
     roots: flat(nodes),
     sortBy: "Change",
-    columns: [...columnsOf("exclusive", seconds), status],
+    columns: [...columnsOf("exclusive", seconds), noteColumn(statusText)],
   });
   new Grid(addSection("Timers", "Inclusive time."), {
     first: "Timer",
@@ -145,7 +156,7 @@ function addTimerChanges(diff) {
       ...columnsOf("inclusive", seconds),
       growthColumn("Per call", "per_call"),
       growthColumn("Per step", "per_step"),
-      status,
+      noteColumn((timer) => (timer.fails ? "over the limit" : statusText(timer))),
     ],
     activate: (node) => flame.reveal(node),
   });
@@ -204,6 +215,7 @@ export function showDiff(diff) {
       ["After", seconds(after)],
       ["Change", signed(seconds)(after - before), kind(after - before)],
       ["In per cent", signed(percent)(share), kind(share)],
+      ["Steps", diff.allows_for_steps ? `${diff.before.steps} → ${diff.after.steps}` : ""],
       ["Per step", signed(percent)(perStep), kind(perStep)],
       gate
         ? [`Limit of ${gate.fail_over}%`, gate.failures ? "failed" : "passed", kind(gate.failures)]

@@ -25,6 +25,7 @@ const PAGE_ROWS = 18;
  * @property {(data: T) => string} [text]
  * @property {boolean} [bar] The value is a share, drawn behind its figure.
  * @property {boolean} [change] Coloured by its sign, and sorted by its size.
+ * @property {number} [width] In pixels.
  * @property {boolean} [hidden]
  */
 
@@ -74,6 +75,7 @@ export class Grid {
     this.status = element("span", { role: "status" });
     this.build(section);
     this.listen();
+    this.tally();
     const sortBy = this.columns.findIndex((column) => column.title === options.sortBy);
     if (sortBy >= 0) this.sort(sortBy);
     else this.refresh();
@@ -81,10 +83,10 @@ export class Grid {
 
   /** @param {Section} section */
   build(section) {
-    const widths = this.columns.slice(1).map((c) => (c.text ? "minmax(110px, 1fr)" : "106px"));
-    const texts = this.columns.filter((column) => column.text).length;
-    const names = `minmax(260px, ${texts > 1 && widths.length > 3 ? 3 : 1}fr)`;
-    this.grid.style.setProperty("--columns", [names, ...widths].join(" "));
+    const widths = this.columns
+      .slice(1)
+      .map(({ text, width }) => (text && !width ? "minmax(110px, 1fr)" : `${width ?? 106}px`));
+    this.grid.style.setProperty("--columns", ["minmax(200px, 1fr)", ...widths].join(" "));
     this.grid.style.setProperty("--least", `${260 + widths.length * 110}px`);
     this.grid.setAttribute("aria-label", section.title);
     this.grid.append(element("div", { class: "head", role: "row" }, ...this.heads), this.rows);
@@ -158,8 +160,14 @@ export class Grid {
     }
     this.query = query;
     this.kept = query ? kept : null;
-    this.status.textContent = query && `${count(matches.length)} found`;
+    this.tally(matches.length);
     this.restart();
+  }
+
+  /** The count also tells the reader that the table scrolls. */
+  tally(matches = 0) {
+    const rows = this.nodes.length > PAGE_ROWS ? `${count(this.nodes.length)} rows` : "";
+    this.status.textContent = this.query ? `${count(matches)} found` : rows;
   }
 
   restart() {
