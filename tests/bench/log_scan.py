@@ -34,4 +34,5 @@ for shape, block in MEGABYTE.items():
     seconds, large = scan([COMMAND, "report", "-"], block, 1000)
     count_seconds, _ = scan(["wc", "-l"], block, 1000)
     print(f"1 GB log, {shape}: peak {large / 1024:.1f} MiB, {large / small:.2f}x that for 10 MB "
-          f"(target: at most {TARGET}x); {seconds:.2f} s of CPU, {seconds / count_seconds:.1f}x wc -l")
+          f"(target: at most {TARGET}x); {seconds:.2f} s of CPU, "
+          f"{seconds / count_seconds:.1f}x wc -l")

@@ -35,8 +35,9 @@ def flat(timers):
     while pending:
         one = pending.pop()
         row = rows.setdefault(one["name"], [0, 0, 0])
-        for i, figure in enumerate([one["calls"], one["inclusive"]["avg"], one["exclusive"]["avg"]]):
-            row[i] += figure
+        row[0] += one["calls"]
+        row[1] += one["inclusive"]["avg"]
+        row[2] += one["exclusive"]["avg"]
         pending += one["children"]
     return [{"name": name, "calls": calls, "inclusive": spread(whole), "exclusive": spread(own)}
             for name, (calls, whole, own) in rows.items()]

@@ -59,7 +59,8 @@ class Figures(DiffCase):
 
     def test_runs_that_are_hard_to_compare_get_warnings(self):
         other = solver(meta={"ranks": 2, "threads": 8, "complete": False, "ended_by": "SIGTERM"})
-        for output in self.diff(solver(), other).stdout, self.diff(solver(), other, "--json").stderr:
+        runs = solver(), other
+        for output in self.diff(*runs).stdout, self.diff(*runs, "--json").stderr:
             self.assertIn("ranks differ: 1 before, 2 after", output)
             self.assertIn("threads per rank differ: 1 before, 4 after", output)
             self.assertIn("complete before, incomplete (ended by SIGTERM) after", output)
@@ -96,19 +97,21 @@ class Subtrees(DiffCase):
     def test_a_missing_or_ambiguous_subtree_is_an_error(self):
         for name, message in [("slove", "a has no timer 'slove'; did you mean 'main/step/solve'?"),
                               ("halo", "'main/init/halo' or 'main/step/halo'")]:
-            self.assertIn(message, self.diff(solver(), solver(), "--subtree", name, status=1).stderr)
+            done = self.diff(solver(), solver(), "--subtree", name, status=1)
+            self.assertIn(message, done.stderr)
 
 
 class Gate(DiffCase):
     def test_it_fails_over_the_limit_and_not_at_it(self):
-        self.assertIn("Passed", self.diff(solver(), solver(solve=0.055), "--fail-over", "10").stdout)
+        self.assertIn("Passed", self.diff(solver(), solver(0.055), "--fail-over", "10").stdout)
         self.assertEqual(self.failures(solver(), solver(solve=0.056), "--fail-over", "10"),
                          {"main/step/solve"})
 
     def test_a_tiny_timer_cannot_fail_unless_the_floor_is_lowered(self):
         runs = [solver(extra=[timer("tiny", seconds)]) for seconds in (1e-6, 1e-3)]
         self.diff(*runs, "--fail-over", "5")
-        self.assertEqual(self.failures(*runs, "--fail-over", "5", "--floor", "0"), {"main/step/tiny"})
+        self.assertEqual(self.failures(*runs, "--fail-over", "5", "--floor", "0"),
+                         {"main/step/tiny"})
 
     def test_a_longer_or_shorter_run_passes_unless_its_steps_are_slower(self):
         for steps in 25, 400:
@@ -137,7 +140,7 @@ class Logs(DiffCase):
 
     def test_two_logs_compare_in_a_region_and_one_may_come_from_a_pipe(self):
         slower = SAMPLE_LOG.read_text().replace("8.25", "9.25").replace("4 OMP", "2 OMP")
-        done = self.call(TINYPROF, "diff", SAMPLE_LOG, "-", "--subtree", "step", "--fail-over", "10",
+        done = self.call(TINYPROF, "diff", SAMPLE_LOG, "-", "--subtree", "step", "--fail-over=10",
                          input=slower, status=1)
         self.assertRegex(done.stdout, r"Over the limit .*\nsolve<a, b> 2 +8.25 s +9.25 s")
         self.assertIn("threads per rank differ: 4 before, 2 after", done.stdout)

@@ -21,7 +21,8 @@ class Html(Case):
         return self.read(f"{name}.html")
 
     def test_the_page_is_one_file_whose_data_cannot_leave_its_element(self):
-        for page in self.page("a", "report", hostile(1)), self.page("b", "diff", hostile(1), hostile(2)):
+        runs = hostile(1), hostile(2)
+        for page in self.page("a", "report", runs[0]), self.page("b", "diff", *runs):
             data = re.search(r'<script id="data"[^>]*>(.*?)</script>', page, re.DOTALL)[1]
             self.assertNotIn("<", data)
             self.assertIn("<!--<script>", [row["name"] for row in json.loads(data)["timers"]])

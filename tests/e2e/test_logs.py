@@ -42,7 +42,8 @@ class Logs(Case):
     def test_the_sample_is_reproduced_directly_and_through_a_saved_profile(self):
         self.assert_reproduced(SAMPLE_LOG)
         saved = self.write("saved.json", self.report(SAMPLE_LOG, "json").stdout)
-        self.assertEqual(self.report(saved, "amrex").stdout, self.report(SAMPLE_LOG, "amrex").stdout)
+        self.assertEqual(self.report(saved, "amrex").stdout,
+                         self.report(SAMPLE_LOG, "amrex").stdout)
 
     def test_real_logs_are_reproduced(self):
         logs = sorted(shared("amrex-logs").glob("*.txt"))

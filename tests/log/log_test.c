@@ -137,6 +137,23 @@ TEST(a_log_cut_at_any_byte_is_refused_or_marked_and_never_misread) {
     ck_assert_uint_gt(accepted, 1000);
 }
 
+TEST(a_repeated_first_line_is_not_a_report) {
+    read_text(REPORT("3", "a 5 1 1 1 33%\n") HEADER "3 ... 3 ... 3\n"
+                                                    "TinyProfiler total time across processes\n");
+    ck_assert(profile.meta.complete);
+}
+
+TEST_REPEATED(tables_whose_header_is_damaged_never_join_the_report_before, 2) {
+    tpi_text log = {0};
+    capture_stderr();
+    tpi_printf(&log, "%s%s\n%s", REPORT("3", "a 5 1 1 1 33%\n"), _i ? HEADER "9.5 ." : "",
+               strstr(sample(), "---"));
+    read_text(tpi_text_string(&log));
+    ck_assert(!profile.meta.complete && !profile.region_count && !profile.arena_count);
+    assert_contains(captured_stderr(), "cut short");
+    tpi_text_release(&log);
+}
+
 TEST(a_damaged_row_is_left_out_with_a_warning) {
     capture_stderr();
     read_text(HEADER "1...1...1\n" TABLE("Excl.", "a 1 1 1 1 9%\nb 1 1 1 1 9%\n")

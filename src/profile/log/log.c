@@ -41,8 +41,11 @@ static tp_status end_report(scan *s) {
         return TP_OK;
     tpi_log_end(&s->open);
     tp_status status = check_memory(s, &s->open.profile.pool);
-    s->broken_line = s->open.whole ? 0 : s->open.line;
     s->broken_had_tables = s->open.lost_table || s->open.left_out;
+    /* A job script may print a report's first line again. */
+    bool echo = s->kept.whole && !s->broken_had_tables &&
+                s->open.profile.meta.seconds.max == s->kept.profile.meta.seconds.max;
+    s->broken_line = s->open.whole || echo ? 0 : s->open.line;
     if (s->open.whole) {
         tpi_log_release(&s->kept);
         s->kept = s->open;
@@ -55,12 +58,14 @@ static tp_status end_report(scan *s) {
 
 static tp_status begin_report(scan *s, const char *line, const char *header) {
     tpi_spread seconds = {0};
+    bool readable = tpi_log_total(header, &seconds);
     /* The phrase alone may be a job script's grep, echoed. */
-    if (!tpi_log_total(header, &seconds))
+    if (!readable && !strstr(header, "[min...avg...max]:"))
         return TP_OK;
     tp_status status = end_report(s);
     tpi_log_begin(&s->open, line, header, seconds);
     s->open.line = s->lines.number;
+    s->open.lost_table = s->open.stopped = !readable;
     s->open_run = s->run;
     return status;
 }
@@ -118,7 +123,8 @@ static tp_status explain_absence(const scan *s) {
         {"\xfe\xff", "UTF-16", "iconv -f UTF-16 -t UTF-8"},
     };
     if (s->broken_line && s->broken_had_tables)
-        return TPI_FAIL(TP_BAD_SYNTAX, "%s:%zu: the report is cut short inside its timer tables",
+        return TPI_FAIL(TP_BAD_SYNTAX,
+                        "%s:%zu: the report is cut short, or damaged, before its timer tables end",
                         s->name, s->broken_line);
     if (s->broken_line)
         return TPI_FAIL(TP_BAD_SYNTAX,
@@ -205,7 +211,7 @@ static void note_losses(const scan *s, tpi_meta *meta) {
         tpi_warn("%s:%zu: the last report is cut short; using the one at line %zu", s->name,
                  s->broken_line, report->line);
     if (report->lost_table)
-        tpi_warn("%s:%zu: the report is cut short; a region or memory table is left out", s->name,
+        tpi_warn("%s:%zu: the report is cut short or damaged; a later table is left out", s->name,
                  report->line);
     if (report->left_out)
         tpi_warn("%s:%zu: left out %zu damaged %s of the report", s->name, report->line,

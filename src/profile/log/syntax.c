@@ -84,8 +84,9 @@ static bool take_byte_spread(words *w, bool three, tpi_spread *bytes) {
 bool tpi_log_total(const char *line, tpi_spread *seconds) {
     double *fields[] = {&seconds->min, &seconds->avg, &seconds->max};
     const char *at = strchr(line, ':');
-    if (!at++)
+    if (!at)
         return false;
+    at++;
     for (size_t i = 0; i < TPI_COUNT(fields); i++) {
         at += strspn(at, BLANKS);
         const char *dots = strstr(at, "...");

@@ -135,14 +135,14 @@ static void keep_pair(tpi_log_report *report) {
     for (size_t i = 0; flat.rows && i < report->row_count; i++)
         if (report->rows[i].in_exclusive && report->rows[i].in_inclusive)
             flat.rows[flat.count++] = report->rows[i].timer;
-    /* Any other pair is left from a report whose header is lost. */
-    if (report->region || !report->whole)
-        report->left_out += report->row_count - count;
+    report->left_out += report->row_count - count;
     if (count && report->region) {
         keep_region(report, flat);
     } else if (count && !report->whole) {
         report->profile.flat = flat;
         report->whole = true;
+    } else {
+        report->lost_table = report->stopped = true;
     }
     report->region = NULL;
     forget_rows(report);
@@ -207,6 +207,8 @@ void tpi_log_begin(tpi_log_report *report, const char *line, const char *header,
 
 void tpi_log_add_line(tpi_log_report *report, char *line) {
     tpi_log_heading heading;
+    if (report->stopped)
+        return;
     if (tpi_log_heading_of(line, &heading)) {
         open_table(report, line, &heading);
         return;

@@ -11,6 +11,7 @@ typedef struct tpi_log_report {
     bool whole;      /* it has the tables of the whole run */
     size_t left_out; /* rows that only one table of a pair had */
     bool lost_table; /* a region or memory table stopped short */
+    bool stopped;    /* a header is lost, so further tables may be another report's */
     bool several_ranks;
 
     char prefix[256];
