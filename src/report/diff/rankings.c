@@ -88,7 +88,7 @@ static double time_row(const tpi_comparison *c, const tpi_timer_change *timer, t
     return !in_both(timer) ? 0 : own > 0 ? own : fabs(after->inclusive - before->inclusive) * 1e-60;
 }
 
-/* Ranked by the seconds that the change in its rate explains. */
+/* Ranked by the seconds that the change per step explains, or failing that, per call. */
 static double rate_row(const tpi_comparison *c, const tpi_timer_change *timer, tpi_cell *cells) {
     const tpi_timing *before = &timer->sides[TPI_BEFORE], *after = &timer->sides[TPI_AFTER];
     double old_steps = (double)c->options.runs[TPI_BEFORE]->meta.steps;
@@ -99,9 +99,10 @@ static double rate_row(const tpi_comparison *c, const tpi_timer_change *timer, t
     }
     if (old_steps > 0 && new_steps > 0) {
         fill_rates(cells + 3, before->inclusive / old_steps, after->inclusive / new_steps);
-        weight = fmax(weight, fabs(after->inclusive - before->inclusive * new_steps / old_steps));
+        weight = fabs(after->inclusive - before->inclusive * new_steps / old_steps);
     }
-    return in_both(timer) && (weight > 0 || before->calls != after->calls) ? weight + 1e-60 : 0;
+    return in_both(timer) && (weight > 0 || before->inclusive != after->inclusive) ? weight + 1e-60
+                                                                                   : 0;
 }
 
 static double calls_row(const tpi_comparison *c, const tpi_timer_change *timer, tpi_cell *cells) {

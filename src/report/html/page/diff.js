@@ -103,7 +103,8 @@ function addChangeFlame(diff, roots) {
     total: () => diff.total[side]?.inclusive ?? 0,
     value: (timer) => timer[side]?.[figure] ?? 0,
     fill: ({ data }) => changeFill(data, changeOf(data)),
-    label: (timer) => (timer.status === "both" ? signed(percent)(changeOf(timer)) : timer.status),
+    label: (timer) =>
+      timer.status === "both" ? signed(percent)(changeOf(timer) || null) : timer.status,
     describe: (timer) => {
       const { before, after } = timer ?? diff.total;
       const times = [before, after].map((t) =>

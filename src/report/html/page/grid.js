@@ -2,7 +2,7 @@
 // the document.
 import { button, element, onKeys, onSearch } from "./dom.js";
 import { count } from "./format.js";
-import { everyNode, pathText } from "./tree.js";
+import { everyNode, pathText, shortPath } from "./tree.js";
 
 /** @import { Section } from "./dom.js" */
 /** @import { Formatter } from "./format.js" */
@@ -14,6 +14,7 @@ const ROW_HEIGHT = 28;
 const FEW_ROWS = 200;
 const ROWS_DRAWN = 60;
 const PAGE_ROWS = 18;
+const LARGE_TREE = 40;
 
 /**
  * A column has `value` and `format`, or `text`.
@@ -36,6 +37,7 @@ const PAGE_ROWS = 18;
  * @property {Column<T>[]} columns
  * @property {Tree<T>[]} roots
  * @property {string} [sortBy] A column's title; else the rows keep their order.
+ * @property {(data: T) => boolean} [small] In a large tree, such branches start folded.
  * @property {(node: Tree<T>) => void} [activate]
  */
 
@@ -51,7 +53,9 @@ export class Grid {
     this.columns = [{ title: options.first }, ...options.columns.filter((c) => !c.hidden)];
     this.nested = this.nodes.length > this.roots.length;
     /** @type {Set<Tree<T>>} */
-    this.folded = new Set();
+    this.folded = new Set(
+      this.nodes.length > LARGE_TREE ? this.nodes.filter((node) => options.small?.(node.data)) : [],
+    );
     /** The search's matches and their ancestors. @type {Set<Tree<T>> | null} */
     this.kept = null;
     /** @type {{node: Tree<T>, depth: number, open: boolean | null}[]} */
@@ -253,7 +257,7 @@ export class Grid {
     const at = this.query ? name.toLowerCase().indexOf(this.query) : -1;
     const end = at + this.query.length;
     const mark = element("mark", {}, name.slice(at, end));
-    const parts = at < 0 ? [name] : [name.slice(0, at), mark, name.slice(end)];
+    const parts = at < 0 ? [shortPath(name)] : [name.slice(0, at), mark, name.slice(end)];
     const cell = element("div", { role: "gridcell", title: name }, ...parts);
     if (this.nested) cell.prepend(element("span", { class: "twisty", "aria-hidden": true }));
     cell.style.paddingLeft = `min(${8 + depth * 16}px, 60%)`;

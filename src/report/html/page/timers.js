@@ -128,6 +128,7 @@ export function addTimers(profile) {
     columns,
     roots,
     sortBy: meta.from_log ? "Exclusive" : "Inclusive",
+    small: (timer) => timer.calls > 0 && timer.inclusive.max < meta.seconds.max / 100,
     activate: (node) => flame.reveal(node),
   });
   addFlatTables(profile, columns);

@@ -38,6 +38,13 @@ export function pathText(node) {
   return node.parent ? `${pathText(node.parent)} › ${node.name}` : node.name;
 }
 
+/** A cell cuts off its end, which in a path says the most. @param {string} text */
+export function shortPath(text) {
+  const names = text.split(" › ");
+  if (text.length < 60 || names.length < 5) return text;
+  return [names[0], `(${names.length - 3} more)`, ...names.slice(-2)].join(" › ");
+}
+
 /** @template T @param {T[]} items @param {(item: T) => number} value */
 export function sumOf(items, value) {
   return items.reduce((sum, item) => sum + value(item), 0);
