@@ -117,8 +117,7 @@ static void save_profile(delivery *d, const tpi_profile *profile, bool own) {
     state.saved_own_profile |= own && !error;
 }
 
-/* Once the job's final profile is saved, a rank's own checkpoint is only stale. */
-static void remove_own_profile(void) {
+void tpi_output_remove_checkpoint(void) {
     char own[PATH_MAX], job[PATH_MAX];
     const char *pattern = tpi_run.settings.profile_file;
     if (state.saved_own_profile && tpi_file_name(own, pattern, true) &&
@@ -160,21 +159,20 @@ static void print_report(delivery *d, const tpi_profile *profile) {
 
 static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
     const char *pattern = tpi_run.settings.profile_file;
-    bool merging = tpi_run.job && d->occasion->collective;
+    bool merging = tpi_run.together && d->occasion->collective;
     bool own = tpi_file_name_has(pattern, 'r') || (tpi_run.ranks > 1 && !merging);
     if (have_snapshot && names_file(pattern) && own)
         save_profile(d, profile, true);
     /* Even without a snapshot: the other ranks are waiting. */
+    profile->meta.ranks = have_snapshot;
     bool whole = !merging || tpi_run.job->merge(profile);
     if (!have_snapshot || !whole)
         note(d, &state.told_stdout, ENOMEM, "a whole snapshot", "memory");
-    if (have_snapshot && (!merging || tpi_run.rank == 0)) {
+    if (profile->meta.ranks && (!merging || tpi_run.rank == 0)) {
         if (names_file(pattern) && !own)
             save_profile(d, profile, false);
         print_report(d, profile);
     }
-    if (merging && whole && d->occasion->complete && !d->lost_profile)
-        remove_own_profile();
 }
 
 tp_status tpi_output_report(const tpi_occasion *occasion) {
@@ -184,6 +182,8 @@ tp_status tpi_output_report(const tpi_occasion *occasion) {
     bool have_snapshot = take_snapshot(&profile, occasion->urgent);
     profile.meta.ended_by = occasion->ended_by;
     profile.meta.complete = occasion->complete;
+    if (occasion->early)
+        profile.open_count = 0;
     deliver(&d, &profile, have_snapshot);
     if (occasion->complete && !occasion->urgent)
         tpi_note_used_anywhere(&profile);

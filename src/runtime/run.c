@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fenv.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,7 +36,7 @@ static tp_status read_settings(int argc, char **argv) {
     tp_params *params = tp_params_global();
     findings found = {0};
     tpi_params_set_quiet(params, true);
-    tp_status status = tpi_params_start_run(params, argc, argv);
+    tp_status status = tpi_job_load(params, argc, argv);
     if (status != TP_OK)
         keep_finding(&found, true, NULL, tp_last_error());
 
@@ -93,6 +94,7 @@ static void stop_measuring(void) {
     TPI_PUBLISH(tpi_run.measuring, false);
     tpi_timers_switch(false);
     tpi_hooks_stop();
+    tpi_job_stop();
     tpi_signals_stop();
 }
 
@@ -100,9 +102,7 @@ static void stop_measuring(void) {
 static void enter_child(void) {
     tpi_params_after_fork();
     tpi_run.is_forked_child |= tpi_run.started;
-    tpi_run.job = NULL;
-    tpi_run.rank = 0;
-    tpi_run.ranks = 1;
+    tpi_job_enter_child();
     tpi_turn_end();
     stop_measuring();
     tpi_run.started = false;
@@ -114,43 +114,69 @@ static void set_up(void) {
     pthread_atfork(tpi_params_before_fork, tpi_params_after_fork, enter_child);
 }
 
+static void end_measuring(void) {
+    tpi_checkpoints_stop();
+    tpi_timers_end_all();
+    stop_measuring();
+    tpi_verbose_switch(false);
+}
+
 static tp_status initialize(int argc, char **argv) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (tpi_run.started)
+    if (tpi_run.started && !tpi_run.provisional)
         return complain(TP_BAD_CALL, "tp_initialize was called twice; the first run goes on");
     pthread_once(&once, set_up);
+    if (tpi_run.measuring)
+        end_measuring();
     tpi_run.started = true;
+    tpi_run.provisional = tpi_run.closed = false;
     tpi_run.pid = getpid();
     tpi_identity_read(argc, argv);
     tp_status status = read_settings(argc, argv);
-    tpi_run.failed_start = status != TP_OK;
     tp_status started = tpi_run.settings.enabled ? start_measuring() : TP_OK;
-    return started != TP_OK ? started : status;
+    status = tpi_job_started(started != TP_OK ? started : status);
+    tpi_run.failed_start = status != TP_OK;
+    return status;
+}
+
+/* A rank that measures nothing still takes part, or the others would wait for ever. */
+static tp_status report(const tpi_occasion *occasion) {
+    if (tpi_run.measuring)
+        return tpi_output_report(occasion);
+    if (occasion->collective)
+        tpi_job_stand_by();
+    return TP_OK;
 }
 
 static tp_status flush(bool collective) {
-    if (!tpi_run.measuring)
-        return TP_OK;
     tpi_run_survived();
-    return tpi_output_report(&(tpi_occasion){.ended_by = "flush", .collective = collective});
+    tp_status status = report(&(tpi_occasion){.ended_by = "flush", .collective = collective});
+    return collective && tpi_run.together ? tpi_job_agree(status, true) : status;
+}
+
+static void close_run(bool early) {
+    bool measured = tpi_run.measuring, merged = tpi_run.together;
+    tpi_checkpoints_stop();
+    tp_status status = report(&(tpi_occasion){
+        .ended_by = "finalize", .complete = true, .collective = true, .early = early});
+    if (measured) {
+        end_measuring();
+        status = status == TP_OK ? tpi_check_unused() : status;
+    }
+    status = tpi_job_agree(status, false);
+    if (measured && merged && (status == TP_OK || status == TP_UNUSED_PARAMS))
+        tpi_output_remove_checkpoint();
+    tpi_run.closed = true;
 }
 
 static tp_status finalize(void) {
-    tp_status status = TP_OK;
     if (!tpi_run.started)
         return TP_OK;
-    if (tpi_run.measuring) {
-        tpi_checkpoints_stop();
-        status = tpi_output_report(
-            &(tpi_occasion){.ended_by = "finalize", .complete = true, .collective = true});
-        tpi_timers_end_all();
-        stop_measuring();
-        tpi_verbose_switch(false);
-        status = status == TP_OK ? tpi_check_unused() : status;
-    }
+    if (!tpi_run.closed)
+        close_run(false);
     tpi_params_end_run(tp_params_global());
     tpi_run.started = false;
-    return status;
+    return tpi_job_status();
 }
 
 /* The host keeps its errno and its floating-point flags, and its traps do not fire in here. */
@@ -181,7 +207,7 @@ tp_status tp_initialize(int argc, char **argv) {
 }
 
 bool tp_is_initialized(void) {
-    return TPI_LOAD(tpi_run.started);
+    return TPI_LOAD(tpi_run.started) && !TPI_LOAD(tpi_run.provisional);
 }
 
 tp_status tp_flush(void) {
@@ -197,4 +223,37 @@ tp_status tp_flush_local(void) {
 tp_status tp_finalize(void) {
     visit v;
     return enter(&v) ? TP_BAD_CALL : leave(&v, finalize());
+}
+
+void tpi_run_autostart(void) {
+    const char *wanted = getenv("TINYPROF_AUTOSTART");
+    visit v;
+    if (!wanted || strcmp(wanted, "1") != 0 || TPI_LOAD(tpi_run.pid) || enter(&v))
+        return;
+    if (!tpi_run.pid) {
+        initialize(0, NULL);
+        tpi_run.provisional = true;
+    }
+    leave(&v, TP_OK);
+}
+
+void tpi_run_rejoin(void) {
+    visit v;
+    if (enter(&v))
+        return;
+    if (tpi_run.started && !tpi_run.closed)
+        tpi_job_rejoin();
+    leave(&v, TP_OK);
+}
+
+void tpi_run_disband(void) {
+    visit v;
+    if (enter(&v))
+        return;
+    /* A program that gives up over a bad inputs file has nothing to report. */
+    if (tpi_run.measuring && tpi_run.failed_start && !tpi_timers_were_used())
+        end_measuring();
+    if (tpi_run.started && !tpi_run.closed)
+        close_run(true);
+    leave(&v, TP_OK);
 }

@@ -3,28 +3,24 @@
 #define TPI_RUNTIME_RUN_H
 
 #include "base/text.h"
+#include "runtime/job.h"
 #include "runtime/settings.h"
 
 #include <limits.h>
 #include <sys/types.h>
 
-/* What an add-on that joins processes into one job supplies. */
-typedef struct tpi_job {
-    /* Adds this rank's communicators. With `urgent` it is safe in a signal handler. */
-    void (*capture)(tpi_profile *profile, bool urgent);
-    /* Collective: leaves the whole job's profile on rank 0. False if it is not whole. */
-    bool (*merge)(tpi_profile *profile);
-} tpi_job;
-
 typedef struct tpi_run_state {
-    bool started;   /* between tp_initialize and tp_finalize */
-    bool measuring; /* and enabled. Published last: who sees it set may read all that follows */
+    bool started;     /* between tp_initialize and tp_finalize */
+    bool measuring;   /* and enabled. Published last: who sees it set may read all that follows */
+    bool provisional; /* an add-on started it, and the program's tp_initialize will replace it */
+    bool closed; /* the final report is made; MPI_Finalize does that before tp_finalize comes */
     bool failed_start;
     bool is_forked_child;
     pid_t pid;
     tpi_settings settings;
 
     const tpi_job *job; /* NULL in a lone process */
+    bool together;      /* the other ranks take part in each tp_flush and tp_finalize */
     int rank, ranks;
 
     int64_t start; /* ticks */
@@ -32,6 +28,11 @@ typedef struct tpi_run_state {
 } tpi_run_state;
 
 extern TPI_HIDDEN tpi_run_state tpi_run;
+
+/* run.c, for add-ons: see addon.h. */
+void tpi_run_autostart(void);
+void tpi_run_rejoin(void);
+void tpi_run_disband(void);
 
 /* turn.c: starting, reporting and ending take turns. */
 
@@ -83,6 +84,7 @@ typedef struct tpi_occasion {
     bool complete;
     bool urgent;     /* we may be in a signal handler */
     bool collective; /* every rank is here */
+    bool early;      /* the program goes on, so its open timers are no news */
     bool silent;     /* save the profile, but print no report */
 } tpi_occasion;
 
@@ -90,6 +92,8 @@ typedef struct tpi_occasion {
 void tpi_output_start(void);
 /* Takes a snapshot, saves it and prints it. Warns of any failure. The caller has the turn. */
 tp_status tpi_output_report(const tpi_occasion *occasion);
+/* Once the job's final profile is saved, a rank's own checkpoint is only stale. */
+void tpi_output_remove_checkpoint(void);
 /* To standard output, or wherever tp_set_output sends that. Gives 0 or an errno value. */
 int tpi_output_print(const char *text, size_t bytes, bool urgent);
 
@@ -112,6 +116,8 @@ void tpi_run_survived(void);
 void tpi_signals_start(void);
 void tpi_signals_stop(void);
 bool tpi_signal_is_fatal(int signal_number);
+void tpi_signal_yield(int number);
+void tpi_signal_retake(int number, bool chain);
 
 /* checkpoint.c */
 

@@ -103,6 +103,7 @@ const tpi_settings tpi_default_settings = {.enabled = true,
                                            .profile_file = "",
                                            .report = TPI_REPORT_TREE,
                                            .print_threshold = 1,
+                                           .comm_enabled = true,
                                            .signals = true};
 
 #define KEY(name) TPI_PREFIX "." name
@@ -150,6 +151,9 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("check_frees"), "bool", "false",
      "Look every freed pointer up in a table, so that any bad free is caught without reading it",
      read_bool, FIELD(check_frees)},
+    {KEY("comm.enabled"), "bool", "true",
+     "With libtinyprof-mpi, record each communicator's calls, bytes and time", read_bool,
+     FIELD(comm_enabled)},
     {KEY("arena.NAME.limit"), "bytes", "0",
      "The most live bytes, such as 512MiB, 2GB or 1e9; 0 is no limit", NULL, TP_OPTION_LIMIT},
     {KEY("arena.NAME.init_size"), "bytes", "0", "Reserve this much when the arena is created", NULL,

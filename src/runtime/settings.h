@@ -30,6 +30,7 @@ typedef struct tpi_settings {
     int unused;
     int allocator;
     bool check_frees;
+    bool comm_enabled;
 
     tpi_arena_preset *presets;
     size_t preset_count;

@@ -213,6 +213,18 @@ void tp_chain_signals(void) {
         take(fatal_signals[i], on_fatal, true);
 }
 
+void tpi_signal_yield(int number) {
+    struct sigaction present;
+    if (slots[number].taken && !has_handler(&slots[number].before) &&
+        sigaction(number, NULL, &present) == 0 && is_ours(&present))
+        sigaction(number, &slots[number].before, NULL);
+}
+
+void tpi_signal_retake(int number, bool chain) {
+    if (TPI_ACQUIRE(tpi_run.measuring) && tpi_run.settings.signals)
+        take(number, on_fatal, chain);
+}
+
 void tpi_signals_stop(void) {
     for (int number = 1; number < NSIG; number++) {
         struct sigaction present;

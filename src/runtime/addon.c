@@ -1,0 +1,39 @@
+#include "runtime/addon.h"
+
+#include "base/clock.h"
+#include "profile/save.h"
+#include "profile/wire.h"
+#include "runtime/run.h"
+#include "timer/reading.h"
+
+static tpi_moment moment(void) {
+    return (tpi_moment){tpi_run.start, tpi_clock_now(), tpi_clock_tick_seconds(0), tpi_run.rank};
+}
+
+static void attach(const tpi_job *job) {
+    tpi_clock_init();
+    tpi_job_attach(job);
+    tpi_endings_start();
+}
+
+static const tpi_core core = {.autostart = tpi_run_autostart,
+                              .set_error = tpi_set_error,
+                              .warn = tpi_warn,
+                              .begin = tpi_timer_begin_reading,
+                              .end = tpi_timer_end_reading,
+                              .moment = moment,
+                              .attach = attach,
+                              .rejoin = tpi_run_rejoin,
+                              .disband = tpi_run_disband,
+                              .yield_signal = tpi_signal_yield,
+                              .retake_signal = tpi_signal_retake,
+                              .pack = tpi_profile_pack,
+                              .absorb = tpi_profile_absorb,
+                              .save_communicator = tpi_communicator_save};
+
+const tpi_core *tp_private_core(int version) {
+    if (version == TPI_CORE_VERSION)
+        return &core;
+    tpi_warn("an add-on from another release than libtinyprof " TP_VERSION " is switched off");
+    return NULL;
+}

@@ -1,0 +1,50 @@
+/* The one private table through which add-ons (MPI, Kokkos) reach the core. */
+#ifndef TPI_RUNTIME_ADDON_H
+#define TPI_RUNTIME_ADDON_H
+
+#include "runtime/job.h"
+
+/* Raise it with any change, after a release, to this table or to a type that it passes. */
+enum { TPI_CORE_VERSION = 1 };
+
+typedef struct tpi_moment {
+    int64_t start, now; /* ticks; `start` is the latest run's */
+    double tick_seconds;
+    int rank;
+} tpi_moment;
+
+typedef struct tpi_core {
+    /* Under TINYPROF_AUTOSTART=1, starts a run unless the process has had one. The program's own
+     * tp_initialize silently replaces that run. Collective, like tp_initialize. */
+    void (*autostart)(void);
+    void (*set_error)(const char *format, ...) TPI_PRINTF(1, 2);
+    void (*warn)(const char *format, ...) TPI_PRINTF(1, 2);
+
+    /* timer/reading.h */
+    int64_t (*begin)(unsigned *slot, const char *literal, void **scope);
+    int64_t (*end)(void *scope);
+    /* Safe in a signal handler. */
+    tpi_moment (*moment)(void);
+
+    /* Call before main, so that the report at exit comes after the program's own exit handlers. */
+    void (*attach)(const tpi_job *job);
+    /* The ranks can now talk, or are other ranks. Collective if a run is going. */
+    void (*rejoin)(void);
+    /* The last moment at which they can: a run makes its final report. Collective. */
+    void (*disband)(void);
+
+    /* For a library that installs handlers only where it finds none: `yield` removes ours, and
+     * `retake` puts it back, in front of the present handler if `chain`. */
+    void (*yield_signal)(int number);
+    void (*retake_signal)(int number, bool chain);
+
+    /* profile/wire.h and profile/save.h */
+    bool (*pack)(const tpi_profile *profile, tpi_text *out);
+    bool (*absorb)(tpi_profile *into, const char *bytes, size_t count);
+    void (*save_communicator)(const tpi_communicator *communicator, tpi_text *out);
+} tpi_core;
+
+/* Pass TPI_CORE_VERSION. If the core has another, it warns and gives NULL. */
+TP_API const tpi_core *tp_private_core(int version);
+
+#endif
