@@ -32,6 +32,7 @@ enum { TPI_OPTIONS = 3 };
 struct tp_arena {
     /* Requests below this may take the fast path. 0 shuts it, for frees too. */
     size_t fast_below;
+    size_t small_below; /* likewise for blocks with a header, which a limit does not rule out */
     uint64_t secret;
     size_t number;
 
@@ -79,9 +80,20 @@ static inline tpi_local *tpi_local_get(tp_arena *arena) {
     return TPI_LIKELY(local) ? local : tpi_local_add(arena);
 }
 
-/* limit.c. `local` may be NULL. */
-bool tpi_limit_take(tp_arena *arena, tpi_local *local, size_t bytes, bool force);
-void tpi_limit_give(tp_arena *arena, tpi_local *local, size_t bytes);
+/* limit.c. `local` may be NULL. The first two are only for an arena that has a limit. */
+bool tpi_limit_take_some(tp_arena *arena, tpi_local *local, size_t bytes, bool force);
+void tpi_limit_give_some(tp_arena *arena, tpi_local *local, size_t bytes);
+
+static inline bool tpi_limit_take(tp_arena *arena, tpi_local *local, size_t bytes, bool force) {
+    return !TPI_LOAD(arena->option[TP_OPTION_LIMIT]) ||
+           tpi_limit_take_some(arena, local, bytes, force);
+}
+
+static inline void tpi_limit_give(tp_arena *arena, tpi_local *local, size_t bytes) {
+    if (TPI_LOAD(arena->option[TP_OPTION_LIMIT]))
+        tpi_limit_give_some(arena, local, bytes);
+}
+
 /* For these two the caller holds the ledger's lock. Clearing follows a reset. */
 void tpi_limit_set(tp_arena *arena, size_t limit);
 void tpi_limit_clear(tp_arena *arena);
@@ -101,8 +113,18 @@ void tpi_arena_configure(tp_arena *arena);
 void tpi_arena_update_fast_path(tp_arena *arena);
 /* Acts on init_size, and warns if it cannot. */
 void tpi_arena_reserve(tp_arena *arena);
+
+/* release.c */
 /* Gives memory back if more than the release threshold lies unused. */
 void tpi_arena_trim(tp_arena *arena, tpi_local *local);
+
+static inline void tpi_arena_after_free(tp_arena *arena, tpi_local *local) {
+    if (TPI_UNLIKELY(TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX))
+        tpi_arena_trim(arena, local);
+}
+
+/* Before a large allocation: gives back free pages that are too few to serve it. */
+void tpi_arena_make_way(tp_arena *arena, size_t bytes);
 
 /* explain.c. These count the fault, and set tp_last_error. A refusal gives NULL. */
 void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why);

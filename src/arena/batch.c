@@ -4,7 +4,7 @@
 
 /* Averages need the time of each change, but a clock read costs more than the change itself. So a
  * thread earns one read per CREDIT_MICROSECONDS, and without credit its changes share a reading. */
-enum { CREDIT_MICROSECONDS = 4, MAX_CREDIT = 1024, CHANGES_PER_READING = 512 };
+enum { CREDIT_MICROSECONDS = 4, MAX_CREDIT = 1024 };
 
 static tpi_site_account *add_site(tpi_ledger *ledger, const tp_path *path) {
     tpi_name_account *name = tpi_map_find(&ledger->names, path->key);
@@ -50,7 +50,7 @@ static void read_clock(tpi_batch *batch) {
     int64_t price = CREDIT_MICROSECONDS * tpi_clock_ticks_per_microsecond();
     int64_t credit = batch->clock_credit + now - batch->stamp;
     credit = batch->version ? TPI_MIN(credit, MAX_CREDIT * price) : MAX_CREDIT * price;
-    batch->until_clock = credit >= 2 * price ? 0 : CHANGES_PER_READING;
+    batch->is_hurried = credit < 2 * price;
     batch->clock_credit = TPI_MAX(credit - price, -price);
     batch->stamp = now;
     batch->version++;
@@ -76,7 +76,7 @@ static void catch_up(tpi_batch *batch, tpi_cell *cell) {
     cell->version = batch->version;
 }
 
-static bool move(tpi_gauge *gauge, int64_t bytes) {
+TPI_INLINE bool move(tpi_gauge *gauge, int64_t bytes) {
     int64_t level = gauge->level + bytes;
     bool new_high = level > gauge->high;
     TPI_STORE(gauge->level, level);
@@ -94,10 +94,10 @@ static void post(tpi_ledger *ledger, tpi_batch *batch) {
     tpi_lock_drop(&ledger->lock);
 }
 
-static void change(tpi_ledger *ledger, tpi_batch *batch, tpi_cell *cell, int64_t bytes,
-                   int64_t *count) {
+TPI_INLINE void change(tpi_ledger *ledger, tpi_batch *batch, tpi_cell *cell, int64_t bytes,
+                       int64_t *count) {
     bool due = leaves_window(&batch->bytes, bytes) || leaves_window(&cell->bytes, bytes);
-    if (--batch->until_clock < 0 || due)
+    if (!batch->is_hurried || due || (*count + 1) % TPI_ALLOCS_PER_READING == 0)
         read_clock(batch);
     if (cell->version != batch->version)
         catch_up(batch, cell);
@@ -108,6 +108,8 @@ static void change(tpi_ledger *ledger, tpi_batch *batch, tpi_cell *cell, int64_t
         TPI_BUMP(batch->epoch, 1);
         batch->version++;
     }
+    /* With credit in hand, keep the next change off the fast path, so that it reads the clock. */
+    batch->version += !batch->is_hurried;
     if (due)
         post(ledger, batch);
 }

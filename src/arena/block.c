@@ -51,14 +51,15 @@ static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
         hooks_want_memory())
         return TPI_SOURCE_JEMALLOC;
     if (!TPI_LOAD(arena->had_headers))
-        TPI_STORE(arena->had_headers, true);
+        TPI_PUBLISH(arena->had_headers, true);
     return TPI_SOURCE_SMALL;
 }
 
 static bool remember(tp_arena *arena, const tpi_block *block) {
     if (block->source != TPI_SOURCE_SMALL)
         return tpi_table_put(&arena->table, block);
-    tpi_header_open((tpi_header *)block->address - 1, arena->secret, block->bytes, block->site);
+    tpi_header_open((tpi_header *)block->address - 1, arena->secret,
+                    tpi_facts(block->site, block->bytes, tpi_class_of(block->bytes)));
     return true;
 }
 
@@ -68,8 +69,8 @@ static bool recall_small(const tp_arena *arena, void *address, tpi_block *block,
         !tpi_header_is_live(header, arena->secret))
         return false;
     *block = (tpi_block){.address = address,
-                         .bytes = header->facts >> 32,
-                         .site = (uint32_t)header->facts,
+                         .bytes = tpi_header_bytes(header),
+                         .site = tpi_header_site(header),
                          .source = TPI_SOURCE_SMALL};
     if (forget)
         tpi_header_close(header, arena->secret);
@@ -78,7 +79,7 @@ static bool recall_small(const tp_arena *arena, void *address, tpi_block *block,
 
 /* Where the table may hold blocks of any alignment, it is asked before any memory is read. */
 static bool recall(tp_arena *arena, void *address, tpi_block *block, bool forget) {
-    bool header_first = TPI_LOAD(arena->fast_below);
+    bool header_first = TPI_LOAD(arena->small_below);
     return (header_first && recall_small(arena, address, block, forget)) ||
            tpi_table_find(&arena->table, address, block, forget) ||
            (!header_first && recall_small(arena, address, block, forget));
@@ -92,6 +93,8 @@ static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block)
 static bool obtain(const request *r, tpi_block *block, bool zero) {
     block->site = r->cell->key;
     block->source = (uint8_t)choose_source(r->arena, block);
+    if (block->source == TPI_SOURCE_JEMALLOC)
+        tpi_arena_make_way(r->arena, block->bytes);
     if (!sources[block->source]->take(r->arena, r->local, block, zero))
         return false;
     if (remember(r->arena, block))
@@ -141,7 +144,7 @@ static void retire(tp_arena *arena, const tpi_block *block) {
     credit(arena, local, block);
     give_back(arena, local, block);
     tpi_limit_give(arena, local, block->bytes);
-    tpi_arena_trim(arena, local);
+    tpi_arena_after_free(arena, local);
 }
 
 void tpi_block_free(tp_arena *arena, void *address) {
@@ -203,7 +206,7 @@ void *tp_arena_realloc(tp_arena *arena, void *block, size_t bytes) {
     }
     tpi_limit_give(arena, r.local, old.bytes + growth - bytes);
     charge(&r, &fresh);
-    tpi_arena_trim(arena, r.local);
+    tpi_arena_after_free(arena, r.local);
     return fresh.address;
 }
 

@@ -75,7 +75,7 @@ static const tp_arena *find_owner(const void *address, const tpi_header *header)
 static void describe_bad_free(const tp_arena *arena, const void *address) {
     /* Only where freeing has already read it. */
     bool readable = arena && tpi_may_have_header(address) &&
-                    (TPI_LOAD(arena->had_headers) || TPI_LOAD(arena->fast_below));
+                    (TPI_LOAD(arena->had_headers) || TPI_LOAD(arena->small_below));
     const tpi_header *header = readable ? (const tpi_header *)address - 1 : NULL;
     const tp_arena *owner = find_owner(address, header);
     const char *name = arena ? arena->name : "(null)";

@@ -10,7 +10,7 @@
 
 typedef struct tpi_header {
     union {
-        uint64_t facts;          /* while live: bytes << 32 | site */
+        uint64_t facts;          /* while live: see tpi_facts */
         struct tpi_header *next; /* while cached */
     };
     uint64_t check;
@@ -24,13 +24,14 @@ TPI_INLINE bool tpi_may_have_header(const void *block) {
     return (uintptr_t)block % 32 == sizeof(tpi_header);
 }
 
-/* jemalloc's own classes: steps of 32 up to 256, then four to each doubling. */
+/* Filled before the first arena is made. */
+extern TPI_HIDDEN uint8_t tpi_class_table[(TPI_MAX_SMALL + sizeof(tpi_header)) / 32];
+
 TPI_INLINE size_t tpi_class_of(size_t bytes) {
-    size_t last = bytes + sizeof(tpi_header) - 1;
-    size_t top_bit = 63 ^ (size_t)__builtin_clzll(last | 128);
-    return 4 * (top_bit - 7) + (last >> (top_bit - 2));
+    return tpi_class_table[(bytes + sizeof(tpi_header) - 1) / 32];
 }
 
+/* jemalloc's own classes: steps of 32 up to 256, then four to each doubling. */
 static inline size_t tpi_class_bytes(size_t size_class) {
     return size_class < 8 ? 32 * (size_class + 1) : (size_class % 4 + 5) << (size_class / 4 + 4);
 }
@@ -40,9 +41,25 @@ TPI_INLINE uint64_t tpi_seal(const tpi_header *header, uint64_t secret) {
     return (uintptr_t)header ^ secret;
 }
 
-TPI_INLINE void *tpi_header_open(tpi_header *header, uint64_t secret, size_t bytes, uint32_t site) {
-    header->facts = (uint64_t)bytes << 32 | site;
-    header->check = header->facts ^ tpi_seal(header, secret);
+TPI_INLINE uint64_t tpi_facts(uint32_t site, size_t bytes, size_t size_class) {
+    return (uint64_t)bytes << 40 | (uint64_t)size_class << 32 | site;
+}
+
+TPI_INLINE uint32_t tpi_header_site(const tpi_header *header) {
+    return (uint32_t)header->facts;
+}
+
+TPI_INLINE size_t tpi_header_class(const tpi_header *header) {
+    return (uint8_t)(header->facts >> 32);
+}
+
+TPI_INLINE size_t tpi_header_bytes(const tpi_header *header) {
+    return header->facts >> 40;
+}
+
+TPI_INLINE void *tpi_header_open(tpi_header *header, uint64_t secret, uint64_t facts) {
+    header->facts = facts;
+    header->check = facts ^ tpi_seal(header, secret);
     return header + 1;
 }
 

@@ -14,6 +14,8 @@
  * and every thread's BELOW: with two threads or more, within 64 KiB per thread. */
 enum { TPI_WINDOW_ABOVE = 64 << 10, TPI_WINDOW_BELOW = -(32 << 10) };
 
+enum { TPI_ALLOCS_PER_READING = 256 };
+
 /* Shared figures have two books. A reader copies POSTED to DRAFT and posts every batch there, which
  * leaves running threads undisturbed. */
 typedef enum tpi_book { TPI_POSTED, TPI_DRAFT } tpi_book;
@@ -73,11 +75,12 @@ typedef struct tpi_batch {
     tpi_gauge bytes;
     /* Bumped with the epoch, the stamp and each posting. A cell with another must catch up. */
     uint64_t version;
-    int64_t until_clock; /* changes left before the clock is read again */
     tpi_map cells;
 
     uint64_t epoch;
     int64_t stamp, clock_credit;
+    bool is_hurried; /* out of credit: only every TPI_ALLOCS_PER_READING-th allocation reads the
+                        clock */
     tpi_cell *changed;
     tpi_map names;
     tpi_pool pool;
@@ -102,15 +105,15 @@ typedef struct tpi_ledger {
 TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_cell *cell, int64_t bytes) {
     tpi_gauge *name = &cell->name->bytes;
     int64_t in_batch = batch->bytes.level + bytes, in_cell = cell->bytes.level + bytes;
-    int64_t in_name = name->level + bytes;
+    int64_t in_name = name->level + bytes, allocs = cell->allocs + 1;
     if (TPI_UNLIKELY(cell->version != batch->version) ||
         TPI_UNLIKELY(in_batch > batch->bytes.high) || TPI_UNLIKELY(in_cell > cell->bytes.high) ||
-        TPI_UNLIKELY(in_name > name->high) || TPI_UNLIKELY(--batch->until_clock < 0))
+        TPI_UNLIKELY(in_name > name->high) || TPI_UNLIKELY(allocs % TPI_ALLOCS_PER_READING == 0))
         return false;
     TPI_STORE(batch->bytes.level, in_batch);
     TPI_STORE(cell->bytes.level, in_cell);
     TPI_STORE(name->level, in_name);
-    TPI_STORE(cell->allocs, cell->allocs + 1);
+    TPI_STORE(cell->allocs, allocs);
     return true;
 }
 
@@ -118,8 +121,7 @@ TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_cell *cell, int64_t b
     tpi_gauge *name = &cell->name->bytes;
     int64_t in_batch = batch->bytes.level - bytes, in_cell = cell->bytes.level - bytes;
     if (TPI_UNLIKELY(cell->version != batch->version) ||
-        TPI_UNLIKELY(in_batch < TPI_WINDOW_BELOW) || TPI_UNLIKELY(in_cell < TPI_WINDOW_BELOW) ||
-        TPI_UNLIKELY(--batch->until_clock < 0))
+        TPI_UNLIKELY(in_batch < TPI_WINDOW_BELOW) || TPI_UNLIKELY(in_cell < TPI_WINDOW_BELOW))
         return false;
     TPI_STORE(batch->bytes.level, in_batch);
     TPI_STORE(cell->bytes.level, in_cell);

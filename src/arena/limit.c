@@ -24,7 +24,7 @@ static bool spend_allowance(tpi_local *local, int64_t bytes) {
                                                         false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
-bool tpi_limit_take(tp_arena *arena, tpi_local *local, size_t bytes, bool force) {
+bool tpi_limit_take_some(tp_arena *arena, tpi_local *local, size_t bytes, bool force) {
     int64_t limit = limit_of(arena), wanted = (int64_t)bytes;
     if (!limit || (local && spend_allowance(local, wanted)))
         return true;
@@ -43,7 +43,7 @@ bool tpi_limit_take(tp_arena *arena, tpi_local *local, size_t bytes, bool force)
     return granted;
 }
 
-void tpi_limit_give(tp_arena *arena, tpi_local *local, size_t bytes) {
+void tpi_limit_give_some(tp_arena *arena, tpi_local *local, size_t bytes) {
     int64_t limit = limit_of(arena), given = (int64_t)bytes;
     if (!limit)
         return;

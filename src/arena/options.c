@@ -11,9 +11,11 @@ static const size_t defaults[TPI_OPTIONS] = {[TP_OPTION_RELEASE_THRESHOLD] = SIZ
 static tpi_arena_settings current;
 
 void tpi_arena_update_fast_path(tp_arena *arena) {
-    bool open = TPI_HAVE_JEMALLOC && arena->alive && !arena->user && !current.use_malloc &&
-                !current.check_frees && !arena->option[TP_OPTION_LIMIT];
-    TPI_STORE(arena->fast_below, open ? TPI_MAX_SMALL + 1 : 0);
+    bool has_headers = TPI_HAVE_JEMALLOC && arena->alive && !arena->user && !current.use_malloc &&
+                       !current.check_frees;
+    size_t below = has_headers ? TPI_MAX_SMALL + 1 : 0;
+    TPI_STORE(arena->small_below, below);
+    TPI_STORE(arena->fast_below, arena->option[TP_OPTION_LIMIT] ? 0 : below);
 }
 
 static void set(tp_arena *arena, size_t option, size_t bytes) {
@@ -88,25 +90,4 @@ tp_status tp_arena_set(tp_arena *arena, tp_option option, size_t bytes) {
     if (option == TP_OPTION_RELEASE_THRESHOLD)
         tpi_arena_trim(arena, tpi_local_find(arena));
     return option == TP_OPTION_INIT_SIZE && !fixed ? reserve(arena) : TP_OK;
-}
-
-void tpi_arena_trim(tp_arena *arena, tpi_local *local) {
-    size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
-    /* The posted figures only move when a batch is posted, which leaves it empty. */
-    if (TPI_LIKELY(threshold == SIZE_MAX) || (local && local->batch.changed))
-        return;
-    tpi_ledger *ledger = &arena->ledger;
-    tpi_lock_take(&ledger->lock);
-    int64_t live = ledger->book[TPI_POSTED].bytes.level;
-    bool due = ledger->recent_high > live && (size_t)(ledger->recent_high - live) > threshold;
-    if (due)
-        TPI_STORE(ledger->recent_high, live);
-    tpi_lock_drop(&ledger->lock);
-    if (!due)
-        return;
-    if (local)
-        tpi_jemalloc_drop_caches(arena, local);
-    tpi_jemalloc_trim(arena);
-    if (arena->user)
-        tpi_user_trim(arena->user);
 }

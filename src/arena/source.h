@@ -20,6 +20,9 @@ extern const tpi_source tpi_jemalloc_source, tpi_small_source, tpi_system_source
 void tpi_jemalloc_start(void);
 /* False if there is no jemalloc arena to be had: use the system source. */
 bool tpi_jemalloc_open(tp_arena *arena);
+/* Room for a header and its block, in an open arena. Taking needs a `local`. */
+tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class);
+void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_t size_class);
 /* Hands a thread's cached blocks back. That thread is the caller, or is not using the arena. */
 void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local);
 /* After every thread's caches are dropped. */

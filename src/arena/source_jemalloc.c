@@ -1,6 +1,8 @@
 /* Blocks from our private copy of jemalloc: one of its arenas for each of ours. */
 #include "arena/source.h"
 
+uint8_t tpi_class_table[];
+
 #if TPI_HAVE_JEMALLOC
 
 #define dallocx tpje_dallocx
@@ -43,6 +45,10 @@ static bool is_open(unsigned index) {
 }
 
 void tpi_jemalloc_start(void) {
+    for (size_t step = 0, size_class = 0; step < sizeof tpi_class_table; step++) {
+        size_class += 32 * step >= tpi_class_bytes(size_class);
+        tpi_class_table[step] = (uint8_t)size_class;
+    }
     tpi_jemalloc_refresh();
 }
 
@@ -63,7 +69,7 @@ bool tpi_jemalloc_open(tp_arena *arena) {
 }
 
 /* A cache ignores the arena flag on a hit, so each (thread, arena) has its own, or none. */
-static int flags_for(const tp_arena *arena, tpi_local *local) {
+static inline int flags_for(const tp_arena *arena, tpi_local *local) {
     if (local && TPI_UNLIKELY(!local->tcache))
         local->tcache = create("tcache.create");
     bool cached = local && is_open(local->tcache);
@@ -71,8 +77,11 @@ static int flags_for(const tp_arena *arena, tpi_local *local) {
            (cached ? MALLOCX_TCACHE(local->tcache - 1) : MALLOCX_TCACHE_NONE);
 }
 
+/* Large blocks start on a page, as malloc's do. jemalloc would give each a random offset, so that
+ * a reused block would miss the cache lines that it had warmed. */
 static int alignment_flag(const tpi_block *block) {
-    return MALLOCX_LG_ALIGN(TPI_MAX(block->alignment_log2, 6));
+    int least = block->bytes > TPI_MAX_SMALL ? 12 : 6;
+    return MALLOCX_LG_ALIGN(TPI_MAX(block->alignment_log2, least));
 }
 
 static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
@@ -90,11 +99,21 @@ static bool resize(const tpi_block *block, size_t bytes) {
     return bytes && usable >= bytes && usable / 2 <= bytes;
 }
 
-static bool take_small(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
-    size_t size_class = tpi_class_of(block->bytes);
+tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class) {
     tpi_bin *bin = &local->bins[size_class];
-    tpi_header *header = bin->first ? tpi_bin_pop(bin)
-                                    : mallocx(tpi_class_bytes(size_class), flags_for(arena, local));
+    return bin->first ? tpi_bin_pop(bin)
+                      : mallocx(tpi_class_bytes(size_class), flags_for(arena, local));
+}
+
+void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_t size_class) {
+    if (local && local->bins[size_class].room)
+        tpi_bin_push(&local->bins[size_class], header);
+    else
+        sdallocx(header, tpi_class_bytes(size_class), flags_for(arena, local));
+}
+
+static bool take_small(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
+    tpi_header *header = tpi_small_take(arena, local, tpi_class_of(block->bytes));
     if (!header)
         return false;
     block->address = header + 1;
@@ -104,12 +123,7 @@ static bool take_small(tp_arena *arena, tpi_local *local, tpi_block *block, bool
 }
 
 static void give_small(tp_arena *arena, tpi_local *local, const tpi_block *block) {
-    tpi_header *header = (tpi_header *)block->address - 1;
-    size_t size_class = tpi_class_of(block->bytes);
-    if (local && local->bins[size_class].room)
-        tpi_bin_push(&local->bins[size_class], header);
-    else
-        sdallocx(header, tpi_class_bytes(size_class), flags_for(arena, local));
+    tpi_small_give(arena, local, (tpi_header *)block->address - 1, tpi_class_of(block->bytes));
 }
 
 static bool resize_small(const tpi_block *block, size_t bytes) {

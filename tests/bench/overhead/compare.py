@@ -1,0 +1,141 @@
+"""Runs the contestants in turn, and prints tinyprof's ratio to each peer beside its target.
+
+Usage: compare.py FOLDER [WORKLOAD ...]
+"""
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+FOLDER = Path(sys.argv[1]).resolve()
+ROUNDS = int(os.environ.get("ROUNDS", 7))
+OFF = "tiny_profiler.enabled=0"
+
+# Title, workload, our program, parameters, the most times the floor, the least speed-up on AMReX.
+# The aim of 1.5 times raw jemalloc is no promise, so it has no verdict.
+ROWS = [
+    ("timer, literal name", "timer", "tinyprof", [], 1.15, None),
+    ("  eight, on two levels", "tree", "tinyprof", [], 1.15, None),
+    ("  main thread, with OpenMP", "timer", "tinyprof-openmp", [], 1.15, None),
+    ("  on two threads", "timer2", "tinyprof", [], 1.15, None),
+    ("1,000 run-time names", "names", "tinyprof", [], 2.5, None),
+    ("timer, enabled=false", "timer", "tinyprof", [OFF], None, 6),
+    ("256-byte alloc/free", "fixed", "tinyprof", [], None, 6),
+    ("  under a limit", "fixed", "tinyprof", ["tiny_profiler.arena.bench.limit=1GB"], None, None),
+    ("  10,000 at a time", "burst", "tinyprof", [], None, None),
+    ("churn", "churn", "tinyprof", [], None, 10),
+    ("churn, two threads", "churn2", "tinyprof", [], None, 20),
+    ("scratch in a timer", "scratch", "tinyprof", [], None, 3),
+    ("1-64 MiB, touched", "large", "tinyprof", [], None, 0.9),
+]
+FOOTPRINTS = [("resident / asked, churn's sizes", "footprint_small", 1.35),
+              ("resident / asked, from 1 MiB", "footprint_large", 1.05)]
+TIMER_WORKLOADS = {"timer", "timer2", "tree", "names"}
+
+
+def calls(timers):
+    return sum(timer["calls"] + calls(timer["children"]) for timer in timers)
+
+
+def check_ours(profile, workload, count, parameters):
+    if OFF in parameters:
+        assert not profile.exists(), "the profiler was not off"
+        return
+    saved = json.loads(profile.read_text())
+    if workload in TIMER_WORKLOADS | {"scratch"}:
+        assert calls(saved["timers"]) == count + 1, f"{workload}: timer calls were lost"
+    if workload not in TIMER_WORKLOADS:
+        counted = saved["arenas"][0]["allocs" if "footprint" in workload else "frees"]
+        assert counted == count * (2 if workload == "scratch" else 1), f"{workload}: blocks were lost"
+
+
+def check_amrex(output, workload, parameters):
+    expected = "kernel_0" if workload == "names" else (
+        "work" if workload in TIMER_WORKLOADS else "bench Usage")
+    assert (expected in output) != (OFF in parameters), f"{workload}: AMReX did not profile it"
+
+
+def measure(program, workload, parameters, threaded=False):
+    with tempfile.TemporaryDirectory() as folder:
+        profile = Path(folder, "profile.json")
+        ours = program.startswith("tinyprof")
+        words = [f"tiny_profiler.profile_file={profile}"] if ours else []
+        output = subprocess.run(
+            [FOLDER / program, "tiny_profiler.print_threshold=0", *words, *parameters, "--",
+             workload], check=True, capture_output=True, text=True,
+            env={**os.environ, **({"BENCH_THREADED": "1"} if threaded else {})}).stdout
+        value, count = re.search(r"^result (\S+) (\d+)", output, re.M).groups()
+        if ours:
+            check_ours(profile, workload, int(count), parameters)
+        elif program == "amrex":
+            check_amrex(output, workload, parameters)
+        return float(value)
+
+
+def verdict(ratio, target, is_upper):
+    if target is None:
+        return f"{ratio:7.2f}x{'':17}"
+    met = ratio <= target if is_upper else ratio >= target
+    return f"{ratio:7.2f}x {'<=' if is_upper else '>='} {target:<5} {'ok' if met else 'MISSED':7}"
+
+
+def compare(title, workload, ours, parameters, most, least):
+    peers = ["bare"] if OFF not in parameters else []
+    peers += ["amrex"] if workload != "timer2" else []  # it does not time other threads
+    programs = [program for program in [ours, *peers] if (FOLDER / program).exists()]
+    if ours not in programs:
+        print(f"{title:30}skipped: it did not build")
+        return
+    best = {}
+    for turn in range(ROUNDS):
+        # AMReX takes seconds on two threads, and jemalloc on large blocks.
+        for program in programs if turn < 3 or workload not in ("churn2", "large") else [ours]:
+            value = measure(program, workload, parameters, ours.endswith("openmp"))
+            best[program] = min(value, best.get(program, value))
+    line = f"{title:30}{best[ours]:9.1f}"
+    line += (f"{best['bare']:11.1f}" + verdict(best[ours] / best["bare"], most, True)
+             if "bare" in best else " " * 36)
+    if "amrex" in best:
+        line += f"{best['amrex']:9.1f}" + verdict(best["amrex"] / best[ours], least, False)
+    print(line.rstrip(), flush=True)
+
+
+def compare_solver():
+    best = {}
+    for _ in range(10 * ROUNDS):
+        for program in ("heat", "heat-disabled"):
+            words = [OFF] if program == "heat-disabled" else []
+            start = time.perf_counter()
+            output = subprocess.run([FOLDER / program, "params/heat.inputs", *words], check=True,
+                                    capture_output=True, text=True).stdout
+            best[program] = min(time.perf_counter() - start, best.get(program, 1e9))
+            assert ("v_cycle" in output) == (program == "heat")
+    extra = 100 * (best["heat"] / best["heat-disabled"] - 1)
+    print(f"example solver: {best['heat']:.4f} s, {extra:+.2f} % on -DTP_DISABLE with the profiler "
+          f"off   < 1 % {'ok' if extra < 1 else 'MISSED'}")
+
+
+def main():
+    def wanted(workload):
+        return len(sys.argv) == 2 or workload in sys.argv[2:]
+
+    for peer, what in [("bare", "the floor and raw jemalloc"), ("amrex", "AMReX")]:
+        if not (FOLDER / peer).exists():
+            print(f"Skipped {what}: not found. `make setup` installs it.")
+    print(f"{'ns per operation':30}{'tinyprof':>9}{'floor':>11}{'ours/floor':>11}{'':14}"
+          f"{'AMReX':>9}{'AMReX/ours':>11}\n(the floor is two clock reads, or raw jemalloc)")
+    for row in ROWS:
+        if wanted(row[1]):
+            compare(*row)
+    for title, workload, most in FOOTPRINTS:
+        if wanted(workload):
+            print(f"{title:32}{verdict(measure('tinyprof', workload, []), most, True)}".rstrip())
+    if wanted("solver"):
+        compare_solver()
+
+
+main()
