@@ -224,7 +224,7 @@ tpi_number tpi_evaluate_text(tpi_expression *expression, const char *text) {
     if (!peek(&r))
         return fail(&r, TP_BAD_VALUE, 0, "it is empty");
     while (read_assignment(&r))
-        continue;
+        r.at += strspn(r.at, "; \t");
     tpi_number value = read_level(&r, LOOSEST);
     accept(&r, ';');
     if (peek(&r))

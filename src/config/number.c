@@ -98,6 +98,8 @@ static tpi_number integer_value(const decimal *number, bool negative) {
 tpi_number tpi_decimal_value(const char *at, size_t length, bool integer) {
     decimal number;
     split(at, at + length, &number);
+    if (integer && (memchr(at + 1, '+', length - 1) || memchr(at + 1, '-', length - 1)))
+        return (tpi_number){.fault = "its exponent has a sign (write 1e3, not 1e+3)"};
     if (integer)
         return integer_value(&number, *at == '-');
     tpi_format(number.digits + number.count, sizeof number.digits - number.count, "e%lld",
