@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = TPI_COUNT(keys); i > 0; i--)
         read_every_way(worn, keys[i - 1]);
     double first = 0, second = 0;
-    if ((tp_params_double(fresh, "a", &first) == TP_OK) != (tp_params_double(worn, "a", &second) == TP_OK) ||
+    if ((tp_params_double(fresh, "a", &first) == TP_OK) !=
+            (tp_params_double(worn, "a", &second) == TP_OK) ||
         (first != second && !(isnan(first) && isnan(second))))
         if (!memchr(data, 't', size)) /* t is a truth value while the key t is being read */
             abort();

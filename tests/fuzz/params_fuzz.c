@@ -7,8 +7,9 @@ static void check_dump(tp_params *trial, const char *key, const tp_definition *d
     tpi_put(&text, "\n");
     if (tpi_dump_definition(&text, trial, key, definition)) {
         tp_params_unset(trial, key);
-        const tp_definition *again =
-            tp_params_load_text(trial, text.data) == TP_OK ? tp_params_definition(trial, key) : NULL;
+        const tp_definition *again = tp_params_load_text(trial, text.data) == TP_OK
+                                         ? tp_params_definition(trial, key)
+                                         : NULL;
         if (!again || again->count != definition->count)
             abort();
         for (size_t i = 0; i < again->count; i++)

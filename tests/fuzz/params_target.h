@@ -1,4 +1,5 @@
-/* What the fuzzers of parameters share: loading bytes as a file, and reading all that it defines. */
+/* What the fuzzers of parameters share: loading bytes as a file, and reading all that it defines.
+ */
 #ifndef TESTS_FUZZ_PARAMS_TARGET_H
 #define TESTS_FUZZ_PARAMS_TARGET_H
 
