@@ -13,6 +13,7 @@ static const tpi_cli_subcommand subcommands[] = {
     {"dump", tpi_cli_params_dump, "print the values that a program would read"},
     {"get", tpi_cli_params_get, "print the values of one key"},
     {"check", tpi_cli_params_check, "report every error in an inputs file"},
+    {"list", tpi_cli_params_list, "describe tinyprof's own parameters"},
 };
 
 int tpi_cli_params(int argc, char **argv) {

@@ -2,12 +2,16 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "cli/params.h"
+#include "config/characters.h"
 #include "config/dump/dump.h"
+#include "runtime/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { SHOWN_BEFORE = 60, SHOWN_BYTES = 96 };
+/* Each cycle costs a pass over the file. */
+enum { MOST_TROUBLES = 1000 };
 
 typedef struct findings {
     tpi_text out;
@@ -55,33 +59,56 @@ static void note(void *user, const tpi_params_finding *finding) {
         put_caret(&found->out, finding);
 }
 
-/* Only the program knows which keys are numbers, so most failures to read one are no error. */
-static void check_expression(const char *key) {
+static void note_setting(void *user, bool is_error, const char *key, const char *message) {
+    tpi_params_point_at(user, key, is_error, message);
+}
+
+/* WarpX's `max_step = max_step` is no cycle, because it reads names under my_constants. */
+static bool prefix_could_break(const char *cycle, const char *const *keys) {
+    size_t length = strcspn(cycle, " ");
+    for (; *keys; keys++) {
+        size_t bytes = strlen(*keys);
+        if (bytes > length && (*keys)[bytes - length - 1] == '.' &&
+            strncmp(*keys + bytes - length, cycle, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Only the program knows which keys are numbers, so most failures to read one are no error, and a
+ * cycle of bare words may be harmless strings. Gives whether it met a cycle or a limit. */
+static bool check_expression(const char *key, const char *const *keys, bool prefix_is_known) {
     tp_params *params = tp_params_global();
     const tp_definition *definition = tp_params_definition(params, key);
     for (size_t i = 0; i < definition->count; i++) {
+        const char *text = definition->values[i];
         double value = 0;
         bool split = i == 0 && tpi_definition_is_split(definition);
         tp_status status = split ? tp_params_double(params, key, &value)
                                  : tp_params_double_at(params, key, i, &value);
-        if (status == TP_OK || strcmp(definition->values[i], key) == 0)
+        const char *cycle =
+            status == TP_BAD_VALUE ? strstr(tp_last_error(), TPI_CYCLE_WORDS) : NULL;
+        if (status == TP_OK || (status == TP_BAD_VALUE && !cycle))
             continue;
-        if (status != TP_BAD_VALUE || strstr(tp_last_error(), TPI_CYCLE_WORDS)) {
-            tpi_params_point_at(params, key, true, tp_last_error());
-            return;
-        }
+        if (!cycle || prefix_is_known || !prefix_could_break(cycle + strlen(TPI_CYCLE_WORDS), keys))
+            tpi_params_point_at(params, key, !cycle || text[tpi_name_length(text)],
+                                tp_last_error());
+        return true;
     }
+    return false;
 }
 
 static int check(const tpi_cli_inputs *inputs, bool strict) {
     findings found = {0};
     tpi_params_set_listener(tp_params_global(), note, &found);
     bool unreported = tpi_cli_params_load(inputs, 0) != TP_OK && !found.errors;
+    tpi_settings_check(tp_params_global(), note_setting, tp_params_global());
     const char **keys = tpi_cli_params_keys();
-    size_t count = 0;
+    size_t count = 0, troubles = 0;
     for (; keys && keys[count]; count++)
-        if (strncmp(keys[count], "tiny_profiler.", strlen("tiny_profiler.")) != 0)
-            check_expression(keys[count]);
+        if (strncmp(keys[count], TPI_PREFIX ".", sizeof TPI_PREFIX) != 0 &&
+            troubles < MOST_TROUBLES)
+            troubles += check_expression(keys[count], keys, inputs->parser_prefix);
     tpi_params_set_listener(tp_params_global(), NULL, NULL);
     tpi_printf(&found.out, "%zu key%s, %zu error%s, %zu warning%s\n", count, count == 1 ? "" : "s",
                found.errors, found.errors == 1 ? "" : "s", found.warnings,

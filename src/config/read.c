@@ -164,11 +164,12 @@ tp_status tp_params_double_expression(tp_params *params, const char *key, double
 static bool count_values(tp_params *params, const char *key, size_t *count) {
     if (!tpi_table_enter(params, key))
         return false;
-    tp_status status = TP_OK;
-    const tpi_entry *entry = tpi_entry_ask(params, key, &status);
-    if (entry)
+    const tpi_entry *entry = tpi_entry_seek(params, key);
+    bool defined = entry && entry->last;
+    if (defined)
         *count = entry->last->shown.count;
-    return tpi_table_leave(params, status) == TP_OK;
+    tpi_table_leave(params, TP_OK);
+    return defined;
 }
 
 bool tp_params_contains(tp_params *params, const char *key) {

@@ -48,20 +48,22 @@ tpi_entry *tpi_entry_get(tpi_table *table, const char *key) {
     return entry;
 }
 
-tpi_entry *tpi_entry_ask(const tp_params *params, const char *key, tp_status *status) {
+tpi_entry *tpi_entry_seek(const tp_params *params, const char *key) {
     tpi_entry *entry = tpi_entry_get(params->table, tpi_full_key(params, key));
-    if (!entry) {
-        *status = tpi_no_memory();
-        return NULL;
+    if (entry) {
+        entry->asked = true;
+        entry->used |= entry->last != NULL;
     }
-    entry->asked = true;
-    if (!entry->last) {
-        *status = TPI_FAIL(TP_NOT_FOUND, "%s is not set", entry->key);
-        return NULL;
-    }
-    entry->used = true;
-    *status = TP_OK;
     return entry;
+}
+
+tpi_entry *tpi_entry_ask(const tp_params *params, const char *key, tp_status *status) {
+    tpi_entry *entry = tpi_entry_seek(params, key);
+    if (!entry)
+        *status = tpi_no_memory();
+    else
+        *status = entry->last ? TP_OK : TPI_FAIL(TP_NOT_FOUND, "%s is not set", entry->key);
+    return *status == TP_OK ? entry : NULL;
 }
 
 tpi_definition *tpi_definition_new(tpi_table *table, tpi_place place, size_t count) {

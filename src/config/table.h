@@ -111,8 +111,9 @@ tpi_entry *tpi_entry_find(const tpi_table *table, const char *key);
 /* Finds or adds; NULL if memory ran out, or if `key` is NULL. */
 tpi_entry *tpi_entry_get(tpi_table *table, const char *key);
 
-/* The entry of a key that is defined, or NULL with tp_last_error and `*status` set. Either way the
- * key counts as asked for. */
+/* The entry of a view's key, which now counts as asked for; NULL if memory ran out. */
+tpi_entry *tpi_entry_seek(const tp_params *params, const char *key);
+/* The same, but NULL for a missing key too, with tp_last_error and `*status` set. */
 tpi_entry *tpi_entry_ask(const tp_params *params, const char *key, tp_status *status);
 
 /* With room for `count` values, which the caller fills; NULL if memory ran out. */

@@ -48,7 +48,6 @@ static tp_status set(tp_params *params, const char *key, const tpi_source *sourc
     tpi_entry *entry = tpi_entry_get(params->table, tpi_full_key(params, key));
     if (!entry)
         return tpi_table_leave(params, tpi_no_memory());
-    /* Another thread may have defined the key since it was found missing. */
     if (source == &tpi_default_source && entry->last)
         return tpi_table_leave(params, TP_OK);
     return tpi_table_leave(params, define(params->table, entry, source, type, values, count));
@@ -64,10 +63,7 @@ static tp_status set(tp_params *params, const char *key, const tpi_source *sourc
         return set(params, key, &program, code, values, count);                                    \
     }                                                                                              \
     tp_status tp_params_##name##_default(tp_params *params, const char *key, type *value) {        \
-        tp_status status = tp_params_##name(params, key, value);                                   \
-        if (status != TP_NOT_FOUND)                                                                \
-            return status;                                                                         \
-        status = set(params, key, &tpi_default_source, code, value, 1);                            \
+        tp_status status = set(params, key, &tpi_default_source, code, value, 1);                  \
         return status == TP_OK ? tp_params_##name(params, key, value) : status;                    \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -79,6 +79,8 @@ TEST(a_default_is_recorded_only_for_a_missing_key) {
     ck_assert(tp_params_int_default(params, "given", &given) == TP_OK && given == 1);
     ck_assert(tp_params_int_default(params, "bad", &bad) == TP_BAD_VALUE && bad == 6);
     ck_assert(tp_params_double_default(params, "missing", &missing) == TP_OK && missing == 0.1);
+    ck_assert(!tp_params_contains(params, "absent"));
+    assert_contains(tp_last_error(), "bad = \"x\"");
     ck_assert_str_eq(contents(params), "given=1;bad=x;missing=0.1;");
     ck_assert_str_eq(tp_params_definition(params, "missing")->source, "default");
 }

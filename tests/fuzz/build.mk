@@ -18,7 +18,7 @@ $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(COMMAND_LIB) $(STATIC_LI
 define run_fuzzer
 $(Q)mkdir -p '$(FUZZ_BUILD)/corpus/$(1)' '$(FUZZ_BUILD)/work/$(1)' && cd '$(FUZZ_BUILD)/work/$(1)' && \
     '$(FUZZ_BUILD)/bin/$(1)_fuzz' -max_total_time=$(FUZZ_SECONDS) -timeout=20 -close_fd_mask=3 \
-    -verbosity=0 -print_final_stats=1 -artifact_prefix='$(FUZZ_BUILD)/$(1)-' \
+    -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix='$(FUZZ_BUILD)/$(1)-' \
     $(addprefix -dict=,$(abspath $(wildcard tests/fuzz/$(1).dict))) \
     '$(FUZZ_BUILD)/corpus/$(1)' $(abspath $(wildcard tests/fuzz/seeds/$(1)))$(newline)
 endef

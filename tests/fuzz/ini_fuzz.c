@@ -3,14 +3,16 @@
 
 static void check_ini_finding(void *user, const tpi_params_finding *finding) {
     check_finding(user, finding);
-    if (strstr(finding->message, ": iniparser could not"))
+    const input *in = user;
+    if (strstr(finding->message, "iniparser could not") &&
+        !memmem(in->data, in->size, "iniparser", 9))
         abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     input in = {data, size};
     tp_params *params = new_set(&in);
-    tpi_params_set_listener(params, check_ini_finding, NULL);
+    tpi_params_set_listener(params, check_ini_finding, &in);
     tp_params_load_file(params, "inputs.ini");
     const char *key = NULL;
     if (tp_params_keys(params, &key, 1))
