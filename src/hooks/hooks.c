@@ -174,7 +174,8 @@ TPI_INLINE void call(size_t member, tp_event event, int64_t now, uint32_t ticket
         return;
     int saved = errno;
     event.time = (double)(now - TPI_LOAD(run_start)) * tick_seconds;
-    event.step = TPI_LOAD(steps);
+    if (member != offsetof(tp_hooks, step))
+        event.step = TPI_LOAD(steps);
     in_hook = true;
     for (size_t i = 0, used = TPI_ACQUIRE(sets_used); i < used; i++) {
         size_t at = member == offsetof(tp_hooks, end) ? used - 1 - i : i;
@@ -210,10 +211,23 @@ void tpi_hooks_free(const char *arena, const void *block, size_t bytes) {
 }
 
 void tpi_hooks_step(void) {
-    __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED);
-    call(offsetof(tp_hooks, step), (tp_event){.name = ""}, tpi_clock_now(), current_ticket());
+    long step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED);
+    call(offsetof(tp_hooks, step), (tp_event){.name = "", .step = step}, tpi_clock_now(),
+         current_ticket());
 }
 
 long tpi_hooks_steps(void) {
     return TPI_LOAD(steps);
+}
+
+uint32_t tpi_hooks_added(void) {
+    return TPI_ACQUIRE(last_ticket);
+}
+
+double tpi_hooks_now(void) {
+    return (double)(tpi_clock_now() - TPI_LOAD(run_start)) * tick_seconds;
+}
+
+double tpi_hooks_time_correction(void) {
+    return tick_seconds > 0 ? tpi_clock_tick_seconds(0) / tick_seconds : 1;
 }

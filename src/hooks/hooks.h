@@ -33,4 +33,12 @@ void tpi_hooks_free(const char *arena, const void *block, size_t bytes);
 void tpi_hooks_step(void);
 long tpi_hooks_steps(void);
 
+/* How many sets have ever been added. */
+uint32_t tpi_hooks_added(void);
+
+/* The time that an event would have now. Events use the clock's rate as measured over its first
+ * milliseconds; the correction is the factor to the best rate known by now. */
+double tpi_hooks_now(void);
+double tpi_hooks_time_correction(void);
+
 #endif

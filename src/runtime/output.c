@@ -19,7 +19,7 @@ static struct {
 /* A failure is told once, and again only after a success. */
 static struct {
     bool refused_text, replaced_text, saved_own_profile;
-    bool told_text, told_profile, told_stdout;
+    bool told_text, told_profile, told_stdout, told_timeline;
 } state;
 
 /* One report's failures, which make one message. */
@@ -29,6 +29,7 @@ typedef struct delivery {
     tpi_text problems;
     bool is_news;
     bool lost_profile;
+    bool printed, printed_to_file;
 } delivery;
 
 void tp_set_output(void (*write)(void *user, const char *text, size_t bytes), void *user) {
@@ -73,6 +74,8 @@ void tpi_output_start(void) {
                                "the report will go to standard output");
     probe(TPI_PREFIX ".profile_file", tpi_run.settings.profile_file,
           "the profile will be lost unless that changes");
+    probe(TPI_PREFIX ".trace_file", tpi_run.settings.trace_file,
+          "the timeline will be lost unless that changes");
 }
 
 static void note(delivery *d, bool *told, int error, const char *what, const char *path) {
@@ -146,8 +149,11 @@ static void print_report(delivery *d, const tpi_profile *profile) {
     bool to_file = names_file(settings->output_file) && !state.refused_text;
     if (!render(profile, &options, &text)) {
         note(d, &state.told_stdout, ENOMEM, "the report", "memory");
-    } else if (!to_file || !write_text_file(d, &text)) {
+    } else if (to_file && write_text_file(d, &text)) {
+        d->printed = d->printed_to_file = true;
+    } else {
         int error = tpi_output_print(text.data, text.length, d->occasion->urgent);
+        d->printed = !error;
         note(d, &state.told_stdout, error, "the report", "standard output");
         if (error)
             tpi_write_all(STDERR_FILENO, text.data, text.length);
@@ -175,6 +181,21 @@ static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
     }
 }
 
+/* Its line follows the report. Where there was none, only a shortfall is worth a warning. */
+static void deliver_timeline(delivery *d) {
+    tpi_timeline timeline = {0};
+    int error = tpi_timeline_write(d->occasion, &timeline);
+    note(d, &state.told_timeline, error, "the timeline", timeline.path);
+    if (!d->printed && timeline.falls_short)
+        tpi_warn("%s", tpi_text_string(&timeline.line));
+    tpi_put(&timeline.line, "\n");
+    if (!error && d->printed_to_file)
+        write_text_file(d, &timeline.line);
+    else if (!error && d->printed)
+        tpi_output_print(timeline.line.data, timeline.line.length, d->occasion->urgent);
+    tpi_text_release(&timeline.line);
+}
+
 tp_status tpi_output_report(const tpi_occasion *occasion) {
     char message[TPI_MESSAGE_BYTES];
     delivery d = {.occasion = occasion, .problems = tpi_text_in(message, sizeof message)};
@@ -185,6 +206,8 @@ tp_status tpi_output_report(const tpi_occasion *occasion) {
     if (occasion->early)
         profile.open_count = 0;
     deliver(&d, &profile, have_snapshot);
+    if (tpi_timeline_is_due(occasion))
+        deliver_timeline(&d);
     if (occasion->complete && !occasion->urgent)
         tpi_note_used_anywhere(&profile);
     tpi_profile_release(&profile);

@@ -77,6 +77,7 @@ static tp_status start_measuring(void) {
         return complain(TP_NO_MEMORY, "out of memory; this run is not profiled");
     tpi_output_start();
     tpi_verbose_switch(settings->verbose && tpi_run.rank == 0);
+    tpi_tools_start();
     tpi_run.timer_cost_ticks = tpi_timers_cost();
     tpi_endings_start();
     tpi_signals_start();
@@ -161,6 +162,7 @@ static void close_run(bool early) {
         .ended_by = "finalize", .complete = true, .collective = true, .early = early});
     if (measured) {
         end_measuring();
+        tpi_tools_stop();
         status = status == TP_OK ? tpi_check_unused() : status;
     }
     status = tpi_job_agree(status, false);

@@ -102,6 +102,23 @@ int tpi_output_print(const char *text, size_t bytes, bool urgent);
 void tpi_note_used_anywhere(const tpi_profile *profile);
 tp_status tpi_check_unused(void);
 
+/* tools.c. Tools stay loaded when one run replaces another, and are finalized by the stop. */
+void tpi_tools_start(void);
+void tpi_tools_stop(void);
+
+/* tools_timeline.c. All but the start is safe in a signal handler. */
+
+typedef struct tpi_timeline {
+    char path[PATH_MAX];
+    tpi_text line;    /* what the file holds, without a line end; the caller releases it */
+    bool falls_short; /* of what was asked for */
+} tpi_timeline;
+
+void tpi_timeline_start(void);
+bool tpi_timeline_is_due(const tpi_occasion *occasion);
+/* Gives 0 or an errno value. */
+int tpi_timeline_write(const tpi_occasion *occasion, tpi_timeline *timeline);
+
 /* verbose.c */
 void tpi_verbose_switch(bool on);
 

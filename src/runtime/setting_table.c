@@ -4,6 +4,7 @@
 #include "runtime/signal_name.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static tp_status read_bool(tp_params *params, const tpi_setting *setting, void *field) {
@@ -97,10 +98,58 @@ static tp_status read_signal(tp_params *params, const tpi_setting *setting, void
     return TP_OK;
 }
 
+/* Two numbers in one value, as a shell's quotes leave them, are read as two values. */
+static tp_status read_numbers(tp_params *params, const char *key, long numbers[2], size_t *count) {
+    const char *text = "";
+    *count = tp_params_count(params, key);
+    if (*count == 1 && tp_params_string_at(params, key, 0, &text) == TP_OK) {
+        char *middle = NULL, *end = NULL;
+        numbers[0] = strtol(text, &middle, 10);
+        numbers[1] = strtol(middle, &end, 10);
+        if (*middle == ' ' && end != middle && !*end && middle[strspn(middle, " ")] > '-') {
+            *count = 2;
+            return TP_OK;
+        }
+    }
+    tp_status status = TP_OK;
+    for (size_t i = 0; i < TPI_MIN(*count, 2) && status == TP_OK && strcmp(text, "all") != 0; i++)
+        status = tp_params_long_at(params, key, i, &numbers[i]);
+    *count = strcmp(text, "all") == 0 ? 0 : *count;
+    return status;
+}
+
+static tp_status read_steps(tp_params *params, const tpi_setting *setting, void *field) {
+    long steps[2] = {0};
+    size_t count = 0;
+    tp_status status = read_numbers(params, setting->key, steps, &count);
+    if (status != TP_OK || !count)
+        return status;
+    tpi_step_window window = {steps[0], steps[count > 1]};
+    if (count > 2 || window.first < 0 || window.last < TPI_MAX(window.first, 1))
+        return tpi_params_reject(
+            params, setting->key,
+            "is not a first and a last step, such as 10 20 (they count from 1)");
+    *(tpi_step_window *)field = window;
+    return TP_OK;
+}
+
+static tp_status read_trace_memory(tp_params *params, const tpi_setting *setting, void *field) {
+    size_t bytes = 0;
+    tp_status status = tpi_params_bytes(params, setting->key, &bytes);
+    if (status != TP_OK)
+        return status;
+    if (bytes < TPI_TRACE_LEAST_BYTES)
+        return tpi_params_reject(params, setting->key, "is less than the least, 4KiB");
+    *(size_t *)field = bytes;
+    return TP_OK;
+}
+
 const tpi_settings tpi_default_settings = {.enabled = true,
                                            .memprof_enabled = true,
                                            .output_file = "",
                                            .profile_file = "",
+                                           .trace_file = "",
+                                           .trace_memory = 64 << 20,
                                            .report = TPI_REPORT_TREE,
                                            .print_threshold = 1,
                                            .comm_enabled = true,
@@ -141,6 +190,20 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("status_signal"), "signal", "\"\"",
      "A signal, such as USR1, that prints the open timers while the run goes on", read_signal,
      FIELD(status_signal)},
+    {KEY("backend"), "caliper and/or nvtx", "\"\"", "Also send timers there", read_choices,
+     FIELD(backends)},
+    {KEY("tools_main_thread_only"), "bool", "false",
+     "Tell the libraries in TINYPROF_TOOLS of the main thread's timers alone", read_bool,
+     FIELD(tools_main_thread_only)},
+    {KEY("trace_file"), "file name", "\"\"", "Write a timeline here, as Chrome trace JSON",
+     read_file_name, FIELD(trace_file)},
+    {KEY("trace_steps"), "one or two integers", "all",
+     "The first and last step that the timeline records. Step n ends at the nth tp_step",
+     read_steps, FIELD(trace_steps)},
+    {KEY("trace_memory"), "bytes", "64MiB",
+     "The most memory for a process's timeline, at 24 bytes an event. Later events are dropped "
+     "and counted",
+     read_trace_memory, FIELD(trace_memory)},
     {KEY("unused"), "warn, all, error or off", "warn",
      "Keys that nothing read: list the likely mistakes, list all, list all and fail tp_finalize, "
      "or say nothing",

@@ -4,6 +4,7 @@
 
 #include "arena/arenas.h"
 #include "tinyprof/params.h"
+#include "tools/trace.h"
 
 #define TPI_PREFIX "tiny_profiler"
 
@@ -27,6 +28,11 @@ typedef struct tpi_settings {
     double checkpoint_seconds;
     bool signals;
     int status_signal;
+    int backends; /* a bit for each choice */
+    bool tools_main_thread_only;
+    const char *trace_file;
+    tpi_step_window trace_steps;
+    size_t trace_memory;
     int unused;
     int allocator;
     bool check_frees;
