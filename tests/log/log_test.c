@@ -65,7 +65,7 @@ static const struct {
 TEST_REPEATED(prefixes_line_ends_and_other_output_change_nothing, TPI_COUNT(wrappings)) {
     tpi_text log = {0};
     int number = 0;
-    for (const char *line = sample(); *line; line = strchr(line, '\n') + 1) {
+    for (const char *line = sample(); *line; line += strcspn(line, "\n") + 1) {
         tpi_printf(&log, wrappings[_i].before, number += 3);
         tpi_printf(&log, "%.*s%s", (int)strcspn(line, "\n"), line, wrappings[_i].after);
     }

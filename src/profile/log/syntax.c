@@ -67,7 +67,8 @@ static bool take_bytes(words *w, double *bytes) {
     for (size_t i = 0; i < TPI_COUNT(units); i++) {
         if (strlen(units[i]) == w->length && memcmp(units[i], w->word, w->length) == 0) {
             bool found = take_count(w, &count);
-            *bytes = ldexp((double)count, 10 * (int)i);
+            /* AMReX moves to the next unit at 10000, so "9 KiB" is at least 10000 B. */
+            *bytes = ldexp(i && count == 9 ? 10000 / 1024.0 : (double)count, 10 * (int)i);
             return found && *bytes < 0x1p62;
         }
     }
