@@ -156,9 +156,9 @@ void tpi_write_arena_trees(tpi_page *page) {
         most = TPI_MAX(most, profile->arenas[i].site_count + profile->arenas[i].flat_count);
     most += profile->timer_count + 1;
     tree t = {.page = page,
-              .table = {"Memory",
-                        {"allocs", "frees", "peak", "rank", "at peak", "average", "still live",
-                         "blocks"}},
+              .table = {.title = "Memory",
+                        .headings = {"allocs", "frees", "peak", "rank", "at peak", "average",
+                                     "still live", "blocks"}},
               .branches = TPI_NEW(&page->scratch, tpi_branch, most),
               .figures = TPI_NEW(&page->scratch, figures, most),
               .branch_of = TPI_NEW(&page->scratch, size_t, profile->timer_count),

@@ -26,9 +26,15 @@ static int by_timer(const void *left, const void *right, const void *unused) {
     return a->timer == b->timer ? by_thread(a, b) : a->timer < b->timer ? -1 : 1;
 }
 
-static int by_first_thread(const void *a, const void *b, const void *unused) {
-    (void)unused;
-    return by_thread(((const place *)a)->threads, ((const place *)b)->threads);
+/* Separate runs that were merged share thread numbers, so names break a tie. */
+static int by_first_thread(const void *left, const void *right, const void *context) {
+    const tpi_open_timer *a = ((const place *)left)->threads, *b = ((const place *)right)->threads;
+    const tpi_timer *timers = context;
+    int order = by_thread(a, b);
+    size_t i = a->timer, j = b->timer;
+    for (; !order && i != TPI_NONE && j != TPI_NONE; i = timers[i].parent, j = timers[j].parent)
+        order = strcmp(timers[i].name, timers[j].name);
+    return order ? order : (i != TPI_NONE) - (j != TPI_NONE);
 }
 
 /* "thread 0", or "ranks 0-3, 7". */
@@ -91,7 +97,7 @@ void tpi_write_open_timers(tpi_page *page) {
             places[place_count++].threads = &open[i];
         places[place_count - 1].count++;
     }
-    tpi_sort(places, place_count, sizeof *places, by_first_thread, NULL);
+    tpi_sort(places, place_count, sizeof *places, by_first_thread, profile->timers);
     tpi_page_print(page, "Open timers:");
     for (size_t i = 0; i < TPI_MIN(place_count, (size_t)PLACES_SHOWN); i++) {
         tpi_put(&page->sentence, "  ");

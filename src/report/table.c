@@ -88,19 +88,28 @@ static size_t widest_label(const tpi_table *table, size_t room) {
     return widest;
 }
 
+static void drop_expendable(tpi_table *table) {
+    size_t rows = 0, helped = 0;
+    size_t with = figures_width(table, 0), without = figures_width(table, table->expendable);
+    for (const stored_row *row = table->first; row; row = row->next, rows++)
+        helped +=
+            row->width + with > TPI_REPORT_COLUMNS && row->width + without <= TPI_REPORT_COLUMNS;
+    bool worth_it = 5 * helped > rows || with + LEAST_FOR_NAMES > TPI_REPORT_COLUMNS;
+    for (size_t i = 0; worth_it && i < TPI_TABLE_COLUMNS; i++)
+        if (table->expendable >> i & 1)
+            table->widths[i] = 0;
+}
+
 /* Drops what does not fit beside the names, and gives their column's width. */
 static size_t lay_out(tpi_table *table) {
-    const size_t all = TPI_REPORT_COLUMNS;
     for (size_t i = 0; i < TPI_TABLE_COLUMNS; i++)
         if (table->widths[i])
             table->widths[i] = TPI_MAX(table->widths[i], strlen(table->headings[i]));
-    for (size_t i = TPI_TABLE_COLUMNS; figures_width(table, table->expendable) + GAP > all;)
+    drop_expendable(table);
+    for (size_t i = TPI_TABLE_COLUMNS; figures_width(table, 0) + GAP > TPI_REPORT_COLUMNS;)
         table->widths[--i] = 0;
-    size_t names = widest_label(table, all - figures_width(table, table->expendable));
-    for (size_t i = 0; i < TPI_TABLE_COLUMNS && names + figures_width(table, 0) > all; i++)
-        if (table->expendable >> i & 1)
-            table->widths[i] = 0;
-    table->has_bars &= names + figures_width(table, 0) + GAP + BAR <= all;
+    size_t room = TPI_REPORT_COLUMNS - figures_width(table, 0), names = widest_label(table, room);
+    table->has_bars &= names + GAP + BAR <= room;
     return names;
 }
 

@@ -28,7 +28,7 @@ typedef struct tpi_row {
 typedef struct tpi_table {
     const char *title;
     const char *headings[TPI_TABLE_COLUMNS];
-    unsigned expendable; /* bit n: column n may go, to make room for names */
+    unsigned expendable; /* bit n: column n goes if that keeps many names on one line */
     tpi_pool pool;
     struct tpi_stored_row *first, *last;
     size_t widths[TPI_TABLE_COLUMNS];

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIMERS = 100000, CHILDREN = 10, REPEATS = 3, MIB = 1 << 20 };
+enum { TIMERS = 100000, CHILDREN = 10, REPEATS = 3 };
 
 static void require(bool truth, const char *what) {
     if (truth)
@@ -54,13 +54,12 @@ static void save_profile(const char *path) {
 }
 
 /* With no `words`, the child only reads `path` and has jansson parse it from memory. */
-static pid_t start(char *const *words, const char *path, int input) {
+static pid_t start(char *const *words, const char *path) {
     pid_t child = fork();
     require(child >= 0, "fork");
     if (child)
         return child;
     if (words) {
-        dup2(input, STDIN_FILENO);
         dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
         execv(words[0], words);
         _exit(EXIT_FAILURE);
@@ -86,7 +85,7 @@ static double cpu_seconds(struct rusage usage) {
 static double best_seconds(char *const *words, const char *path) {
     double best = 1e9;
     for (int i = 0; i < REPEATS; i++) {
-        double seconds = cpu_seconds(finish(start(words, path, STDIN_FILENO)));
+        double seconds = cpu_seconds(finish(start(words, path)));
         best = TPI_MIN(best, seconds);
     }
     return best;
@@ -107,42 +106,8 @@ static void time_formats(char *tinyprof, char *path) {
     unlink(path);
 }
 
-static struct rusage scan_log(char *tinyprof, size_t mebibytes) {
-    static const char ending[] =
-        "\nTinyProfiler total time across processes [min...avg...max]: 2 ... 2 ... 2\n\n"
-        "-----------------------------------------------------\n"
-        "Name  NCalls  Excl. Min  Excl. Avg  Excl. Max   Max %\n"
-        "-----------------------------------------------------\n"
-        "main       1          2          2          2 100.00%\n"
-        "-----------------------------------------------------\n\n"
-        "-----------------------------------------------------\n"
-        "Name  NCalls  Incl. Min  Incl. Avg  Incl. Max   Max %\n"
-        "-----------------------------------------------------\n"
-        "main       1          2          2          2 100.00%\n"
-        "-----------------------------------------------------\n";
-    static const char line[] = "STEP 1200 ends. TIME = 1.234567e-12 DT = 1.028806e-15\n";
-    static char noise[MIB / 16], report[] = "report", dash[] = "-";
-    int ends[2];
-    require(pipe2(ends, O_CLOEXEC) == 0, "pipe");
-    pid_t child = start((char *[]){tinyprof, report, dash, NULL}, NULL, ends[0]);
-    close(ends[0]);
-    for (size_t i = 0; i < sizeof noise; i++)
-        noise[i] = line[i % strlen(line)];
-    for (size_t i = 0; i < 16 * mebibytes; i++)
-        require(tpi_write_all(ends[1], noise, sizeof noise) == 0, "writing the log");
-    require(tpi_write_all(ends[1], ending, strlen(ending)) == 0, "writing the log");
-    close(ends[1]);
-    return finish(child);
-}
-
 int main(int argc, char **argv) {
     require(argc == 3, "reading the arguments");
-    /* First, while this process is small: a child's high-water mark starts from its parent's. */
-    struct rusage small = scan_log(argv[1], 10), large = scan_log(argv[1], 1024);
-    printf("Scanning a 1 GiB log: %.1f s of CPU time, %.1f MiB resident\n"
-           "  memory   %5.2fx that for a 10 MiB log   target bounded\n",
-           cpu_seconds(large), (double)large.ru_maxrss / 1024,
-           (double)large.ru_maxrss / (double)small.ru_maxrss);
     time_formats(argv[1], argv[2]);
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-# `tinyprof report` on a large profile, beside jansson alone, and on a large log.
+# `tinyprof report` on a large profile, beside jansson alone.
 
 ifneq ($(HAVE_JANSSON),)
 $(BUILD)/bench/report: $(call objects,tests/bench/report.c) $(STATIC_LIB)

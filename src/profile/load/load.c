@@ -36,6 +36,8 @@ static tp_status explain(const char *name, const source *s, const json_error_t *
         return TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", name);
     if (json_error_code(error) == json_error_stack_overflow)
         return TPI_FAIL(TP_OVER_LIMIT, "%s:%d: the JSON is too deeply nested", name, error->line);
+    if (json_error_code(error) == json_error_null_character)
+        return TPI_FAIL(TP_BAD_VALUE, "%s:%d: a string holds \\u0000", name, error->line);
     if (s->ended && json_error_code(error) != json_error_end_of_input_expected)
         return TPI_FAIL(TP_BAD_SYNTAX, "%s:%d: the file is cut short: it ends inside the JSON",
                         name, error->line);
