@@ -29,7 +29,10 @@ static const tpi_core core = {.autostart = tpi_run_autostart,
                               .retake_signal = tpi_signal_retake,
                               .pack = tpi_profile_pack,
                               .absorb = tpi_profile_absorb,
-                              .save_communicator = tpi_communicator_save};
+                              .save_communicator = tpi_communicator_save,
+                              .start = tpi_run_start_provisional,
+                              .end_run = tpi_run_end_provisional,
+                              .add_section = tpi_section_add};
 
 const tpi_core *tp_private_core(int version) {
     if (version == TPI_CORE_VERSION)

@@ -42,6 +42,14 @@ typedef struct tpi_core {
     bool (*pack)(const tpi_profile *profile, tpi_text *out);
     bool (*absorb)(tpi_profile *into, const char *bytes, size_t count);
     void (*save_communicator)(const tpi_communicator *communicator, tpi_text *out);
+
+    /* Like `autostart`, whatever the environment says. */
+    void (*start)(void);
+    /* Ends a run that an add-on started, unless it is a job's: that ends at `disband`. */
+    void (*end_run)(void);
+    /* Counts a call, from the tick `since` until now, of a timer that may overlap any other. It
+     * stands at the top of the tree, and has no exclusive time. */
+    void (*add_section)(const char *name, int64_t since);
 } tpi_core;
 
 /* Pass TPI_CORE_VERSION. If the core has another, it warns and gives NULL. */

@@ -227,16 +227,27 @@ tp_status tp_finalize(void) {
     return enter(&v) ? TP_BAD_CALL : leave(&v, finalize());
 }
 
-void tpi_run_autostart(void) {
-    const char *wanted = getenv("TINYPROF_AUTOSTART");
+void tpi_run_start_provisional(void) {
     visit v;
-    if (!wanted || strcmp(wanted, "1") != 0 || TPI_LOAD(tpi_run.pid) || enter(&v))
+    if (TPI_LOAD(tpi_run.pid) || enter(&v))
         return;
     if (!tpi_run.pid) {
         initialize(0, NULL);
         tpi_run.provisional = true;
     }
     leave(&v, TP_OK);
+}
+
+void tpi_run_autostart(void) {
+    const char *wanted = getenv("TINYPROF_AUTOSTART");
+    if (wanted && strcmp(wanted, "1") == 0)
+        tpi_run_start_provisional();
+}
+
+void tpi_run_end_provisional(void) {
+    visit v;
+    if (!enter(&v))
+        leave(&v, tpi_run.provisional && !tpi_run.job ? finalize() : TP_OK);
 }
 
 void tpi_run_rejoin(void) {

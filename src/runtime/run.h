@@ -31,6 +31,8 @@ extern TPI_HIDDEN tpi_run_state tpi_run;
 
 /* run.c, for add-ons: see addon.h. */
 void tpi_run_autostart(void);
+void tpi_run_start_provisional(void);
+void tpi_run_end_provisional(void);
 void tpi_run_rejoin(void);
 void tpi_run_disband(void);
 
@@ -105,6 +107,9 @@ tp_status tpi_check_unused(void);
 /* tools.c. Tools stay loaded when one run replaces another, and are finalized by the stop. */
 void tpi_tools_start(void);
 void tpi_tools_stop(void);
+
+/* tools_section.c, for add-ons: see addon.h. */
+void tpi_section_add(const char *name, int64_t since);
 
 /* tools_timeline.c. All but the start is safe in a signal handler. */
 

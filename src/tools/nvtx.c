@@ -92,16 +92,15 @@ static bool attach(const char *path) {
 }
 
 static bool find_nvtx(void) {
-    static const char *const libraries[] = {NULL, "libnvToolsExt.so.1", "libnvToolsExt.so",
-                                            "libnvtx3interop.so.1"};
+    static const char *const libraries[] = {NULL, "libnvToolsExt.so.1", "libnvToolsExt.so"};
     const char *tool = secure_getenv(INJECTION);
     if (tool && *tool)
         return attach(tool);
     for (size_t i = 0; i < TPI_COUNT(libraries); i++)
         if (bind_ranges(tpi_library_open(libraries[i])))
             return true;
-    tpi_set_error("no NVTX tool is attached (%s is not set), and neither libnvToolsExt.so.1 nor "
-                  "libnvtx3interop.so.1 can be loaded",
+    tpi_set_error("no NVTX tool is attached (%s is not set, as nsys or ncu would set it), and "
+                  "libnvToolsExt.so.1 cannot be loaded",
                   INJECTION);
     return false;
 }

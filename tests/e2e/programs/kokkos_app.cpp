@@ -1,0 +1,74 @@
+// A Kokkos program that knows nothing of tinyprof, unless it is built with OWN_RUN: 1 starts that
+// run before Kokkos and ends it after, and 2 does both inside. WITH_MPI makes it an MPI program.
+#include <Kokkos_Core.hpp>
+#include <cstdio>
+#ifdef OWN_RUN
+#include <tinyprof.h>
+#else
+#define OWN_RUN 0
+#define TP_SCOPE(name)
+#endif
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
+
+namespace {
+
+constexpr int cells = 1000;
+
+void step(const Kokkos::View<double *> &field, uint32_t section) {
+    Kokkos::Profiling::pushRegion("step");
+    const Kokkos::View<double *> flux("flux", 2 * cells);
+    Kokkos::parallel_for(
+        "fill", cells, KOKKOS_LAMBDA(int i) { field(i) = flux(i) + i; });
+    Kokkos::Profiling::startSection(section);
+    Kokkos::Profiling::popRegion();
+
+    Kokkos::Profiling::pushRegion("check");
+    Kokkos::Profiling::stopSection(section);
+    double sum = 0;
+    Kokkos::parallel_reduce(
+        "sum", cells, KOKKOS_LAMBDA(int i, double &part) { part += field(i); }, sum);
+    std::printf("sum %.0f\n", sum);
+    Kokkos::Profiling::popRegion();
+}
+
+void solve() {
+    TP_SCOPE("own");
+    uint32_t section = 0;
+    Kokkos::Profiling::createProfileSection("across", &section);
+    const Kokkos::View<double *> field("temperature", cells);
+    for (int i = 0; i < 3; i++)
+        step(field, section);
+    Kokkos::parallel_scan(
+        "prefix", cells, KOKKOS_LAMBDA(int i, double &part, bool) { part += field(i); });
+    Kokkos::deep_copy(field, 0.0);
+    Kokkos::Profiling::destroyProfileSection(section);
+}
+
+} // namespace
+
+int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape)
+#ifdef WITH_MPI
+    MPI_Init(&argc, &argv);
+#endif
+#if OWN_RUN == 1
+    tp_initialize(argc, argv);
+#endif
+    Kokkos::initialize(argc, argv);
+#if OWN_RUN == 2
+    tp_initialize(argc, argv);
+#endif
+    solve();
+#if OWN_RUN == 2
+    tp_finalize();
+#endif
+    Kokkos::finalize();
+#if OWN_RUN == 1
+    tp_finalize();
+#endif
+#ifdef WITH_MPI
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+#endif
+}
