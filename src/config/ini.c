@@ -67,6 +67,7 @@ static void put_decoded(tpi_text *text, const char *at) {
 }
 
 static void define_string(tpi_load *load, tpi_place place, const char *key, const char *value) {
+    tpi_warn_if_pasted(load->table, place, value, strlen(value));
     tpi_entry *entry = tpi_entry_get(load->table, key);
     tpi_definition *definition = tpi_definition_new(load->table, place, 1);
     if (entry && definition && (definition->values[0] = tpi_pool_string(&load->table->pool, value)))

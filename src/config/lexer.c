@@ -135,19 +135,6 @@ static char *quote_on_line(char *at) {
     return NULL;
 }
 
-static void warn_of_hidden_lookalike(tpi_lexer *lexer, const tpi_token *token) {
-    for (size_t i = 0; i < token->length && !strchr(lexer->lookalikes, '*');) {
-        char plain = 0;
-        bool ascii = tpi_is_ascii(token->text[i]);
-        i += tpi_plain_character(token->text + i, &plain);
-        if (ascii || !tpi_is_ascii(plain))
-            continue;
-        lexer->lookalikes[strlen(lexer->lookalikes)] = '*';
-        tpi_warn_at(lexer->load->table, token->place,
-                    "these quotes hold %s, which is kept as it is", tpi_lookalike_name(plain));
-    }
-}
-
 static void take_quoted(tpi_lexer *lexer, tpi_token *token, const char *close, size_t close_bytes) {
     char *out = lexer->at;
     token->text = out;
@@ -159,7 +146,9 @@ static void take_quoted(tpi_lexer *lexer, tpi_token *token, const char *close, s
     }
     token->length = (size_t)(out - token->text);
     lexer->at += close_bytes;
-    warn_of_hidden_lookalike(lexer, token);
+    if (!lexer->warned_of_quoted)
+        lexer->warned_of_quoted =
+            tpi_warn_if_pasted(lexer->load->table, token->place, token->text, token->length);
 }
 
 static bool lex_triple_quoted(tpi_lexer *lexer, tpi_token *token) {

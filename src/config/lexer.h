@@ -32,7 +32,8 @@ typedef struct tpi_lexer {
     uint32_t line;
     bool values_only; /* # and = are ordinary */
     size_t unclosed;
-    char lookalikes[8]; /* those already warned of */
+    char lookalikes[5]; /* those already warned of */
+    bool warned_of_quoted;
 } tpi_lexer;
 
 tpi_token tpi_lex(tpi_lexer *lexer);

@@ -1,6 +1,7 @@
 #include "config/message.h"
 
 #include "base/error.h"
+#include "config/characters.h"
 
 #include <string.h>
 
@@ -86,6 +87,20 @@ void tpi_warn_at(tpi_table *table, tpi_place place, const char *format, ...) {
     tpi_vprintf(&text, format, arguments);
     va_end(arguments);
     tpi_deliver(table, place, false, message);
+}
+
+bool tpi_warn_if_pasted(tpi_table *table, tpi_place place, const char *text, size_t length) {
+    for (size_t i = 0; i < length;) {
+        char plain = 0;
+        bool ascii = tpi_is_ascii(text[i]);
+        i += tpi_plain_character(text + i, &plain);
+        if (!ascii && tpi_is_ascii(plain)) {
+            tpi_warn_at(table, place, "these quotes hold %s, which is kept as it is",
+                        tpi_lookalike_name(plain));
+            return true;
+        }
+    }
+    return false;
 }
 
 TPI_PRINTF(3, 0)

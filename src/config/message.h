@@ -25,6 +25,8 @@ void tpi_put_definition(tpi_text *text, const tpi_entry *entry);
 void tpi_deliver(tpi_table *table, tpi_place place, bool is_error, const char *message);
 
 void tpi_warn_at(tpi_table *table, tpi_place place, const char *format, ...) TPI_PRINTF(3, 4);
+/* Warns if quoted text holds a lookalike of ASCII, and says whether it did. */
+bool tpi_warn_if_pasted(tpi_table *table, tpi_place place, const char *text, size_t length);
 /* These two give `inputs:14: key = "values" ...`. */
 void tpi_warn_about(tpi_table *table, const tpi_entry *entry, tpi_oddity oddity, const char *format,
                     ...) TPI_PRINTF(4, 5);

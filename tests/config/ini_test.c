@@ -27,6 +27,7 @@ static const file_case cases[] = {
     {"a\u00a0=\u00a0\u201cx y\u201d\n", "a=x y;", "curly quote"},
     {"a: 1\n", NULL, "x.ini:1: \"a: 1\" is neither"},
     {"a = 1\n  2\n", NULL, "x.ini:2: \"2\" is neither"},
+    {"a = \"x\u00a0y\"\n", "a=x\u00a0y;", "non-breaking"},
     {"", "", NULL},
 };
 
