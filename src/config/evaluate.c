@@ -41,70 +41,6 @@ typedef struct evaluation {
 static const tpi_fault no_memory = {.status = TP_NO_MEMORY};
 static const char in_cycle[] = "is part of a reference cycle";
 
-static void put_unbroken(tpi_text *text, const char *string) {
-    while (*string) {
-        size_t length = strcspn(string, "\r\n");
-        tpi_put_bytes(text, string, length);
-        string += length + (string[length] != '\0');
-    }
-}
-
-static void join(tpi_text *text, const tpi_definition *definition, size_t count) {
-    tpi_emptied(text);
-    for (size_t i = 0; i < count; i++) {
-        tpi_put(text, i > (size_t)definition->split ? " " : "");
-        put_unbroken(text, definition->values[i]);
-    }
-}
-
-static void any_name(tpi_expression *expression, const char *name, size_t length,
-                     tpi_number *value) {
-    (void)expression, (void)name, (void)length;
-    *value = (tpi_number){.real = 1, .integer = 1};
-}
-
-static bool is_expression(const char *text) {
-    tpi_expression expression = {.resolve = any_name};
-    tpi_evaluate_text(&expression, text);
-    return expression.fault.status == TP_OK;
-}
-
-static void warn_of_first_line(tpi_table *table, const tpi_entry *entry, const char *value) {
-    size_t length = strcspn(value, "\n");
-    if (tpi_is_literal(value, length) && value[length + strspn(value + length, " \t\r\n")])
-        tpi_warn_about(table, entry, TPI_ODD_LINES,
-                       "is read whole; AMReX reads only its first line");
-}
-
-/* The value itself if it can be read as it is, or else the set's scratch text; NULL: no memory. */
-static const char *text_of(tpi_table *table, const tpi_entry *entry, size_t index, tpi_text *text) {
-    const tpi_definition *definition = entry->last;
-    size_t count = definition->shown.count;
-    if (!count)
-        return "";
-    if (index == TPI_JOINED && count > 1) {
-        join(text, definition, count);
-    } else if (index == TPI_SCALAR && definition->split) {
-        join(text, definition, count);
-        if (count > 2 && !is_expression(tpi_text_string(text))) {
-            join(text, definition, 2);
-            tpi_warn_about(table, entry, TPI_ODD_SEVERAL,
-                           "has several values; only the first is read");
-        }
-        tpi_warn_about(table, entry, TPI_ODD_SPLIT,
-                       "is read as one expression; AMReX reads only %.*s (quotes make them agree)",
-                       tpi_shown_bytes(definition->values[0], strlen(definition->values[0])),
-                       definition->values[0]);
-    } else {
-        const char *value = definition->values[index < count ? index : 0];
-        if (!strpbrk(value, "\r\n"))
-            return value;
-        warn_of_first_line(table, entry, value);
-        put_unbroken(tpi_emptied(text), value);
-    }
-    return text->failed ? NULL : tpi_text_string(text);
-}
-
 static memo *memo_of(const evaluation *e, tpi_entry *entry) {
     bool integer = e->question->integer, joined = e->question->index == TPI_JOINED;
     const char *prefix = e->question->view->parser_prefix;
@@ -126,7 +62,7 @@ static memo *memo_of(const evaluation *e, tpi_entry *entry) {
     if (!m || m->definition == entry->last)
         return m;
     tpi_text *scratch = &e->table->name;
-    m->text = text_of(e->table, entry, joined ? TPI_JOINED : TPI_SCALAR, scratch);
+    m->text = tpi_expression_text(e->table, entry, joined ? TPI_JOINED : TPI_SCALAR, scratch);
     if (m->text && m->text == scratch->data)
         m->text = tpi_pool_string(&e->table->pool, m->text);
     m->definition = m->text ? entry->last : NULL;
@@ -289,7 +225,7 @@ static tp_status report(const tpi_question *question, const memo *root) {
     const tpi_fault *fault = &root->fault;
     char why[TPI_MESSAGE_BYTES];
     tpi_text text = tpi_text_in(why, sizeof why);
-    if (fault->why == in_cycle) {
+    if (fault->why == in_cycle && root->culprit->needs) {
         put_cycle(&text, root->culprit);
     } else if (root->culprit != root) {
         tpi_put(&text, "it depends on ");
@@ -325,7 +261,8 @@ tp_status tpi_evaluate(const tpi_question *question, tpi_number *value) {
         return fault.status == TP_OK ? TP_OK : tpi_wrong_type(question, fault.why);
     }
     memo own = {.entry = entry, .integer = question->integer, .text = question->text};
-    if (!own.text && !(own.text = text_of(table, entry, question->index, &table->expression)))
+    if (!own.text &&
+        !(own.text = tpi_expression_text(table, entry, question->index, &table->expression)))
         return tpi_no_memory();
     if (!is_letter_for_truth(own.text) && tpi_read_literal(own.text, own.integer, value))
         return value->fault ? tpi_wrong_type(question, value->fault) : TP_OK;

@@ -22,6 +22,10 @@ typedef struct tpi_question {
 /* A failure sets tp_last_error. */
 tp_status tpi_evaluate(const tpi_question *question, tpi_number *value);
 
+/* The value itself if it can be evaluated as it is, or else `text`; NULL if memory ran out. */
+const char *tpi_expression_text(tpi_table *table, const tpi_entry *entry, size_t index,
+                                tpi_text *text);
+
 /* The error for a value that is not of the question's type. */
 tp_status tpi_wrong_type(const tpi_question *question, const char *why);
 

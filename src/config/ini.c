@@ -151,7 +151,7 @@ static const char *comment_start(const char *value) {
         size_t length = tpi_plain_character(at, &plain);
         bool colour = at == value && plain == '#' && at[1] > ' ';
         if (!quote && ends_line(at) && !colour &&
-            (at == word || tpi_is_literal(word, (size_t)(at - word))))
+            (at == word || (at - word < LONGEST_LINE && tpi_is_literal(word, (size_t)(at - word)))))
             break;
         bool closes = quote && plain == quote;
         if (closes || (!quote && (plain == '"' || (plain == '\'' && at == value))))

@@ -44,7 +44,16 @@ size_t tpi_continuation_length(const char *at) {
 }
 
 static void skip_comment(tpi_lexer *lexer) {
+    lexer->at += strcspn(lexer->at, "\r\n");
+    if (*tpi_skip_spaces(lexer->at) != '\n')
+        tpi_warn_at(lexer->load->table, tpi_lexer_place(lexer, lexer->at),
+                    "a lone CR does not end a line in this file, so what follows it is skipped");
     lexer->at += strcspn(lexer->at, "\n");
+}
+
+static bool is_pasted_blank(const char *at) {
+    char plain = 0;
+    return !tpi_is_ascii(*at) && tpi_plain_character(at, &plain) && plain == ' ';
 }
 
 static bool skip_backslash(tpi_lexer *lexer) {
@@ -80,7 +89,7 @@ static void skip_gap(tpi_lexer *lexer, tpi_token *token) {
             tpi_lexer_step(lexer);
         } else if (c == '\\' && skip_backslash(lexer)) {
             token->after_backslash = true;
-        } else if (!tpi_is_ascii(c) && tpi_skip_spaces(lexer->at) != lexer->at) {
+        } else if (is_pasted_blank(lexer->at)) {
             warn_of_lookalike(lexer, ' ');
             lexer->at += tpi_plain_character(lexer->at, &c);
         } else {
@@ -116,7 +125,7 @@ static void lex_word(tpi_lexer *lexer, tpi_token *token) {
         has_hash |= c == '#';
         if (tpi_is_ascii(c))
             *out++ = *lexer->at++;
-        else if (tpi_skip_spaces(lexer->at) == lexer->at)
+        else if (!is_pasted_blank(lexer->at))
             tpi_lexer_copy(lexer, &out);
         else
             break;
@@ -163,17 +172,32 @@ static bool lex_triple_quoted(tpi_lexer *lexer, tpi_token *token) {
 }
 
 /* A curly quote closes only what a curly quote opened, or what would stay open on its line. */
+static char *closing_quote(const tpi_lexer *lexer, char *inside, bool curly) {
+    char *first = quote_on_line(inside);
+    if (curly) {
+        for (char *at = inside; !first && (at = memchr(at, '\n', (size_t)(lexer->end - at)));)
+            first = quote_on_line(++at);
+        return first;
+    }
+    char *straight = memchr(inside, '"', (size_t)(lexer->end - inside));
+    return first && (!straight || memchr(inside, '\n', (size_t)(straight - inside))) ? first
+                                                                                     : straight;
+}
+
+/* Whether the quote at `close` really opens the value of a later line: key = "word. */
+static bool opens_later_value(const char *inside, const char *close) {
+    const char *before = close;
+    while (before > inside && (before[-1] == ' ' || before[-1] == '\t'))
+        before--;
+    return before > inside && before[-1] == '=' && !tpi_is_blank(close[1]) &&
+           memchr(inside, '\n', (size_t)(close - inside));
+}
+
 static bool lex_quoted(tpi_lexer *lexer, tpi_token *token) {
-    char plain = 0;
-    size_t open_bytes = tpi_plain_character(lexer->at, &plain);
-    char *inside = lexer->at + open_bytes, *first = quote_on_line(inside);
-    char *close = memchr(inside, '"', (size_t)(lexer->end - inside));
+    char plain = 0, *inside = lexer->at + tpi_plain_character(lexer->at, &plain);
     bool curly = *lexer->at != '"';
-    for (char *at = inside; curly && !first && (at = memchr(at, '\n', (size_t)(lexer->end - at)));)
-        first = quote_on_line(++at);
-    if (curly || (first && (!close || memchr(inside, '\n', (size_t)(close - inside)))))
-        close = first;
-    if (!close)
+    const char *close = closing_quote(lexer, inside, curly);
+    if (!close || opens_later_value(inside, close))
         return false;
     if (curly || *close != '"')
         warn_of_lookalike(lexer, '"');

@@ -6,15 +6,6 @@ tp_status tpi_no_memory(void) {
     return TPI_FAIL(TP_NO_MEMORY, "out of memory for parameters");
 }
 
-bool tpi_table_enter(tp_params *params, bool has_arguments) {
-    if (!params || !has_arguments) {
-        tpi_set_error("a tp_params call was given %s", params ? "a NULL argument" : "a NULL set");
-        return false;
-    }
-    tpi_lock_take(&params->table->lock);
-    return true;
-}
-
 tp_status tpi_table_leave(tp_params *params, tp_status status) {
     tpi_lock_drop(&params->table->lock);
     return status;

@@ -2,6 +2,7 @@
 #ifndef TPI_CONFIG_TABLE_H
 #define TPI_CONFIG_TABLE_H
 
+#include "base/error.h"
 #include "base/index.h"
 #include "base/lock.h"
 #include "base/memory.h"
@@ -99,7 +100,15 @@ static inline tpi_text *tpi_emptied(tpi_text *text) {
 tp_status tpi_no_memory(void);
 
 /* Takes the set's lock, unless an argument is missing: then it sets tp_last_error. */
-bool tpi_table_enter(tp_params *params, bool has_arguments);
+static inline bool tpi_table_enter(tp_params *params, bool has_arguments) {
+    if (!params || !has_arguments) {
+        tpi_set_error("a tp_params call was given %s", params ? "a NULL argument" : "a NULL set");
+        return false;
+    }
+    tpi_lock_take(&params->table->lock);
+    return true;
+}
+
 /* Drops the lock, and gives `status`. */
 tp_status tpi_table_leave(tp_params *params, tp_status status);
 

@@ -26,7 +26,8 @@ static const file_case meant[] = {
     {"a = [\u201cx y\u201d, \u22122]\n", "a=x y|-2;", "a long dash"},
     {"a = \u20131e\u22123 (1\u20142)\n", "a=-1e-3|(1-2);", "a long dash"},
     {"a = \"say \u201chi\u201d\"\n", "a=say \u201chi\u201d;", "kept as it is"},
-    {"a = \"x\nb = \"y\"\n", "a=x\nb = |y\";", "inputs:1: this quote closes on line 2"},
+    {"a = \"x\nb = 1 \"y\"\n", "a=x\nb = 1 |y\";", "inputs:1: this quote closes on line 2"},
+    {"a = 1\n# note\rb = 2\n", "a=1;", "inputs:2: a lone CR"},
     {"amr.restart = \"\"\n", "amr.restart=;", NULL},
 };
 
@@ -52,6 +53,7 @@ static const file_case mistakes[] = {
      "inputs:6: this quote is never closed"},
     {"a = \u201cx\n", NULL, "curly quote is never closed"},
     {"a = \"1\n2\"\nb =\n", NULL, "inputs:3: b has no value"},
+    {"a = \"x\nb = \"y\"\n", NULL, "inputs:1: this quote is never closed"},
     {"= 1\n", NULL, "no key before it"},
     {"\"\" = 1\n", NULL, "a key cannot be empty"},
 };

@@ -13,7 +13,7 @@ static void repeat(const char *part, int times) {
 }
 
 TEST(long_blanks_and_sums_give_their_value) {
-    repeat(" ", 300000);
+    repeat(" \u00a0", 300000);
     repeat("a = 0", 1);
     repeat("+1", 300000);
     ck_assert_int_eq(integer_of(set_of(text.data), "a"), 300000);
