@@ -44,6 +44,7 @@ dist:
 # Tests and benchmarks use this install, as a user would.
 STAGE := $(abspath $(BUILD))/stage
 STAGED := $(BUILD)/stage.stamp
+STAGED_FLAGS = $$(PKG_CONFIG_PATH=$(STAGE)/lib/pkgconfig $(PKG_CONFIG) --cflags --libs tinyprof)
 $(STAGED): override DESTDIR :=
 $(STAGED): override PREFIX := $(STAGE)
 $(STAGED): $(INSTALL_SOURCES)

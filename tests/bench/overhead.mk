@@ -2,7 +2,6 @@
 
 OVERHEAD := $(BUILD)/bench/overhead
 OVERHEAD_SOURCES := tests/bench/overhead
-STAGED_FLAGS = $$(PKG_CONFIG_PATH=$(STAGE)/lib/pkgconfig $(PKG_CONFIG) --cflags --libs tinyprof)
 OVERHEAD_PROGRAMS := tinyprof tinyprof-openmp heat heat-disabled
 
 $(OVERHEAD)/tinyprof-openmp: VARIANT := -fopenmp -Wl,--no-as-needed

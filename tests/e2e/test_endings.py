@@ -1,0 +1,111 @@
+import resource
+import subprocess
+import time
+from signal import (SIGABRT, SIGBUS, SIGFPE, SIGINT, SIGKILL, SIGSEGV, SIGTERM, SIGUSR1, SIGXCPU,
+                    SIG_DFL, signal)
+
+from support import ENV, HEADER, Case, build
+
+SAVE = "tiny_profiler.profile_file=p.json"
+
+
+def prepare():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_STACK, (4 << 20, 4 << 20))
+    signal(SIGINT, SIG_DFL)  # a shell ignores it in background jobs
+
+
+class Endings(Case):
+    def play(self, scenario, *words, status):
+        return self.call(build("endings.c"), SAVE, *words, "--", scenario, status=status,
+                         preexec_fn=prepare)
+
+    def launch(self, scenario, *words):
+        process = subprocess.Popen([build("endings.c"), SAVE, *words, "--", scenario],
+                                   cwd=self.folder, env=ENV, text=True, preexec_fn=prepare,
+                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        self.assertEqual(process.stdout.readline(), "ready\n")
+        return process
+
+    def assert_ended_by(self, cause, output):
+        profile = self.load("p.json")
+        self.assertEqual((profile["meta"]["ended_by"], profile["meta"]["complete"]),
+                         (cause, cause == "exit"))
+        self.assertEqual(profile["open"][0]["path"], ["main", "solve"])
+        self.assertEqual(output.count(HEADER), 1)
+        self.assertIn(cause, output)
+        return profile
+
+    def test_a_return_from_main_reports_after_the_programs_own_output(self):
+        output = self.play("returns", status=3).stdout
+        self.assertTrue(output.startswith("last words\n"))
+        self.assertEqual(self.assert_ended_by("exit", output)["arenas"][0]["live_bytes"]["max"], 1000)
+
+    def test_a_signal_from_outside_leaves_a_report_and_still_kills(self):
+        for number in (SIGTERM, SIGINT, SIGXCPU, SIGABRT, SIGSEGV):
+            process = self.launch("waits")
+            process.send_signal(number)
+            self.assert_ended_by(number.name, process.stdout.read())
+            self.assertEqual(process.wait(), -number)
+
+    def test_a_crash_leaves_a_report_and_still_kills(self):
+        for scenario, number in [("aborts", SIGABRT), ("segfaults", SIGSEGV), ("divides", SIGFPE),
+                                 ("reads_past_a_file", SIGBUS), ("overflows", SIGSEGV)]:
+            with self.subTest(scenario):
+                self.assert_ended_by(number.name, self.play(scenario, status=-number).stdout)
+
+    def test_crashes_on_other_threads_name_each_threads_open_timer(self):
+        for scenario, paths in [("overflows_on_a_thread", [["deep"]]),
+                                ("all_threads_crash", [["worker"]] * 4)]:
+            profile = self.assert_ended_by("SIGSEGV", self.play(scenario, status=-SIGSEGV).stdout)
+            self.assertEqual([entry["path"] for entry in profile["open"][1:]], paths)
+
+    def test_a_signal_among_busy_threads_leaves_a_whole_profile(self):
+        for attempt in range(10):
+            process = self.launch("busy", "tiny_profiler.output_file=o")
+            time.sleep(0.003 * attempt)
+            process.terminate()
+            self.assertEqual(process.wait(timeout=60), -SIGTERM)
+            self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGTERM")
+
+    def test_a_report_that_hangs_does_not_keep_the_process_alive(self):
+        self.play("writes_to_a_full_pipe", status=-SIGTERM)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGTERM")
+
+    def test_the_programs_own_handler_wins(self):
+        self.assertEqual(self.play("survives_with_own_handler", status=0).stdout.count(HEADER), 1)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "finalize")
+
+    def test_the_programs_own_handler_can_ask_for_the_report(self):
+        self.assert_ended_by("SIGTERM", self.play("reports_from_own_handler", status=7).stdout)
+
+    def test_a_chained_handler_runs_after_the_report(self):
+        output = self.play("chains", status=-SIGABRT).stdout
+        self.assert_ended_by("SIGSEGV", output)
+        self.assertTrue(output.endswith("backtrace\n"))
+
+    def test_handlers_are_optional_and_leave_at_finalize(self):
+        self.assertEqual(self.play("counts_handlers", status=0).stderr, "8 1 0")
+        for off in ("signals", "enabled"):
+            self.assertEqual(self.play("counts_handlers", f"tiny_profiler.{off}=0", status=0).stderr,
+                             "0 0 0")
+
+    def test_the_status_signal_prints_the_open_timers_and_the_run_goes_on(self):
+        process = self.launch("waits", "tiny_profiler.status_signal=USR1")
+        for _ in range(2):
+            process.send_signal(SIGUSR1)
+            self.assertTrue(any("solve" in line for line in process.stderr))
+        self.assertEqual((process.poll(), self.files()), (None, []))
+
+    def test_sigkill_leaves_the_last_whole_checkpoint(self):
+        process = self.launch("waits", "tiny_profiler.checkpoint_seconds=0.01")
+        seconds = set()
+        while len(seconds) < 3 and process.poll() is None:
+            if "p.json" in self.files():
+                seconds.add(self.load("p.json")["meta"]["seconds"]["max"])
+            time.sleep(0.003)
+        process.kill()
+        self.assertEqual((process.wait(), process.stdout.read()), (-SIGKILL, ""))
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "checkpoint")
