@@ -130,6 +130,8 @@ void tpi_output_remove_checkpoint(void) {
 
 static bool write_text_file(delivery *d, const tpi_text *text) {
     char path[PATH_MAX];
+    if (!d->occasion->urgent)
+        tpi_stream_flush(stdout); /* the file may be /dev/stdout */
     int error = !tpi_file_name(path, tpi_run.settings.output_file, tpi_run.rank != 0) ? ENAMETOOLONG
                 : state.replaced_text ? tpi_file_append(path, text->data, text->length)
                                       : tpi_file_replace(path, text->data, text->length);
