@@ -50,6 +50,12 @@ TP_API void tp_emergency_report(int signal_number);
  * nothing under tiny_profiler.signals=false. */
 TP_API void tp_chain_signals(void);
 
+/* For the AMReX adapter. Like tp_initialize, but `load` fills the global set, and nothing is read.
+ */
+TP_API tp_status tp_private_initialize_with(int argc, char **argv, void (*load)(int, char **));
+/* The name of this thread's open timer, `outward` levels above the innermost; NULL past the top. */
+TP_API const char *tp_private_open_timer(size_t outward);
+
 /* TP_PLUGIN comes with libtinyprof-plugin's flags. A module's tp_initialize then joins a run that
  * is already going, and its tp_finalize leaves that run to whoever started it. */
 #ifdef TP_PLUGIN

@@ -37,6 +37,9 @@ typedef enum tp_status {
  * the library and lasts until the thread's next failure. */
 TP_API const char *tp_last_error(void);
 
+/* For the Fortran module's own failures. */
+TP_API void tp_private_set_error(const char *message);
+
 #ifdef __cplusplus
 }
 #endif

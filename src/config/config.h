@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "tinyprof/params.h"
 
-/* tp_params_load_args, after dropping all that was defined before the last tpi_params_end_run.
+/* Drops all that was defined before the last tpi_params_end_run. */
+void tpi_params_forget_ended_run(tp_params *params);
+/* That, and then tp_params_load_args.
  * Gives the first error, unprinted, but keeps every definition that could be read. */
 tp_status tpi_params_start_run(tp_params *params, int argc, char **argv);
 /* Values stay readable until the next run starts, and their strings even then. */

@@ -206,10 +206,14 @@ tp_status tp_params_load_args(tp_params *params, int argc, char **argv) {
     return finish(params, &load);
 }
 
-tp_status tpi_params_start_run(tp_params *params, int argc, char **argv) {
+void tpi_params_forget_ended_run(tp_params *params) {
     tpi_lock_take(&params->table->lock);
     if (params->table->ended)
         tpi_table_forget_run(params->table);
     tpi_lock_drop(&params->table->lock);
+}
+
+tp_status tpi_params_start_run(tp_params *params, int argc, char **argv) {
+    tpi_params_forget_ended_run(params);
     return tp_params_load_args(params, argc, argv);
 }

@@ -61,15 +61,19 @@ static tp_status read_from_bundle(void *user, const char *path, tpi_text *conten
     return tpi_params_read_file(path, contents);
 }
 
+static tp_status load(tp_params *params, int argc, char **argv) {
+    return tpi_run.params_are_loaded ? TP_OK : tpi_params_start_run(params, argc, argv);
+}
+
 tp_status tpi_job_load(tp_params *params, int argc, char **argv) {
     join();
     if (!tpi_run.together)
-        return tpi_params_start_run(params, argc, argv);
+        return load(params, argc, argv);
     tpi_text bundle = {0};
     if (tpi_run.rank != 0)
         attached->broadcast(&bundle);
     tpi_params_set_reader(params, tpi_run.rank == 0 ? read_into_bundle : read_from_bundle, &bundle);
-    tp_status status = tpi_params_start_run(params, argc, argv);
+    tp_status status = load(params, argc, argv);
     tpi_params_set_reader(params, NULL, NULL);
     if (bundle.failed)
         tpi_text_cut(&bundle, 0);

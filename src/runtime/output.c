@@ -198,7 +198,18 @@ static void deliver_timeline(delivery *d) {
     tpi_text_release(&timeline.line);
 }
 
+/* As in AMReX, the program can still name the file until the first report has been written. */
+static void reread_output_file(void) {
+    const char *key = TPI_PREFIX ".output_file", *name = tpi_run.settings.output_file;
+    if (!state.replaced_text && tp_params_contains(tp_params_global(), key))
+        tp_params_string_at(tp_params_global(), key, 0, &name);
+    state.refused_text &= strcmp(name, tpi_run.settings.output_file) == 0;
+    tpi_run.settings.output_file = name;
+}
+
 tp_status tpi_output_report(const tpi_occasion *occasion) {
+    if (!occasion->urgent && !occasion->silent)
+        reread_output_file();
     char message[TPI_MESSAGE_BYTES];
     delivery d = {.occasion = occasion, .problems = tpi_text_in(message, sizeof message)};
     tpi_profile profile;

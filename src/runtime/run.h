@@ -16,6 +16,7 @@ typedef struct tpi_run_state {
     bool closed; /* the final report is made; MPI_Finalize does that before tp_finalize comes */
     bool failed_start;
     bool is_forked_child;
+    bool params_are_loaded; /* an adapter has filled the global set for the run that is starting */
     pid_t pid;
     tpi_settings settings;
 
