@@ -57,10 +57,26 @@ TP_API void tp_private_end_scope(void *scope);
 }
 #endif
 
-/* TP_BEGIN(name), TP_END(name)                 any string; literals are fastest
- * TP_SCOPE(name), TP_FUNCTION()                end with the enclosing block
+/* TP_BEGIN(name), TP_END(name)                 any string, in C++ also std::string; literals are
+ * fastest TP_SCOPE(name), TP_FUNCTION()                end with the enclosing block
  * TP_REGION_BEGIN(name), TP_REGION_END(name)
  * With the profiler off, `name` is not evaluated. -DTP_DISABLE compiles them all to nothing. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+extern "C++" {
+inline const char *tp_private_text(const char *text) noexcept {
+    return text;
+}
+template <class String> auto tp_private_text(const String &text) -> decltype(text.c_str()) {
+    return text.c_str();
+}
+}
+#define TP_PRIVATE_TEXT(name) tp_private_text(name)
+#define TP_PRIVATE_NULL nullptr
+#else
+#define TP_PRIVATE_TEXT(name) (name)
+#define TP_PRIVATE_NULL NULL
+#endif
+
 #if defined(TP_DISABLE)
 
 #define TP_BEGIN(name) ((void)sizeof(name))
@@ -80,7 +96,8 @@ TP_API void tp_private_end_scope(void *scope);
     do {                                                                                           \
         static unsigned tp_private_slot;                                                           \
         if (TP_PRIVATE_ON())                                                                       \
-            __builtin_constant_p(name) ? (void)by_slot(&tp_private_slot, name) : by_text(name);    \
+            __builtin_constant_p(name) ? (void)by_slot(&tp_private_slot, TP_PRIVATE_TEXT(name))    \
+                                       : by_text(TP_PRIVATE_TEXT(name));                           \
     } while (0)
 
 static __inline__ __attribute__((unused)) void tp_private_leave(void *const *scope) {
@@ -92,23 +109,24 @@ static __inline__ __attribute__((unused)) void tp_private_leave(void *const *sco
     static unsigned TP_PRIVATE_JOIN(tp_private_slot, id);                                          \
     void *const TP_PRIVATE_JOIN(tp_private_scope, id)                                              \
         __attribute__((cleanup(tp_private_leave), unused)) =                                       \
-            !TP_PRIVATE_ON() ? NULL                                                                \
-            : (is_literal)   ? tp_private_begin(&TP_PRIVATE_JOIN(tp_private_slot, id), name)       \
-                             : tp_private_begin_text(name)
+            !TP_PRIVATE_ON() ? TP_PRIVATE_NULL                                                     \
+            : (is_literal)                                                                         \
+                ? tp_private_begin(&TP_PRIVATE_JOIN(tp_private_slot, id), TP_PRIVATE_TEXT(name))   \
+                : tp_private_begin_text(TP_PRIVATE_TEXT(name))
 
 #define TP_BEGIN(name) TP_PRIVATE_CALL(tp_private_begin, tp_begin, name)
 #define TP_END(name) TP_PRIVATE_CALL(tp_private_end, tp_end, name)
 #define TP_SCOPE(name) TP_PRIVATE_SCOPE(__COUNTER__, __builtin_constant_p(name), name)
 #define TP_FUNCTION() TP_PRIVATE_SCOPE(__COUNTER__, 1, __func__)
-#define TP_REGION_BEGIN(name) (TP_PRIVATE_ON() ? tp_region_begin(name) : (void)0)
-#define TP_REGION_END(name) (TP_PRIVATE_ON() ? tp_region_end(name) : (void)0)
+#define TP_REGION_BEGIN(name) (TP_PRIVATE_ON() ? tp_region_begin(TP_PRIVATE_TEXT(name)) : (void)0)
+#define TP_REGION_END(name) (TP_PRIVATE_ON() ? tp_region_end(TP_PRIVATE_TEXT(name)) : (void)0)
 
 #else /* TP_SCOPE and TP_FUNCTION need GNU C's cleanup attribute. */
 
-#define TP_BEGIN(name) tp_begin(name)
-#define TP_END(name) tp_end(name)
-#define TP_REGION_BEGIN(name) tp_region_begin(name)
-#define TP_REGION_END(name) tp_region_end(name)
+#define TP_BEGIN(name) tp_begin(TP_PRIVATE_TEXT(name))
+#define TP_END(name) tp_end(TP_PRIVATE_TEXT(name))
+#define TP_REGION_BEGIN(name) tp_region_begin(TP_PRIVATE_TEXT(name))
+#define TP_REGION_END(name) tp_region_end(TP_PRIVATE_TEXT(name))
 
 #endif
 #endif
