@@ -21,7 +21,8 @@ void tpi_ledger_add_batch(tpi_ledger *ledger, tpi_batch *batch) {
 /* Gives whether `total` reached a new high. */
 static bool add_gauge(tpi_gauge *total, const tpi_gauge *change) {
     int64_t level = TPI_LOAD(change->level), high = TPI_LOAD(change->high);
-    high = total->level + TPI_MAX(high, level);
+    /* The level is below zero if frees were posted before their allocations. */
+    high = TPI_MAX(total->level, 0) + TPI_MAX(high, level);
     total->level += level;
     if (high <= total->high)
         return false;

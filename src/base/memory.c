@@ -64,6 +64,15 @@ void *tpi_pages_map(size_t bytes) {
     return must_fail() ? NULL : map(bytes);
 }
 
+void *tpi_pages_grow(void *pages, size_t bytes, size_t new_bytes) {
+    if (!pages || must_fail())
+        return pages ? NULL : tpi_pages_map(new_bytes);
+    int saved = errno;
+    pages = mremap(pages, bytes, new_bytes, MREMAP_MAYMOVE);
+    errno = saved;
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
 void tpi_pages_unmap(void *pages, size_t bytes) {
     if (pages)
         munmap(pages, bytes);

@@ -14,6 +14,8 @@ void *tpi_realloc(void *block, size_t bytes);
 
 /* Zeroed pages, or NULL. */
 void *tpi_pages_map(size_t bytes);
+/* Like realloc, and copies nothing. */
+void *tpi_pages_grow(void *pages, size_t bytes, size_t new_bytes);
 void tpi_pages_unmap(void *pages, size_t bytes);
 
 /* Blocks that never move and are released together. All zeros is an empty pool. Not locked. */

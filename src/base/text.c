@@ -31,14 +31,12 @@ static size_t make_room(tpi_text *text, size_t count) {
     if (count < text->capacity - text->length)
         return count;
     size_t capacity = TPI_MAX(2 * (text->length + count + 1), (size_t)4096);
-    char *data = text->fixed || text->failed ? NULL : tpi_pages_map(capacity);
+    char *data =
+        text->fixed || text->failed ? NULL : tpi_pages_grow(text->data, text->capacity, capacity);
     if (!data) {
         text->failed = true;
         return text->capacity ? text->capacity - text->length - 1 : 0;
     }
-    if (text->data)
-        memcpy(data, text->data, text->length);
-    tpi_pages_unmap(text->data, text->capacity);
     text->data = data;
     text->capacity = capacity;
     return count;

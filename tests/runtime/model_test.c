@@ -136,7 +136,7 @@ static void compare_spread(tpi_spread spread, const double *ms, const uint64_t *
     assert_ms(spread.max, most);
 }
 
-/* `slack` is how far a peak or an average may be off, in bytes. */
+/* `slack` is how far a peak may be off, in bytes. */
 static void compare(double slack) {
     const tpi_profile *profile = snapshot();
     double at_peak = 0;
@@ -159,7 +159,8 @@ static void compare(double slack) {
         ck_assert_uint_eq(site->usage.frees, model.paths[p].frees);
         ck_assert_double_eq(site->usage.live_bytes.max, model.paths[p].bytes.live);
         ck_assert_double_eq_tol(site->usage.peak_bytes.max, model.paths[p].bytes.peak, slack);
-        ck_assert_double_eq_tol(site->usage.avg_bytes.max, model.paths[p].area / model.elapsed, 1);
+        double average = TPI_MIN(model.paths[p].area / model.elapsed, site->usage.peak_bytes.max);
+        ck_assert_double_eq_tol(site->usage.avg_bytes.max, average, 1);
         if (slack < 1)
             ck_assert_double_eq(site->at_peak_bytes.max, model.paths[p].at_peak);
         at_peak += site->at_peak_bytes.max;

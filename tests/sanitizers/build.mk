@@ -20,7 +20,8 @@ test-asan:
 	$(call sanitized,asan,address$(COMMA)undefined,$(UNIT_FOLDERS))
 
 # jemalloc's fork handler holds more locks than the deadlock detector can follow.
-test-tsan: export TSAN_OPTIONS := detect_deadlocks=0 halt_on_error=1
+test-tsan: export TSAN_OPTIONS := detect_deadlocks=0 halt_on_error=1 \
+    suppressions=$(CURDIR)/tests/sanitizers/tsan.supp
 test-tsan:
 	$(call sanitized,tsan,thread,$(filter arena config hooks runtime timer tools,$(UNIT_FOLDERS)))
 
