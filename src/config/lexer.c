@@ -108,6 +108,10 @@ static bool starts_comment(const tpi_lexer *lexer, const char *word, size_t leng
 
 static void lex_word(tpi_lexer *lexer, tpi_token *token) {
     char *out = lexer->at;
+    /* Nearly every word ends in this loop, which leaves the text as it is. */
+    while ((signed char)*out > '#' && *out != '=')
+        out++;
+    lexer->at = out;
     bool has_hash = false;
     for (;;) {
         char c = *lexer->at;

@@ -36,7 +36,8 @@ void tp_params_destroy(tp_params *params) {
                          &table->expression, &table->results, &table->stack};
     for (size_t i = 0; i < TPI_COUNT(texts); i++)
         tpi_text_release(texts[i]);
-    tpi_index_release(&table->index);
+    tpi_index_release(&table->views);
+    free(table->buckets);
     tpi_pool_release(&table->pool);
     free(table);
 }
@@ -52,15 +53,14 @@ static const char *dotted(tpi_table *table, const char *outer, const char *prefi
 }
 
 static tp_params *view_of(tpi_table *table, const char *prefix) {
-    size_t found = tpi_index_find(&table->index, TPI_SCOPE_VIEWS, prefix);
+    size_t found = tpi_index_find(&table->views, 0, prefix);
     if (found != TPI_NONE)
         return (tp_params *)found;
     tp_params *view = TPI_NEW(&table->pool, tp_params, 1);
     if (!view)
         return NULL;
     *view = (tp_params){table, tpi_pool_string(&table->pool, prefix), ""};
-    if (!view->prefix ||
-        tpi_index_add(&table->index, TPI_SCOPE_VIEWS, view->prefix, (size_t)view) == TPI_NONE)
+    if (!view->prefix || tpi_index_add(&table->views, 0, view->prefix, (size_t)view) == TPI_NONE)
         return NULL;
     return view;
 }

@@ -19,10 +19,13 @@ static tp_status read_all(int descriptor, tpi_text *contents) {
         return TPI_FAIL(TP_IO_ERROR, "%s", tpi_errno_text(errno));
     if (about.st_size > TPI_MOST_BYTES)
         return too_large();
+    /* Room for the whole file at once saves copying it as it grows. */
+    tpi_put_repeated(contents, '\0', (size_t)about.st_size);
+    tpi_text_cut(contents, 0);
     for (;;) {
         char block[16 << 10];
         ssize_t count = read(descriptor, block, sizeof block);
-        if (count == 0)
+        if (count == 0 && !contents->failed)
             return TP_OK;
         if (count < 0 && errno != EINTR)
             return TPI_FAIL(TP_IO_ERROR, "%s", tpi_errno_text(errno));

@@ -1,6 +1,10 @@
 #include "config/table.h"
 
-#include "base/error.h"
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+enum { FIRST_BUCKETS = 256 };
 
 tp_status tpi_no_memory(void) {
     return TPI_FAIL(TP_NO_MEMORY, "out of memory for parameters");
@@ -20,19 +24,53 @@ const char *tpi_full_key(const tp_params *params, const char *key) {
     return full->failed ? NULL : full->data;
 }
 
+static uint32_t hash_of(const char *key) {
+    return (uint32_t)tpi_hash_text(key, strlen(key));
+}
+
+static tpi_entry *find(const tpi_table *table, const char *key, uint32_t hash) {
+    tpi_entry *entry = table->buckets ? table->buckets[hash & (table->bucket_count - 1)] : NULL;
+    while (entry && (entry->hash != hash || strcmp(entry->key, key) != 0))
+        entry = entry->collision;
+    return entry;
+}
+
 tpi_entry *tpi_entry_find(const tpi_table *table, const char *key) {
-    size_t found = key ? tpi_index_find(&table->index, TPI_SCOPE_ENTRIES, key) : TPI_NONE;
-    return found == TPI_NONE ? NULL : (tpi_entry *)found;
+    return key ? find(table, key, hash_of(key)) : NULL;
+}
+
+static void file_entry(tpi_table *table, tpi_entry *entry) {
+    tpi_entry **bucket = &table->buckets[entry->hash & (table->bucket_count - 1)];
+    entry->collision = *bucket;
+    *bucket = entry;
+}
+
+static bool add_buckets(tpi_table *table) {
+    size_t count = table->buckets ? 4 * table->bucket_count : FIRST_BUCKETS;
+    tpi_entry **buckets = tpi_calloc(count, sizeof *buckets);
+    if (!buckets)
+        return false;
+    free(table->buckets);
+    table->buckets = buckets;
+    table->bucket_count = count;
+    for (tpi_entry *entry = table->first; entry; entry = entry->next)
+        file_entry(table, entry);
+    return true;
 }
 
 tpi_entry *tpi_entry_get(tpi_table *table, const char *key) {
-    tpi_entry *entry = tpi_entry_find(table, key);
-    if (entry || !key)
+    if (!key)
+        return NULL;
+    uint32_t hash = hash_of(key);
+    tpi_entry *entry = find(table, key, hash);
+    if (entry || (table->entry_count >= table->bucket_count / 2 && !add_buckets(table)))
         return entry;
     entry = TPI_NEW(&table->pool, tpi_entry, 1);
-    if (!entry || !(entry->key = tpi_pool_string(&table->pool, key)) ||
-        tpi_index_add(&table->index, TPI_SCOPE_ENTRIES, entry->key, (size_t)entry) == TPI_NONE)
+    if (!entry || !(entry->key = tpi_pool_string(&table->pool, key)))
         return NULL;
+    entry->hash = hash;
+    file_entry(table, entry);
+    table->entry_count++;
     tpi_entry **link = table->tail ? &table->tail->next : &table->first;
     TPI_PUBLISH(*link, entry);
     table->tail = entry;

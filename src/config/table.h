@@ -47,7 +47,9 @@ typedef struct tpi_entry {
     const char *key;
     tpi_definition *last; /* NULL while it is not defined */
     struct tpi_entry *next;
+    struct tpi_entry *collision; /* the next in its bucket */
     struct tpi_memo *memos;
+    uint32_t hash;
     bool used;
     bool asked; /* by the program, whether or not it was there */
     bool named; /* by an expression, likewise */
@@ -69,7 +71,10 @@ typedef struct tpi_table {
     tp_params top;
     tpi_lock lock;
     tpi_pool pool;
-    tpi_index index;         /* entries and views */
+    tpi_index views;
+    /* A hash table of their own: a tpi_index would double the memory that a large load touches. */
+    tpi_entry **buckets;
+    size_t bucket_count, entry_count;
     tpi_entry *first, *tail; /* only appended to, so that a signal handler can walk it */
     tpi_name *defines, *excuses;
     uint64_t generation; /* changes whenever a memo may be stale */
@@ -87,8 +92,6 @@ typedef struct tpi_table {
     /* Scratch space, kept from call to call. */
     tpi_text key, name, expression, results, stack;
 } tpi_table;
-
-enum { TPI_SCOPE_ENTRIES, TPI_SCOPE_VIEWS };
 
 static inline tpi_text *tpi_emptied(tpi_text *text) {
     tpi_text_cut(text, 0);
