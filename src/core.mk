@@ -35,6 +35,7 @@ $(JEMALLOC_OBJECT): $(JEMALLOC_ARCHIVE) $(CONFIG)
 	$(call announce,GEN)
 	$(Q)$(LD) -r -u mallocx $< -o $@.raw
 	$(Q)$(NM) -g --defined-only $@.raw | awk '{ print $$3, "tpje_" $$3 }' >$@.names
+	$(if $(filter 0,$(DL)),$(Q)echo dlsym tpi_no_symbol >>$@.names)
 	$(Q)$(OBJCOPY) --strip-debug --redefine-syms=$@.names $@.raw $@
 endif
 

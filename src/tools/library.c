@@ -44,4 +44,10 @@ tpi_function tpi_library_function(void *library, const char *name) {
     return NULL;
 }
 
+/* Kept, because link-time optimization cannot see its caller. */
+__attribute__((used)) void *tpi_no_symbol(void *library, const char *name) {
+    (void)library, (void)name;
+    return NULL;
+}
+
 #endif

@@ -3,6 +3,7 @@
 #define TPI_TOOLS_LIBRARY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef void (*tpi_function)(void);
 
@@ -12,5 +13,9 @@ void *tpi_library_open(const char *name);
 bool tpi_library_is_loaded(const char *name);
 /* NULL if there is no such symbol. */
 tpi_function tpi_library_function(void *library, const char *name);
+
+/* With DL=0, jemalloc calls this in place of dlsym. Finding nothing, it uses the pthread_create
+ * that it was linked with. */
+void *tpi_no_symbol(void *library, const char *name);
 
 #endif

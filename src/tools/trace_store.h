@@ -26,7 +26,7 @@ typedef enum tpi_record_kind {
 } tpi_record_kind;
 
 static inline double tpi_record_pack(tpi_record_kind kind, int64_t value) {
-    return -1 - ((double)value * TPI_RECORD_KINDS + kind);
+    return -1 - ((double)value * (int)TPI_RECORD_KINDS + (int)kind);
 }
 
 static inline tpi_record_kind tpi_record_unpack(double packed, int64_t *value) {
