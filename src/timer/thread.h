@@ -52,7 +52,7 @@ tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp
 /* Whether the caller is an idle worker that the main thread has moved on from. */
 TPI_INLINE bool tpi_thread_is_stale(const tpi_thread *thread) {
     return TPI_UNLIKELY(thread->current == thread->idle) &&
-           thread->idle->path != TPI_ACQUIRE(tpi_fork_point.node)->path;
+           thread->current->path != TPI_ACQUIRE(tpi_fork_point.node)->path;
 }
 
 /* The node that an allocation is charged to. */

@@ -41,7 +41,8 @@ class Endings(Case):
     def test_a_return_from_main_reports_after_the_programs_own_output(self):
         output = self.play("returns", status=3).stdout
         self.assertTrue(output.startswith("last words\n"))
-        self.assertEqual(self.assert_ended_by("exit", output)["arenas"][0]["live_bytes"]["max"], 1000)
+        profile = self.assert_ended_by("exit", output)
+        self.assertEqual(profile["arenas"][0]["live_bytes"]["max"], 1000)
 
     def test_a_signal_from_outside_leaves_a_report_and_still_kills(self):
         for number in (SIGTERM, SIGINT, SIGXCPU, SIGABRT, SIGSEGV):
@@ -89,8 +90,8 @@ class Endings(Case):
     def test_handlers_are_optional_and_leave_at_finalize(self):
         self.assertEqual(self.play("counts_handlers", status=0).stderr, "8 1 0")
         for off in ("signals", "enabled"):
-            self.assertEqual(self.play("counts_handlers", f"tiny_profiler.{off}=0", status=0).stderr,
-                             "0 0 0")
+            done = self.play("counts_handlers", f"tiny_profiler.{off}=0", status=0)
+            self.assertEqual(done.stderr, "0 0 0")
 
     def test_the_status_signal_prints_the_open_timers_and_the_run_goes_on(self):
         process = self.launch("waits", "tiny_profiler.status_signal=USR1")

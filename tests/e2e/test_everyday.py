@@ -60,7 +60,7 @@ class Switches(Everyday):
         yield self.play("plain", *words)
 
     def test_off_means_no_output_and_no_file(self):
-        for done in self.from_each_source("enabled=false", "output_file=o", "profile_file=p", "x=1"):
+        for done in self.from_each_source("enabled=F", "output_file=o", "profile_file=p", "x=1"):
             self.assertEqual((done.stdout, done.stderr), ("status 0\n", ""))
             self.assertLessEqual(set(self.files()), {"inputs"})
 

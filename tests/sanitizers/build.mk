@@ -19,8 +19,9 @@ TEST_STEPS += test-asan test-tsan test-no-jemalloc
 test-asan:
 	$(call sanitized,asan,address$(COMMA)undefined,$(UNIT_FOLDERS))
 
-# jemalloc's fork handler holds more locks than the deadlock detector can follow.
-test-tsan: export TSAN_OPTIONS := detect_deadlocks=0 halt_on_error=1 \
+# Check forks, and jemalloc's fork handler holds more locks than the deadlock detector can follow,
+# then makes them anew instead of unlocking them.
+test-tsan: export TSAN_OPTIONS := detect_deadlocks=0 report_mutex_bugs=0 halt_on_error=1 \
     suppressions=$(CURDIR)/tests/sanitizers/tsan.supp
 test-tsan:
 	$(call sanitized,tsan,thread,$(filter arena config hooks runtime timer tools,$(UNIT_FOLDERS)))

@@ -50,7 +50,7 @@ def check_ours(profile, workload, count, parameters):
         assert calls(saved["timers"]) == count + 1, f"{workload}: timer calls were lost"
     if workload not in TIMER_WORKLOADS:
         counted = saved["arenas"][0]["allocs" if "footprint" in workload else "frees"]
-        assert counted == count * (2 if workload == "scratch" else 1), f"{workload}: blocks were lost"
+        assert counted == count * (2 if workload == "scratch" else 1), f"{workload}: lost blocks"
 
 
 def check_amrex(output, workload, parameters):

@@ -76,7 +76,7 @@ SCENARIO(out_of_order) {
     failures += start() != TP_BAD_CALL;
     failures += work_and_end() || tp_finalize();
     work();
-    failures += start();
+    failures += start() != TP_OK;
     TP_SCOPE("second");
     return failures + (int)tp_finalize();
 }
