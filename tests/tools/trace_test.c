@@ -195,7 +195,6 @@ static void work_or_flush(int number) {
 }
 
 TEST(a_flush_beside_working_threads_is_well_nested) {
-    capture_stderr();
     start_run(TRACE "tiny_profiler.trace_steps = 100 5000");
     on_threads(WORKERS + 1, work_or_flush);
     tp_finalize();
