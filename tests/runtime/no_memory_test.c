@@ -5,6 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* ThreadSanitizer cannot follow threads that start after a fork. */
+#ifndef TESTS_UNDER_tsan
+
 enum { SURVIVED, NOTHING_FAILED, BROKEN };
 
 static tp_arena *arena;
@@ -71,3 +74,5 @@ TEST(each_of_our_own_allocations_may_fail_in_turn) {
         ck_assert_msg(status == SURVIVED, "failing allocation %ld gave status %#x", nth, status);
     }
 }
+
+#endif

@@ -7,7 +7,7 @@ define sanitized
 @echo 'Unit tests with -fsanitize=$(2)'
 $(Q)set -e; if [ -z '$(and $(CHECK_LIBS),$(call links,stdio.h,puts(""),-fsanitize=$(2)))' ]; then \
     echo 'Skipped: Check or the sanitizer was not found.'; exit; fi; \
-$(MAKE) $(JOBS) BUILD=$(BUILD)/$(1) CPPFLAGS='$(CPPFLAGS) -DTESTS_SANITIZED' \
+$(MAKE) $(JOBS) BUILD=$(BUILD)/$(1) CPPFLAGS='$(CPPFLAGS) -DTESTS_SANITIZED -DTESTS_UNDER_$(1)' \
     CFLAGS='-O1 -g -fno-omit-frame-pointer -fsanitize=$(2) -fno-sanitize-recover=all' \
     $(3:%=$(BUILD)/$(1)/tests/%) >/dev/null; \
 for folder in $(3); do $(BUILD)/$(1)/tests/$$folder; done
@@ -19,9 +19,8 @@ TEST_STEPS += test-asan test-tsan test-no-jemalloc
 test-asan:
 	$(call sanitized,asan,address$(COMMA)undefined,$(UNIT_FOLDERS))
 
-# Check forks, and jemalloc's fork handler holds more locks than the deadlock detector can follow,
-# then makes them anew instead of unlocking them.
-test-tsan: export TSAN_OPTIONS := detect_deadlocks=0 report_mutex_bugs=0 halt_on_error=1 \
+test-tsan: export TESTS_SPAWN := 1
+test-tsan: export TSAN_OPTIONS := detect_deadlocks=0 atexit_sleep_ms=0 halt_on_error=1 \
     suppressions=$(CURDIR)/tests/sanitizers/tsan.supp
 test-tsan:
 	$(call sanitized,tsan,thread,$(filter arena config hooks runtime timer tools,$(UNIT_FOLDERS)))

@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_TESTS = 1024, TIMEOUT_SECONDS = 120 };
@@ -73,26 +75,65 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
     return remove(path);
 }
 
-int main(int argc, char **argv) {
-    if (argc < 1 || !getcwd(root, sizeof root) || !mkdtemp(scratch))
-        return EXIT_FAILURE;
-    unsetenv("TINYPROF_PARAMS");
-    unsetenv("AMREX_DEFAULT_INIT");
-    Suite *suite = suite_create(argv[0]);
+/* With `only`, runs just that repeat of that test, in this process. */
+static int run_suite(const char *name, char **only) {
+    Suite *suite = suite_create(name);
     TCase *group = NULL;
-    for (int i = 0; i < test_count; i++) {
-        if (i == 0 || strcmp(tests[i].file, tests[i - 1].file) != 0) {
+    int first = only ? (int)strtol(only[0], NULL, 10) : 0;
+    int repeat = only ? (int)strtol(only[1], NULL, 10) : 0;
+    for (int i = first; i < (only ? first + 1 : test_count); i++) {
+        if (i == first || strcmp(tests[i].file, tests[i - 1].file) != 0) {
             group = tcase_create(tests[i].file);
             tcase_set_timeout(group, TIMEOUT_SECONDS);
             tcase_add_checked_fixture(group, enter_empty_folder, NULL);
             suite_add_tcase(suite, group);
         }
-        tcase_add_loop_test(group, tests[i].test, 0, tests[i].repeats);
+        tcase_add_loop_test(group, tests[i].test, repeat, only ? repeat + 1 : tests[i].repeats);
     }
     SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
+    if (only) {
+        srunner_set_fork_status(runner, CK_NOFORK);
+        alarm(TIMEOUT_SECONDS);
+    }
+    srunner_run_all(runner, only ? CK_SILENT : CK_ENV);
     int failed = srunner_ntests_failed(runner);
+    if (only && failed)
+        srunner_print(runner, CK_NORMAL);
     srunner_free(runner);
+    return failed;
+}
+
+/* For ThreadSanitizer, which takes all of jemalloc's mutexes for locked after a fork. */
+static int run_without_forking(char *program) {
+    int passed = 0, failed = 0;
+    for (int i = 0; i < test_count; i++) {
+        for (int repeat = 0; repeat < tests[i].repeats; repeat++) {
+            char test[16], turn[16];
+            snprintf(test, sizeof test, "%d", i);
+            snprintf(turn, sizeof turn, "%d", repeat);
+            pid_t child = 0;
+            int status = -1;
+            if (!posix_spawn(&child, program, NULL, NULL, (char *[]){program, test, turn, NULL},
+                             environ))
+                waitpid(child, &status, 0);
+            if (status)
+                printf("%s: %s failed with status %#x\n", tests[i].file, tests[i].test->name,
+                       status);
+            *(status ? &failed : &passed) += 1;
+        }
+    }
+    printf("%s\n%d passed, %d failed\n", program, passed, failed);
+    return failed;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 1 || !getcwd(root, sizeof root) || !mkdtemp(scratch))
+        return EXIT_FAILURE;
+    unsetenv("TINYPROF_PARAMS");
+    unsetenv("AMREX_DEFAULT_INIT");
+    int failed = argc == 1 && getenv("TESTS_SPAWN")
+                     ? run_without_forking(argv[0])
+                     : run_suite(argv[0], argc == 3 ? argv + 1 : NULL);
     nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
