@@ -119,6 +119,23 @@ def compare_solver():
           f"off   < 1 % {'ok' if extra < 1 else 'MISSED'}")
 
 
+def cost_of(count):
+    """CPU seconds and peak KiB of a whole run with that many timers, its reports included."""
+    with tempfile.TemporaryDirectory() as folder:
+        with subprocess.Popen([FOLDER / "scale", "tiny_profiler.profile_file=p.json",
+                               "tiny_profiler.output_file=o", "--", str(count)], cwd=folder) as run:
+            usage = os.wait4(run.pid, 0)[2]
+        with open(Path(folder, "p.json")) as saved:
+            assert any(f'"timer_{count - 1}"' in line for line in saved), "timers were lost"
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+
+
+def compare_scales():
+    few, many = (min(cost_of(count) for _ in range(3)) for count in (40000, 400000))
+    print(f"400,000 timers and sites against 40,000: {many[0] / few[0]:.1f}x the time "
+          f"({many[0]:.2f} s), {many[1] / few[1]:.1f}x the memory ({many[1] >> 10} MiB)")
+
+
 def main():
     def wanted(workload):
         return len(sys.argv) == 2 or workload in sys.argv[2:]
@@ -136,6 +153,8 @@ def main():
             print(f"{title:32}{verdict(measure('tinyprof', workload, []), most, True)}".rstrip())
     if wanted("solver"):
         compare_solver()
+    if wanted("scale"):
+        compare_scales()
 
 
 main()
