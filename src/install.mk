@@ -34,12 +34,19 @@ uninstall:
 	$(Q)rm -f $(foreach entry,$(INSTALL_FILES) $(INSTALL_TEMPLATES),$(call installed,$(entry))) \
 	    $(foreach library,$(notdir $(INSTALL_LIBRARIES)), \
 	        $(foreach name,$(library) $(library).$(ABI) $(library).$(VERSION),'$(ROOT)/lib/$(name)'))
-	$(Q)for folder in include lib/cmake share; do \
+	$(Q)for folder in include lib lib/cmake share; do \
 	    find '$(ROOT)'/$$folder/tinyprof -depth -type d -empty -delete 2>/dev/null || true; done
 
+# The files that git tracks, as they are now. An unpacked tarball has no git, and packs its folders.
+TARBALL := $(BUILD)/tinyprof-$(VERSION).tar.gz
 dist:
 	@mkdir -p $(BUILD)
-	git archive --prefix=tinyprof-$(VERSION)/ -o $(BUILD)/tinyprof-$(VERSION).tar.gz HEAD
+	$(Q)if [ -e .git ]; then git ls-files -z; else find . -path './build' -prune -o \
+	    -samefile $(BUILD) -prune -o -name node_modules -prune -o -name __pycache__ -prune -o \
+	    -type f -printf '%P\0'; fi >$(TARBALL).files
+	$(Q)tar --null -T $(TARBALL).files --transform 's|^|tinyprof-$(VERSION)/|S' \
+	    --owner=0 --group=0 --numeric-owner -czf $(TARBALL)
+	@rm $(TARBALL).files && echo 'Wrote $(TARBALL)'
 
 # Tests and benchmarks use this install, as a user would.
 STAGE := $(abspath $(BUILD))/stage

@@ -1,0 +1,3 @@
+# The CMake package. Making it needs no CMake.
+
+INSTALL_TEMPLATES += $(addsuffix :lib/cmake/tinyprof,$(wildcard src/cmake/*.cmake.in))
