@@ -55,6 +55,8 @@ TP_API void tp_chain_signals(void);
 TP_API tp_status tp_private_initialize_with(int argc, char **argv, void (*load)(int, char **));
 /* The name of this thread's open timer, `outward` levels above the innermost; NULL past the top. */
 TP_API const char *tp_private_open_timer(size_t outward);
+/* Until tp_adopt_end, this thread's allocations are charged to `name`, which is not timed. */
+TP_API void tp_private_adopt_name(const char *name);
 
 /* TP_PLUGIN comes with libtinyprof-plugin's flags. A module's tp_initialize then joins a run that
  * is already going, and its tp_finalize leaves that run to whoever started it. */

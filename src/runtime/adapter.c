@@ -24,6 +24,11 @@ const char *tp_private_open_timer(size_t outward) {
     return path && path->depth ? path->name->text : NULL;
 }
 
+void tp_private_adopt_name(const char *name) {
+    tpi_name *known = TPI_LOAD(tp_private_on) ? tpi_name_intern(name) : NULL;
+    tp_adopt_begin(known ? tpi_path_child(&tpi_top, known, false) : NULL);
+}
+
 void tp_private_set_error(const char *message) {
     tpi_set_error("%s", message);
 }
