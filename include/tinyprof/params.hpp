@@ -37,6 +37,7 @@ inline void check(tp_status status) {
 // A key's only value, or one of several.
 struct place {
     tp_params *set;
+    const std::string &prefix;
     const char *key;
     bool is_element;
     std::size_t index;
@@ -52,7 +53,7 @@ struct place {
     [[noreturn]] void out_of_range() const {
         const tp_definition *given = tp_params_definition(set, key);
         std::string line = given->line ? ":" + std::to_string(given->line) : "";
-        throw error(TP_BAD_VALUE, given->source + line + ": " + key + " = \"" +
+        throw error(TP_BAD_VALUE, given->source + line + ": " + prefix + key + " = \"" +
                                       given->values[index] + "\" is out of range for its type");
     }
 };
@@ -90,7 +91,7 @@ template <class T, class Allocator> void read(const place &at, std::vector<T, Al
     std::vector<T, Allocator> values(out.get_allocator());
     for (std::size_t i = 0, count = tp_params_count(at.set, at.key); i < count; i++) {
         T value{};
-        read(place{at.set, at.key, true, i}, value);
+        read(place{at.set, at.prefix, at.key, true, i}, value);
         values.push_back(std::move(value));
     }
     out.swap(values);
@@ -111,7 +112,9 @@ public:
         tp_params *inner = tp_params_view(set_, prefix.c_str());
         if (!inner)
             throw std::bad_alloc();
-        return params(inner);
+        params result(inner);
+        result.prefix_ = prefix_ + prefix + (prefix.empty() || prefix.back() == '.' ? "" : ".");
+        return result;
     }
 
     bool contains(const std::string &key) const noexcept {
@@ -122,7 +125,7 @@ public:
     template <class T> bool query(const std::string &key, T &out) const {
         if (!contains(key))
             return false;
-        detail::read(detail::place{set_, key.c_str(), false, 0}, out);
+        detail::read(detail::place{set_, prefix_, key.c_str(), false, 0}, out);
         return true;
     }
 
@@ -146,6 +149,7 @@ public:
 
 private:
     tp_params *set_;
+    std::string prefix_; // for messages
 };
 
 } // namespace tinyprof

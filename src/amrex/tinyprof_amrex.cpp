@@ -181,9 +181,13 @@ struct receipt : amrex::MemStat {
     tp_arena *arena = nullptr;
 };
 
+// Inside amrex::Initialize, AMReX's timers name the memory that they allocate but are not timed.
+bool is_initializing;
+constexpr int only_names_memory = -2; // such a timer's global_depth
+
 bool is_wanted(const char *key) {
     bool wanted = true;
-    amrex::ParmParse("tiny_profiler").query(key, wanted);
+    tp_params_bool(tp_params_global(), key, &wanted);
     return wanted;
 }
 
@@ -204,7 +208,7 @@ namespace amrex {
 TinyProfiler::TinyProfiler(std::string funcname, bool start_) noexcept
     : fname(std::move(funcname)) {
     if (start_)
-        tinyprof::detail::start(this, nullptr, fname.c_str());
+        start();
 }
 TinyProfiler::TinyProfiler(std::string funcname) noexcept
     : TinyProfiler(std::move(funcname), true) {}
@@ -213,15 +217,21 @@ TinyProfiler::TinyProfiler(const char *funcname, bool start_) noexcept
 TinyProfiler::TinyProfiler(const char *funcname) noexcept : TinyProfiler(funcname, true) {}
 
 TinyProfiler::~TinyProfiler() {
-    tinyprof::detail::stop(this);
+    stop();
 }
 
 void TinyProfiler::start() noexcept(start_is_noexcept) {
-    tinyprof::detail::start(this, nullptr, fname.c_str());
+    if (!is_initializing)
+        return tinyprof::detail::start(this, nullptr, fname.c_str());
+    tp_private_adopt_name(fname.c_str());
+    global_depth = only_names_memory;
 }
 
 void TinyProfiler::stop() noexcept(stop_is_noexcept) {
-    tinyprof::detail::stop(this);
+    if (global_depth != only_names_memory)
+        return tinyprof::detail::stop(this);
+    tp_adopt_end();
+    global_depth = -1;
 }
 
 TinyProfileRegion::TinyProfileRegion(std::string a_regname) noexcept
@@ -240,8 +250,8 @@ void TinyProfiler::StopRegion(const std::string &regname) noexcept {
 }
 
 void TinyProfiler::Initialize() noexcept(initialize_is_noexcept) {
-    if (!attached)
-        start_run(system::signal_handling);
+    MemoryInitialize();
+    is_initializing = false;
 }
 
 void TinyProfiler::Finalize(bool bFlushing) noexcept(finalize_is_noexcept) {
@@ -251,7 +261,11 @@ void TinyProfiler::Finalize(bool bFlushing) noexcept(finalize_is_noexcept) {
     tp_flush();
 }
 
-void TinyProfiler::MemoryInitialize() noexcept(memory_initialize_is_noexcept) {}
+void TinyProfiler::MemoryInitialize() noexcept(memory_initialize_is_noexcept) {
+    if (!attached)
+        start_run(system::signal_handling);
+    is_initializing = true;
+}
 
 // By now AMReX has emptied its caches, which would otherwise look like leaks.
 void TinyProfiler::MemoryFinalize(bool bFlushing) noexcept(memory_finalize_is_noexcept) {
@@ -261,7 +275,7 @@ void TinyProfiler::MemoryFinalize(bool bFlushing) noexcept(memory_finalize_is_no
 
 registration TinyProfiler::RegisterArena(const std::string &memory_name,
                                          memory_stats &memstats) noexcept {
-    if (!is_wanted("enabled") || !is_wanted("memprof_enabled"))
+    if (!is_wanted("tiny_profiler.enabled") || !is_wanted("tiny_profiler.memprof_enabled"))
         return registration(false);
     const std::lock_guard<std::mutex> guard(arenas().lock);
     tp_arena *&arena = arenas().by_name[memory_name];

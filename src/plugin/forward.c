@@ -13,7 +13,6 @@
 #define PROBE "tp_private_begin_text"
 
 static struct {
-    const int *on;
     void *(*begin)(unsigned *slot, const char *literal);
     void (*end)(unsigned *slot, const char *literal);
     void *(*begin_text)(const char *name);
@@ -22,16 +21,16 @@ static struct {
 /* A module whose macros read the plugin's flag finds it always set. These test the host's. */
 
 static void *begin_if_on(unsigned *slot, const char *literal) {
-    return TPI_LOAD(*host.on) ? host.begin(slot, literal) : NULL;
+    return TPI_LOAD(*tpi_host_on) ? host.begin(slot, literal) : NULL;
 }
 
 static void end_if_on(unsigned *slot, const char *literal) {
-    if (TPI_LOAD(*host.on))
+    if (TPI_LOAD(*tpi_host_on))
         host.end(slot, literal);
 }
 
 static void *begin_text_if_on(const char *name) {
-    return TPI_LOAD(*host.on) ? host.begin_text(name) : NULL;
+    return TPI_LOAD(*tpi_host_on) ? host.begin_text(name) : NULL;
 }
 
 /* Calls that the plugin answers itself, and where each keeps the host's function. */
@@ -69,11 +68,12 @@ static bool has_other_core(void *scope, void *self) {
 static void forward_to(void *core, void *self) {
     /* A core that comes after the plugin in the search order shares whichever flag comes first. */
     bool follows = dlsym(RTLD_NEXT, PROBE) == dlsym(core, PROBE);
-    host.on = dlsym(follows ? RTLD_DEFAULT : core, "tp_private_on");
+    const int *host_flag = dlsym(follows ? RTLD_DEFAULT : core, "tp_private_on");
     int *own_flag = dlsym(self, "tp_private_on");
-    if (!host.on)
+    if (!host_flag)
         return;
-    if (host.on != own_flag)
+    tpi_host_on = host_flag;
+    if (host_flag != own_flag)
         *own_flag = 1;
     for (size_t i = 0; i < tpi_entry_count; i++)
         redirect(&tpi_entries[i], core);

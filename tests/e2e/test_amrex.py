@@ -1,0 +1,219 @@
+"""The adapter and the macros with a real AMReX, and the same program under its TinyProfiler."""
+import functools
+import os
+import re
+import unittest
+from pathlib import Path
+
+from support import BINARIES, HEADER, PROGRAMS, ROOT, Case, need, pkg_config, run, timers
+
+AMREX = Path(os.environ["AMREX_PREFIX"])
+APP = PROGRAMS / "amrex_app.cpp"
+QUIET = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+
+
+@functools.cache
+def compiled(source, *flags):
+    need("g++")
+    if not (AMREX / "include/AMReX.H").exists():
+        raise unittest.SkipTest("AMReX was not found; `make setup` installs it")
+    target = BINARIES / f"amrex-{abs(hash((source, flags)))}.o"
+    run("g++", "-std=c++20", "-fopenmp", "-Wall", "-Wextra", "-pedantic", "-Werror",
+        "-DAMREX_SPACEDIM=3", "-isystem", AMREX / "include",
+        "-include", PROGRAMS / "amrex_without_simd.h", *pkg_config("--cflags", "tinyprof"), *flags,
+        "-c", source, "-o", target, timeout=600)
+    return target
+
+
+def adapter():
+    return compiled(*pkg_config("--variable=amrex_source", "tinyprof"))
+
+
+@functools.cache
+def linked(*objects):
+    program = BINARIES / f"amrex-{abs(hash(objects))}"
+    run("g++", "-fopenmp", *objects, *pkg_config("--libs", "tinyprof"), f"-L{AMREX}/lib",
+        f"-Wl,-rpath,{AMREX}/lib", "-lamrex_3d", "-o", program)
+    return program
+
+
+def with_tinyprofiler():
+    return linked(compiled(APP))
+
+
+def with_adapter():
+    """The very same object file."""
+    return linked(compiled(APP), adapter())
+
+
+def with_header_first():
+    return linked(compiled(APP, "-include", "tinyprof/amrex.h"), adapter())
+
+
+def with_header_last():
+    return linked(compiled(APP, "-DHEADER_COMES_LAST"), adapter())
+
+
+def without_times(text):
+    """The report's bytes, less what depends on the clock: times, AvgMem, and the rows' order."""
+    text = re.sub(r"(?m)(?<=max\]: )[\d.e-]+ \.\.\. [\d.e-]+ \.\.\. [\d.e-]+$", "", text)
+    text = re.sub(r"(?m)( +[\d.e-]+){3} +\d+\.\d\d%$", lambda found: "#" * len(found[0]), text)
+    text = re.sub(r"Usage:\n-+\n.*\n-+\n(?:[^-].*\n)+-+\n", without_averages, text)
+    return re.sub(r"(?<=-\n)(?:[^-\n].*\n)+(?=-)",
+                  lambda rows: "".join(sorted(rows[0].splitlines(True))), text)
+
+
+def without_averages(table):
+    title, *lines = table[0].splitlines()
+    column = re.search(" +AvgMem", lines[1])
+    return "\n".join([title, *(line[:column.start()] + line[column.end():] for line in lines), ""])
+
+
+class AmrexCase(Case):
+    def output(self, program, *words, **options):
+        """What went to AMReX's stream."""
+        self.done = self.call(program, "amrex.call_addr2line=0", *words, env=QUIET, **options)
+        return self.read("amrex.out")
+
+
+class Differential(AmrexCase):
+    maxDiff = None
+
+    def compare(self, *words):
+        words += "tiny_profiler.report=amrex", "amrex.parmparse.verbose=0"
+        expected = self.output(with_tinyprofiler(), *words)
+        for program in with_adapter(), with_header_first(), with_header_last():
+            self.assertEqual(without_times(self.output(program, *words)), without_times(expected))
+            self.assertEqual(self.done.stdout, "")
+            self.assertNotIn("tinyprof", self.done.stderr)
+        return expected
+
+    def test_names_calls_layout_and_bytes_are_tinyprofilers(self):
+        report = self.compare("amrex.use_profiler_syncs=1")
+        for part in ("BEGIN REGION levels", "FabArray::sum()", "Cpu Memory Usage:", "CurrentMem",
+                     "\nsync "):
+            self.assertIn(part, report)
+
+    def test_verbose_prints_the_same_lines(self):
+        self.assertIn("TP: Leaving  recurse()", self.compare("tiny_profiler.v=1"))
+
+    def test_a_flush_prints_the_same_tables(self):
+        self.assertEqual(self.compare("test.then=flush").count(HEADER), 2)
+
+    def test_the_call_stack_is_the_same_and_asking_for_it_ends_nothing(self):
+        self.assertIn("======\nfinish\n", self.compare("test.then=list"))
+
+    def test_memory_profiling_can_be_switched_off(self):
+        self.assertNotIn("Usage:", self.compare("tiny_profiler.memprof_enabled=0"))
+
+    def test_everything_can_be_switched_off(self):
+        self.assertNotIn(HEADER, self.compare("tiny_profiler.enabled=0"))
+
+    def test_the_comparison_notices_a_count_a_size_or_a_blank(self):
+        report = self.output(with_tinyprofiler())
+        for old, new in (r"(recurse\(\) +)7", r"\g<1>8"), ("16 MiB\n", "17 MiB\n"), ("%\n", "% \n"):
+            self.assertNotEqual(without_times(re.sub(old, new, report)), without_times(report))
+
+
+class Beside(AmrexCase):
+    def test_amrexs_own_timers_and_the_arena_land_in_our_tree(self):
+        self.assertEqual(self.output(with_adapter()).count(HEADER), 1)
+        profile = self.load("p.json")
+        self.assertIn("main()/REG::fabs/FabArray::sum()", timers(profile))
+        self.assertEqual(timers(profile)["main()/shared by the team"]["threads"], 2)
+        cpu, = (arena for arena in profile["arenas"] if arena["name"] == "Cpu Memory")
+        self.assertEqual([site["peak_bytes"]["max"] for site in cpu["sites"]
+                          if site["path"] == ["main()", "REG::fabs"]], [8 * 16128])  # AMReX rounds up
+
+    def test_our_keys_count_as_used_and_others_still_do_not(self):
+        strict = "amrex.abort_on_unused_inputs=1", "tiny_profiler.checkpoint_seconds=100"
+        self.assertNotIn("Unused", self.output(with_header_last(), *strict, "test.then=read",
+                                               "test.ours=1"))
+        self.assertNotIn("tinyprof", self.done.stderr)
+        self.output(with_header_last(), *strict, "test.ours=1", status=1)
+        self.assertIn("unused ParmParse variables", self.done.stderr)
+
+    def test_values_from_code_win_and_the_sources_keep_their_order(self):
+        self.write("inputs", "a = file\nb = file\nc = file\ntiny_profiler.print_threshold = 50\n")
+        self.call(with_adapter(), "inputs", "c=line", env={
+            **QUIET, "AMREX_DEFAULT_INIT": "a=default", "TINYPROF_PARAMS": "b=ours c=ours"})
+        params = self.load("p.json")["params"]
+        self.assertEqual([params[key] for key in "abc"], [["file"], ["ours"], ["line"]])
+        self.assertEqual(float(*params["tiny_profiler.print_threshold"]), 0)
+
+    def test_a_bad_value_is_named_by_file_and_line(self):
+        self.write("inputs", "\ntiny_profiler.report = amrx\n")
+        self.assertIn("inputs:2: tiny_profiler.report",
+                      self.call(with_adapter(), "inputs", env=QUIET).stderr)
+        self.assertIn(HEADER, self.read("amrex.out"))
+
+    def test_the_output_file_can_be_named_after_initialize(self):
+        self.assertNotIn(HEADER, self.output(with_adapter(), "test.then=rename"))
+        self.assertEqual(self.read("late.txt").count(HEADER), 1)
+
+    def test_each_initialize_is_a_run_of_its_own(self):
+        self.assertEqual(self.output(with_adapter(), "test.then=repeat").count(HEADER), 2)
+        self.assertEqual(timers(self.load("p.json"))["main()"]["calls"], 1)
+        self.assertNotIn("tinyprof", self.done.stderr)
+
+    def test_misuse_warns_where_amrex_aborts(self):
+        self.output(with_tinyprofiler(), "test.then=misuse", status=1)
+        self.assertIn(HEADER, self.output(with_adapter(), "test.then=misuse"))
+        self.assertIn('"twice" was started while running', self.done.stderr)
+
+    def test_the_adapter_defines_every_member_that_a_static_amrex_could_ask_for(self):
+        def members(*words):
+            return set(re.findall(r" T (_ZNK?5amrex1[27]TinyProfile\w+)", run("nm", *words).stdout))
+        ours = members(adapter())
+        private = re.compile("PrintStats|PrintMemStats|get_output_file")
+        theirs = members("-D", AMREX / "lib/libamrex_3d.so")
+        self.assertGreater(len(theirs), 20)
+        self.assertEqual([name for name in theirs - ours if not private.search(name)], [])
+
+
+class Endings(AmrexCase):
+    def check(self, ended_by, *words, backtrace=True):
+        self.output(with_adapter(), *words, status=1)
+        self.assertEqual(self.done.stdout.count(HEADER), 1)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], ended_by)
+        self.assertIn("finish", timers(self.load("p.json")))
+        if backtrace:
+            self.assertIn("TinyProfilers ======\nfinish\n", self.read("Backtrace.0.0"))
+
+    def test_a_segfault_leaves_a_profile_and_the_backtrace(self):
+        self.check("SIGSEGV", "test.then=segfault")
+
+    def test_abort_leaves_a_profile_and_the_backtrace(self):
+        self.check("abort", "test.then=abort")
+        self.assertIn("amrex::Abort::0::on purpose", self.done.stderr)
+
+    def test_abort_leaves_a_profile_without_amrexs_signal_handling(self):
+        self.check("abort", "test.then=abort", "amrex.signal_handling=0", backtrace=False)
+        self.assertIn("amrex::Abort::0::on purpose", self.done.stderr)
+
+    def test_an_abort_that_is_thrown_and_caught_ends_nothing(self):
+        for handling in 0, 1:
+            text = self.output(with_adapter(), "test.then=abort", "amrex.throw_exception=1",
+                               f"amrex.signal_handling={handling}")
+            self.assertIn("caught", text)
+            self.assertEqual((text.count(HEADER), self.done.stdout), (1, ""))
+
+
+class Example(Case):
+    def solve(self, *words, **options):
+        program = linked(compiled(ROOT / "docs/examples/amrex_heat.cpp"), adapter())
+        return self.call(program, ROOT / "params/amrex.inputs", "tiny_profiler.profile_file=p.json",
+                         "amrex.call_addr2line=0", *words, env=QUIET, **options)
+
+    def test_its_multifab_lives_in_a_tinyprof_arena(self):
+        printed = self.solve().stdout
+        self.assertIn("total heat 64\n", printed)
+        self.assertEqual(printed.count(HEADER), 1)
+        state, = (arena for arena in self.load("p.json")["arenas"] if arena["name"] == "state")
+        self.assertEqual((state["allocs"], state["frees"], state["peak_bytes"]["max"]),
+                         (8, 8, 8 * 18**3 * 8))
+
+    def test_a_refusal_is_an_abort_that_names_the_arena(self):
+        done = self.solve("tiny_profiler.arena.state.limit=100KiB", status=1)
+        self.assertRegex(done.stderr, 'amrex::Abort::0::.*"state"')
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "abort")
