@@ -5,6 +5,11 @@ CHECK_CFLAGS := $(call pkg,--cflags,check)
 CHECK_LIBS := $(call pkg,--libs,check)
 PYTHON ?= python3
 
+# The Node.js that support/npm.sh installs where the system's is missing or too old.
+CACHED_NODE := $(wildcard $(TOOL_CACHE)/nodejs/alone)
+export PATH := $(if $(CACHED_NODE),$(CACHED_NODE):)$(PATH)
+HAVE_NODE := $(or $(CACHED_NODE),$(call have,node))
+
 UNIT_FOLDERS := $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*_test.c))))
 TEST_FLAGS := -Itests $(CHECK_CFLAGS) $(JANSSON_CFLAGS) -Wno-conversion -Wno-pedantic -Wno-format-nonliteral
 $(BUILD)/obj/tests/%.o: PART_FLAGS += $(TEST_FLAGS)

@@ -7,7 +7,7 @@ PAGE := src/report/html/page
 lint: lint-html
 lint-html: export NODE_PATH := $(HTML_MODULES)
 lint-html:
-ifeq ($(and $(call have,node),$(wildcard $(HTML_MODULES))),)
+ifeq ($(and $(HAVE_NODE),$(wildcard $(HTML_MODULES))),)
 	@echo 'Skipped the linters of the HTML report: they need Node.js 20 and `make setup`.'
 else
 	$(Q)'$(HTML_MODULES)/.bin/eslint' --config tests/html/eslint.config.cjs $(PAGE) tests/html

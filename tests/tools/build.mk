@@ -19,6 +19,6 @@ LINT_SKIP += $(if $(wildcard $(KOKKOS_INCLUDE)/Kokkos_Core.hpp),,$(KOKKOS_APP))
 lint: lint-trace-reader
 lint-trace-reader: export NODE_PATH = $(HTML_MODULES)
 lint-trace-reader:
-	$(Q)$(if $(and $(call have,node),$(wildcard $(HTML_MODULES))), \
+	$(Q)$(if $(and $(HAVE_NODE),$(wildcard $(HTML_MODULES))), \
 	    '$(HTML_MODULES)/.bin/eslint' --config tests/html/eslint.config.cjs tests/tools, \
 	    echo 'Skipped the linter of the trace reader: it needs Node.js 20 and `make setup`.')
