@@ -143,15 +143,23 @@ static const char *trimmed(const char *at, const char *end) {
     return last;
 }
 
-/* Where a value's comment starts, or its line ends. A # or ; starts one only outside quotes, and
- * after a blank, a quote or a number: run#1 and #fff are values. */
+/* Whether the # or ; at `at`, which touches `word`, starts a comment. It does before a blank and
+ * more text, or after a number that no other follows: run#1, C# and 1;2 are values. */
+static bool cuts_word(const char *word, const char *at) {
+    const char *next = tpi_skip_spaces(at + 1);
+    if (next != at + 1 && *next && *next != '\n')
+        return true;
+    return at - word < LONGEST_LINE && tpi_is_literal(word, (size_t)(at - word)) &&
+           !tpi_is_digit(next[strspn(next, "+-.")]);
+}
+
+/* Where a value's comment starts, or its line ends. Quotes hide a # or ;, and #fff is a value. */
 static const char *comment_start(const char *value) {
     const char *at = value, *word = value;
     for (char quote = 0, plain = 0; *at && *at != '\n';) {
         size_t length = tpi_plain_character(at, &plain);
         bool colour = at == value && plain == '#' && at[1] > ' ';
-        if (!quote && ends_line(at) && !colour &&
-            (at == word || (at - word < LONGEST_LINE && tpi_is_literal(word, (size_t)(at - word)))))
+        if (!quote && ends_line(at) && !colour && (at == word || cuts_word(word, at)))
             break;
         bool closes = quote && plain == quote;
         if (closes || (!quote && (plain == '"' || (plain == '\'' && at == value))))
@@ -218,6 +226,10 @@ static void read_entry(ini *in, const char *key) {
         tpi_text_cut(&in->batch, start);
         return;
     }
+    if (end > value && (*end == ';' || *end == '#') && !strchr("\"'", end[-1]))
+        tpi_warn_at(in->load->table, place_of(in, end),
+                    "this %c starts a comment: put a blank before it, or the value in quotes",
+                    *end);
     in->entries[in->count].place = place_of(in, value);
     in->entries[in->count].quoted = quoted;
     if (++in->count == BATCH)
