@@ -87,11 +87,18 @@ static const char *last_part(const char *key) {
     return dot ? dot + 1 : key;
 }
 
-/* Of the keys in `known`, the nearest in spelling, or else one that only has another prefix. */
+/* Whether one key is the other with its prefix cut short or left out: geom.lo and geometry.lo. */
+static bool has_cut_prefix(const char *a, const char *b) {
+    const char *last_a = last_part(a), *last_b = last_part(b);
+    size_t shorter = (size_t)TPI_MIN(last_a - a, last_b - b); /* with its dot */
+    return strcmp(last_a, last_b) == 0 && (!shorter || strncmp(a, b, shorter - 1) == 0);
+}
+
+/* Of the keys in `known`, the nearest in spelling, or else one that differs by a cut prefix. */
 static const char *nearest(const char *key, const char *const *known, size_t count) {
     const char *best = tpi_suggest(key, known, count);
     for (size_t i = 0; i < count && !best; i++)
-        if (strcmp(last_part(known[i]), key) == 0 || strcmp(known[i], last_part(key)) == 0)
+        if (has_cut_prefix(key, known[i]))
             best = known[i];
     return best;
 }

@@ -145,6 +145,12 @@ static void report_stray(parser *p, const tpi_token *token) {
         TPI_SYNTAX_ERROR(p->load, token->place,
                          "%.*s is not a section name: a letter, then letters, digits and _ . -",
                          SHOWN(*token));
+    else if (after_definition && p->last.kind == TPI_TOKEN_WORD && p->last.length > 1 &&
+             p->last.text[p->last.length - 1] == '\\')
+        TPI_SYNTAX_ERROR(p->load, token->place,
+                         "\"%.*s\" is not part of a definition (the \\ of \"%.*s\" continues the "
+                         "line only if a blank comes before it)",
+                         SHOWN(*token), SHOWN(p->last));
     else if (after_definition)
         TPI_SYNTAX_ERROR(p->load, token->place,
                          "\"%.*s\" is not part of a definition (write key = value, or end the line "

@@ -19,6 +19,15 @@ TEST(unused_keys_are_listed_with_likely_typos_first) {
                      "inputs:1: other = \"1\" was never read\n");
 }
 
+TEST(a_shortened_prefix_is_a_likely_typo_but_another_prefix_is_not) {
+    tp_params *params = set_of("geom.prob_lo = 0\nparticles.prob_lo = 0\n");
+    tp_params_contains(params, "geometry.prob_lo");
+    ck_assert_str_eq(
+        described(params, false, 2),
+        "inputs:1: geom.prob_lo = \"0\" was never read; did you mean geometry.prob_lo?\n"
+        "inputs:2: particles.prob_lo = \"0\" was never read\n");
+}
+
 TEST(an_excuse_covers_a_key_and_those_under_it) {
     tp_params *params = set_of("amr = 1\namr.n = 1\namrex.n = 1\nx = 1\n");
     tp_params_excuse(params, "amr");
