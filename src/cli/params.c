@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "config/characters.h"
 
 #include <errno.h>
@@ -68,6 +69,16 @@ static bool is_option(const tpi_cli_command *command, const char *word, bool *ta
     return false;
 }
 
+/* A value may start with two dashes, but hardly with a misspelt option. */
+static bool is_near_option(const tpi_cli_command *command, const char *word) {
+    if (strncmp(word, "--", 2) != 0)
+        return false;
+    tpi_suggestion nearest = {.typed = word + 2};
+    for (size_t i = 0; i < command->option_count; i++)
+        tpi_suggest_offer(&nearest, command->options[i].name);
+    return nearest.best;
+}
+
 int tpi_cli_params_parse(const tpi_cli_command *command, int argc, char **argv,
                          tpi_cli_inputs *inputs) {
     static tpi_pool pool;
@@ -77,7 +88,8 @@ int tpi_cli_params_parse(const tpi_cli_command *command, int argc, char **argv,
     int options = 1;
     for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++) {
         bool takes_next = false, leads = !inputs->count && argv[at][0] == '-' && argv[at][1];
-        if (!is_option(command, argv[at], &takes_next) && !leads) {
+        if (!is_option(command, argv[at], &takes_next) && !leads &&
+            !is_near_option(command, argv[at])) {
             inputs->words[inputs->count++] = argv[at];
             continue;
         }

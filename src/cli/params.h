@@ -30,7 +30,8 @@ typedef struct tpi_cli_inputs {
     }
 
 /* Like tpi_cli_parse, and applies the options to the global set. After the first word, one that
- * starts with a dash is an override, such as the -8 of `a = -8`, unless it is in the table. */
+ * starts with a dash is an override, such as the -8 of `a = -8`, unless it is in the table
+ * or near one that is. */
 int tpi_cli_params_parse(const tpi_cli_command *command, int argc, char **argv,
                          tpi_cli_inputs *inputs);
 /* Loads the global set as a program would, from the words after the first `skipped`. */

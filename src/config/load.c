@@ -120,7 +120,7 @@ void tpi_load_include(tpi_load *load, const char *name, tpi_place from) {
         return;
     const char *folder = getenv("AMREX_INPUTS_FILE_PREFIX");
     tpi_text path = {0};
-    if (folder && folder[0])
+    if (folder && folder[0] && strcmp(name, "/dev/stdin") != 0)
         tpi_printf(&path, "%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/");
     tpi_put(&path, name);
     if (path.failed)

@@ -86,6 +86,12 @@ class Command(Params):
 
     def test_a_dash_reads_standard_input(self):
         self.assertEqual(self.values("-", input="a = 1\n"), {"a": ["1"]})
+        self.assertEqual(self.values("-", input="a = 1\n", env={"AMREX_INPUTS_FILE_PREFIX": "x"}),
+                         {"a": ["1"]})
+
+    def test_a_misspelt_option_after_an_override_is_not_taken_for_a_value(self):
+        self.assertIn("did you mean '--json'", self.params("dump", "a=1", "--jsn", status=2).stderr)
+        self.assertEqual(self.values("a=1", "-2", "--fast"), {"a": ["1", "-2", "--fast"]})
 
     def test_wrong_usage_exits_with_2(self):
         for words in ["", "dmup", "get", "check", "list inputs", "dump --as real",
