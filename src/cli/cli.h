@@ -70,7 +70,7 @@ int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli
 /* Runs the subcommand that argv[1] names, or prints the help or a usage error. */
 int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv);
 
-/* The functions below print, and give the exit status. */
+/* The next five print, and give the exit status. */
 
 int tpi_cli_help(const tpi_cli_command *command);
 /* "tinyprof: MESSAGE" on stderr, with control characters escaped: TPI_EXIT_FAILURE. */
@@ -84,6 +84,16 @@ int tpi_cli_unknown(const tpi_cli_command *command, const char *kind, const char
 /* Writes all of `text` or none of it to `path`; NULL and "-" are standard output. A text that
  * failed is an error. A closed pipe is a quiet success. */
 int tpi_cli_write(const char *path, const tpi_text *text);
+
+/* The place in `formats`, which ends with NULL, of the one that `path` ends in; else 0. */
+int tpi_cli_format_of(const char *path, const char *const *formats);
+
+/* TPI_CLI_CONTINUE, or a usage error if writing to `path` would replace one of `inputs`. */
+int tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
+                         const tpi_cli_words *inputs);
+
+/* Continues the last line of `out` with `words`, in lines of 80 columns that start at `indent`. */
+void tpi_cli_put_wrapped(tpi_text *out, const char *words, size_t indent);
 
 /* Whether output to `path` (as above) goes to a terminal that wants colour. */
 bool tpi_cli_colour(const char *path);

@@ -18,14 +18,6 @@ typedef struct request {
     const char *paths[TPI_SIDES], *output;
 } request;
 
-static int format_of(const char *path) {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    for (int i = 0; dot && formats[i]; i++)
-        if (strcasecmp(dot + 1, formats[i]) == 0)
-            return i;
-    return TEXT;
-}
-
 static int parse(int argc, char **argv, request *r) {
     bool json = false;
     const tpi_cli_option options[] = {
@@ -76,8 +68,10 @@ static int parse(int argc, char **argv, request *r) {
         r->compare.names[side] = tpi_cli_input_name(words.items[side]);
     }
     r->compare.gate = r->compare.fail_over >= 0;
-    r->format = json ? JSON : r->format == UNSAID ? format_of(r->output) : r->format;
-    return TPI_CLI_CONTINUE;
+    r->format = json                  ? JSON
+                : r->format == UNSAID ? tpi_cli_format_of(r->output, formats)
+                                      : r->format;
+    return tpi_cli_spare_inputs(&command, r->output, &words);
 }
 
 static int print(const request *r, const tpi_comparison *comparison) {

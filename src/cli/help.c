@@ -10,7 +10,7 @@ static size_t column(const tpi_text *out) {
     return strlen(newline ? newline + 1 : start);
 }
 
-static void put_wrapped(tpi_text *out, const char *words, size_t indent) {
+void tpi_cli_put_wrapped(tpi_text *out, const char *words, size_t indent) {
     if (indent && column(out) + 2 > indent)
         tpi_put(out, "\n");
     while (*words && !out->failed) {
@@ -43,7 +43,7 @@ static void put_option(tpi_text *out, const tpi_cli_option *option) {
     tpi_put(&help, option->help);
     for (size_t i = 0; option->choices && option->choices[i]; i++)
         tpi_printf(&help, "%s%s", i ? ", " : "\nOne of: ", option->choices[i]);
-    put_wrapped(out, tpi_text_string(&help), OPTION_COLUMN);
+    tpi_cli_put_wrapped(out, tpi_text_string(&help), OPTION_COLUMN);
     tpi_text_release(&help);
 }
 
@@ -63,14 +63,14 @@ int tpi_cli_help(const tpi_cli_command *command) {
     put_heading(&out, "Usage:");
     tpi_printf(&out, " tinyprof%s%s %s\n\n", *command->name ? " " : "", command->name,
                command->usage);
-    put_wrapped(&out, command->about, 0);
+    tpi_cli_put_wrapped(&out, command->about, 0);
     if (command->subcommand_count) {
         put_heading(&out, "\nCommands:");
         tpi_put(&out, "\n");
     }
     for (size_t i = 0; i < command->subcommand_count; i++) {
         tpi_printf(&out, "  %s", command->subcommands[i].name);
-        put_wrapped(&out, command->subcommands[i].summary, SUBCOMMAND_COLUMN);
+        tpi_cli_put_wrapped(&out, command->subcommands[i].summary, SUBCOMMAND_COLUMN);
     }
     put_heading(&out, "\nOptions:");
     tpi_put(&out, "\n");

@@ -48,6 +48,28 @@ static bool is_standard_output(const char *path) {
     return !path || strcmp(path, "-") == 0;
 }
 
+int tpi_cli_format_of(const char *path, const char *const *formats) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    for (int i = 0; dot && formats[i]; i++)
+        if (strcasecmp(dot + 1, formats[i]) == 0)
+            return i;
+    return 0;
+}
+
+int tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
+                         const tpi_cli_words *inputs) {
+    struct stat output, input;
+    if (is_standard_output(path) || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return TPI_CLI_CONTINUE;
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *name = inputs->items[i];
+        int error = strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(name, &input);
+        if (!error && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return tpi_cli_usage_error(command, "%s is an input, and would be lost", path);
+    }
+    return TPI_CLI_CONTINUE;
+}
+
 /* Unlike the library, the command may wait for a pipe's reader, however slow. */
 static int write_file(const char *path, const tpi_text *text) {
     struct stat info;

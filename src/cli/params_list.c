@@ -3,25 +3,12 @@
 #include "cli/params.h"
 #include "runtime/settings.h"
 
-#include <string.h>
-
-enum { WIDTH = 80, INDENT = 4 };
+enum { INDENT = 4 };
 
 static void put_plain(tpi_text *out, const tpi_setting *setting) {
     tpi_printf(out, "%s (%s; default: %s)\n", setting->key, setting->type,
                setting->default_text[0] ? setting->default_text : "none");
-    size_t column = 0;
-    for (const char *word = setting->help; *word; word += strspn(word, " ")) {
-        size_t length = strcspn(word, " ");
-        if (column && column + 1 + length > WIDTH) {
-            tpi_put(out, "\n");
-            column = 0;
-        }
-        tpi_printf(out, "%*s%.*s", column ? 1 : INDENT, "", (int)length, word);
-        column += (column ? 1 : INDENT) + length;
-        word += length;
-    }
-    tpi_put(out, "\n");
+    tpi_cli_put_wrapped(out, setting->help, INDENT);
 }
 
 static void put_cell(tpi_text *out, const char *text, const char *mark) {

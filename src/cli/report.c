@@ -10,9 +10,6 @@
 #include "report/export/folded.h"
 #include "report/html/html.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 enum { TREE, AMREX, JSON, CSV, FOLDED, HTML, NOT_GIVEN = -1 };
 static const char *const formats[] = {"tree", "amrex", "json", "csv", "folded", "html", NULL};
 /* In the order of tpi_report_sort and of tpi_csv_table. */
@@ -63,25 +60,6 @@ static const tpi_cli_command command = {
     .option_count = TPI_COUNT(options),
 };
 
-static int format_for(const char *path) {
-    const char *ending = path ? strrchr(path, '.') : NULL;
-    for (int format = JSON; ending && formats[format]; format++)
-        if (strcmp(ending + 1, formats[format]) == 0)
-            return format;
-    return TREE;
-}
-
-static bool output_is_an_input(const tpi_cli_words *words) {
-    struct stat output, input;
-    if (!given.output || stat(given.output, &output) != 0 || !S_ISREG(output.st_mode))
-        return false;
-    for (size_t i = 0; i < words->count; i++)
-        if (stat(words->items[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return true;
-    return false;
-}
-
 static bool write_selection(const tpi_profile *profile, tpi_text *out) {
     tpi_profile view;
     bool done = tpi_profile_select(profile, given.report.filter, given.report.depth, &view);
@@ -115,10 +93,10 @@ int tpi_cli_report(int argc, char **argv) {
         return status;
     if (!words.count)
         return tpi_cli_usage_error(&command, "name a profile or a log, or - for standard input");
-    if (output_is_an_input(&words))
-        return tpi_cli_usage_error(&command, "%s is an input, and would be lost", given.output);
+    if ((status = tpi_cli_spare_inputs(&command, given.output, &words)) != TPI_CLI_CONTINUE)
+        return status;
     if (given.format == NOT_GIVEN)
-        given.format = given.table != NOT_GIVEN ? CSV : format_for(given.output);
+        given.format = given.table != NOT_GIVEN ? CSV : tpi_cli_format_of(given.output, formats);
     if (given.table != NOT_GIVEN && given.format != CSV)
         return tpi_cli_usage_error(&command, "--table is only for --format csv");
     if (given.sort != NOT_GIVEN &&

@@ -155,6 +155,12 @@ class BadInput(DiffCase):
             self.assertRegex(done.stderr, r"^tinyprof: b\b")
             self.assertEqual((self.read("out"), self.files()), ("old", ["a", "b", "out"]))
 
+    def test_it_never_overwrites_an_input(self):
+        self.assertIn("would be lost", self.diff(solver(), solver(), "-o", "./a", status=2).stderr)
+        with open(self.folder / "a") as file:
+            self.call(TINYPROF, "diff", "-", "b", "-o", "a", stdin=file, status=2)
+        self.assertEqual(self.read("a"), solver())
+
     def test_it_takes_two_files(self):
         for words in [], ["a"], ["a", "b", "c"], ["-", "-"]:
             self.call(TINYPROF, "diff", *words, status=2)
