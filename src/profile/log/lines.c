@@ -44,6 +44,22 @@ static size_t whole_line(tpi_lines *lines) {
     }
 }
 
+/* Without the blanks and colour codes that end it, such as the ESC [0m of a terminal's record. */
+static size_t trimmed_length(const char *line, size_t length) {
+    for (;;) {
+        while (length && (line[length - 1] == ' ' || line[length - 1] == '\t'))
+            length--;
+        if (!length || (line[length - 1] != 'm' && line[length - 1] != 'K'))
+            return length;
+        size_t code = length - 1;
+        while (code && strchr("0123456789;", line[code - 1]))
+            code--;
+        if (code < 2 || memcmp(line + code - 2, "\033[", 2) != 0)
+            return length;
+        length = code - 2;
+    }
+}
+
 char *tpi_lines_next(tpi_lines *lines) {
     for (;;) {
         size_t length = whole_line(lines);
@@ -53,8 +69,7 @@ char *tpi_lines_next(tpi_lines *lines) {
         lines->number = lines->newlines + 1;
         lines->newlines += line[length] == '\n';
         lines->start = TPI_MIN(lines->start + length + 1, lines->end);
-        while (length && (line[length - 1] == ' ' || line[length - 1] == '\t'))
-            length--;
+        length = trimmed_length(line, length);
         line[length] = '\0';
         if (length)
             return line;
