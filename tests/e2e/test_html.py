@@ -43,6 +43,12 @@ class Html(Case):
             arenas=[arena("field", {"main/init": 1 << 20, "main/step/solve": 3 << 20})],
             communicators=[{"id": "0", "name": "world", "size": 2, "operations": [allreduce]}]))
         self.page("log", "report", SAMPLE_LOG.read_text())
+        self.page("crashed", "report", profile(
+            timer("wait", 1, calls=7284925440), timer("solve", 1),
+            open=[{"rank": 0, "path": ["wait"]}, {"rank": 2, "path": ["solve"]}],
+            meta={"ranks": 4, "complete": False, "ended_by": "SIGSEGV", "ended_rank": 2,
+                  "resident_bytes": spread(3 << 20), "outside_arenas_bytes": spread(1 << 20),
+                  "hosts": [{"name": "a"}, {"name": "b", "limit_bytes": 1 << 30}]}))
         self.page("empty", "report", profile())
         self.page("hostile", "report", hostile(1))
         self.page("large", "report", large(1))

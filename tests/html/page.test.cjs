@@ -49,6 +49,20 @@ check("frames are as wide as their time, and a click zooms", "profile", async (p
   assert.equal(await frame(page, "init").count(), 1);
 });
 
+check("a crash is placed on its own rank, beside the process's memory", "crashed", async (page) => {
+  const text = await page.locator("main").textContent();
+  assert.match(text, /SIGSEGV\. Rank 2 was in solve\./);
+  assert.match(text, /resident.*3\.00 MiBoutside arenas.*1\.00 MiBcgroup limit1\.00 GiB/);
+});
+
+check("billions of calls fit in their column", "crashed", async (page) => {
+  const cut = await page
+    .locator("#timers .row > div")
+    .evaluateAll((all) => all.filter((cell) => cell.scrollWidth > cell.clientWidth).length);
+  assert.equal(cut, 0);
+  assert.match(await page.locator("#timers").textContent(), /wait7\.285e9/);
+});
+
 check("the flame graph works by keyboard", "profile", async (page) => {
   await press(page, "/", "Enter", "ArrowDown", "ArrowDown", "ArrowRight", "Enter");
   assert.equal(await chosen(page, "flame-graph"), "main › init");

@@ -31,15 +31,19 @@ interface Meta {
   cpus: number;
   steps: number;
   seconds: Spread;
+  resident_bytes: Spread;
   peak_resident_bytes: Spread;
+  outside_arenas_bytes: Spread;
+  timer_cost: number;
   complete: boolean;
   ended_by: string;
+  ended_rank?: number;
   from_log?: boolean;
   start_time: number;
   command: string;
   job_id: string;
   library_version: string;
-  hosts: { name: string }[];
+  hosts: { name: string; limit_bytes?: number }[];
   labels: Record<string, string>;
 }
 
@@ -49,7 +53,7 @@ interface Profile {
   params: Record<string, string[]>;
   param_sources: Record<string, { origin: string; used: boolean }>;
   timers: Timer[];
-  open: { path: string[] }[];
+  open: { path: string[]; rank?: number }[];
   flat: Timed[];
   regions: { name: string; flat: Timed[] }[];
   arenas: Arena[];

@@ -28,7 +28,10 @@ export const bytes = orBlank((value) => {
 });
 
 const grouped = new Intl.NumberFormat("en-US");
-export const count = orBlank((value) => grouped.format(value));
+/** Nine digits and a sign would not fit in a column. */
+export const count = orBlank((value) =>
+  Math.abs(value) < 1e8 ? grouped.format(value) : value.toExponential(3).replace("e+", "e"),
+);
 export const percent = orBlank((share) => `${(share * 100).toFixed(1)}%`);
 
 /** @param {Formatter} format @returns {Formatter} */

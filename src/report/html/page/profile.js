@@ -20,7 +20,9 @@ function addRunSummary({ meta, timers, open, arenas }) {
   if (meta.from_log)
     addNotice("This comes from an AMReX log, which holds no call tree: timers are flat.");
   if (!meta.complete) {
-    const where = open.length ? ` It was in ${open[0].path.join(" › ")}.` : "";
+    const last = open.find(({ rank }) => rank === (meta.ended_rank ?? rank));
+    const who = last?.rank === undefined || meta.job_ranks < 2 ? "It" : `Rank ${last.rank}`;
+    const where = last ? ` ${who} was in ${last.path.join(" › ")}.` : "";
     addNotice(
       `This run is incomplete: it ended by ${meta.ended_by || "an unknown cause"}.${where}`,
     );
@@ -141,12 +143,18 @@ function addParameters({ params, param_sources }) {
 /** @param {Meta} meta */
 function addRunFacts(meta) {
   const start = new Date(meta.start_time * 1000 || NaN).toJSON() ?? "";
+  const limit = meta.hosts.reduce((least, h) => Math.min(least, h.limit_bytes ?? least), Infinity);
+  const most = meta.ranks > 1 ? ", most on a rank" : "";
   const roots = [
     ["started", start.replace("T", " ").replace(".000Z", " UTC")],
     ["ended by", meta.ended_by],
     ["job", meta.job_id],
     ["hosts", meta.hosts.map((host) => host.name).join(", ")],
     ["CPUs per rank", count(meta.cpus || null)],
+    [`resident${most}`, bytes(meta.resident_bytes.max || null)],
+    [`outside arenas${most}`, bytes(meta.outside_arenas_bytes.max || null)],
+    ["cgroup limit", bytes(limit)],
+    ["cost of timing a call", seconds(meta.timer_cost || null)],
     ["tinyprof", meta.library_version],
     ...Object.entries(meta.labels),
   ].flatMap(([name, value]) => (value ? [treeNode(name, value)] : []));
