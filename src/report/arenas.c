@@ -100,7 +100,7 @@ static void show_site(void *context, size_t branch, const tpi_indent *indent) {
         /* A log has no figures for a whole arena, and they cannot be had by adding. */
         if (branch || !meta->from_log) {
             row.cells[PEAK] = tpi_bytes_cell(peak->max);
-            row.cells[AVERAGE] = tpi_bytes_cell(f->usage->avg_bytes.max);
+            row.cells[AVERAGE] = unless_zero(f->usage->avg_bytes.max);
             row.cells[LIVE] = unless_zero(f->usage->live_bytes.max);
         }
         if (peak->max > peak->min)
@@ -119,7 +119,7 @@ static void show_other(void *context, const size_t *folded, size_t count, tpi_ro
     add_counts(t, row, sum.allocs, sum.frees);
     if (t->page->whole->meta.ranks == 1) {
         row->cells[AT_PEAK] = unless_zero(sum.at_peak_bytes);
-        row->cells[AVERAGE] = tpi_bytes_cell(sum.avg_bytes);
+        row->cells[AVERAGE] = unless_zero(sum.avg_bytes);
         row->cells[LIVE] = unless_zero(sum.live_bytes);
     }
     tpi_table_add(&t->table, row);

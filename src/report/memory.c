@@ -57,11 +57,14 @@ static void write_ranks(tpi_page *page, bool has_process) {
         if (profile->arenas[i].usage.allocs)
             add_spread(page, &table, profile->arenas[i].name, " peak",
                        &profile->arenas[i].usage.peak_bytes);
-    if (has_process) {
+    /* A profile from another tool may have only the high-water mark. */
+    bool has_resident = tpi_figure(profile->meta.resident_bytes.max) > 0;
+    if (has_resident)
         add_spread(page, &table, "Process resident", NULL, &profile->meta.resident_bytes);
+    if (has_process)
         add_spread(page, &table, "Process high-water", NULL, &profile->meta.peak_resident_bytes);
+    if (has_resident)
         add_spread(page, &table, "Outside arenas", NULL, &profile->meta.outside_arenas_bytes);
-    }
     tpi_page_table(page, &table);
 }
 

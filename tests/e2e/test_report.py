@@ -68,6 +68,8 @@ class Formats(ReportCase):
     def test_the_output_files_ending_chooses_the_format(self):
         self.assertEqual(self.report(FIXTURE, "-o", "out.csv").stdout, "")
         self.assertTrue(self.read("out.csv").startswith("name,path,"))
+        self.report(FIXTURE, "-o", "OUT.CSV")
+        self.assertEqual(self.read("OUT.CSV"), self.read("out.csv"))
         self.report(FIXTURE, "-o", "out.txt")
         self.assertTrue(self.read("out.txt").startswith(HEADER))
 
@@ -100,6 +102,24 @@ class Formats(ReportCase):
         self.save("p.json", [timer("a", 1), timer("b", 0.1), timer("c", 0.1)], print_threshold=20)
         self.assertIn("Other (2 timers)", self.report("p.json").stdout)
         self.assertNotIn("Other", self.report("p.json", "--threshold", "0").stdout)
+
+    def test_figures_that_a_profile_lacks_are_not_shown_as_zero(self):
+        files = [self.save(f"{rank}.json", rank=rank, peak_resident_bytes=spread(4096))
+                 for rank in (1, 2)]
+        tree = self.report(*files).stdout
+        self.assertIn("Process high-water", tree)
+        self.assertNotRegex(tree, r"Process resident|Outside arenas| 0 B")
+        site = self.table(*files, "--table", "memory")[1]
+        self.assertEqual(site["avg_bytes_max_rank"], "1")  # not 0, which has no file here
+
+    def test_the_tables_by_name_of_one_thread_are_worked_out_if_they_are_missing(self):
+        leaf = {**timer("b", 0.5), "children": None}
+        profile = {**MINIMAL, "timers": [timer("a", 1, leaf, timer("REG::r", 0.25, leaf))]}
+        del profile["flat"], profile["regions"]
+        rows = self.table(self.write("p.json", json.dumps(profile)), "--table", "flat")
+        self.assertEqual([(row["region"], row["calls"], row["inclusive_max"])
+                          for row in rows if row["name"] == "b"],
+                         [("", "2", "1"), ("r", "1", "0.5")])
 
     def test_hostile_names_stay_text(self):
         self.save("p.json", [timer(name, 0.1) for name in HOSTILE])

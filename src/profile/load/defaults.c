@@ -1,6 +1,7 @@
 #include "profile/load/defaults.h"
 
 #include "base/compiler.h"
+#include "profile/flatten.h"
 
 static void fill(uint64_t *count, uint64_t value) {
     if (!*count)
@@ -24,7 +25,16 @@ static void estimate_untimed(tpi_profile *profile) {
     meta->untimed_seconds = tpi_spread_of(TPI_MAX(seconds, 0.0), meta->rank);
 }
 
-void tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed) {
+static bool flatten_only_thread(tpi_profile *profile) {
+    tpi_thread_time *times = TPI_NEW(&profile->pool, tpi_thread_time, profile->timer_count);
+    for (size_t i = 0; times && i < profile->timer_count; i++) {
+        const tpi_timer *timer = &profile->timers[i];
+        times[i] = (tpi_thread_time){timer->calls, timer->inclusive.max, timer->exclusive.max};
+    }
+    return times && tpi_profile_flatten(profile, times, profile->meta.rank);
+}
+
+bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed, bool has_flat) {
     tpi_meta *meta = &profile->meta;
     fill(&meta->ranks, 1);
     meta->job_ranks = TPI_MAX(meta->job_ranks, meta->ranks);
@@ -53,4 +63,6 @@ void tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed) {
     }
     if (!has_untimed)
         estimate_untimed(profile);
+    /* The spreads of several threads do not add up by name. */
+    return has_flat || threads > 1 || flatten_only_thread(profile);
 }

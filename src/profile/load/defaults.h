@@ -4,7 +4,8 @@
 
 #include "profile/profile.h"
 
-/* Fills counts that are 0 but cannot be, and `untimed_seconds` unless the file had it. */
-void tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed);
+/* Fills counts that are 0 but cannot be, and `untimed_seconds` and `flat` unless the file had
+ * them. False if memory ran out. */
+bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed, bool has_flat);
 
 #endif

@@ -203,6 +203,8 @@ bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *
             *(const char **)at = "";
         if (f->type == TPI_FIELD_INT && f->flags & TPI_SPARSE)
             *(int *)at = -1;
+        if (f->type == TPI_FIELD_SPREAD)
+            ((tpi_spread *)at)->max_rank = loader->profile->meta.rank;
         if (!value || json_is_null(value)) {
             if (f->flags & TPI_REQUIRED)
                 return tpi_load_refuse(loader, &inside, "is missing");

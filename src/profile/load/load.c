@@ -77,8 +77,9 @@ static bool load_timers(tpi_loader *loader, const json_t *list, tpi_where where,
         tpi_timer *timer = tpi_load_timer(loader, parent);
         if (!timer || !tpi_load_record(loader, object, &where, &tpi_timer_record, timer))
             return false;
-        if (children && !load_timers(loader, children, (tpi_where){&where, "children", TPI_NONE},
-                                     row, depth + 1))
+        if (children && !json_is_null(children) &&
+            !load_timers(loader, children, (tpi_where){&where, "children", TPI_NONE}, row,
+                         depth + 1))
             return false;
     }
     return true;
@@ -154,8 +155,10 @@ static void load_parts(tpi_loader *loader, const json_t *root) {
                     json_object_get(root, "param_sources")) &&
         load_timers(loader, json_object_get(root, "timers"), (tpi_where){NULL, "timers", TPI_NONE},
                     TPI_NONE, 1) &&
-        tpi_load_record(loader, root, NULL, &tpi_lists_record, profile))
-        tpi_profile_fill_defaults(profile, json_object_get(meta, "untimed_seconds"));
+        tpi_load_record(loader, root, NULL, &tpi_lists_record, profile) &&
+        !tpi_profile_fill_defaults(profile, json_object_get(meta, "untimed_seconds"),
+                                   json_is_array(json_object_get(root, "flat"))))
+        loader->status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", loader->name);
 }
 
 tp_status tpi_profile_load(FILE *file, const char *already_read, size_t already_bytes,
