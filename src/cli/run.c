@@ -74,6 +74,12 @@ static bool add_mpi_monitor(void) {
     char path[PATH_MAX];
     if (!find_library(path, "libtinyprof-mpi.so"))
         return true;
+    /* MPICH may bring UCX with it, which would take SIGHUP from every shell that loads it. */
+    if (setenv("UCX_DEBUG_SIGNO", "0", 0) != 0)
+        return false;
+    /* AddressSanitizer stops a program in which any library comes first. Ours has no malloc. */
+    if (!append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0"))
+        return false;
     if (!strchr(path, ' '))
         return append_to_variable("LD_PRELOAD", path);
     /* LD_PRELOAD cannot hold a blank, but the search path can. */

@@ -42,7 +42,7 @@ MPI_HELPERS := $(call objects,src/profile/profile.c \
 MPI_STATIC_LIB := $(BUILD)/lib/libtinyprof-mpi.a
 MPI_LIB := $(BUILD)/lib/libtinyprof-mpi.so
 MPI_LINK := -L$(BUILD)/lib -ltinyprof -Xlinker -rpath -Xlinker '$$ORIGIN' $(MPI_FORTRAN_LIBS) \
-    $(MPI_LIBS) -lm
+    $(MPI_LIBS) -lm $(filter -ldl,$(CORE_LIBS))
 
 $(MPI_STATIC_LIB): $(MPI_OBJECTS) $(MPI_HELPERS)
 $(MPI_LIB).$(VERSION): private override CC := $(MPI_CC)

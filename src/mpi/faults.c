@@ -2,7 +2,9 @@
 
 #include "mpi/life.h"
 
+#include <dlfcn.h>
 #include <signal.h>
+#include <string.h>
 
 typedef void (*handler)(int);
 
@@ -20,6 +22,17 @@ static handler present(const struct fault *fault) {
     return sigaction(fault->number, NULL, &action) == 0 ? action.sa_handler : SIG_DFL;
 }
 
+/* gfortran's runtime installs its own as main starts. */
+static bool is_fortran_runtime(handler function) {
+#if TPI_HAVE_DL
+    Dl_info object;
+    return dladdr((void *)(uintptr_t)function, &object) && strstr(object.dli_fname, "/libgfortran");
+#else
+    (void)function;
+    return false;
+#endif
+}
+
 void tpi_faults_at_load(void) {
     for (struct fault *f = faults; f < faults + TPI_COUNT(faults); f++)
         f->of_library = present(f);
@@ -35,7 +48,7 @@ void tpi_faults_before_init(void) {
 
 void tpi_faults_after_init(void) {
     for (struct fault *f = faults; f < faults + TPI_COUNT(faults); f++)
-        if (present(f) != f->before_init)
+        if (present(f) != f->before_init || is_fortran_runtime(present(f)))
             f->of_library = present(f);
     tpi_faults_chain();
 }

@@ -1,5 +1,5 @@
-/* MPI libraries install handlers that print a backtrace. Ours go in front of those, and of no
- * others: the program's own handler still wins. */
+/* MPI and Fortran libraries install handlers that print a backtrace. Ours go in front of those, and
+ * of no others: the program's own handler still wins. */
 #ifndef TPI_MPI_FAULTS_H
 #define TPI_MPI_FAULTS_H
 

@@ -148,6 +148,9 @@ static void add_recent(tpi_table *table, const tpi_communicator *communicator) {
                        .cells = {tpi_time_cell(operation->start), tpi_time_cell(operation->seconds),
                                  tpi_bytes_cell((double)operation->bytes),
                                  tpi_rank_cell(operation->peer)}};
+        /* They are known only once MPI has accepted the arguments. */
+        if (operation->in_progress && !operation->bytes)
+            row.cells[2] = (tpi_cell){""};
         tpi_table_add(table, &row);
     }
 }

@@ -264,8 +264,10 @@ void tpi_run_disband(void) {
     if (enter(&v))
         return;
     /* A program that gives up over a bad inputs file has nothing to report. */
-    if (tpi_run.measuring && tpi_run.failed_start && !tpi_timers_were_used())
+    if (tpi_run.measuring && tpi_run.failed_start && !tpi_timers_were_used()) {
         end_measuring();
+        tpi_tools_stop();
+    }
     if (tpi_run.started && !tpi_run.closed)
         close_run(true);
     leave(&v, TP_OK);

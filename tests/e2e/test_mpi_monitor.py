@@ -3,6 +3,7 @@ import collections
 import json
 import re
 import shutil
+import signal
 from pathlib import Path
 
 from mpi_support import MpiCase, communicators, figures, is_open_mpi, program, tool
@@ -97,7 +98,8 @@ class Monitor(MpiCase):
         self.assertEqual([one["name"] for one in seen["one"]["recent"]],
                          ["MPI_Barrier", "MPI_Iprobe", "MPI_Comm_free"])
         self.assertEqual(figures(seen["one"])["Iprobe"], (100, 0))
-        self.assertEqual([one["id"] for one in seen["all"]], ["world", "self", "world.1", "world.2"])
+        self.assertEqual([one["id"] for one in seen["all"]],
+                         ["world", "self", "world.1", "world.2"])
 
 
 class Unmodified(MpiCase):
@@ -131,6 +133,16 @@ class Unmodified(MpiCase):
         self.job(1, TINYPROF, "run", *SAVE, "--", self.fortran(3), "abort", status=7)
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "abort")
 
+    def test_a_crash_in_fortran_leaves_a_profile_and_its_runtimes_backtrace(self):
+        done = self.job(1, TINYPROF, "run", *SAVE, "--", self.fortran(2), "a", "b", status=None)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGSEGV")
+        self.assertIn("Program received signal SIGSEGV", done.stderr)
+
+    def test_a_program_under_address_sanitizer_accepts_the_preload(self):
+        self.call("gcc", "-fsanitize=address", self.write("a.c", "int main(void) { return 5; }"))
+        self.call(TINYPROF, "run", "--", "./a.out", status=5,
+                  env={"ASAN_OPTIONS": "detect_leaks=0"})
+
     def test_a_program_on_another_mpi_is_told_so_and_runs_unharmed(self):
         other = "mpifort.mpich" if is_open_mpi() else "mpifort.openmpi"
         need(other)
@@ -140,9 +152,10 @@ class Unmodified(MpiCase):
         self.assertIn("uses another MPI", done.stderr)
 
     def test_a_program_without_mpi_is_left_alone(self):
-        words = ["sh", "-c", "grep SigCgt /proc/self/status; exit 3"]
-        done = self.call(TINYPROF, "run", "--", *words, status=3)
-        self.assertEqual((done.stdout, done.stderr), (self.call(*words, status=3).stdout, ""))
+        words = ["sh", "-c", "echo one | cat; kill -HUP $$; echo two"]
+        done = self.call(TINYPROF, "run", "--", *words, status=-signal.SIGHUP,
+                         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+        self.assertEqual((done.stdout, done.stderr, self.files()), ("one\n", "", []))
 
     def test_hpcc_verifies_and_its_counts_are_right(self):
         example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
@@ -159,5 +172,6 @@ class Unmodified(MpiCase):
         calls = collections.Counter()
         for one in self.load("p.json")["communicators"]:
             calls.update({name: count for name, (count, _) in figures(one).items()})
-        expected = {"Comm_split": 36, "Comm_free": 36, "Bcast": 706, "Alltoall": 154, "Barrier": 434}
+        expected = {"Comm_split": 36, "Comm_free": 36, "Bcast": 706, "Alltoall": 154,
+                    "Barrier": 434}
         self.assertEqual({name: calls[name] for name in expected}, expected)

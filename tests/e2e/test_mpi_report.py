@@ -72,7 +72,8 @@ class Merging(MpiCase):
         self.assertEqual(done.stdout.count("Rank 1 of 2"), 1)
 
     def test_percent_r_gives_files_of_one_run_that_the_command_merges(self):
-        done = self.job(2, *script(f"{START} barrier {STOP}", "tiny_profiler.profile_file=p%r.json"))
+        done = self.job(2, *script(f"{START} barrier {STOP}",
+                                   "tiny_profiler.profile_file=p%r.json"))
         self.assertEqual((done.stdout.count(HEADER), self.files()), (1, ["p0.json", "p1.json"]))
         self.assertEqual([self.load(name)["meta"]["rank"] for name in self.files()], [0, 1])
         merged = self.call(TINYPROF, "report", *self.files())

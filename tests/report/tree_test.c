@@ -203,6 +203,16 @@ TEST(the_status_has_the_open_timers_and_the_latest_operations_but_no_header) {
     assert_lacks(text.data, "TinyProfiler");
 }
 
+TEST(an_operation_in_progress_whose_bytes_are_not_known_shows_none) {
+    tpi_text text = {0};
+    start_from_fixture();
+    for (size_t i = 0; i < profile.communicator_count; i++)
+        for (size_t j = 0; j < profile.communicators[i].recent_count; j++)
+            profile.communicators[i].recent[j].bytes = 0;
+    ck_assert(tpi_report_status(&profile, &text));
+    assert_contains(squeezed(text.data), "└─ MPI_Allreduce (in progress) 2.10 s 200 ms\n");
+}
+
 TEST(memory_is_shown_by_site_arena_rank_and_host_and_so_are_communicators) {
     static const char *const rows[] = {
         "└─ make_grids 8 4 64.0 MiB 64.0 MiB 60.0 MiB 8.00 MiB 4\n",

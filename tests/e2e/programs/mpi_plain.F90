@@ -1,5 +1,5 @@
 ! A Fortran MPI program that knows nothing of tinyprof, for two ranks. BINDING is 1 for mpif.h,
-! 2 for `use mpi` and 3 for `use mpi_f08`.
+! 2 for `use mpi` and 3 for `use mpi_f08`. With one argument it aborts, and with two it crashes.
 #if BINDING == 3
 #define HANDLE(kind) type(kind)
 #define ERROR
@@ -25,7 +25,8 @@ program plain
   call MPI_Comm_rank(MPI_COMM_WORLD, rank ERROR)
   call MPI_Comm_dup(MPI_COMM_WORLD, copy ERROR)
   call MPI_Comm_set_name(copy, 'from Fortran  ' ERROR)
-  if (command_argument_count() > 0) call MPI_Abort(copy, 7 ERROR)
+  if (command_argument_count() == 1) call MPI_Abort(copy, 7 ERROR)
+  if (command_argument_count() == 2) call kill(getpid(), 11)
 
   values = rank + 1
   call MPI_Allreduce(MPI_IN_PLACE, values, 4, MPI_INTEGER, MPI_SUM, copy ERROR)
