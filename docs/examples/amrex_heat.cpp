@@ -47,7 +47,7 @@ static void simulate() {
     Print() << "total heat " << u.sum(0) << "\n";
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): AMReX prints a backtrace
     Initialize(argc, argv); // also starts tinyprof
     simulate();
     Finalize(); // also reports

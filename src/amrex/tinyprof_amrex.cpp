@@ -1,12 +1,20 @@
 // The AMReX adapter: compile this file into the application, with the application's flags.
 // It defines the members of amrex::TinyProfiler, and the linker prefers these to the library's. So
 // AMReX itself starts and ends the run, and its timers and arenas are recorded by tinyprof.
+
+// A shared AMReX must see these definitions, even under -fvisibility=hidden.
+#pragma GCC visibility push(default)
+
 #include <tinyprof/amrex_adapter.hpp>
 
 #include <AMReX_Exception.H>
 #include <AMReX_GpuDevice.H>
 #include <AMReX_ParallelDescriptor.H>
 #include <AMReX_ParmParse.H>
+
+#ifdef AMREX_USE_MPI
+#include <tinyprof/mpi.h>
+#endif
 
 #include <algorithm>
 #include <csignal>
@@ -109,6 +117,9 @@ void start_run(bool sees_backtraces) {
     owns_run = !tp_is_initialized();
     tp_set_output(print, nullptr);
     if (owns_run) {
+#ifdef AMREX_USE_MPI
+        tp_mpi_set_communicator(amrex::ParallelDescriptor::Communicator());
+#endif
         std::vector<std::string> words;
         for (int i = 0; i <= amrex::command_argument_count(); i++)
             words.push_back(amrex::get_command_argument(i));
@@ -338,3 +349,5 @@ void print_memory_usage(std::ostream *os, bool) noexcept {
 }
 
 #endif
+
+#pragma GCC visibility pop

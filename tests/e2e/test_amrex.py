@@ -5,10 +5,12 @@ import re
 import unittest
 from pathlib import Path
 
-from support import BINARIES, HEADER, PROGRAMS, ROOT, Case, need, pkg_config, run, timers
+from support import BINARIES, HEADER, PROGRAMS, ROOT, STAGE, Case, need, pkg_config, run, timers
 
 AMREX = Path(os.environ["AMREX_PREFIX"])
 APP = PROGRAMS / "amrex_app.cpp"
+FLAGS = ["-fopenmp", "-Wall", "-Wextra", "-pedantic", "-Werror", "-DAMREX_SPACEDIM=3",
+         "-isystem", AMREX / "include", "-include", PROGRAMS / "amrex_without_simd.h"]
 QUIET = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
 
 
@@ -18,9 +20,7 @@ def compiled(source, *flags):
     if not (AMREX / "include/AMReX.H").exists():
         raise unittest.SkipTest("AMReX was not found; `make setup` installs it")
     target = BINARIES / f"amrex-{abs(hash((source, flags)))}.o"
-    run("g++", "-std=c++20", "-fopenmp", "-Wall", "-Wextra", "-pedantic", "-Werror",
-        "-DAMREX_SPACEDIM=3", "-isystem", AMREX / "include",
-        "-include", PROGRAMS / "amrex_without_simd.h", *pkg_config("--cflags", "tinyprof"), *flags,
+    run("g++", "-std=c++20", *FLAGS, *pkg_config("--cflags", "tinyprof"), *flags,
         "-c", source, "-o", target, timeout=600)
     return target
 
@@ -111,7 +111,8 @@ class Differential(AmrexCase):
 
     def test_the_comparison_notices_a_count_a_size_or_a_blank(self):
         report = self.output(with_tinyprofiler())
-        for old, new in (r"(recurse\(\) +)7", r"\g<1>8"), ("16 MiB\n", "17 MiB\n"), ("%\n", "% \n"):
+        changes = (r"(recurse\(\) +)7", r"\g<1>8"), ("16 MiB\n", "17 MiB\n"), ("%\n", "% \n")
+        for old, new in changes:
             self.assertNotEqual(without_times(re.sub(old, new, report)), without_times(report))
 
 
@@ -212,6 +213,41 @@ class Example(Case):
         state, = (arena for arena in self.load("p.json")["arenas"] if arena["name"] == "state")
         self.assertEqual((state["allocs"], state["frees"], state["peak_bytes"]["max"]),
                          (8, 8, 8 * 18**3 * 8))
+
+    def test_the_cmake_target_brings_the_adapter(self):
+        need("cmake")
+        self.write("CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.18)
+project(app CXX)
+find_package(tinyprof REQUIRED)
+add_executable(app {compiled(APP)})
+target_compile_options(app PRIVATE {" ".join(map(str, FLAGS))})
+target_link_libraries(app PRIVATE {AMREX}/lib/libamrex_3d.so -fopenmp tinyprof::amrex)
+set_target_properties(app PROPERTIES CXX_STANDARD 20 CXX_VISIBILITY_PRESET hidden)
+""")
+        self.call("cmake", ".", f"-DCMAKE_PREFIX_PATH={STAGE}")
+        self.call("cmake", "--build", ".", timeout=600)
+        self.call("./app", env=QUIET)
+        self.assertIn("main()/REG::fabs/FabArray::sum()", timers(self.load("p.json")))
+
+    def test_attaching_by_hand_serves_an_amrex_without_its_profiler(self):
+        """Stands in for such a build: the adapter is compiled without its TinyProfiler part."""
+        self.write("plain.h", "#undef AMREX_TINY_PROFILING\n")
+        self.write("app.cpp", """#include <tinyprof/amrex_adapter.hpp>
+int main(int argc, char **argv) {
+    amrex::Initialize(argc, argv);
+    tinyprof::attach_to_amrex();
+    { BL_PROFILE("own"); }
+    if (argv[argc - 1] == std::string("abort"))
+        amrex::Abort("on purpose");
+    amrex::Finalize();
+}""")
+        sources = self.folder / "app.cpp", *pkg_config("--variable=amrex_source", "tinyprof")
+        program = linked(*(compiled(path, "-include", self.folder / "plain.h") for path in sources))
+        for ending, status in ("finalize", 0), ("abort", 1):
+            self.call(program, "tiny_profiler.profile_file=p.json", "amrex.call_addr2line=0",
+                      "amrex.abort_on_unused_inputs=1", "--", ending, env=QUIET, status=status)
+            profile = self.load("p.json")
+            self.assertEqual((profile["meta"]["ended_by"], *timers(profile)), (ending, "own"))
 
     def test_a_refusal_is_an_abort_that_names_the_arena(self):
         done = self.solve("tiny_profiler.arena.state.limit=100KiB", status=1)

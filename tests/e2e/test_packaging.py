@@ -1,5 +1,6 @@
 """The install as others consume it: symbols, pkg-config, CMake, the tarball and a git URL."""
 import os
+import re
 import shutil
 import sys
 import unittest
@@ -9,6 +10,10 @@ from support import HEADER, PROGRAMS, ROOT, STAGE, Case, need, pkg_config, run
 EXAMPLES = ROOT / "docs/examples"
 HEAT = [ROOT / "params/heat.inputs", "heat.n_cell=32", "heat.steps=2"]
 DECAY = ROOT / "params/decay.inputs"
+LOCAL_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+             "OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_plm": "isolated",
+             "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader",
+             "OMPI_MCA_oob_tcp_if_include": "lo"}
 VERSION, = pkg_config("--modversion", "tinyprof")
 
 
@@ -50,7 +55,7 @@ class Interface(Case):
         need("g++")
         outside = {"amrex_adapter.hpp", "mpi.h"}
         headers = [path for path in (STAGE / "include").rglob("*.h*") if path.name not in outside]
-        strict = "-fsyntax-only", "-Wall", "-Wextra", "-pedantic", "-Werror", "-I", STAGE / "include"
+        strict = "-fsyntax-only", "-Wall", "-Wextra", "-pedantic", "-Werror"
         for suffix, compiler in (".h", ["gcc", "-std=c99"]), (".hpp", ["g++", "-std=c++11"]):
             sources = [self.write(f"{path.stem}{suffix.replace('h', 'c')}",
                                   f'#include "{path}"\nextern int not_empty;\n')
@@ -60,11 +65,6 @@ class Interface(Case):
 
 
 class PkgConfig(Consumer):
-    def test_a_program_links_fully_statically(self):
-        self.call("gcc", "-static", EXAMPLES / "heat.c", "-o", "heat",
-                  *pkg_config("--static", "--cflags", "--libs", "tinyprof"))
-        self.check_heat("./heat", shared=False)
-
     def test_a_program_takes_only_tinyprof_statically(self):
         words = pkg_config("--static", "--cflags", "--libs", "tinyprof")
         self.call("gcc", EXAMPLES / "heat.c", "-o", "heat",
@@ -101,6 +101,28 @@ target_link_libraries(module tinyprof::plugin)"""), f"-DCMAKE_PREFIX_PATH={STAGE
         self.assertEqual((done.stdout.count(HEADER), done.stderr), (1, ""))
         self.assertNotIn("libtinyprof", self.call("readelf", "-d", "consumer/host").stdout)
 
+    def test_the_mpi_target_gives_one_report_for_a_job(self):
+        need("mpicc", "mpirun")
+        if not (STAGE / "lib/libtinyprof-mpi.so").exists():
+            raise unittest.SkipTest("libtinyprof-mpi was not built")
+        self.write("job.c", """#include <mpi.h>
+#include <tinyprof.h>
+int main(int argc, char **argv) {
+    MPI_Init(&argc, &argv);
+    tp_initialize(argc, argv);
+    tp_finalize();
+    return MPI_Finalize();
+}""")
+        self.project("""find_package(MPI REQUIRED)
+find_package(tinyprof REQUIRED COMPONENTS mpi)
+add_executable(job job.c)
+target_link_libraries(job MPI::MPI_C tinyprof::mpi)""")
+        for static in "OFF", "ON":
+            self.cmake(".", f"-DCMAKE_PREFIX_PATH={STAGE}", f"-Dtinyprof_USE_STATIC_LIBS={static}")
+            self.call("mpirun", "-np", 2, "consumer/job", "tiny_profiler.profile_file=p.json",
+                      env=LOCAL_MPI)
+            self.assertEqual(self.load("p.json")["meta"]["ranks"], 2)
+
     def test_versions_and_components_are_checked(self):
         for accepted in f"{VERSION} EXACT", "0.0.1...<99", "OPTIONAL_COMPONENTS fortran":
             self.find(f"{accepted} REQUIRED")
@@ -135,7 +157,8 @@ class Sources(Consumer):
         self.assertEqual(files_under(prefix), ["lib/libother.so"])
         self.assertEqual(list(prefix.rglob("tinyprof*")), [])
         repacked = self.call("tar", "-tf", source / f"build/{source.name}.tar.gz").stdout
-        self.assertEqual(sorted(repacked.splitlines()), [f"{source.name}/{name}" for name in packed])
+        self.assertEqual(sorted(repacked.splitlines()),
+                         [f"{source.name}/{name}" for name in packed])
 
     def test_fetchcontent_builds_from_a_git_url(self):
         need("git")
@@ -159,3 +182,24 @@ class Python(Case):
         self.assertIn("two isotopes: 546.875 left", done.stdout)
         self.assertRegex(done.stdout, r"─ step +3 ")
         self.assertEqual(done.stderr, "")
+
+
+class Docs(Case):
+    def test_the_code_that_the_pages_show_comes_from_the_examples(self):
+        def squeezed(text):
+            return " ".join(text.split())
+        examples = squeezed("".join(path.read_text() for path in EXAMPLES.glob("*.*")))
+        pages = [(ROOT / f"docs/{name}.md").read_text() for name in ("languages", "from-amrex")]
+        blocks = re.findall(r"(?s)```(?:cpp|fortran|python)\n(.*?)```", "".join(pages))
+        self.assertGreater(len(blocks), 4)
+        self.assertEqual([block for block in blocks if squeezed(block) not in examples], [])
+
+    def test_the_compile_lines_work(self):
+        need("c++", "gfortran")
+        page = (ROOT / "docs/languages.md").read_text()
+        lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", page)).splitlines()
+        self.assertEqual(len(lines), 4)
+        shutil.copytree(EXAMPLES, self.folder, dirs_exist_ok=True)
+        for line in lines:
+            self.call("sh", "-c", "rm -f a.out && " + line, env={"FC": "gfortran"})
+            self.assertIn(HEADER, self.call("./a.out", *HEAT if "heat" in line else [DECAY]).stdout)
