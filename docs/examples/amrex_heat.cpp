@@ -48,7 +48,7 @@ static void simulate() {
 }
 
 int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): AMReX prints a backtrace
-    Initialize(argc, argv); // also starts tinyprof
+    Initialize(argc, argv);       // also starts tinyprof
     simulate();
     Finalize(); // also reports
 }

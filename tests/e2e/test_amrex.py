@@ -126,6 +126,11 @@ class Beside(AmrexCase):
         self.assertEqual([site["peak_bytes"]["max"] for site in cpu["sites"]
                           if site["path"] == ["main()", "REG::fabs"]], [8 * 16128])  # AMReX rounds up
 
+    def test_a_fab_can_live_in_memory_that_the_program_supplies(self):
+        self.assertIn("supplied sum 1024\n", self.output(with_header_last(), "test.then=supply"))
+        self.assertEqual([arena["peak_bytes"]["max"] for arena in self.load("p.json")["arenas"]
+                          if arena["name"] == "supplied"], [8**3 * 8])
+
     def test_our_keys_count_as_used_and_others_still_do_not(self):
         strict = "amrex.abort_on_unused_inputs=1", "tiny_profiler.checkpoint_seconds=100"
         self.assertNotIn("Unused", self.output(with_header_last(), *strict, "test.then=read",
@@ -221,7 +226,8 @@ project(app CXX)
 find_package(tinyprof REQUIRED)
 add_executable(app {compiled(APP)})
 target_compile_options(app PRIVATE {" ".join(map(str, FLAGS))})
-target_link_libraries(app PRIVATE {AMREX}/lib/libamrex_3d.so -fopenmp tinyprof::amrex)
+target_link_directories(app PRIVATE {AMREX}/lib)
+target_link_libraries(app PRIVATE amrex_3d -fopenmp tinyprof::amrex)
 set_target_properties(app PROPERTIES CXX_STANDARD 20 CXX_VISIBILITY_PRESET hidden)
 """)
         self.call("cmake", ".", f"-DCMAKE_PREFIX_PATH={STAGE}")

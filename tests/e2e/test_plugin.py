@@ -89,3 +89,12 @@ tp.tp_end(b'python')
 tp.tp_finalize()""")
         self.assertEqual(profile["meta"]["ended_by"], "finalize")
         self.assertEqual(timers(profile)["python/module/inner"]["calls"], 6)
+
+    def test_a_module_joins_the_run_that_an_add_on_started(self):
+        profile = self.python(f"""tool = ctypes.CDLL('{STAGE}/lib/libtinyprof-kokkos.so')
+tool.kokkosp_init_library(0, 0, 0, None)
+tool.kokkosp_push_profile_region(b'kokkos')
+ctypes.CDLL('{module()}').module_run()
+tool.kokkosp_pop_profile_region()
+tool.kokkosp_finalize_library()""")
+        self.assertEqual(timers(profile)["kokkos/module/inner"]["calls"], 3)

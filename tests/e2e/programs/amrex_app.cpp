@@ -54,6 +54,18 @@ static void work(Arena &own) {
     static_cast<void>(own.alloc(1 << 24));
 }
 
+#ifdef HEADER_COMES_LAST
+static void use_supplied_memory() {
+    tp_memory memory = TP_MEMORY_INIT;
+    memory.acquire = [](void *, std::size_t bytes) { return The_Pinned_Arena()->alloc(bytes); };
+    memory.release = [](void *, void *chunk, std::size_t) { The_Pinned_Arena()->free(chunk); };
+    tinyprof::amrex_arena supplied("supplied", memory, The_Pinned_Arena()->arenaInfo());
+    FArrayBox fab(Box(IntVect(0), IntVect(7)), 1, &supplied);
+    fab.setVal<RunOn::Host>(2.0);
+    Print() << "supplied sum " << fab.sum<RunOn::Host>(0) << "\n";
+}
+#endif
+
 static void finish(const std::string &then) {
     BL_PROFILE("finish");
     if (then == "abort")
@@ -71,6 +83,8 @@ static void finish(const std::string &then) {
 #ifdef HEADER_COMES_LAST
     tinyprof::attach_to_amrex();
     int value = 0;
+    if (then == "supply")
+        use_supplied_memory();
     if (then == "read")
         tp_params_int(tp_params_global(), "test.ours", &value);
 #endif
