@@ -123,8 +123,9 @@ class Beside(AmrexCase):
         self.assertIn("main()/REG::fabs/FabArray::sum()", timers(profile))
         self.assertEqual(timers(profile)["main()/shared by the team"]["threads"], 2)
         cpu, = (arena for arena in profile["arenas"] if arena["name"] == "Cpu Memory")
+        # Eight boxes of 16000 bytes, which AMReX rounds up.
         self.assertEqual([site["peak_bytes"]["max"] for site in cpu["sites"]
-                          if site["path"] == ["main()", "REG::fabs"]], [8 * 16128])  # AMReX rounds up
+                          if site["path"] == ["main()", "REG::fabs"]], [8 * 16128])
 
     def test_a_fab_can_live_in_memory_that_the_program_supplies(self):
         self.assertIn("supplied sum 1024\n", self.output(with_header_last(), "test.then=supply"))
