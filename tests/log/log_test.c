@@ -99,6 +99,12 @@ TEST(a_tag_of_open_mpi_inside_a_row_is_dropped) {
     ck_assert(profile.flat.rows[0].inclusive.max == 12);
 }
 
+TEST(a_timer_named_like_a_heading_is_a_row) {
+    read_text(REPORT("3", "Name NCalls Excl. 5 1 1 1 33%\nName Nalloc 2 1 1 1 33%\n"));
+    ck_assert(profile.meta.complete && profile.flat.count == 2);
+    ck_assert_str_eq(profile.flat.rows[0].name, "Name NCalls Excl.");
+}
+
 TEST(the_last_report_counts_with_the_ranks_of_its_own_run) {
     tpi_text log = {0};
     tpi_printf(&log, "%s%s+ grep 'TinyProfiler total time across processes' out\n", sample(),

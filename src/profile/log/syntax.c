@@ -147,6 +147,13 @@ static const char *name_before(const char *line, const char *column) {
     return at && at - line >= 4 && memcmp(at - 4, "Name", 4) == 0 ? at - 4 : NULL;
 }
 
+/* Only a row ends in a per cent or a size, whatever its name holds. */
+static bool ends_as_row(const char *line) {
+    size_t length = strlen(line);
+    return length > 1 && (line[length - 1] == 'B' ||
+                          (line[length - 1] == '%' && strchr(DIGITS, line[length - 2])));
+}
+
 bool tpi_log_heading_of(const char *line, tpi_log_heading *heading) {
     const char *name = name_before(line, "NCalls");
     tpi_log_table table = TPI_LOG_NO_TABLE;
@@ -156,7 +163,7 @@ bool tpi_log_heading_of(const char *line, tpi_log_heading *heading) {
         table = TPI_LOG_INCLUSIVE;
     else if ((name = name_before(line, "Nalloc")) != NULL)
         table = TPI_LOG_MEMORY;
-    else
+    if (table == TPI_LOG_NO_TABLE || ends_as_row(line))
         return false;
     *heading = (tpi_log_heading){.table = table,
                                  .prefix_bytes = (size_t)(name - line),
