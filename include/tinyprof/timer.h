@@ -35,7 +35,8 @@ typedef struct tp_path tp_path;
 TP_API const tp_path *tp_current_path(void);
 
 /* Between these two, this thread's timers and allocations sit under `parent` (NULL is the top).
- * They are for pthreads and tasks: an OpenMP team of the main thread needs neither. They nest. */
+ * They are for pthreads and tasks: the main thread's outermost OpenMP team needs neither. They
+ * nest. */
 TP_API void tp_adopt_begin(const tp_path *parent);
 TP_API void tp_adopt_end(void);
 
@@ -57,10 +58,11 @@ TP_API void tp_private_end_scope(void *scope);
 }
 #endif
 
-/* TP_BEGIN(name), TP_END(name)                 any string, in C++ also std::string; literals are
- * fastest TP_SCOPE(name), TP_FUNCTION()                end with the enclosing block
- * TP_REGION_BEGIN(name), TP_REGION_END(name)
- * With the profiler off, `name` is not evaluated. -DTP_DISABLE compiles them all to nothing. */
+/* TP_BEGIN(name), TP_END(name), TP_REGION_BEGIN(name) and TP_REGION_END(name) are the calls above.
+ * TP_SCOPE(name) and TP_FUNCTION() end with the enclosing block.
+ *
+ * `name` is any string, in C++ also a std::string; a literal is fastest. With the profiler off it
+ * is not evaluated. -DTP_DISABLE compiles them all to nothing. */
 #if defined(__cplusplus) && __cplusplus >= 201103L
 extern "C++" {
 inline const char *tp_private_text(const char *text) noexcept {

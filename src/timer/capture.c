@@ -48,7 +48,7 @@ static void tally_other_threads(tpi_capture *capture) {
     }
     uint64_t threads = 1 + tpi_threads_ended;
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next)
-        if (thread->alive && thread != tpi_main_thread)
+        if (tpi_thread_is_alive(thread) && thread != tpi_main_thread)
             threads += tpi_tally_spend(gather(capture, thread), TPI_TALLY_TOTAL);
     capture->profile->meta.threads = threads;
 }
@@ -108,9 +108,9 @@ static void add_open(tpi_capture *capture, const tpi_thread *thread) {
 }
 
 bool tpi_timers_capture_open(tpi_capture *capture) {
-    bool locked = tpi_lock_take_unless_stuck(&tpi_tree_lock, capture->urgent);
+    bool locked = tpi_threads_lock_to_read(capture->urgent);
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next)
-        if (thread->alive)
+        if (tpi_thread_is_alive(thread))
             add_open(capture, thread);
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);
@@ -118,7 +118,7 @@ bool tpi_timers_capture_open(tpi_capture *capture) {
 }
 
 bool tpi_timers_capture(tpi_capture *capture) {
-    bool locked = tpi_lock_take_unless_stuck(&tpi_tree_lock, capture->urgent);
+    bool locked = tpi_threads_lock_to_read(capture->urgent);
     tally_other_threads(capture);
     const tpi_thread_time *main_times = tally_main_thread(capture);
     fill_rows(capture);

@@ -9,7 +9,7 @@ const tpi_node *tpi_tally_gather(const tpi_thread *thread, int64_t now) {
             continue;
         int64_t ticks = tpi_node_ticks(node, now);
         node->path->thread.calls += TPI_LOAD(node->calls);
-        node->path->thread.inclusive += ticks;
+        node->path->thread.inclusive += node->is_repeat ? 0 : ticks;
         node->path->thread.exclusive += ticks;
         /* The time is taken from the timer that really enclosed it, whatever was adopted. */
         const tpi_node *outer = node->parent;

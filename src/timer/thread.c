@@ -11,6 +11,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+enum { SPARE_NODES = 100 };
+
 /* The unregistered record is idle, and its root has no path, so it is always stale. */
 static tpi_thread unregistered = {.current = &unregistered.root,
                                   .idle = &unregistered.root,
@@ -25,7 +27,7 @@ uint64_t tpi_threads_ended;
 static tpi_pool pool;
 static tpi_thread *free_records;
 static int last_number;
-static bool signal_stacks;
+static bool signal_stacks, has_unlocked_reader;
 static pthread_key_t exit_key;
 static bool have_exit_key;
 
@@ -44,6 +46,27 @@ static void clear(tpi_thread *thread) {
     }
 }
 
+static bool is_mostly_unused(const tpi_thread *thread) {
+    size_t all = 0, used = 0;
+    for (const tpi_node *node = thread->newest; node; node = node->older, all++)
+        used += node->calls != 0;
+    return all > 4 * used + SPARE_NODES;
+}
+
+/* A record's nodes serve the next thread too, but each one's end must walk them all. */
+static void drop_nodes(tpi_thread *thread) {
+    TPI_PUBLISH(thread->newest, NULL);
+    thread->root.children = (tpi_map)TPI_MAP_INIT;
+    tpi_pool_release(&thread->pool);
+}
+
+bool tpi_threads_lock_to_read(bool urgent) {
+    if (tpi_lock_take_unless_stuck(&tpi_tree_lock, urgent))
+        return true;
+    __atomic_store_n(&has_unlocked_reader, true, __ATOMIC_SEQ_CST);
+    return false;
+}
+
 /* An ended thread's figures move to the paths, and its record serves the next thread. */
 static void retire(void *record) {
     tpi_thread *thread = record;
@@ -54,8 +77,12 @@ static void retire(void *record) {
     if (thread != tpi_main_thread) {
         const tpi_node *nodes = tpi_tally_gather(thread, 0);
         tpi_threads_ended += tpi_tally_spend(nodes, TPI_TALLY_ENDED);
+        bool is_cluttered = is_mostly_unused(thread);
         clear(thread);
-        thread->alive = false;
+        /* In this order: a reader without the lock is either seen here, or skips this record. */
+        __atomic_store_n(&thread->alive, false, __ATOMIC_SEQ_CST);
+        if (is_cluttered && !__atomic_load_n(&has_unlocked_reader, __ATOMIC_SEQ_CST))
+            drop_nodes(thread);
         thread->next_free = free_records;
         free_records = thread;
     }
@@ -97,6 +124,14 @@ TPI_COLD static tpi_thread *enrol(void) {
     return thread;
 }
 
+/* A task that waits may run another of its kind. */
+static bool lies_in_own_path(const tpi_node *node) {
+    for (const tpi_node *outer = node->parent; outer; outer = outer->parent)
+        if (outer->key == node->key && outer->path == node->path)
+            return true;
+    return false;
+}
+
 tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp_path *path) {
     tpi_node *node = tpi_map_find(&parent->children, key);
     if (node || !(node = tpi_map_add(&parent->children, &thread->pool, key, sizeof *node)))
@@ -105,6 +140,8 @@ tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp
     node->path = path;
     node->parent = parent;
     node->children = (tpi_map)TPI_MAP_INIT;
+    node->is_adopted = parent->is_adopted || (key & TPI_GRAFT && !(parent->key & TPI_GRAFT));
+    node->is_repeat = node->is_adopted && !(key & TPI_GRAFT) && lies_in_own_path(node);
     node->older = thread->newest;
     TPI_PUBLISH(thread->newest, node);
     return node;

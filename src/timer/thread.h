@@ -42,6 +42,14 @@ extern TPI_HIDDEN tpi_thread *tpi_threads, *tpi_main_thread;
 /* How many threads that used a timer have ended in this run. */
 extern TPI_HIDDEN uint64_t tpi_threads_ended;
 
+/* Takes tpi_tree_lock, as tpi_lock_take_unless_stuck does. Either way, the nodes of the threads
+ * that tpi_thread_is_alive then finds may be read. */
+bool tpi_threads_lock_to_read(bool urgent);
+
+static inline bool tpi_thread_is_alive(const tpi_thread *thread) {
+    return __atomic_load_n(&thread->alive, __ATOMIC_SEQ_CST);
+}
+
 /* Registers the caller if need be, and moves an idle worker under the main thread's timer.
  * NULL: out of memory. */
 tpi_thread *tpi_thread_ready(void);

@@ -1,5 +1,5 @@
 /* The timer tree. The process has one tree of paths. Each thread records in nodes of its own,
- * which point to paths. Both are only ever added to, and never move. */
+ * which point to paths. Neither ever moves, and only an ended thread's nodes ever go away. */
 #ifndef TPI_TIMER_TREE_H
 #define TPI_TIMER_TREE_H
 
@@ -54,6 +54,8 @@ typedef struct tpi_node {
     tp_path *path;
     struct tpi_node *older; /* the thread's nodes, children before their parents */
     uint32_t hook_ticket;
+    bool is_adopted; /* it is, or lies inside, a graft that hangs below a timer */
+    bool is_repeat;  /* it lies inside a node of the same path, which already has its time */
 } tpi_node;
 
 /* Guards paths, names and the list of threads. The hot paths never take it. */

@@ -85,3 +85,43 @@ TEST(records_of_ended_threads_are_used_again) {
     ck_assert_int_le(records, 5);
     ck_assert_uint_eq(timer_at(snapshot(), "work")->threads, 800);
 }
+
+static void work_under_a_new_name(int number) {
+    static int serial;
+    char name[16];
+    tpi_format(name, sizeof name, "worker %d", serial++);
+    TP_SCOPE(name);
+    work(number);
+}
+
+TEST(a_thread_does_not_pay_for_the_timers_of_all_that_ended_before_it) {
+    start_fake_run("");
+    for (int i = 0; i < 400; i++)
+        on_threads(1, work_under_a_new_name);
+    int nodes = 0;
+    for (const tpi_thread *thread = tpi_threads; thread; thread = thread->next)
+        for (const tpi_node *node = thread->newest; node; node = node->older)
+            nodes++;
+    ck_assert_int_le(nodes, 120);
+    const tpi_profile *p = snapshot();
+    ck_assert_uint_eq(p->timer_count, 800);
+    ck_assert_uint_eq(timer_at(p, "worker 0/work")->calls, 1);
+    ck_assert_uint_eq(timer_at(p, "worker 399/work")->calls, 1);
+}
+
+TEST(a_task_run_inside_another_of_the_same_path_is_not_counted_twice) {
+    start_fake_run("");
+    TP_BEGIN("main");
+    parent = tp_current_path();
+    TP_BEGIN("work");
+    pass_ms(1);
+    work_ms = 3;
+    adopt_and_work(0);
+    TP_END("work");
+    TP_END("main");
+    pass_ms(10);
+    const tpi_timer *t = timer_at(snapshot(), "main/work");
+    ck_assert_uint_eq(t->calls, 2);
+    assert_ms(t->inclusive.max, 4);
+    assert_ms(t->exclusive.max, 4);
+}
