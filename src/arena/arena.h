@@ -38,7 +38,8 @@ struct tp_arena {
 
     const char *name;
     bool alive;
-    bool external;
+    bool external;  /* its memory is the program's, or it has only tracked blocks */
+    bool allocates; /* it has taken blocks from jemalloc or malloc */
     bool had_headers;
     bool over_limit;                    /* through tracked blocks, or a limit that was lowered */
     unsigned jemalloc;                  /* the index there, plus 1; 0 is none yet */
@@ -53,7 +54,7 @@ struct tp_arena {
     int64_t reserved; /* with a limit: live bytes plus allowances */
     tpi_local *free_locals;
     /* These are atomic. */
-    size_t failed, bad_frees, last_resident;
+    size_t failed, bad_frees, last_resident, tracked_bytes;
 
     tpi_table table;
 };

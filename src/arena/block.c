@@ -45,6 +45,10 @@ static const char *prepare(request *r, tp_arena *arena, size_t bytes) {
 static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
     if (arena->user)
         return TPI_SOURCE_USER;
+    if (!TPI_LOAD(arena->allocates)) {
+        TPI_STORE(arena->allocates, true);
+        TPI_STORE(arena->external, false);
+    }
     if (TPI_LOAD(tpi_arenas_use_malloc) || !tpi_jemalloc_open(arena))
         return TPI_SOURCE_SYSTEM;
     if (block->bytes > TPI_MAX_SMALL || block->alignment_log2 || TPI_LOAD(tpi_arenas_check_frees) ||
@@ -86,7 +90,9 @@ static bool recall(tp_arena *arena, void *address, tpi_block *block, bool forget
 }
 
 static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block) {
-    if (sources[block->source])
+    if (block->source == TPI_SOURCE_TRACKED)
+        __atomic_sub_fetch(&arena->tracked_bytes, block->bytes, __ATOMIC_RELAXED);
+    else
         sources[block->source]->give(arena, local, block);
 }
 
@@ -225,7 +231,9 @@ tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes) {
     if (why)
         return TPI_FAIL(strcmp(why, NO_RECORDS) ? TP_BAD_CALL : TP_NO_MEMORY,
                         "arena \"%s\" cannot track %p: %s", arena->name, block, why);
-    TPI_STORE(arena->external, true);
+    if (!TPI_LOAD(arena->allocates))
+        TPI_STORE(arena->external, true);
+    __atomic_add_fetch(&arena->tracked_bytes, bytes, __ATOMIC_RELAXED);
     tpi_limit_take(arena, r.local, bytes, true);
     charge(&r, &entry);
     return TP_OK;

@@ -23,12 +23,17 @@ void tpi_arenas_start(int64_t now) {
 }
 
 /* A signal handler cannot ask jemalloc, so it takes the last answer or, since pages are kept, the
- * recent high. Blocks from malloc or another allocator count as their size. */
+ * recent high. Blocks from malloc count as their size, and so do tracked ones if there are no
+ * others. */
 static size_t resident(tp_arena *arena, size_t live, bool urgent) {
     if (!urgent)
         TPI_STORE(arena->last_resident, tpi_jemalloc_resident(arena));
     else if (TPI_LOAD(arena->jemalloc) && !TPI_LOAD(arena->external))
         live = TPI_MAX(live, (size_t)TPI_LOAD(arena->ledger.recent_high));
+    if (!TPI_LOAD(arena->external)) {
+        size_t tracked = TPI_LOAD(arena->tracked_bytes);
+        live -= TPI_MIN(live, tracked);
+    }
     const tpi_user_memory *user = TPI_ACQUIRE(arena->user);
     size_t held = TPI_LOAD(arena->last_resident) + (user ? TPI_LOAD(user->held) : 0);
     return TPI_MAX(held, live);

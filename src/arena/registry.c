@@ -78,6 +78,7 @@ static bool revive(tp_arena *arena, const tp_memory *memory) {
     if (memory) {
         arena->spare_user->callbacks = *memory;
         TPI_STORE(arena->external, true);
+        TPI_STORE(arena->allocates, false);
     }
     TPI_PUBLISH(arena->user, memory ? arena->spare_user : NULL);
     TPI_STORE(arena->alive, true);

@@ -25,7 +25,7 @@ tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class)
 void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_t size_class);
 /* Hands a thread's cached blocks back. That thread is the caller, or is not using the arena. */
 void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local);
-/* After every thread's caches are dropped. */
+/* Under the ledger's lock, after every thread's caches are dropped. */
 void tpi_jemalloc_reset(tp_arena *arena, bool destroy);
 void tpi_jemalloc_trim(tp_arena *arena);
 /* Figures are as of the latest refresh, which covers all arenas. */

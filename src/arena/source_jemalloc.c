@@ -33,6 +33,30 @@ static int control(const char *format, unsigned index, void *old, void *value, s
     return mallctl(name, old, old ? &bytes : NULL, value, value ? bytes : 0);
 }
 
+/* jemalloc never unmaps the 2 MiB of records of an arena that it destroys, so a small one is only
+ * emptied, and waits here for the next. The lock is taken under a ledger's, so fork finds it free.
+ */
+enum { MAX_SPARES = 4096, WORTH_DESTROYING = 64 << 20 };
+static struct {
+    tpi_lock lock;
+    size_t count;
+    uint16_t indexes[MAX_SPARES];
+} spares;
+
+static unsigned take_spare(void) {
+    tpi_lock_take(&spares.lock);
+    unsigned index = spares.count ? spares.indexes[--spares.count] : 0;
+    tpi_lock_drop(&spares.lock);
+    return index;
+}
+
+static void add_spare(unsigned index) {
+    tpi_lock_take(&spares.lock);
+    if (spares.count < MAX_SPARES)
+        spares.indexes[spares.count++] = (uint16_t)index;
+    tpi_lock_drop(&spares.lock);
+}
+
 /* jemalloc has about 4,000 arenas and as many caches. */
 static unsigned create(const char *name) {
     unsigned index = 0;
@@ -56,14 +80,15 @@ bool tpi_jemalloc_open(tp_arena *arena) {
     if (TPI_LIKELY(TPI_ACQUIRE(arena->jemalloc)))
         return is_open(arena->jemalloc);
     tpi_lock_take(&arena->ledger.lock);
-    unsigned index = arena->jemalloc;
+    unsigned index = arena->jemalloc ? arena->jemalloc : take_spare();
     if (!index) {
         index = create("arenas.create");
         /* By default a free run of 8 MiB goes back at once, and every page then faults again. */
         if (is_open(index))
             control("arena.%u.dirty_decay_ms", index - 1, NULL, &(ssize_t){-1}, sizeof(ssize_t));
-        TPI_PUBLISH(arena->jemalloc, index);
     }
+    if (!arena->jemalloc)
+        TPI_PUBLISH(arena->jemalloc, index);
     tpi_lock_drop(&arena->ledger.lock);
     return is_open(index);
 }
@@ -95,6 +120,9 @@ static void give(tp_arena *arena, tpi_local *local, const tpi_block *block) {
 }
 
 static bool resize(const tpi_block *block, size_t bytes) {
+    /* xallocx would cut a large block down to 16 KiB, and the move that follows may yet fail. */
+    if (bytes < block->bytes && bytes < 16 << 10)
+        return false;
     size_t usable = bytes ? xallocx(block->address, bytes, 0, alignment_flag(block)) : 0;
     return bytes && usable >= bytes && usable / 2 <= bytes;
 }
@@ -144,11 +172,18 @@ void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local) {
 }
 
 void tpi_jemalloc_reset(tp_arena *arena, bool destroy) {
-    if (is_open(arena->jemalloc))
-        control(destroy ? "arena.%u.destroy" : "arena.%u.reset", arena->jemalloc - 1, NULL, NULL,
-                0);
+    unsigned index = arena->jemalloc;
     if (destroy)
         TPI_PUBLISH(arena->jemalloc, 0);
+    if (!is_open(index))
+        return;
+    size_t peak = (size_t)arena->ledger.book[TPI_POSTED].bytes.high;
+    bool is_large = TPI_MAX(peak, arena->option[TP_OPTION_INIT_SIZE]) >= WORTH_DESTROYING;
+    control(destroy && is_large ? "arena.%u.destroy" : "arena.%u.reset", index - 1, NULL, NULL, 0);
+    if (destroy && !is_large) {
+        control("arena.%u.purge", index - 1, NULL, NULL, 0);
+        add_spare(index);
+    }
 }
 
 void tpi_jemalloc_trim(tp_arena *arena) {

@@ -1,4 +1,9 @@
+#include "base/memory.h"
 #include "support/run.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 /* Each way that an arena can get its blocks. */
 static const char *const modes[] = {"", "tiny_profiler.allocator = system",
@@ -207,4 +212,50 @@ TEST(impossible_requests_fail_with_a_reason) {
     ck_assert(!tp_arena_alloc(NULL, 8) && !tp_arena_create(NULL) && !tp_arena_create(""));
     tp_arena_free(arena, NULL);
     assert_stat(BAD_FREES, 0);
+}
+
+TEST_EACH_MODE(tracking_a_block_does_not_hide_the_arenas_own_pages) {
+    start(_i);
+    ck_assert_int_eq(tp_arena_track(arena, &arena, 100 * MIB), TP_OK);
+    ck_assert(arena_named(snapshot(), "a")->external);
+    ck_assert_ptr_nonnull(tp_arena_alloc(arena, 8 * MIB));
+    const tpi_arena_figures *figures = arena_named(snapshot(), "a");
+    ck_assert(!figures->external);
+    ck_assert_double_eq_tol(figures->resident_bytes.max, 8.0 * MIB, 1.0 * MIB);
+}
+
+static size_t mapped_pages(void) {
+    char text[128] = "";
+    FILE *file = fopen("/proc/self/statm", "r");
+    ck_assert(file && fgets(text, sizeof text, file));
+    fclose(file);
+    return strtoul(text, NULL, 10);
+}
+
+TEST(an_arena_made_and_destroyed_at_every_step_uses_up_no_address_space) {
+    start_fake_run("");
+    size_t before = mapped_pages();
+    for (int step = 0; step < 500; step++) {
+        arena = tp_arena_create("scratch");
+        ck_assert_ptr_nonnull(tp_arena_alloc(arena, 1000));
+        tp_arena_destroy(arena);
+    }
+    ck_assert_uint_lt(mapped_pages(), before + 64 * MIB / (size_t)getpagesize());
+}
+
+TEST(a_realloc_that_fails_to_shrink_a_block_leaves_all_of_it) {
+    start(0);
+    bool has_failed = false;
+    for (long nth = 1; nth < 8; nth++) {
+        char *block = tp_arena_alloc_aligned(arena, 64, MIB);
+        memset(block, 'x', MIB);
+        tpi_memory_fail_at(nth);
+        bool failed = !tp_arena_realloc(arena, block, 100);
+        tpi_memory_fail_at(0);
+        memset(tp_arena_alloc(arena, MIB / 2), 'y', MIB / 2);
+        ck_assert(!failed || is_filled(block, 'x', MIB));
+        has_failed |= failed;
+        tp_arena_reset(arena);
+    }
+    ck_assert(has_failed);
 }
