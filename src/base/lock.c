@@ -1,14 +1,16 @@
 #include "base/lock.h"
 
 #include <errno.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { SPINS = 200, NAP_MICROSECONDS = 50, URGENT_NAPS = 200 };
 
 void tpi_sleep_microseconds(long microseconds) {
     int saved = errno;
     struct timespec time = {microseconds / 1000000, microseconds % 1000000 * 1000};
-    nanosleep(&time, NULL);
+    syscall(SYS_nanosleep, &time, NULL);
     errno = saved;
 }
 

@@ -30,7 +30,8 @@ static inline void tpi_lock_drop(tpi_lock *lock) {
  * have interrupted the holder. */
 bool tpi_lock_take_unless_stuck(tpi_lock *lock, bool urgent);
 
-/* Safe in a signal handler; leaves errno alone. */
+/* Safe in a signal handler; leaves errno alone. No thread is cancelled here, since it may hold
+ * another lock. */
 void tpi_sleep_microseconds(long microseconds);
 
 #endif

@@ -43,6 +43,12 @@ tpi_resident tpi_process_resident(void) {
     return (tpi_resident){now, TPI_MAX(now, peak)};
 }
 
+bool tpi_thread_is_last(void) {
+    char status[8192];
+    read_start("/proc/self/status", status, sizeof status);
+    return strstr(status, "\nState:\tZ") && number_after(status, "\nThreads:") == 2;
+}
+
 long tpi_thread_id(void) {
     return syscall(SYS_gettid);
 }

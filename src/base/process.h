@@ -2,6 +2,7 @@
 #ifndef TPI_BASE_PROCESS_H
 #define TPI_BASE_PROCESS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct tpi_resident {
@@ -16,5 +17,8 @@ long tpi_thread_id(void);
 uint64_t tpi_process_memory_limit(const char *root);
 
 uint64_t tpi_process_cpus(void);
+
+/* Whether the main thread has called pthread_exit, and only the caller is left. */
+bool tpi_thread_is_last(void);
 
 #endif

@@ -1,8 +1,12 @@
 #include "base/signal_stack.h"
 
+#include "base/compiler.h"
 #include "base/memory.h"
+#include "base/process.h"
 
 #include <signal.h>
+#include <ucontext.h>
+#include <unistd.h>
 
 /* Room for a report, and for a chained handler's backtrace. Untouched pages cost nothing. */
 enum { STACK_BYTES = 512 << 10 };
@@ -21,4 +25,64 @@ void tpi_signal_stack_remove(const void *stack) {
     stack_t present;
     if (stack && sigaltstack(NULL, &present) == 0 && present.ss_sp == stack)
         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
+typedef struct excursion {
+    _Alignas(TPI_CACHE_LINE) char stack[STACK_BYTES];
+    ucontext_t there, back;
+    sigset_t mask;
+    stack_t signal_stack;
+    void (*call)(void *argument);
+    void *argument;
+    volatile bool has_left;
+} excursion;
+
+/* makecontext can pass no pointer. */
+static TPI_THREAD_LOCAL excursion *starting;
+
+/* Starts and ends with every signal blocked. While we are off the signal stack, the kernel would
+ * put a second handler on top of the first, so that stack is taken away until we return. */
+static void arrive(void) {
+    excursion *e = starting;
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &e->signal_stack);
+    pthread_sigmask(SIG_SETMASK, &e->mask, NULL);
+    e->call(e->argument);
+    pthread_sigmask(SIG_SETMASK, &e->there.uc_sigmask, NULL);
+    sigaltstack(&e->signal_stack, NULL);
+}
+
+/* Not swapcontext, which makes AddressSanitizer print a warning in the program's run. */
+TPI_NOINLINE static void travel(excursion *volatile e) {
+    sigfillset(&e->there.uc_sigmask);
+    pthread_sigmask(SIG_SETMASK, &e->there.uc_sigmask, &e->mask);
+    getcontext(&e->there);
+    e->there.uc_stack = (stack_t){.ss_sp = e->stack, .ss_size = sizeof e->stack};
+    e->there.uc_link = &e->back;
+    makecontext(&e->there, arrive, 0);
+    getcontext(&e->back);
+    if (!e->has_left) {
+        e->has_left = true;
+        starting = e;
+        setcontext(&e->there);
+    }
+    pthread_sigmask(SIG_SETMASK, &e->mask, NULL);
+}
+
+static bool has_room(void) {
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_ONSTACK)
+        return present.ss_size >= STACK_BYTES;
+    return tpi_thread_id() == getpid();
+}
+
+void tpi_call_with_room(void (*call)(void *argument), void *argument) {
+    excursion *e = has_room() ? NULL : tpi_pages_map(sizeof *e);
+    if (!e) {
+        call(argument);
+        return;
+    }
+    e->call = call;
+    e->argument = argument;
+    travel(e);
+    tpi_pages_unmap(e, sizeof *e);
 }

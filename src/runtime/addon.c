@@ -13,7 +13,6 @@ static tpi_moment moment(void) {
 static void attach(const tpi_job *job) {
     tpi_clock_init();
     tpi_job_attach(job);
-    tpi_endings_start();
 }
 
 static const tpi_core core = {.autostart = tpi_run_autostart,

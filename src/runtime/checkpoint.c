@@ -1,5 +1,7 @@
 /* A thread that saves the profile now and then, for the runs that SIGKILL ends. */
+#include "base/clock.h"
 #include "base/error.h"
+#include "base/process.h"
 #include "runtime/run.h"
 
 #include <pthread.h>
@@ -29,6 +31,16 @@ static bool wait_for(double seconds) {
     return sem_timedwait(&stop, &until) != 0;
 }
 
+/* Also gives false once the program's own threads have ended: we must not keep the process alive.
+ */
+static bool wait_in_company(double seconds) {
+    int64_t until = tpi_monotonic_nanoseconds() + (int64_t)(seconds * 1e9);
+    for (int64_t left; (left = until - tpi_monotonic_nanoseconds()) > 0;)
+        if (!wait_for(TPI_MIN(1e-9 * (double)left, 1)) || tpi_thread_is_last())
+            return false;
+    return wait_for(0);
+}
+
 /* Never waits for the turn without looking up: tp_finalize holds it while it waits for us. */
 static bool take_turn(void) {
     while (tpi_turn_take(0) != TPI_TURN_TAKEN)
@@ -44,7 +56,7 @@ static void *save_checkpoints(void *unused) {
     period = TPI_MAX(period, SHORTEST_PERIOD);
     double wait = period * (1 - tpi_rank_phase());
     tpi_turn_end();
-    for (; wait_for(wait) && take_turn(); tpi_turn_end()) {
+    for (; wait_in_company(wait) && take_turn(); tpi_turn_end()) {
         if (!tpi_run_is_dying())
             tpi_output_report(&(tpi_occasion){.ended_by = "checkpoint", .silent = true});
         wait = period;

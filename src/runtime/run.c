@@ -79,7 +79,7 @@ static tp_status start_measuring(void) {
     tpi_verbose_switch(settings->verbose && tpi_run.rank == 0);
     tpi_tools_start();
     tpi_run.timer_cost_ticks = tpi_timers_cost();
-    tpi_endings_start();
+    tpi_run_survived();
     tpi_signals_start();
     tpi_checkpoints_start();
 

@@ -130,7 +130,6 @@ void tpi_verbose_switch(bool on);
 
 /* ending.c and signals.c: runs that end without tp_finalize. */
 
-void tpi_endings_start(void);
 /* Reports for a signal, or for "abort" if it is 0, unless that has been done. */
 void tpi_report_last_words(int signal_number);
 /* Whether it has. A later tp_flush shows that the program lives on. */
@@ -138,6 +137,8 @@ bool tpi_run_is_dying(void);
 void tpi_run_survived(void);
 void tpi_signals_start(void);
 void tpi_signals_stop(void);
+/* Waits while another thread reports a fatal signal, so that a crash cannot end as an exit. */
+void tpi_signals_await_death(void);
 bool tpi_signal_is_fatal(int signal_number);
 void tpi_signal_yield(int number);
 void tpi_signal_retake(int number, bool chain);

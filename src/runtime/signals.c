@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/signal_stack.h"
 #include "report/report.h"
 #include "runtime/run.h"
 #include "runtime/signal_name.h"
@@ -119,6 +120,11 @@ static bool become_reporter(void) {
     return true;
 }
 
+void tpi_signals_await_death(void) {
+    while (tpi_run.pid == getpid() && TPI_LOAD(reporter) && TPI_LOAD(reporter) != tpi_thread_id())
+        tpi_sleep_microseconds(1000);
+}
+
 static void on_fatal(int number, siginfo_t *info, void *context);
 
 /* A handler that was installed after ours may call ours as "the previous one", expecting nothing
@@ -129,6 +135,11 @@ static bool is_installed(int number) {
            present.sa_sigaction == on_fatal;
 }
 
+static void stand_down(int watchdog) {
+    syscall(SYS_timer_delete, watchdog);
+    TPI_PUBLISH(reporter, 0);
+}
+
 static void report_and_end(int number, siginfo_t *info, void *context) {
     int64_t since = tpi_monotonic_nanoseconds();
     TPI_STORE(first_signal, number);
@@ -136,11 +147,15 @@ static void report_and_end(int number, siginfo_t *info, void *context) {
     tpi_report_last_words(number);
     /* The previous handler may itself lead back here, if it was installed over ours. */
     if (has_handler(&slots[number].before) && !(chaining >> number & 1)) {
-        syscall(SYS_timer_delete, watchdog);
-        TPI_PUBLISH(reporter, 0);
+        stand_down(watchdog);
         chaining |= 1U << number;
         call_previous(number, info, context);
         chaining &= ~(1U << number);
+    } else if (getpid() == 1 && !(info && is_fault(number, info))) {
+        /* Only a fault can kill the first process of a container. abort goes on to cause one. */
+        if (number != SIGABRT)
+            tpi_run_survived();
+        stand_down(watchdog);
     } else {
         linger(number, since);
         die_on_return(number, info);
@@ -162,9 +177,8 @@ static void on_fatal(int number, siginfo_t *info, void *context) {
     errno = saved;
 }
 
-static void on_status(int number, siginfo_t *info, void *context) {
-    (void)number, (void)info, (void)context;
-    int saved = errno;
+static void print_status(void *unused) {
+    (void)unused;
     tpi_profile profile;
     tpi_text text = {0};
     tpi_profile_init(&profile);
@@ -173,6 +187,12 @@ static void on_status(int number, siginfo_t *info, void *context) {
         tpi_write_all(STDERR_FILENO, text.data, text.length);
     tpi_text_release(&text);
     tpi_profile_release(&profile);
+}
+
+static void on_status(int number, siginfo_t *info, void *context) {
+    (void)number, (void)info, (void)context;
+    int saved = errno;
+    tpi_call_with_room(print_status, NULL);
     errno = saved;
 }
 

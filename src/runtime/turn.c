@@ -4,7 +4,11 @@
 #include "base/process.h"
 #include "runtime/run.h"
 
+#include <pthread.h>
+
 static long holder; /* a thread's id, or 0 */
+/* The holder's own. Cancelled in a write, it would keep the turn for ever. */
+static int cancel_state;
 
 tpi_turn tpi_turn_take(long milliseconds) {
     long self = tpi_thread_id();
@@ -18,9 +22,15 @@ tpi_turn tpi_turn_take(long milliseconds) {
             return TPI_TURN_BUSY;
         tpi_sleep_microseconds(100);
     }
+    int state = 0; /* apart, or ThreadSanitizer sees a race in a program that it instruments */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    cancel_state = state;
     return TPI_TURN_TAKEN;
 }
 
 void tpi_turn_end(void) {
+    /* A forked child ends a turn that it may never have had. */
+    if (TPI_LOAD(holder) == tpi_thread_id())
+        pthread_setcancelstate(cancel_state, NULL);
     TPI_PUBLISH(holder, 0);
 }

@@ -4,7 +4,7 @@ import time
 from signal import (SIGABRT, SIGBUS, SIGFPE, SIGINT, SIGKILL, SIGSEGV, SIGTERM, SIGUSR1, SIGXCPU,
                     SIG_DFL, signal)
 
-from support import ENV, HEADER, Case, build
+from support import ENV, HEADER, Case, build, need
 
 SAVE = "tiny_profiler.profile_file=p.json"
 
@@ -110,3 +110,45 @@ class Endings(Case):
         process.kill()
         self.assertEqual((process.wait(), process.stdout.read()), (-SIGKILL, ""))
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "checkpoint")
+
+    def test_an_exit_handler_may_finalize(self):
+        output = self.play("finalizes_in_an_exit_handler", status=0).stdout
+        self.assertEqual(output.count(HEADER), 1)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "finalize")
+
+    def test_a_crash_does_not_become_a_success_because_main_returns_during_the_report(self):
+        self.play("returns_while_a_thread_crashes", status=-SIGSEGV)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGSEGV")
+
+    def test_a_signal_during_the_report_at_exit_leaves_a_profile(self):
+        self.assertIn(self.play("is_terminated_while_it_exits", status=None).returncode,
+                      (0, -SIGTERM))
+        self.assertIn(self.load("p.json")["meta"]["ended_by"], ("exit", "SIGTERM"))
+
+    def test_the_report_at_exit_springs_no_floating_point_trap(self):
+        self.assert_ended_by("exit", self.play("returns_with_traps_on", status=0).stdout)
+
+    def test_checkpoints_do_not_keep_a_process_alive_whose_threads_have_ended(self):
+        self.play("ends_its_main_thread", "tiny_profiler.checkpoint_seconds=1000", status=0)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "exit")
+
+    def test_a_small_signal_stack_of_the_programs_own_is_enough(self):
+        process = self.launch("waits_on_a_small_stack", "tiny_profiler.status_signal=USR1")
+        process.send_signal(SIGUSR1)
+        self.assertTrue(any("solve" in line for line in process.stderr))
+        process.terminate()
+        self.assert_ended_by("SIGTERM", process.stdout.read())
+        self.assertEqual(process.wait(), -SIGTERM)
+
+    def test_a_thread_that_is_cancelled_in_a_flush_does_not_block_finalize(self):
+        output = self.play("cancels_a_thread_that_flushes", status=0).stdout
+        self.assertEqual(output.count(HEADER), 2)
+
+    def test_a_containers_first_process_can_still_crash_after_a_sigterm(self):
+        container = ("unshare", "--map-root-user", "--pid", "--fork", "--kill-child")
+        need("unshare")
+        if self.call(*container, "true", status=None).returncode:
+            self.skipTest("process namespaces are not allowed")
+        self.call(*container, build("endings.c"), SAVE, "--", "outlives_sigterm_and_then_crashes",
+                  status=None, preexec_fn=prepare)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGSEGV")

@@ -4,7 +4,7 @@ RUNS ?= 1000
 
 $(BUILD)/stress/endings: tests/e2e/programs/endings.c $(STAGED)
 	$(call announce,CC)
-	$(Q)$(CC) -O2 -g -pthread $< $(STAGED_FLAGS) -o $@
+	$(Q)$(CC) -O2 -g -pthread $< $(STAGED_FLAGS) -lm -o $@
 
 .PHONY: stress
 stress: $(BUILD)/stress/endings

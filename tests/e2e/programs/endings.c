@@ -1,6 +1,10 @@
 /* Every way for a run to end without tp_finalize. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* for feenableexcept */
+#endif
 #include "scenario.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -189,11 +193,125 @@ SCENARIO(counts_handlers) {
     return 0;
 }
 
-SCENARIO(writes_to_a_full_pipe) {
+static void fill_standard_output(void) {
     static char filler[65536];
     int ends[2];
-    begin();
     if (pipe(ends) || write(ends[1], filler, sizeof filler) < 0 || dup2(ends[1], STDOUT_FILENO) < 0)
-        return 99;
+        _exit(99);
+}
+
+SCENARIO(writes_to_a_full_pipe) {
+    begin();
+    fill_standard_output();
     return raise(SIGTERM);
+}
+
+static void finalize_at_exit(void) {
+    tp_finalize();
+}
+
+SCENARIO(finalizes_in_an_exit_handler) {
+    atexit(finalize_at_exit);
+    begin();
+    return 0;
+}
+
+/* A report this long leaves other threads time to act while it is written. */
+static void add_many_timers(void) {
+    for (int i = 0; i < 20000; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "t%d", i);
+        TP_SCOPE(name);
+    }
+}
+
+static void wait_for_the_profile(void) {
+    while (access("p.json", F_OK) != 0)
+        usleep(100);
+}
+
+/* The report then stops after the profile, until the watchdog ends the process. */
+SCENARIO(returns_while_a_thread_crashes) {
+    begin();
+    fill_standard_output();
+    on_threads(1, crash_here);
+    wait_for_the_profile();
+    return 0;
+}
+
+static void *terminate_soon(void *unused) {
+    while (!got_signal)
+        usleep(100);
+    usleep(2000);
+    raise(SIGTERM);
+    return unused;
+}
+
+static void announce_exit(void) {
+    got_signal = 1;
+}
+
+SCENARIO(is_terminated_while_it_exits) {
+    pthread_t thread;
+    begin();
+    add_many_timers();
+    pthread_create(&thread, NULL, terminate_soon, NULL);
+    return atexit(announce_exit);
+}
+
+SCENARIO(ends_its_main_thread) {
+    begin();
+    pthread_exit(NULL);
+}
+
+/* Below the stack lies a page that faults. */
+static void use_a_small_signal_stack(void) {
+    size_t page = (size_t)getpagesize(), bytes = (size_t)sysconf(_SC_MINSIGSTKSZ) + 6144;
+    char *pages =
+        mmap(NULL, page + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mprotect(pages, page, PROT_NONE) ||
+        sigaltstack(&(stack_t){.ss_sp = pages + page, .ss_size = bytes}, NULL))
+        exit(99);
+}
+
+SCENARIO(waits_on_a_small_stack) {
+    use_a_small_signal_stack();
+    begin();
+    return wait_for_ever();
+}
+
+static void *flush_until_cancelled(void *unused) {
+    pthread_cancel(pthread_self());
+    tp_flush();
+    pthread_testcancel();
+    return unused;
+}
+
+SCENARIO(cancels_a_thread_that_flushes) {
+    pthread_t thread;
+    void *result = NULL;
+    begin();
+    pthread_create(&thread, NULL, flush_until_cancelled, NULL);
+    pthread_join(thread, &result);
+    return result != PTHREAD_CANCELED || tp_finalize();
+}
+
+static void *crash_at_once(void *unused) {
+    crash();
+    return unused;
+}
+
+/* As the first process of a container, which the kernel shields from SIGTERM. */
+SCENARIO(outlives_sigterm_and_then_crashes) {
+    pthread_t thread;
+    begin();
+    raise(SIGTERM);
+    pthread_create(&thread, NULL, crash_at_once, NULL);
+    return pthread_join(thread, NULL);
+}
+
+SCENARIO(returns_with_traps_on) {
+    begin();
+    feenableexcept(FE_ALL_EXCEPT);
+    return 0;
 }
