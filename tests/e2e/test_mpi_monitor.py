@@ -82,11 +82,11 @@ class Monitor(MpiCase):
         self.assertLess(int(re.search(r"grew by (\d+)", self.done.stdout)[1]), 8192)
 
     def test_threads_lose_no_count_while_another_dumps(self):
-        found = self.play("threads", 1)
+        found = self.play("threads", 2)
         for name in ["self.1", "self.2", "self.3"]:
             self.assertEqual(figures(found[name]), {"Irecv": (2000, 8000), "Send": (2000, 8000),
                                                     "Wait": (2000, 0), "Comm_dup": (200, 0)})
-        self.assertEqual(figures(found["MPI_COMM_WORLD"]), {"Send": (6001, 4), "Recv": (1, 4)})
+        self.assertEqual(figures(found["MPI_COMM_WORLD"]), {"Send": (6002, 8), "Recv": (2, 8)})
         self.assertEqual(sum(figures(one).get("Comm_free", [0])[0] for one in found.values()), 600)
 
     def test_one_rank_alone_can_list_and_dump_live_and_freed_communicators(self):

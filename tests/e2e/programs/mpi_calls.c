@@ -192,7 +192,7 @@ static void *talk(void *comm) {
 }
 
 static void *wait_for_word(void *comm) {
-    MPI_Recv(out, 1, MPI_INT, 0, 5, *(MPI_Comm *)comm, MPI_STATUS_IGNORE);
+    MPI_Recv(out, 1, MPI_INT, other, 5, *(MPI_Comm *)comm, MPI_STATUS_IGNORE);
     return NULL;
 }
 
@@ -204,10 +204,16 @@ static bool dump_has(const char *id, const char *part) {
     return has;
 }
 
-/* One rank. A receive stays in progress while other threads fill its communicator's ring. */
+/* On rank 0, a receive stays in progress while other threads fill its communicator's ring. Rank 1
+ * ends it, because MPICH 4.0 can lose the wake-up when a process sends to itself. */
 static void threads(void) {
     MPI_Comm comms[3], world = WORLD;
     pthread_t workers[3], waiter;
+    if (rank == 1) {
+        wait_for_word(&world);
+        MPI_Send(in, 1, MPI_INT, 0, 5, WORLD);
+        return;
+    }
     pthread_create(&waiter, NULL, wait_for_word, &world);
     while (!dump_has("world", "\"in_progress\":true")) {
     }
@@ -220,7 +226,7 @@ static void threads(void) {
     for (int i = 0; i < 3; i++)
         pthread_join(workers[i], NULL);
     CHECK(dump_has("world", "\"in_progress\":true"));
-    MPI_Send(in, 1, MPI_INT, 0, 5, WORLD);
+    MPI_Send(in, 1, MPI_INT, 1, 5, WORLD);
     pthread_join(waiter, NULL);
     CHECK(!dump_has("world", "\"in_progress\":true"));
 }
