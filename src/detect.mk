@@ -9,7 +9,7 @@ pkg = $(strip $(shell $(PKG_CONFIG) $(1) $(2) 2>/dev/null))
 # $(call links,HEADER,EXPRESSION,FLAGS) is "yes" if a program that uses them builds.
 links = $(shell out=$$(mktemp) && \
     printf '\043include <%s>\nint main(void) { return !(%s); }\n' '$(1)' '$(2)' | \
-    $(CC) $(CPPFLAGS) -x c - -x none $(3) $(LDFLAGS) -o "$$out" 2>/dev/null && echo yes; \
+    $(CC) $(CPPFLAGS) $(CFLAGS) -w -x c - -x none $(3) $(LDFLAGS) -o "$$out" 2>/dev/null && echo yes; \
     rm -f "$$out")
 # $(call have,PROGRAM) is its path, or empty.
 have = $(shell command -v $(firstword $(1)) 2>/dev/null)

@@ -135,6 +135,13 @@ target_link_libraries(job MPI::MPI_C tinyprof::mpi)""")
 class Sources(Consumer):
     """These build tinyprof again, unoptimised for speed."""
 
+    def test_dependencies_are_looked_for_with_the_users_cflags(self):
+        self.write("jansson.h", "#error this one does not work\n")
+        output = self.folder / "b"
+        done = self.call("make", "-C", ROOT, f"BUILD={output}", output / "config.txt",
+                         f"CFLAGS=-Wall -Wextra -Werror -I{self.folder}")
+        self.assertRegex(done.stdout, "jansson +not found")
+
     def test_the_tarball_builds_without_optional_parts_installs_and_uninstalls(self):
         self.call("make", "-C", ROOT, "dist", f"BUILD={self.folder}/dist")
         self.call("tar", "-xf", f"dist/tinyprof-{VERSION}.tar.gz")
