@@ -38,12 +38,12 @@ struct tp_arena {
 
     const char *name;
     bool alive;
-    bool external;  /* its memory is the program's, or it has only tracked blocks */
-    bool allocates; /* it has taken blocks from jemalloc or malloc */
-    bool had_headers;
-    bool over_limit;                    /* through tracked blocks, or a limit that was lowered */
-    unsigned jemalloc;                  /* the index there, plus 1; 0 is none yet */
-    struct tpi_user_memory *user;       /* NULL unless the program supplies the memory */
+    bool external;                /* its memory is the program's, or it has only tracked blocks */
+    bool allocates;               /* it has taken blocks from jemalloc or malloc */
+    bool had_headers, had_malloc; /* since the latest reset */
+    bool over_limit;              /* through tracked blocks, or a limit that was lowered */
+    unsigned jemalloc;            /* the index there, plus 1; 0 is none yet */
+    struct tpi_user_memory *user; /* NULL unless the program supplies the memory */
     struct tpi_user_memory *spare_user; /* the same record, kept for the name's next life */
     size_t option[TPI_OPTIONS];
     unsigned preset; /* bit per option that a parameter has fixed */

@@ -49,8 +49,15 @@ static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
         TPI_STORE(arena->allocates, true);
         TPI_STORE(arena->external, false);
     }
-    if (TPI_LOAD(tpi_arenas_use_malloc) || !tpi_jemalloc_open(arena))
+    if (TPI_LOAD(tpi_arenas_use_malloc) || !tpi_jemalloc_open(arena)) {
+        /* The bytes before malloc's blocks are not ours to read, so frees ask the table first. */
+        if (!TPI_LOAD(arena->had_malloc)) {
+            TPI_STORE(arena->had_malloc, true);
+            TPI_STORE(arena->fast_below, 0);
+            TPI_STORE(arena->small_below, 0);
+        }
         return TPI_SOURCE_SYSTEM;
+    }
     if (block->bytes > TPI_MAX_SMALL || block->alignment_log2 || TPI_LOAD(tpi_arenas_check_frees) ||
         hooks_want_memory())
         return TPI_SOURCE_JEMALLOC;

@@ -12,7 +12,7 @@ static tpi_arena_settings current;
 
 void tpi_arena_update_fast_path(tp_arena *arena) {
     bool has_headers = TPI_HAVE_JEMALLOC && arena->alive && !arena->user && !current.use_malloc &&
-                       !current.check_frees;
+                       !current.check_frees && !TPI_LOAD(arena->had_malloc);
     size_t below = has_headers ? TPI_MAX_SMALL + 1 : 0;
     TPI_STORE(arena->small_below, below);
     TPI_STORE(arena->fast_below, arena->option[TP_OPTION_LIMIT] ? 0 : below);

@@ -139,6 +139,7 @@ static void free_everything(tp_arena *arena, bool destroy) {
     tpi_jemalloc_reset(arena, destroy);
     change_secret(arena);
     TPI_STORE(arena->had_headers, false);
+    TPI_STORE(arena->had_malloc, false);
     if (destroy)
         TPI_STORE(arena->ledger.recent_high, 0);
     tpi_lock_drop(&arena->ledger.lock);

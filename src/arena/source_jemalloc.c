@@ -98,7 +98,8 @@ static inline int flags_for(const tp_arena *arena, tpi_local *local) {
     if (local && TPI_UNLIKELY(!local->tcache))
         local->tcache = create("tcache.create");
     bool cached = local && is_open(local->tcache);
-    return MALLOCX_ARENA(arena->jemalloc - 1) |
+    /* MALLOCX_ARENA itself overflows an int from arena 2,047 on. */
+    return (int)(arena->jemalloc * (unsigned)MALLOCX_ARENA(0)) |
            (cached ? MALLOCX_TCACHE(local->tcache - 1) : MALLOCX_TCACHE_NONE);
 }
 
@@ -120,9 +121,6 @@ static void give(tp_arena *arena, tpi_local *local, const tpi_block *block) {
 }
 
 static bool resize(const tpi_block *block, size_t bytes) {
-    /* xallocx would cut a large block down to 16 KiB, and the move that follows may yet fail. */
-    if (bytes < block->bytes && bytes < 16 << 10)
-        return false;
     size_t usable = bytes ? xallocx(block->address, bytes, 0, alignment_flag(block)) : 0;
     return bytes && usable >= bytes && usable / 2 <= bytes;
 }

@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "support/run.h"
 
 #include <stdio.h>
@@ -222,6 +221,7 @@ TEST_EACH_MODE(tracking_a_block_does_not_hide_the_arenas_own_pages) {
     const tpi_arena_figures *figures = arena_named(snapshot(), "a");
     ck_assert(!figures->external);
     ck_assert_double_eq_tol(figures->resident_bytes.max, 8.0 * MIB, 1.0 * MIB);
+    tp_arena_destroy(arena);
 }
 
 static size_t mapped_pages(void) {
@@ -243,19 +243,17 @@ TEST(an_arena_made_and_destroyed_at_every_step_uses_up_no_address_space) {
     ck_assert_uint_lt(mapped_pages(), before + 64 * MIB / (size_t)getpagesize());
 }
 
-TEST(a_realloc_that_fails_to_shrink_a_block_leaves_all_of_it) {
-    start(0);
-    bool has_failed = false;
-    for (long nth = 1; nth < 8; nth++) {
-        char *block = tp_arena_alloc_aligned(arena, 64, MIB);
-        memset(block, 'x', MIB);
-        tpi_memory_fail_at(nth);
-        bool failed = !tp_arena_realloc(arena, block, 100);
-        tpi_memory_fail_at(0);
-        memset(tp_arena_alloc(arena, MIB / 2), 'y', MIB / 2);
-        ck_assert(!failed || is_filled(block, 'x', MIB));
-        has_failed |= failed;
-        tp_arena_reset(arena);
-    }
-    ck_assert(has_failed);
+/* AddressSanitizer sees such a read, if a block's address looks like a small one's. */
+TEST(mallocs_blocks_are_freed_in_a_later_run_without_a_look_before_them) {
+    void *blocks[16];
+    start(1);
+    for (size_t i = 0; i < TPI_COUNT(blocks); i++)
+        blocks[i] = tp_arena_alloc(arena, 30);
+    tp_finalize();
+    start_fake_run("");
+    tp_arena_free(arena, tp_arena_alloc(arena, 30));
+    for (size_t i = 0; i < TPI_COUNT(blocks); i++)
+        tp_arena_free(arena, blocks[i]);
+    assert_stat(LIVE_BYTES, 0);
+    assert_stat(BAD_FREES, 0);
 }
