@@ -1,4 +1,4 @@
-/* Two tables of a fixed size, without locks. Nothing is removed: MPI uses its handles again, and
+/* Two tables of a fixed size, without locks. No handle is removed: MPI uses its handles again, and
  * each new owner overwrites the last. Threads that write one entry at once can only pair a record
  * with another's serial, and then the entry counts as absent. */
 #include "mpi/requests.h"
@@ -116,6 +116,15 @@ void tpi_requests_started(tpi_call *call, tpi_handles requests) {
         tpi_comm_lock(found.record);
         TPI_BUMP(found.record->totals[call->operation].bytes, found.bytes);
         tpi_comm_unlock(found.record);
+    }
+}
+
+/* The handle may come again for another communicator, and be copied into this place. */
+void tpi_requests_finished(tpi_handles requests) {
+    for (int i = 0; i < requests.count; i++) {
+        const void *place = place_of(requests, i);
+        if (!handle_at(place, requests.fortran))
+            TPI_STORE(entry_at(place)->handle, 0);
     }
 }
 

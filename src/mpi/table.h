@@ -160,14 +160,14 @@
     X(Improbe, improbe, (IMPROBE, STATUS), POLLING WITH(peer), FOUND_IF(*flag)) \
     X(Start, start, (REQUEST, NOTHING), FOR(1), STARTED(1)) \
     X(Startall, startall, (REQUESTS, NOTHING), FOR(VALUE(count)), STARTED(VALUE(count))) \
-    X(Wait, wait, (REQUEST, STATUS), FOR(1), MOVED(0)) \
-    X(Waitall, waitall, (REQUESTS, STATUS), FOR(VALUE(count)), MOVED(0)) \
-    X(Waitany, waitany, (WAIT_ANY, STATUS), FOR(VALUE(count)), MOVED(0)) \
-    X(Waitsome, waitsome, (SOME, STATUS), FOR(VALUE(count)), MOVED(0)) \
-    X(Test, test, (TEST_ONE, STATUS), POLLING FOR(1), MOVED(0)) \
-    X(Testall, testall, (TEST_ALL, STATUS), POLLING FOR(VALUE(count)), MOVED(0)) \
-    X(Testany, testany, (TEST_ANY, STATUS), POLLING FOR(VALUE(count)), MOVED(0)) \
-    X(Testsome, testsome, (SOME, STATUS), POLLING FOR(VALUE(count)), MOVED(0)) \
+    X(Wait, wait, (REQUEST, STATUS), FOR(1), FINISHED(1)) \
+    X(Waitall, waitall, (REQUESTS, STATUS), FOR(VALUE(count)), FINISHED(VALUE(count))) \
+    X(Waitany, waitany, (WAIT_ANY, STATUS), FOR(VALUE(count)), FINISHED(VALUE(count))) \
+    X(Waitsome, waitsome, (SOME, STATUS), FOR(VALUE(count)), FINISHED(VALUE(count))) \
+    X(Test, test, (TEST_ONE, STATUS), POLLING FOR(1), FINISHED(1)) \
+    X(Testall, testall, (TEST_ALL, STATUS), POLLING FOR(VALUE(count)), FINISHED(VALUE(count))) \
+    X(Testany, testany, (TEST_ANY, STATUS), POLLING FOR(VALUE(count)), FINISHED(VALUE(count))) \
+    X(Testsome, testsome, (SOME, STATUS), POLLING FOR(VALUE(count)), FINISHED(VALUE(count))) \
     MAKER(X, Comm_dup, comm_dup, DUP, COPY) \
     MAKER(X, Comm_dup_with_info, comm_dup_with_info, DUP_INFO, COPY) \
     X(Comm_idup, comm_idup, (DUP, REQUEST), MAKING, MADE_AS(COPY) BEGAN(0)) \

@@ -59,6 +59,7 @@
 #define PREPARED(amount) tpi_request_keep(&call, (tpi_handles){request, 1, IS_FORTRAN}, amount);
 #define BEGAN(amount) MOVED(amount) PREPARED(0)
 #define STARTED(count) tpi_requests_started(&call, (tpi_handles){request, count, IS_FORTRAN});
+#define FINISHED(count) tpi_requests_finished((tpi_handles){request, count, IS_FORTRAN});
 #define FOUND_IF(found)                                                                            \
     if (found)                                                                                     \
         tpi_message_keep(&call, POINTED(Message, message));

@@ -34,6 +34,11 @@ class Monitor(MpiCase):
         operation, = [one for one in found["a"]["operations"] if one["name"] == "MPI_Sendrecv"]
         self.assertAlmostEqual(operation["seconds"]["max"] / timer["inclusive"]["max"], 1, delta=.5)
 
+    def test_a_wait_for_a_copied_request_does_not_go_to_its_variables_last_owner(self):
+        found = self.play("copies", 1)
+        self.assertEqual([figures(found[name]).get("Wait") for name in ("first", "second")],
+                         [(1, 0), (5, 0)])
+
     def test_a_collective_counts_each_ranks_own_share(self):
         found = self.play("collectives", 2)
         self.assertEqual(figures(found["MPI_COMM_WORLD"]), {

@@ -64,6 +64,21 @@ static void pairs(void) {
     MPI_Request_free(&r[1]);
 }
 
+/* One rank. MPI hands out the first request's handle again, and it is copied to the same place. */
+static void copies(void) {
+    MPI_Comm first = named_copy("first"), second = named_copy("second");
+    MPI_Request waited, posted;
+    MPI_Irecv(out, 1, MPI_INT, 0, 0, first, &waited);
+    MPI_Send(in, 1, MPI_INT, 0, 0, first);
+    MPI_Wait(&waited, statuses);
+    for (int i = 0; i < 5; i++) {
+        MPI_Irecv(out, 1, MPI_INT, 0, 0, second, &posted);
+        MPI_Send(in, 1, MPI_INT, 0, 0, second);
+        waited = posted;
+        MPI_Wait(&waited, statuses);
+    }
+}
+
 /* Two ranks. Arguments that MPI ignores are given as rubbish. */
 static void collectives(void) {
     int counts[] = {1, 3}, offsets[] = {0, 8}, own[] = {counts[rank], counts[rank]};
@@ -265,8 +280,8 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(pairs), SCENE(collectives), SCENE(family), SCENE(errors),
-                  SCENE(churn), SCENE(threads),     SCENE(inspect)};
+    } scenes[] = {SCENE(pairs),  SCENE(copies), SCENE(collectives), SCENE(family),
+                  SCENE(errors), SCENE(churn),  SCENE(threads),     SCENE(inspect)};
     const char *scene = argv[argc - 1];
     int level = strcmp(scene, "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     MPI_Init_thread(&argc, &argv, level, &level);
