@@ -6,6 +6,7 @@
 #include "runtime/job.h"
 #include "runtime/settings.h"
 
+#include <fenv.h>
 #include <limits.h>
 #include <sys/types.h>
 
@@ -30,7 +31,19 @@ typedef struct tpi_run_state {
 
 extern TPI_HIDDEN tpi_run_state tpi_run;
 
-/* run.c, for add-ons: see addon.h. */
+/* run.c. The caller has the turn. */
+
+tp_status tpi_run_initialize(int argc, char **argv);
+tp_status tpi_run_finalize(void);
+/* Makes the final report; `early` if the program goes on. */
+void tpi_run_close(bool early);
+/* With no report. */
+void tpi_run_end_measuring(void);
+
+/* inputs.c. Collective, and gives this rank's status. */
+tp_status tpi_inputs_read(int argc, char **argv);
+
+/* addon_run.c: see addon.h. */
 void tpi_run_autostart(void);
 void tpi_run_start_provisional(void);
 void tpi_run_end_provisional(void);
@@ -48,6 +61,17 @@ typedef enum tpi_turn {
 /* Waits at most that long for another thread; negative is for ever. Safe in a signal handler. */
 tpi_turn tpi_turn_take(long milliseconds);
 void tpi_turn_end(void);
+
+/* A turn in which the host keeps its errno and floating-point flags, and its traps do not fire. */
+typedef struct tpi_visit {
+    int saved_errno;
+    fenv_t environment;
+} tpi_visit;
+
+/* Fails, with a warning, if the caller already has the turn. */
+tp_status tpi_visit_enter(tpi_visit *visit);
+/* Gives `status`. */
+tp_status tpi_visit_leave(const tpi_visit *visit, tp_status status);
 
 /* identity.c: what tells runs apart. */
 

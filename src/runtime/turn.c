@@ -1,9 +1,11 @@
 /* A lock that knows its holder, so that coming back in is noticed instead of waiting for ever. */
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/lock.h"
 #include "base/process.h"
 #include "runtime/run.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 static long holder; /* a thread's id, or 0 */
@@ -33,4 +35,23 @@ void tpi_turn_end(void) {
     if (TPI_LOAD(holder) == tpi_thread_id())
         pthread_setcancelstate(cancel_state, NULL);
     TPI_PUBLISH(holder, 0);
+}
+
+tp_status tpi_visit_enter(tpi_visit *visit) {
+    static const char refusal[] = "tp_initialize, tp_flush and tp_finalize cannot be called from "
+                                  "inside one another; ignored";
+    if (tpi_turn_take(-1) != TPI_TURN_TAKEN) {
+        tpi_warn("%s", refusal);
+        return TPI_FAIL(TP_BAD_CALL, "%s", refusal);
+    }
+    visit->saved_errno = errno;
+    feholdexcept(&visit->environment);
+    return TP_OK;
+}
+
+tp_status tpi_visit_leave(const tpi_visit *visit, tp_status status) {
+    fesetenv(&visit->environment);
+    errno = visit->saved_errno;
+    tpi_turn_end();
+    return status;
 }
