@@ -46,6 +46,9 @@ class Module(Case):
                   ROOT / "tests/e2e/programs/fortran_module.f90", *pkg_config("--libs", "tinyprof"))
         self.check_everything("./a.out")
 
+    def test_a_local_flush_reports_and_the_run_goes_on(self):
+        self.assertEqual(self.call(program(), "ending=flush").stdout.count(HEADER), 2)
+
     def test_a_missing_inputs_file_is_a_status_and_a_message(self):
         self.assertIn("nowhere.inputs", self.call(program(), "nowhere.inputs", status=3).stderr)
 

@@ -14,6 +14,9 @@ program fortran_module
         call timers()
         call parameters()
         call memory()
+    else if (ending == 'flush') then
+        call tp_flush_local(status)
+        call check(status == TP_OK, 'a local flush')
     else
         call end_badly()
     end if
