@@ -5,6 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
+from mpi_support import MpiCase, tool
 from support import BINARIES, HEADER, PROGRAMS, ROOT, STAGE, Case, need, pkg_config, run, timers
 
 AMREX = Path(os.environ["AMREX_PREFIX"])
@@ -260,3 +261,13 @@ int main(int argc, char **argv) {
         done = self.solve("tiny_profiler.arena.state.limit=100KiB", status=1)
         self.assertRegex(done.stderr, 'amrex::Abort::0::.*"state"')
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "abort")
+
+
+class WithMpi(MpiCase):
+    def test_the_adapters_mpi_part_compiles(self):
+        """The AMReX that is installed has no MPI in its library, but its headers have."""
+        adapter()
+        self.call(tool("mpicxx"), "-std=c++20", "-fsyntax-only", "-DAMREX_USE_MPI", "-DBL_USE_MPI",
+                  "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", *FLAGS,
+                  *pkg_config("--cflags", "tinyprof-mpi"),
+                  *pkg_config("--variable=amrex_source", "tinyprof"), timeout=600)
