@@ -25,29 +25,37 @@ static void for_each_lock(void (*action)(tpi_lock *)) {
     }
 }
 
-/* A user arena's lock is held around its callbacks, which may use other arenas: it goes first. */
-static void for_each_user_lock(void (*action)(tpi_lock *)) {
-    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
-        if (arena->user)
-            action(&arena->user->lock);
-}
-
+/* A user arena's lock is held around its callbacks, so it goes first. They may be waiting for a
+ * lock that fork already has, so it is not waited for long: the lists are whole during a callback.
+ */
 static void before_fork(void) {
     tpi_lock_take(&tpi_registry_lock);
-    for_each_user_lock(tpi_lock_take);
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
+        if (arena->user)
+            arena->user->locked_for_fork = tpi_lock_take_unless_stuck(&arena->user->lock, true);
     for_each_lock(tpi_lock_take);
 }
 
-static void after_fork(void) {
+static void after_fork(bool in_child) {
     for_each_lock(tpi_lock_drop);
-    for_each_user_lock(tpi_lock_drop);
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
+        if (arena->user && (in_child || arena->user->locked_for_fork))
+            tpi_lock_drop(&arena->user->lock);
     tpi_lock_drop(&tpi_registry_lock);
+}
+
+static void after_fork_in_parent(void) {
+    after_fork(false);
+}
+
+static void after_fork_in_child(void) {
+    after_fork(true);
 }
 
 static void set_up(void) {
     tpi_clock_init();
     tpi_jemalloc_start();
-    pthread_atfork(before_fork, after_fork, after_fork);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 static void change_secret(tp_arena *arena) {

@@ -37,6 +37,7 @@ size_t tpi_jemalloc_resident(const tp_arena *arena);
 typedef struct tpi_user_memory {
     tp_memory callbacks;
     tpi_lock lock;
+    bool locked_for_fork;
     tpi_pool pool;
     struct tpi_span *free_spans[64]; /* by the top bit of their size */
     struct tpi_span *spare;

@@ -39,8 +39,12 @@ bool tpi_signal_is_fatal(int signal_number) {
     return false;
 }
 
+static bool is_stop_request(int number) {
+    return number == SIGTERM || number == SIGINT || number == SIGXCPU;
+}
+
 static bool is_fault(int number, const siginfo_t *info) {
-    return info->si_code > 0 && number != SIGTERM && number != SIGINT && number != SIGXCPU;
+    return info->si_code > 0 && !is_stop_request(number);
 }
 
 /* Blocks the signal and queues it with its original details. It then kills as the handler
@@ -151,6 +155,9 @@ static void report_and_end(int number, siginfo_t *info, void *context) {
         chaining |= 1U << number;
         call_previous(number, info, context);
         chaining &= ~(1U << number);
+        /* A handler that returns from a request to stop has let the run go on. */
+        if (is_stop_request(number))
+            tpi_run_survived();
     } else if (getpid() == 1 && !(info && is_fault(number, info))) {
         /* Only a fault can kill the first process of a container. abort goes on to cause one. */
         if (number != SIGABRT)

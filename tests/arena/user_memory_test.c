@@ -2,6 +2,8 @@
 #include "support/run.h"
 
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static struct {
     size_t held, budget, acquisitions, offset;
@@ -113,3 +115,33 @@ TEST(a_bad_free_reads_nothing) {
     tp_arena_free(arena, (char *)tp_arena_alloc(arena, 100) + 16);
     ck_assert_uint_eq(tp_arena_stat(arena, TP_STAT_BAD_FREES), 1);
 }
+
+#ifndef TESTS_SANITIZED
+static int in_callback, forked;
+
+static void *acquire_during_fork(void *user, size_t bytes) {
+    __atomic_store_n(&in_callback, 1, __ATOMIC_RELEASE);
+    while (!__atomic_load_n(&forked, __ATOMIC_ACQUIRE))
+        tp_arena_set(tp_arena_default(), TP_OPTION_LIMIT, 0);
+    return acquire(user, bytes);
+}
+
+static void allocate_or_fork(int number) {
+    tp_memory memory = {.size = sizeof memory, .acquire = acquire_during_fork, .release = release};
+    if (number == 0) {
+        ck_assert_ptr_nonnull(tp_arena_alloc(tp_arena_create_over("slow", &memory), 1));
+        return;
+    }
+    while (!__atomic_load_n(&in_callback, __ATOMIC_ACQUIRE))
+        usleep(100);
+    if (fork() == 0)
+        _exit(0);
+    wait(NULL);
+    __atomic_store_n(&forked, 1, __ATOMIC_RELEASE);
+}
+
+TEST(fork_does_not_wait_for_a_callback_that_uses_the_library) {
+    device.budget = 64 * MIB;
+    on_threads(2, allocate_or_fork);
+}
+#endif

@@ -87,6 +87,10 @@ class Endings(Case):
         self.assert_ended_by("SIGSEGV", output)
         self.assertTrue(output.endswith("backtrace\n"))
 
+    def test_a_run_that_survives_a_chained_handler_still_reports_at_its_end(self):
+        self.assertEqual(self.play("survives_a_chained_handler", status=0).stdout.count(HEADER), 2)
+        self.assertEqual(self.load("p.json")["meta"]["ended_by"], "exit")
+
     def test_handlers_are_optional_and_leave_at_finalize(self):
         self.assertEqual(self.play("counts_handlers", status=0).stderr, "8 1 0")
         for off in ("signals", "enabled"):

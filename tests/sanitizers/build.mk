@@ -5,7 +5,7 @@ JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 # $(call sanitized,NAME,SANITIZERS,FOLDERS)
 define sanitized
 @echo 'Unit tests with -fsanitize=$(2)'
-$(Q)set -e; if [ -z '$(and $(CHECK_LIBS),$(call links,stdio.h,puts(""),-fsanitize=$(2)))' ]; then \
++$(Q)set -e; if [ -z '$(and $(CHECK_LIBS),$(call links,stdio.h,puts(""),-fsanitize=$(2)))' ]; then \
     echo 'Skipped: Check or the sanitizer was not found.'; exit; fi; \
 $(MAKE) $(JOBS) BUILD=$(BUILD)/$(1) CPPFLAGS='$(CPPFLAGS) -DTESTS_SANITIZED -DTESTS_UNDER_$(1)' \
     CFLAGS='-O1 -g -fno-omit-frame-pointer -fsanitize=$(2) -fno-sanitize-recover=all' \

@@ -60,12 +60,17 @@ static void timer(long count) {
     NOINLINE static void name(void) {                                                              \
         TIMED(#name);                                                                              \
         KEEP(0);                                                                                   \
-    }
-LEAF(a)
-LEAF(b) LEAF(c) LEAF(d) LEAF(e) LEAF(f)
+    }                                                                                              \
+    struct name
+LEAF(a);
+LEAF(b);
+LEAF(c);
+LEAF(d);
+LEAF(e);
+LEAF(f);
 
-    /* Eight timers on two levels, so that no lookup repeats the one before it. */
-    static void tree(long count) {
+/* Eight timers on two levels, so that no lookup repeats the one before it. */
+static void tree(long count) {
     for (long i = 0; i < count; i += 8) {
         TIMED("branch");
         a(), b(), c(), d(), e(), f();

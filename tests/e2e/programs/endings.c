@@ -148,6 +148,14 @@ SCENARIO(survives_with_own_handler) {
     return got_signal != SIGTERM || tp_finalize();
 }
 
+SCENARIO(survives_a_chained_handler) {
+    signal(SIGINT, note_signal);
+    begin();
+    tp_chain_signals();
+    raise(SIGINT);
+    return got_signal != SIGINT;
+}
+
 static void report_and_exit(int number) {
     tp_emergency_report(number); /* NOLINT(bugprone-signal-handler): it is safe */
     exit(7);                     /* NOLINT(bugprone-signal-handler): programs do this */
