@@ -5,10 +5,10 @@ Usage: compare.py FOLDER [WORKLOAD ...]
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 FOLDER = Path(sys.argv[1]).resolve()
@@ -104,19 +104,31 @@ def compare(title, workload, ours, parameters, most, least):
     print(line.rstrip(), flush=True)
 
 
+def start_solver(program, words, cpu):
+    return subprocess.Popen([FOLDER / program, "params/heat.inputs", *words],
+                            text=True, stdout=subprocess.PIPE,
+                            preexec_fn=lambda: os.sched_setaffinity(0, [cpu]))
+
+
+def cpu_seconds(run, is_profiled):
+    with run:
+        assert ("v_cycle" in run.stdout.read()) == is_profiled
+        usage = os.wait4(run.pid, 0)[2]
+    return usage.ru_utime + usage.ru_stime
+
+
 def compare_solver():
-    best = {}
-    for _ in range(10 * ROUNDS):
-        for program in ("heat", "heat-disabled"):
-            words = [OFF] if program == "heat-disabled" else []
-            start = time.perf_counter()
-            output = subprocess.run([FOLDER / program, "params/heat.inputs", *words], check=True,
-                                    capture_output=True, text=True).stdout
-            best[program] = min(time.perf_counter() - start, best.get(program, 1e9))
-            assert ("v_cycle" in output) == (program == "heat")
-    extra = 100 * (best["heat"] / best["heat-disabled"] - 1)
-    print(f"example solver: {best['heat']:.4f} s, {extra:+.2f} % on -DTP_DISABLE with the profiler "
-          f"off   < 1 % {'ok' if extra < 1 else 'MISSED'}")
+    """Both share one core at the same time: the machine drifts by more than 1 % between runs."""
+    cpu = min(os.sched_getaffinity(0))
+    extra = []
+    for turn in range(6 * ROUNDS):
+        order = [("heat", []), ("heat-disabled", [OFF])][::1 if turn % 2 else -1]
+        runs = {program: start_solver(program, words, cpu) for program, words in order}
+        ratio = cpu_seconds(runs["heat"], True) / cpu_seconds(runs["heat-disabled"], False)
+        extra.append(100 * (ratio - 1))
+    low, median, high = statistics.quantiles(extra)
+    print(f"example solver: {median:+.2f} % CPU time on -DTP_DISABLE with the profiler off "
+          f"(quartiles {low:+.2f}, {high:+.2f})   < 1 % {'ok' if median < 1 else 'MISSED'}")
 
 
 def cost_of(count):
