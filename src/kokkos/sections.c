@@ -49,7 +49,7 @@ CALLBACK(create_profile_section, const char *name, uint32_t *id) {
 
 static void start(section *s) {
     if (!s->since && tpi_kokkos_core)
-        s->since = tpi_kokkos_core->moment().now;
+        s->since = tpi_kokkos_core->now();
 }
 
 static void stop(section *s) {

@@ -10,6 +10,10 @@ static tpi_moment moment(void) {
     return (tpi_moment){tpi_run.start, tpi_clock_now(), tpi_clock_tick_seconds(0), tpi_run.rank};
 }
 
+static int64_t now(void) {
+    return tpi_clock_now();
+}
+
 static void attach(const tpi_job *job) {
     tpi_clock_init();
     tpi_job_attach(job);
@@ -31,6 +35,7 @@ static const tpi_core core = {.autostart = tpi_run_autostart,
                               .save_communicator = tpi_communicator_save,
                               .start = tpi_run_start_provisional,
                               .end_run = tpi_run_end_provisional,
+                              .now = now,
                               .add_section = tpi_section_add};
 
 const tpi_core *tp_private_core(int version) {

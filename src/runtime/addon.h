@@ -26,7 +26,7 @@ typedef struct tpi_core {
     /* Safe in a signal handler. */
     tpi_moment (*moment)(void);
 
-    /* Call before main, so that the report at exit comes after the program's own exit handlers. */
+    /* Call before the first run starts. */
     void (*attach)(const tpi_job *job);
     /* The ranks can now talk, or are other ranks. Collective if a run is going. */
     void (*rejoin)(void);
@@ -47,6 +47,8 @@ typedef struct tpi_core {
     void (*start)(void);
     /* Ends a run that an add-on started, unless it is a job's: that ends at `disband`. */
     void (*end_run)(void);
+    /* The clock alone, in ticks: `moment` also measures its rate. */
+    int64_t (*now)(void);
     /* Counts a call, from the tick `since` until now, of a timer that may overlap any other. It
      * stands at the top of the tree, and has no exclusive time. */
     void (*add_section)(const char *name, int64_t since);
