@@ -71,6 +71,16 @@ void tpi_warn(const char *format, ...) {
     tpi_write_all(STDERR_FILENO, escaped, line.length + 1);
 }
 
+void tpi_warn_each(const char *messages, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += strlen(messages + at) + 1)
+        tpi_warn("%s", messages + at);
+}
+
+tp_status tpi_complain(tp_status status, const char *message) {
+    tpi_warn("%s", message);
+    return TPI_FAIL(status, "%s", message);
+}
+
 const char *tpi_errno_text(int error) {
     static const struct {
         int error;

@@ -5,6 +5,8 @@
 #include "base/compiler.h"
 #include "tinyprof/status.h"
 
+#include <stddef.h>
+
 /* Longer messages are cut. */
 enum { TPI_MESSAGE_BYTES = 2048 };
 
@@ -17,6 +19,12 @@ void tpi_set_error(const char *format, ...) TPI_PRINTF(1, 2);
 /* Prints "tinyprof: MESSAGE" as one line on stderr, with control characters escaped.
  * Safe in a signal handler; leaves errno alone. */
 void tpi_warn(const char *format, ...) TPI_PRINTF(1, 2);
+
+/* Prints each of the terminated messages in the `bytes` at `messages`. */
+void tpi_warn_each(const char *messages, size_t bytes);
+
+/* Like TPI_FAIL, and prints the message too. */
+tp_status tpi_complain(tp_status status, const char *message);
 
 /* strerror, in English, that is safe in a signal handler. */
 const char *tpi_errno_text(int error);

@@ -51,16 +51,16 @@ size_t tp_params_unused(tp_params *params, const char **out, size_t capacity) {
 const tp_definition *tp_params_definition(tp_params *params, const char *key) {
     if (!tpi_table_enter(params, key))
         return NULL;
-    const tpi_entry *entry = tpi_entry_find(params->table, tpi_full_key(params, key));
-    const tp_definition *definition = entry && entry->last ? &entry->last->shown : NULL;
+    const tpi_entry *entry = tpi_entry_defined(params, key);
+    const tp_definition *definition = entry ? &entry->last->shown : NULL;
     tpi_table_leave(params, TP_OK);
     return definition;
 }
 
 void tpi_params_mark_used(tp_params *params, const char *key) {
     tpi_lock_take(&params->table->lock);
-    tpi_entry *entry = tpi_entry_find(params->table, tpi_full_key(params, key));
-    if (entry && entry->last)
+    tpi_entry *entry = tpi_entry_defined(params, key);
+    if (entry)
         entry->used = true;
     tpi_lock_drop(&params->table->lock);
 }
@@ -143,9 +143,7 @@ typedef struct survey {
 
 static void put_unused(tpi_text *out, const tpi_entry *entry, const char *near) {
     char line[TPI_MESSAGE_BYTES];
-    tpi_text text = tpi_text_in(line, sizeof line);
-    tpi_put_origin(&text, entry->last->place);
-    tpi_put(&text, ": ");
+    tpi_text text = tpi_message_at(line, entry->last->place);
     tpi_put_definition(&text, entry);
     tpi_put(&text, " was never read");
     if (near)

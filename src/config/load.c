@@ -20,11 +20,7 @@ void tpi_load_error(tpi_load *load, tpi_place place, tp_status status, const cha
     if (load->errors > MOST_ERRORS)
         return;
     char message[TPI_MESSAGE_BYTES];
-    tpi_text text = tpi_text_in(message, sizeof message);
-    if (place.source) {
-        tpi_put_origin(&text, place);
-        tpi_put(&text, ": ");
-    }
+    tpi_text text = tpi_message_at(message, place);
     va_list arguments;
     va_start(arguments, format);
     tpi_vprintf(&text, format, arguments);

@@ -22,6 +22,15 @@ void tpi_put_origin(tpi_text *text, tpi_place place) {
         tpi_printf(text, ":%u", (unsigned)place.line);
 }
 
+tpi_text tpi_message_at(char message[TPI_MESSAGE_BYTES], tpi_place place) {
+    tpi_text text = tpi_text_in(message, TPI_MESSAGE_BYTES);
+    if (place.source) {
+        tpi_put_origin(&text, place);
+        tpi_put(&text, ": ");
+    }
+    return text;
+}
+
 static void put_shortened(tpi_text *text, const char *string) {
     size_t length = strnlen(string, SHOWN_BYTES + 1);
     tpi_printf(text, "%.*s%s", tpi_shown_bytes(string, length), string,
@@ -79,9 +88,7 @@ void tpi_deliver(tpi_table *table, tpi_place place, bool is_error, const char *m
 
 void tpi_warn_at(tpi_table *table, tpi_place place, const char *format, ...) {
     char message[TPI_MESSAGE_BYTES];
-    tpi_text text = tpi_text_in(message, sizeof message);
-    tpi_put_origin(&text, place);
-    tpi_put(&text, ": ");
+    tpi_text text = tpi_message_at(message, place);
     va_list arguments;
     va_start(arguments, format);
     tpi_vprintf(&text, format, arguments);
@@ -105,9 +112,7 @@ bool tpi_warn_if_pasted(tpi_table *table, tpi_place place, const char *text, siz
 
 TPI_PRINTF(3, 0)
 static void describe(char *message, const tpi_entry *entry, const char *format, va_list arguments) {
-    tpi_text text = tpi_text_in(message, TPI_MESSAGE_BYTES);
-    tpi_put_origin(&text, entry->last->place);
-    tpi_put(&text, ": ");
+    tpi_text text = tpi_message_at(message, entry->last->place);
     tpi_put_definition(&text, entry);
     tpi_put(&text, " ");
     tpi_vprintf(&text, format, arguments);
@@ -135,14 +140,9 @@ void tpi_reject(const tpi_entry *entry, const char *format, ...) {
     tpi_set_error("%s", message);
 }
 
-static const tpi_entry *defined(const tp_params *params, const char *key) {
-    const tpi_entry *entry = tpi_entry_find(params->table, tpi_full_key(params, key));
-    return entry && entry->last ? entry : NULL;
-}
-
 tp_status tpi_params_reject(tp_params *params, const char *key, const char *why) {
     tpi_lock_take(&params->table->lock);
-    const tpi_entry *entry = defined(params, key);
+    const tpi_entry *entry = tpi_entry_defined(params, key);
     if (entry)
         tpi_reject(entry, "%s", why);
     else
@@ -153,7 +153,7 @@ tp_status tpi_params_reject(tp_params *params, const char *key, const char *why)
 const char *tpi_params_origin(tp_params *params, const char *key, char *buffer, size_t bytes) {
     tpi_text text = tpi_text_in(buffer, bytes);
     tpi_lock_take(&params->table->lock);
-    const tpi_entry *entry = defined(params, key);
+    const tpi_entry *entry = tpi_entry_defined(params, key);
     if (entry)
         tpi_put_origin(&text, entry->last->place);
     tpi_lock_drop(&params->table->lock);
@@ -162,7 +162,7 @@ const char *tpi_params_origin(tp_params *params, const char *key, char *buffer, 
 
 void tpi_params_point_at(tp_params *params, const char *key, bool is_error, const char *message) {
     tpi_lock_take(&params->table->lock);
-    const tpi_entry *entry = key ? defined(params, key) : NULL;
+    const tpi_entry *entry = key ? tpi_entry_defined(params, key) : NULL;
     tpi_deliver(params->table, entry ? entry->last->place : (tpi_place){0}, is_error, message);
     tpi_lock_drop(&params->table->lock);
 }
@@ -183,8 +183,7 @@ void tpi_params_set_quiet(tp_params *params, bool quiet) {
 void tpi_params_flush_warnings(tp_params *params) {
     tpi_lock_take(&params->table->lock);
     tpi_text *held = &params->table->held;
-    for (size_t at = 0; at < held->length; at += strlen(held->data + at) + 1)
-        tpi_warn("%s", held->data + at);
+    tpi_warn_each(held->data, held->length);
     tpi_emptied(held);
     tpi_lock_drop(&params->table->lock);
 }

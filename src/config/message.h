@@ -18,6 +18,8 @@ int tpi_shown_bytes(const char *text, size_t length);
 
 /* inputs:14 */
 void tpi_put_origin(tpi_text *text, tpi_place place);
+/* A text in `message` that starts with "inputs:14: ", or is empty if the place has no source. */
+tpi_text tpi_message_at(char message[TPI_MESSAGE_BYTES], tpi_place place);
 /* key = "values", cut short if they are long. */
 void tpi_put_definition(tpi_text *text, const tpi_entry *entry);
 

@@ -77,6 +77,11 @@ tpi_entry *tpi_entry_get(tpi_table *table, const char *key) {
     return entry;
 }
 
+tpi_entry *tpi_entry_defined(const tp_params *params, const char *key) {
+    tpi_entry *entry = tpi_entry_find(params->table, tpi_full_key(params, key));
+    return entry && entry->last ? entry : NULL;
+}
+
 tpi_entry *tpi_entry_seek(const tp_params *params, const char *key) {
     tpi_entry *entry = tpi_entry_get(params->table, tpi_full_key(params, key));
     if (entry) {

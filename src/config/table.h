@@ -123,6 +123,8 @@ tpi_entry *tpi_entry_find(const tpi_table *table, const char *key);
 /* Finds or adds; NULL if memory ran out, or if `key` is NULL. */
 tpi_entry *tpi_entry_get(tpi_table *table, const char *key);
 
+/* The entry of a view's key if it is defined, else NULL. It does not count as asked for. */
+tpi_entry *tpi_entry_defined(const tp_params *params, const char *key);
 /* The entry of a view's key, which now counts as asked for; NULL if memory ran out. */
 tpi_entry *tpi_entry_seek(const tp_params *params, const char *key);
 /* The same, but NULL for a missing key too, with tp_last_error and `*status` set. */

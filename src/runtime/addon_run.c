@@ -40,8 +40,7 @@ void tpi_run_disband(void) {
     tpi_visit v;
     if (tpi_visit_enter(&v))
         return;
-    /* A program that gives up over a bad inputs file has nothing to report. */
-    if (tpi_run.measuring && tpi_run.failed_start && !tpi_timers_were_used()) {
+    if (tpi_run.measuring && tpi_run_gave_up()) {
         tpi_run_end_measuring();
         tpi_tools_stop();
     }

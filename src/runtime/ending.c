@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fenv.h>
-#include <signal.h>
 #include <unistd.h>
 
 /* A dying process waits this long for another thread's report, and spreads its ranks' writes over
@@ -58,7 +57,7 @@ static void report_urgently(tpi_occasion occasion, long patience, bool is_last) 
 static void report_signal(int number, bool is_last) {
     char name[TPI_SIGNAL_NAME_BYTES];
     /* These come to every rank at once, and one rank's report is enough for a log. */
-    bool to_all = number == SIGTERM || number == SIGINT || number == SIGXCPU;
+    bool to_all = tpi_signal_asks_to_stop(number);
     if (to_all && tpi_run.rank != 0)
         tpi_sleep_microseconds((long)(tpi_rank_phase() * SPREAD_MICROSECONDS));
     report_urgently((tpi_occasion){.ended_by = number ? tpi_signal_name(number, name) : "abort",
@@ -90,8 +89,7 @@ void tp_emergency_report(int signal_number) {
  * Urgent, because programs call exit from signal handlers. */
 __attribute__((destructor(101))) static void report_at_exit(void) {
     tpi_signals_await_death();
-    /* A program that gives up over a bad inputs file has nothing to report. */
-    if (!has_run() || (tpi_run.failed_start && !tpi_timers_were_used()) || tpi_run_is_dying())
+    if (!has_run() || tpi_run_gave_up() || tpi_run_is_dying())
         return;
     tpi_stream_flush(stdout);
     report_urgently((tpi_occasion){.ended_by = "exit", .complete = true},

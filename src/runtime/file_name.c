@@ -4,6 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+int tpi_file_rank(void) {
+    return tpi_run.job ? tpi_run.rank : tpi_who.launcher_rank;
+}
+
 bool tpi_file_name_has(const char *pattern, char letter) {
     for (; (pattern = strchr(pattern, '%')) && pattern[1]; pattern += 2)
         if (pattern[1] == letter)
@@ -20,7 +24,7 @@ static void expand(tpi_text *path, const char *at, const char *end) {
     for (; at < end; at++) {
         int letter = at[0] == '%' && at + 1 < end ? at[1] : 0;
         if (letter == 'r')
-            tpi_printf(path, "%d", tpi_run.job ? tpi_run.rank : tpi_who.launcher_rank);
+            tpi_printf(path, "%d", tpi_file_rank());
         else if (letter == 'p')
             tpi_printf(path, "%d", (int)getpid());
         else if (letter == 'j')

@@ -3,8 +3,6 @@
 #include "config/config.h"
 #include "runtime/run.h"
 
-#include <string.h>
-
 /* Findings wait here, because whether to print them depends on settings that come later. */
 typedef struct findings {
     tpi_text errors, warnings; /* lines, each with its terminator */
@@ -14,11 +12,6 @@ static void keep_finding(void *user, bool is_error, const char *key, const char 
     (void)key;
     findings *found = user;
     tpi_printf(is_error ? &found->errors : &found->warnings, "%s%c", message, '\0');
-}
-
-static void print_findings(const tpi_text *lines) {
-    for (size_t at = 0; at < lines->length; at += strlen(lines->data + at) + 1)
-        tpi_warn("%s", lines->data + at);
 }
 
 tp_status tpi_inputs_read(int argc, char **argv) {
@@ -42,11 +35,11 @@ tp_status tpi_inputs_read(int argc, char **argv) {
     tpi_run.settings = settings;
 
     if (tpi_run.rank == 0)
-        print_findings(&found.errors);
+        tpi_warn_each(found.errors.data, found.errors.length);
     if (tpi_run.rank == 0 && settings.enabled) {
         tpi_params_flush_warnings(params);
         tpi_params_set_quiet(params, false);
-        print_findings(&found.warnings);
+        tpi_warn_each(found.warnings.data, found.warnings.length);
     }
     if (found.errors.length)
         tpi_set_error("%s", found.errors.data);

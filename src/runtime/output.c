@@ -89,8 +89,10 @@ static void note(delivery *d, bool *told, int error, const char *what, const cha
 }
 
 /* A single failed allocation should not cost the run's only report, so each step is tried twice. */
+enum { TRIES = 2 };
+
 static bool render(const tpi_profile *profile, const tpi_report_options *options, tpi_text *text) {
-    for (int tries = 0; tries < 2; tries++) {
+    for (int tries = 0; tries < TRIES; tries++) {
         tpi_text_release(text);
         if (options ? tpi_report_text(profile, options, text) : tpi_profile_save(profile, text))
             return true;
@@ -99,12 +101,11 @@ static bool render(const tpi_profile *profile, const tpi_report_options *options
 }
 
 static bool take_snapshot(tpi_profile *profile, bool urgent) {
-    if (tpi_snapshot(profile, urgent))
-        return true;
-    tpi_profile_release(profile);
-    if (tpi_snapshot(profile, urgent))
-        return true;
-    tpi_profile_release(profile);
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (tpi_snapshot(profile, urgent))
+            return true;
+        tpi_profile_release(profile);
+    }
     return false;
 }
 

@@ -12,15 +12,10 @@
 
 tpi_run_state tpi_run = {.ranks = 1};
 
-static tp_status complain(tp_status status, const char *message) {
-    tpi_warn("%s", message);
-    return TPI_FAIL(status, "%s", message);
-}
-
 static tp_status start_measuring(void) {
     const tpi_settings *settings = &tpi_run.settings;
     if (!tpi_timers_start(&(tpi_timer_options){settings->signals, settings->device_synchronize}))
-        return complain(TP_NO_MEMORY, "out of memory; this run is not profiled");
+        return tpi_complain(TP_NO_MEMORY, "out of memory; this run is not profiled");
     tpi_output_start();
     tpi_verbose_switch(settings->verbose && tpi_run.rank == 0);
     tpi_tools_start();
@@ -71,7 +66,7 @@ void tpi_run_end_measuring(void) {
 tp_status tpi_run_initialize(int argc, char **argv) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (tpi_run.started && !tpi_run.provisional)
-        return complain(TP_BAD_CALL, "tp_initialize was called twice; the first run goes on");
+        return tpi_complain(TP_BAD_CALL, "tp_initialize was called twice; the first run goes on");
     pthread_once(&once, set_up);
     if (tpi_run.measuring)
         tpi_run_end_measuring();
@@ -84,6 +79,10 @@ tp_status tpi_run_initialize(int argc, char **argv) {
     status = tpi_job_started(started != TP_OK ? started : status);
     tpi_run.failed_start = status != TP_OK;
     return status;
+}
+
+bool tpi_run_gave_up(void) {
+    return tpi_run.failed_start && !tpi_timers_were_used();
 }
 
 /* A rank that measures nothing still takes part, or the others would wait for ever. */

@@ -31,7 +31,9 @@ typedef struct tpi_run_state {
 
 extern TPI_HIDDEN tpi_run_state tpi_run;
 
-/* run.c. The caller has the turn. */
+/* run.c. A program that gives up over a bad inputs file has nothing to report. */
+bool tpi_run_gave_up(void);
+/* For the rest, the caller has the turn. */
 
 tp_status tpi_run_initialize(int argc, char **argv);
 tp_status tpi_run_finalize(void);
@@ -92,6 +94,8 @@ void tpi_labels_capture(tpi_profile *profile);
 
 /* file_name.c. Safe in a signal handler. */
 
+/* The rank that %r stands for. */
+int tpi_file_rank(void);
 bool tpi_file_name_has(const char *pattern, char letter);
 /* Expands %r, %p, %j and %%, and makes the name absolute. With `own`, a rank's name differs from
  * the job's even without %r. False if it is too long. */
@@ -164,6 +168,8 @@ void tpi_signals_stop(void);
 /* Waits while another thread reports a fatal signal, so that a crash cannot end as an exit. */
 void tpi_signals_await_death(void);
 bool tpi_signal_is_fatal(int signal_number);
+/* SIGTERM, SIGINT and SIGXCPU. */
+bool tpi_signal_asks_to_stop(int signal_number);
 void tpi_signal_yield(int number);
 void tpi_signal_retake(int number, bool chain);
 

@@ -39,12 +39,12 @@ bool tpi_signal_is_fatal(int signal_number) {
     return false;
 }
 
-static bool is_stop_request(int number) {
-    return number == SIGTERM || number == SIGINT || number == SIGXCPU;
+bool tpi_signal_asks_to_stop(int signal_number) {
+    return signal_number == SIGTERM || signal_number == SIGINT || signal_number == SIGXCPU;
 }
 
 static bool is_fault(int number, const siginfo_t *info) {
-    return info->si_code > 0 && !is_stop_request(number);
+    return info->si_code > 0 && !tpi_signal_asks_to_stop(number);
 }
 
 /* Blocks the signal and queues it with its original details. It then kills as the handler
@@ -156,7 +156,7 @@ static void report_and_end(int number, siginfo_t *info, void *context) {
         call_previous(number, info, context);
         chaining &= ~(1U << number);
         /* A handler that returns from a request to stop has let the run go on. */
-        if (is_stop_request(number))
+        if (tpi_signal_asks_to_stop(number))
             tpi_run_survived();
     } else if (getpid() == 1 && !(info && is_fault(number, info))) {
         /* Only a fault can kill the first process of a container. abort goes on to cause one. */

@@ -55,7 +55,7 @@ int tpi_timeline_write(const tpi_occasion *occasion, tpi_timeline *timeline) {
     const char *pattern = tpi_run.settings.trace_file;
     tpi_trace_file file = {.path = timeline->path,
                            .host = tpi_who.host,
-                           .rank = tpi_run.job ? tpi_run.rank : tpi_who.launcher_rank,
+                           .rank = tpi_file_rank(),
                            .in_job = tpi_run.ranks > 1 || tpi_file_name_has(pattern, 'r'),
                            .patience =
                                occasion->urgent && !occasion->complete ? PATIENCE_SECONDS : 0};

@@ -40,10 +40,8 @@ void tpi_turn_end(void) {
 tp_status tpi_visit_enter(tpi_visit *visit) {
     static const char refusal[] = "tp_initialize, tp_flush and tp_finalize cannot be called from "
                                   "inside one another; ignored";
-    if (tpi_turn_take(-1) != TPI_TURN_TAKEN) {
-        tpi_warn("%s", refusal);
-        return TPI_FAIL(TP_BAD_CALL, "%s", refusal);
-    }
+    if (tpi_turn_take(-1) != TPI_TURN_TAKEN)
+        return tpi_complain(TP_BAD_CALL, refusal);
     visit->saved_errno = errno;
     feholdexcept(&visit->environment);
     return TP_OK;
