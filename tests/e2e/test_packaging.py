@@ -1,4 +1,4 @@
-"""The install as others consume it: symbols, pkg-config, CMake, the tarball and a git URL."""
+"""The install as others consume it: headers, pkg-config, CMake, the tarball and a git URL."""
 import os
 import re
 import shutil
@@ -40,17 +40,6 @@ class Consumer(Case):
 
 
 class Interface(Case):
-    def test_the_exported_symbols_are_the_promised_ones(self):
-        """A new function is added to exported_symbols.txt. Removing one changes ABI in core.mk."""
-        lines = run("nm", "-D", "--defined-only", STAGE / "lib/libtinyprof.so").stdout.splitlines()
-        self.assertEqual({line.split()[-1] for line in lines},
-                         set((ROOT / "tests/e2e/exported_symbols.txt").read_text().split()))
-
-    def test_the_libraries_have_their_sonames(self):
-        for name in "libtinyprof.so", "libtinyprof-plugin.so":
-            self.assertIn(f"soname: [{name}.0]", run("readelf", "-d", STAGE / "lib" / name).stdout)
-            self.assertEqual((STAGE / f"lib/{name}.0").resolve().name, f"{name}.{VERSION}")
-
     def test_each_header_compiles_alone(self):
         need("g++")
         outside = {"amrex_adapter.hpp", "mpi.h"}

@@ -29,5 +29,5 @@ ifeq ($(and $(call have,$(MPICH_CC)),$(filter-out $(MPICH_CC),$(MPICC))),)
 	@echo 'Skipped the tests on a second MPI: $(MPICH_CC) was not found, or is the first.'
 else
 	$(Q)$(MAKE) BUILD=$(BUILD)/mpich MPICC=$(MPICH_CC) test-e2e \
-	    ONLY='$(basename $(notdir $(wildcard tests/e2e/test_mpi*.py)))'
+	    ONLY='test_release.MpiInterface $(basename $(notdir $(wildcard tests/e2e/test_mpi*.py)))'
 endif
