@@ -32,7 +32,7 @@ ONLY_BUILDING := $(and $(LATER),$(if $(filter-out all run install,$(LATER)),,yes
 
 setup: $(filter clean,$(GOALS))
 	$(Q)TOOL_CACHE='$(TOOL_CACHE)' AMREX_PREFIX='$(AMREX_PREFIX)' \
-	    sh src/setup.sh $(if $(ONLY_BUILDING),build,all)
+	    sh src/packaging/setup.sh $(if $(ONLY_BUILDING),build,all)
 clean:
 	rm -rf $(BUILD)
 ifneq ($(LATER),)
@@ -50,13 +50,13 @@ help:
 
 else
 
-include src/detect.mk
-include src/core.mk
-include $(sort $(wildcard src/*/build.mk))
-include src/install.mk
+include src/packaging/detect.mk
+include src/packaging/core.mk
+include $(sort $(wildcard src/*/build.mk src/*/*/build.mk))
+include src/packaging/install.mk
 include $(wildcard docs/examples/build.mk)
 include tests/tests.mk
-include $(sort $(wildcard tests/*/build.mk))
+include $(sort $(wildcard tests/*/build.mk tests/*/*/build.mk))
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 

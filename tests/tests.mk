@@ -10,7 +10,7 @@ CACHED_NODE := $(wildcard $(TOOL_CACHE)/nodejs/alone)
 export PATH := $(if $(CACHED_NODE),$(CACHED_NODE):)$(PATH)
 HAVE_NODE := $(or $(CACHED_NODE),$(call have,node))
 
-UNIT_FOLDERS := $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*_test.c))))
+UNIT_FOLDERS := $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*_test.c tests/*/*/*_test.c))))
 TEST_FLAGS := -Itests $(CHECK_CFLAGS) $(JANSSON_CFLAGS) -Wno-conversion -Wno-pedantic -Wno-format-nonliteral
 $(BUILD)/obj/tests/%.o: PART_FLAGS += $(TEST_FLAGS)
 
@@ -22,8 +22,8 @@ $(BUILD)/tests/$(1): $(call objects,$(wildcard tests/$(1)/*.c tests/support/*.c)
 	$(Q)$$(CC) $$(CFLAGS) $$(LDFLAGS) $$(filter %.o,$$^) $$(filter %.a,$$^) $$(UNIT_LIBS) \
 	    $(CHECK_LIBS) $(JANSSON_LIBS) $(CORE_LIBS) -o $$@
 
-.PHONY: test-$(1)
-test-$(1): $(BUILD)/tests/$(1)
+.PHONY: test-$(notdir $(1))
+test-$(notdir $(1)): $(BUILD)/tests/$(1)
 	$(Q)$$<
 endef
 

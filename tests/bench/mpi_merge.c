@@ -1,8 +1,8 @@
 /* A large job's reduction, in one process. Every merge is really made, and timed in CPU time. Each
  * rank has a clock of its own, which waits for its children's as it would in the job. */
 #include "base/compiler.h"
-#include "profile/flatten.h"
-#include "profile/wire.h"
+#include "core/profile/flatten.h"
+#include "core/profile/wire.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The scale of `tinyprof report`. Usage: report TINYPROF SCRATCH_FILE */
 #include "base/file.h"
-#include "profile/flatten.h"
-#include "profile/save.h"
+#include "core/profile/flatten.h"
+#include "core/profile/save.h"
 
 #include <fcntl.h>
 #include <jansson.h>

@@ -37,7 +37,7 @@ class Help(Case):
             names = {*words[1:], *sum(flags, ())} - {"", *(["-h", "--help"] if words else [])}
             section = sections.get(words[0], "") if words else general
             with self.subTest(words):
-                self.assertTrue(section, "src/cli/tinyprof.1.in has no section for it")
+                self.assertTrue(section, "src/command/cli/tinyprof.1.in has no section for it")
                 self.assertEqual(names - set(re.findall(r"[\w-]+", section)), set())
 
     def test_the_manual_is_valid(self):

@@ -35,7 +35,7 @@ class AgreesWithAmrex(Params):
             self.assertEqual(self.values("--as", "double", "dumped"), numbers)
 
     def test_every_edge_case_agrees(self):
-        for line in (ROOT / "tests/config/edge-cases.jsonl").read_bytes().splitlines():
+        for line in (ROOT / "tests/core/params/edge-cases.jsonl").read_bytes().splitlines():
             case = json.loads(line)
             with self.subTest(case["name"]):
                 folder = self.folder / case["name"]

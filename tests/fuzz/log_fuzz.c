@@ -1,7 +1,7 @@
 /* Reads any bytes as a log. What is read must make a page, and must not differ from itself. */
-#include "profile/log/log.h"
-#include "report/diff/diff.h"
-#include "report/html/html.h"
+#include "command/amrex_log/log.h"
+#include "command/diff/diff.h"
+#include "command/html/html.h"
 
 #include <stdlib.h>
 

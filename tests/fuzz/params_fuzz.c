@@ -1,5 +1,5 @@
 /* Any bytes as an inputs file. What it defines must read back the same from its dump. */
-#include "config/dump/dump.h"
+#include "command/params/dump.h"
 #include "params_target.h"
 
 static void check_dump(tp_params *trial, const char *key, const tp_definition *definition) {

@@ -1,12 +1,12 @@
 /* Whatever the loader accepts must be written in every format, within 100 columns, must read back
  * to the same report, and must merge with itself. */
-#include "profile/load/load.h"
-#include "profile/merge.h"
-#include "profile/save.h"
-#include "report/export/csv.h"
-#include "report/export/folded.h"
-#include "report/html/html.h"
-#include "report/width.h"
+#include "command/export/csv.h"
+#include "command/export/folded.h"
+#include "command/html/html.h"
+#include "command/load/load.h"
+#include "core/profile/merge.h"
+#include "core/profile/save.h"
+#include "core/text/width.h"
 
 #include <stdlib.h>
 #include <string.h>

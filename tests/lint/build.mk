@@ -25,13 +25,25 @@ $(BUILD)/lint/%.cpp.ok: %.cpp $(LINT_INPUTS)
 	$(Q)clang-tidy --quiet $< -- -std=c++17 $(LINT_FLAGS) 2>/dev/null
 	@touch $@
 
-.PHONY: lint lint-c lint-scripts format
+# Debian's Python, which has the libclang module.
+CLANG_PYTHON ?= /usr/bin/python3
+$(BUILD)/lint/%.facts: % tests/lint/facts.py $(LINT_INPUTS)
+	@mkdir -p $(@D)
+	$(Q)$(CLANG_PYTHON) tests/lint/facts.py $< $(if $(filter %.c,$<),-std=c11,-std=c++17) \
+	    $(LINT_FLAGS) >$@
+
+.PHONY: lint lint-c lint-structure lint-scripts format
 lint: lint-c lint-scripts
+
+STRUCTURE_FACTS = $(patsubst %,$(BUILD)/lint/%.facts,include/tinyprof.hpp \
+    $(filter-out $(LINT_SKIP),$(filter src/%,$(call tracked,c cpp))))
+lint-structure:
+	$(Q)$(MAKE) -s $(CONFIG) $(STRUCTURE_FACTS)
+	$(Q)$(PYTHON) tests/lint/structure.py $(STRUCTURE_FACTS)
 
 # A make of its own, because LINT_SKIP is complete only when every part has been read.
 lint-c:
 	$(Q)clang-format --dry-run --Werror $(LINT_FILES)
-	$(Q)$(PYTHON) tests/lint/layers.py
 	$(if $(LINT_SKIP),@echo 'Skipped clang-tidy for want of their headers: $(LINT_SKIP)')
 	$(Q)$(MAKE) $(CONFIG) \
 	    $(patsubst %,$(BUILD)/lint/%.ok,$(filter-out $(LINT_SKIP),$(filter %.c %.cpp,$(LINT_FILES))))

@@ -23,7 +23,7 @@ test-tsan: export TESTS_SPAWN := 1
 test-tsan: export TSAN_OPTIONS := detect_deadlocks=0 atexit_sleep_ms=0 halt_on_error=1 \
     suppressions=$(CURDIR)/tests/sanitizers/tsan.supp
 test-tsan:
-	$(call sanitized,tsan,thread,$(filter arena config hooks runtime timer tools,$(UNIT_FOLDERS)))
+	$(call sanitized,tsan,thread,$(filter $(addprefix core/,arena params hooks run settings timer timeline),$(UNIT_FOLDERS)))
 
 test-no-jemalloc:
 	@echo 'Unit tests and the example with JEMALLOC=0'

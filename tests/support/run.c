@@ -1,7 +1,7 @@
 #include "support/run.h"
 
 #include "base/clock.h"
-#include "runtime/run.h"
+#include "core/run/run.h"
 
 #include <pthread.h>
 #include <stdio.h>

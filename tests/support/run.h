@@ -3,7 +3,7 @@
 #define TESTS_SUPPORT_RUN_H
 
 #include "base/compiler.h"
-#include "profile/profile.h"
+#include "core/profile/profile.h"
 #include "support/test.h"
 #include "tinyprof.h"
 

@@ -1,0 +1,140 @@
+#include "addons/mpi/life.h"
+
+#include "addons/mpi/call.h"
+#include "addons/mpi/capture.h"
+#include "addons/mpi/faults.h"
+#include "addons/mpi/foreign.h"
+#include "addons/mpi/team.h"
+#include "tinyprof/run.h"
+#include "tinyprof/timer.h"
+
+const tpi_core *tpi_mpi_core;
+
+static enum { NOT_YET, RUNNING, OVER } stage;
+static int wanted = TPI_MONITOR_IDLE;
+static bool saw_init, has_old_figures;
+static int64_t resident_before_init, resident_change;
+
+static void switch_monitor(void) {
+    if (stage == RUNNING && wanted != TPI_MONITOR_OFF)
+        tpi_comms_predefined(resident_change);
+    TPI_PUBLISH(tpi_monitor, stage == RUNNING ? wanted : TPI_MONITOR_OFF);
+}
+
+/* A monitor that is off sees no communicator freed, so it must not trust its records later. */
+static void start(bool monitor) {
+    if (has_old_figures || !monitor)
+        tpi_comms_reset(!monitor);
+    has_old_figures = false;
+    wanted = monitor ? TPI_MONITOR_ON : TPI_MONITOR_OFF;
+    switch_monitor();
+    tpi_faults_chain();
+}
+
+static void stop(void) {
+    if (wanted != TPI_MONITOR_ON)
+        return;
+    has_old_figures = true;
+    wanted = TPI_MONITOR_IDLE;
+    if (stage == RUNNING)
+        TPI_STORE(tpi_monitor, wanted);
+}
+
+/* MPI_Finalize first deletes MPI_COMM_SELF's attributes, the newest first. So this runs while MPI
+ * still works, after the program's own clean-up, and from any language. */
+static int at_finalize(MPI_Comm comm, int key, void *value, void *user) {
+    (void)comm, (void)value, (void)user;
+    tpi_mpi_core->disband();
+    tpi_team_disband();
+    PMPI_Comm_free_keyval(&key);
+    stage = OVER;
+    switch_monitor();
+    return MPI_SUCCESS;
+}
+
+static void begin_running(void) {
+    int level = MPI_THREAD_MULTIPLE, key = MPI_KEYVAL_INVALID;
+    PMPI_Query_thread(&level);
+    tpi_mpi_threaded = level == MPI_THREAD_MULTIPLE;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    stage = RUNNING;
+    switch_monitor();
+}
+
+static bool was_initialized(void) {
+    int initialized = 0;
+    return PMPI_Initialized(&initialized) == MPI_SUCCESS && initialized;
+}
+
+bool tpi_mpi_is_running(void) {
+    int finalized = 1;
+    if (tpi_mpi_core && stage == NOT_YET && was_initialized() &&
+        PMPI_Finalized(&finalized) == MPI_SUCCESS && !finalized)
+        begin_running();
+    return stage == RUNNING;
+}
+
+void tpi_mpi_before_init(void) {
+    saw_init = true;
+    if (tpi_mpi_core && stage == NOT_YET && tpi_mpi_is_foreign(NULL))
+        stage = OVER;
+    if (!tpi_mpi_core || stage != NOT_YET)
+        return;
+    tpi_faults_before_init();
+    resident_before_init = tpi_resident_bytes();
+    if (wanted == TPI_MONITOR_ON)
+        tp_begin("MPI_Init");
+}
+
+int tpi_mpi_after_init(int result) {
+    if (!tpi_mpi_core || stage != NOT_YET)
+        return result;
+    resident_change = tpi_resident_bytes() - resident_before_init;
+    tpi_faults_after_init();
+    bool timed = wanted == TPI_MONITOR_ON;
+    if (result == MPI_SUCCESS) {
+        begin_running();
+        tpi_mpi_core->rejoin();
+    }
+    if (timed)
+        tp_end("MPI_Init");
+    if (result == MPI_SUCCESS)
+        tpi_mpi_core->autostart();
+    return result;
+}
+
+void tpi_mpi_before_abort(void) {
+    tp_emergency_report(0);
+}
+
+tp_status tpi_mpi_fail(tp_status status, const char *message) {
+    if (tpi_mpi_core)
+        tpi_mpi_core->set_error("%s", message);
+    return status;
+}
+
+/* Calls no MPI, since `tinyprof run` loads us into shells too. glibc passes main's arguments. */
+__attribute__((constructor(101))) static void load(int argc, char **argv) {
+    static const tpi_job job = {.join = tpi_team_join,
+                                .broadcast = tpi_team_broadcast,
+                                .merge = tpi_team_merge,
+                                .agree = tpi_team_agree,
+                                .start = start,
+                                .stop = stop,
+                                .capture = tpi_comms_capture};
+    (void)argc;
+    tpi_mpi_core = tp_private_core(TPI_CORE_VERSION);
+    if (tpi_mpi_core && tpi_mpi_is_foreign(argv))
+        tpi_mpi_core = NULL;
+    if (!tpi_mpi_core)
+        return;
+    tpi_faults_at_load();
+    tpi_mpi_core->attach(&job);
+}
+
+__attribute__((destructor)) static void unload(void) {
+    if (tpi_mpi_core && !saw_init && wanted != TPI_MONITOR_OFF && was_initialized())
+        tpi_mpi_core->warn("this program's MPI calls were not seen: link libtinyprof-mpi before "
+                           "the MPI library, and build it with the same MPI and its Fortran parts");
+}

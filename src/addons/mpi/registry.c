@@ -1,0 +1,152 @@
+#include "addons/mpi/registry.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+enum { BUCKETS = 4096, FIRST_SERIAL = 3 };
+
+tpi_lock tpi_comms_lock;
+bool tpi_mpi_threaded;
+
+tpi_comm tpi_no_comm = {.serial = 1,
+                        .about.listed = {.id = "none", .name = "(no communicator)", .made_by = ""}};
+tpi_comm tpi_older_comms = {
+    .serial = 2,
+    .about.listed = {.id = "older", .name = "(freed earlier)", .made_by = "", .freed = true},
+    .next = &tpi_no_comm};
+tpi_comm *tpi_comms = &tpi_older_comms;
+
+static tpi_comm *buckets[BUCKETS], *unused;
+static tpi_comm *freed[TPI_FREED_KEPT];
+static uint64_t freed_count, next_serial = FIRST_SERIAL;
+static tpi_pool pool;
+
+static tpi_comm **bucket_of(MPI_Comm handle) {
+    return &buckets[tpi_hash_word((uint64_t)(uintptr_t)handle) % BUCKETS];
+}
+
+static tpi_comm *search(MPI_Comm handle) {
+    tpi_comm *record = TPI_ACQUIRE(*bucket_of(handle));
+    while (record && TPI_ACQUIRE(record->handle) != handle)
+        record = TPI_ACQUIRE(record->next_in_bucket);
+    return record;
+}
+
+/* A search without the lock can miss, if a record on its way moves to another bucket. */
+tpi_comm *tpi_comm_find(MPI_Comm handle) {
+    if (handle == MPI_COMM_NULL)
+        return NULL;
+    tpi_comm *record = search(handle);
+    if (TPI_LIKELY(record))
+        return record;
+    tpi_lock_take(&tpi_comms_lock);
+    record = search(handle);
+    tpi_lock_drop(&tpi_comms_lock);
+    return record;
+}
+
+static void unlink_handle(tpi_comm *record) {
+    tpi_comm **link = bucket_of(record->handle);
+    while (*link != record)
+        link = &(*link)->next_in_bucket;
+    TPI_PUBLISH(*link, record->next_in_bucket);
+    TPI_STORE(record->handle, MPI_COMM_NULL);
+}
+
+static void clear_figures(tpi_comm *record) {
+    memset(record->totals, 0, sizeof record->totals);
+    memset(record->recent, 0, sizeof record->recent);
+}
+
+/* A call may still be in progress on it; that call then finds another serial, and adds nothing. */
+static void recycle(tpi_comm *record) {
+    tpi_comm_lock(record);
+    TPI_STORE(record->serial, 0);
+    clear_figures(record);
+    tpi_comm_unlock(record);
+    record->next_unused = unused;
+    unused = record;
+}
+
+static void fold(tpi_comm *record) {
+    tpi_about *sum = &tpi_older_comms.about;
+    sum->listed.folded++;
+    sum->listed.size = TPI_MAX(sum->listed.size, record->shape.size);
+    sum->made_bytes += record->about.made_bytes;
+    sum->freed_bytes += record->about.freed_bytes;
+    tpi_comm_lock(record);
+    for (size_t i = 0; i < TPI_OPERATIONS; i++)
+        tpi_totals_add(&tpi_older_comms.totals[i], record->totals[i]);
+    tpi_comm_unlock(record);
+    recycle(record);
+}
+
+static void retire(tpi_comm *record) {
+    unlink_handle(record);
+    record->about.listed.freed = true;
+    tpi_comm **place = &freed[freed_count++ % TPI_FREED_KEPT];
+    if (*place)
+        fold(*place);
+    *place = record;
+}
+
+static tpi_comm *take_record(void) {
+    tpi_comm *record = unused;
+    if (record) {
+        unused = record->next_unused;
+    } else if ((record = tpi_pool_lines(&pool, sizeof *record))) {
+        record->handle = MPI_COMM_NULL;
+        record->next = tpi_comms;
+        TPI_PUBLISH(tpi_comms, record);
+    }
+    return record;
+}
+
+tpi_comm *tpi_comm_add(MPI_Comm handle, const tpi_shape *shape, const tpi_about *about) {
+    tpi_lock_take(&tpi_comms_lock);
+    /* The handle's last owner was freed unseen, or another thread has yet to say so. */
+    tpi_comm *record = search(handle);
+    if (record)
+        retire(record);
+    if ((record = take_record())) {
+        record->shape = *shape;
+        record->about = *about;
+        record->children = 0;
+        TPI_PUBLISH(record->serial, next_serial++);
+        TPI_PUBLISH(record->next_in_bucket, *bucket_of(handle));
+        TPI_PUBLISH(record->handle, handle);
+        TPI_PUBLISH(*bucket_of(handle), record);
+    }
+    tpi_lock_drop(&tpi_comms_lock);
+    return record ? record : &tpi_no_comm;
+}
+
+void tpi_comm_freed(tpi_comm *record, uint64_t serial, int64_t resident_change) {
+    tpi_lock_take(&tpi_comms_lock);
+    if (serial >= FIRST_SERIAL && record->serial == serial) {
+        record->about.freed_bytes = resident_change;
+        if (!record->about.listed.freed)
+            retire(record);
+    }
+    tpi_lock_drop(&tpi_comms_lock);
+}
+
+void tpi_comms_reset(bool live_too) {
+    tpi_lock_take(&tpi_comms_lock);
+    for (tpi_comm *record = tpi_comms; record; record = record->next) {
+        bool is_freed = record->about.listed.freed;
+        if (record->serial >= FIRST_SERIAL && (is_freed || live_too)) {
+            if (!is_freed)
+                unlink_handle(record);
+            recycle(record);
+        } else {
+            tpi_comm_lock(record);
+            clear_figures(record);
+            tpi_comm_unlock(record);
+        }
+    }
+    memset(freed, 0, sizeof freed);
+    tpi_about *sum = &tpi_older_comms.about;
+    sum->made_bytes = sum->freed_bytes = sum->listed.folded = sum->listed.size = 0;
+    tpi_lock_drop(&tpi_comms_lock);
+}

@@ -1,0 +1,72 @@
+/* The C functions of MPI that are replaced. */
+#include "addons/mpi/life.h"
+#include "addons/mpi/wrap.h"
+
+#define IS_FORTRAN false
+#define VALUE(name) (name)
+#define HANDLE(Kind, name) (name)
+#define POINTED(Kind, name) (*(name))
+#define IN_PLACE(buffer) ((buffer) == MPI_IN_PLACE)
+#define NO_STATUS MPI_STATUS_IGNORE
+#define C_STATUS status
+
+typedef const void *c_IN;
+typedef void *c_OUT;
+typedef int c_INT, *c_INT_OUT;
+typedef const int *c_INTS;
+typedef const MPI_Aint *c_ADDRESSES;
+typedef MPI_Datatype c_TYPE;
+typedef const MPI_Datatype *c_TYPES;
+typedef MPI_Op c_OP;
+typedef MPI_Comm c_COMM, *c_COMM_OUT;
+typedef MPI_Group c_GROUP;
+typedef MPI_Info c_INFO;
+typedef const MPI_Info *c_INFOS;
+typedef MPI_Request *c_REQUEST;
+typedef MPI_Message *c_MESSAGE;
+typedef MPI_Status *c_STATUS;
+typedef const char *c_STRING;
+typedef char **c_STRINGS, ***c_STRING_LISTS;
+
+#define DECLARE(KIND, name) , c_##KIND name
+#define FUNCTION(Function, Name, PARAMETERS, before, after)                                        \
+    EXPORTED int MPI_##Function(JOINED(EACH(DECLARE, PARAMETERS))) {                               \
+        WATCH(Name, PMPI_##Function(JOINED(EACH(PASS, PARAMETERS))), before, after)                \
+    }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own */
+
+#define c_COUNT int
+#define c_COUNTS const int *
+#define c_OFFSETS const int *
+#define WRAPPER(Name, name, ...) FUNCTION(Name, Name, __VA_ARGS__)
+TPI_CALLS(WRAPPER)
+
+/* The forms for large counts are counted under the usual name. */
+#undef c_COUNT
+#undef c_COUNTS
+#undef c_OFFSETS
+#define c_COUNT MPI_Count
+#define c_COUNTS const MPI_Count *
+#define c_OFFSETS const MPI_Aint *
+#define LARGE_WRAPPER(Name, name, ...) FUNCTION(Name##_c, Name, __VA_ARGS__)
+#if MPI_VERSION >= 4
+TPI_BUFFER_CALLS(LARGE_WRAPPER)
+#endif
+
+EXPORTED int MPI_Init(int *argc, char ***argv) {
+    tpi_mpi_before_init();
+    return tpi_mpi_after_init(PMPI_Init(argc, argv));
+}
+
+EXPORTED int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+    tpi_mpi_before_init();
+    return tpi_mpi_after_init(PMPI_Init_thread(argc, argv, required, provided));
+}
+
+EXPORTED int MPI_Abort(MPI_Comm comm, int code) {
+    tpi_mpi_before_abort();
+    return PMPI_Abort(comm, code);
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,3 +1,0 @@
-# The C++ header, and the AMReX adapter. Applications compile it, so that `make` needs no AMReX.
-
-INSTALL_FILES += include/tinyprof.hpp:include src/amrex/tinyprof_amrex.cpp:share/tinyprof

@@ -1,0 +1,28 @@
+/* Reading TinyProfiler's tables out of an AMReX job log. */
+#ifndef TPI_AMREX_LOG_LOG_H
+#define TPI_AMREX_LOG_LOG_H
+
+#include "core/profile/profile.h"
+#include "tinyprof/status.h"
+
+#include <stdio.h>
+
+/* The row in which AMReX adds up its smallest timers. */
+#define TPI_LOG_OTHER "Other"
+/* Labels. The last is there only if the log shows several ranks but not how many; meta.ranks is
+ * then 1, so that calls stay as they were printed. */
+#define TPI_LOG_VERSION_LABEL "AMReX"
+#define TPI_LOG_THREADS_LABEL "OpenMP threads"
+#define TPI_LOG_RANKS_LABEL "ranks"
+
+/* Scans `already_read`, then the rest of `file` (if not NULL), in bounded memory, and gives the
+ * last report. `name` is for messages. `out` need not be initialised; after a failure it is empty
+ * and tp_last_error has the name and the cause. TP_NOT_FOUND: the text holds no report.
+ *
+ * meta.from_log is set, and `timers` repeats `flat` with every row at the top. An arena has `flat`
+ * but no sites, and its peak is only that of its largest row. What is lost from a log that was cut
+ * short or damaged gets a warning on stderr, and makes meta.complete false. */
+tp_status tpi_log_read(FILE *file, const char *already_read, size_t already_bytes, const char *name,
+                       tpi_profile *out);
+
+#endif

@@ -1,0 +1,217 @@
+#include "command/amrex_log/syntax.h"
+
+#include "base/compiler.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t"
+#define DIGITS "0123456789"
+
+enum { MAX_COUNT_DIGITS = 18, SHORTEST_RULE = 10 };
+/* Far above any real figure, and low enough for sums and ratios to stay finite. */
+static const double largest_seconds = 1e30;
+
+/* Takes words off the end of a line. */
+typedef struct words {
+    char *line;
+    size_t left;
+    const char *word;
+    size_t length;
+} words;
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+static bool take_word(words *w) {
+    size_t end = w->left;
+    while (w->left && !is_blank(w->line[w->left - 1]))
+        w->left--;
+    w->word = w->line + w->left;
+    w->length = end - w->left;
+    while (w->left && is_blank(w->line[w->left - 1]))
+        w->left--;
+    return w->length > 0;
+}
+
+static bool take_count(words *w, uint64_t *count) {
+    if (!take_word(w) || w->length > MAX_COUNT_DIGITS || strspn(w->word, DIGITS) != w->length)
+        return false;
+    *count = strtoull(w->word, NULL, 10);
+    return true;
+}
+
+static bool read_seconds(const char *word, size_t length, double *seconds) {
+    char copy[64], *end = NULL;
+    if (!length || length >= sizeof copy || strspn(word, DIGITS ".eE+-") < length)
+        return false;
+    memcpy(copy, word, length);
+    copy[length] = '\0';
+    *seconds = strtod(copy, &end);
+    bool valid = !*end && fabs(*seconds) < largest_seconds;
+    /* Rounding, or timers that overlap, can leave an exclusive time below zero. */
+    *seconds = *seconds > 0 ? *seconds : 0;
+    return valid;
+}
+
+static bool take_seconds(words *w, double *seconds) {
+    return take_word(w) && read_seconds(w->word, w->length, seconds);
+}
+
+static bool take_bytes(words *w, double *bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    uint64_t count = 0;
+    take_word(w);
+    for (size_t i = 0; i < TPI_COUNT(units); i++) {
+        if (strlen(units[i]) == w->length && memcmp(units[i], w->word, w->length) == 0) {
+            bool found = take_count(w, &count);
+            /* AMReX moves to the next unit at 10000, so "9 KiB" is at least 10000 B. */
+            *bytes = ldexp(i && count == 9 ? 10000 / 1024.0 : (double)count, 10 * (int)i);
+            return found && *bytes < 0x1p62;
+        }
+    }
+    return false;
+}
+
+static bool take_byte_spread(words *w, bool three, tpi_spread *bytes) {
+    if (!take_bytes(w, &bytes->max))
+        return false;
+    bytes->min = bytes->avg = bytes->max;
+    return !three || (take_bytes(w, &bytes->avg) && take_bytes(w, &bytes->min));
+}
+
+bool tpi_log_total(const char *line, tpi_spread *seconds) {
+    double *fields[] = {&seconds->min, &seconds->avg, &seconds->max};
+    const char *at = strchr(line, ':');
+    if (!at)
+        return false;
+    at++;
+    for (size_t i = 0; i < TPI_COUNT(fields); i++) {
+        at += strspn(at, BLANKS);
+        const char *dots = strstr(at, "...");
+        size_t length = strcspn(at, BLANKS);
+        if (dots)
+            length = TPI_MIN(length, (size_t)(dots - at));
+        if (!read_seconds(at, length, fields[i]) || (!dots && i + 1 < TPI_COUNT(fields)))
+            return false;
+        at = dots ? dots + 3 : at;
+    }
+    return true;
+}
+
+/* Open MPI also tags the place where it split a line between two reads. */
+static void drop_inner_tags(char *line, const char *tag) {
+    size_t length = strlen(tag);
+    char *to = strstr(line, tag);
+    for (const char *from = to; from;) {
+        const char *next = strstr(from += length, tag);
+        size_t kept = next ? (size_t)(next - from) : strlen(from) + 1;
+        memmove(to, from, kept);
+        to += kept;
+        from = next;
+    }
+}
+
+char *tpi_log_strip(char *line, const char *sample) {
+    char *at = line += strspn(line, BLANKS);
+    for (const char *like = sample; *like;) {
+        size_t digits = strspn(like, DIGITS);
+        if (is_blank(*like)) {
+            like++;
+            continue;
+        }
+        at += strspn(at, BLANKS);
+        size_t matched = digits ? strspn(at, DIGITS) : *at == *like;
+        if (!matched)
+            return line;
+        at += matched;
+        like += digits ? digits : 1;
+    }
+    if (strstr(sample, "<stdout>"))
+        drop_inner_tags(at, sample);
+    return at + strspn(at, BLANKS);
+}
+
+size_t tpi_log_rule(const char *line) {
+    size_t dashes = strspn(line, "-");
+    return dashes >= SHORTEST_RULE && !line[dashes] ? dashes : 0;
+}
+
+/* The "Name" that stands just before the heading `column`, or NULL. */
+static const char *name_before(const char *line, const char *column) {
+    const char *at = strstr(line, column);
+    while (at && at > line && is_blank(at[-1]))
+        at--;
+    return at && at - line >= 4 && memcmp(at - 4, "Name", 4) == 0 ? at - 4 : NULL;
+}
+
+/* Only a row ends in a per cent or a size, whatever its name holds. */
+static bool ends_as_row(const char *line) {
+    size_t length = strlen(line);
+    return length > 1 && (line[length - 1] == 'B' ||
+                          (line[length - 1] == '%' && strchr(DIGITS, line[length - 2])));
+}
+
+bool tpi_log_heading_of(const char *line, tpi_log_heading *heading) {
+    const char *name = name_before(line, "NCalls");
+    tpi_log_table table = TPI_LOG_NO_TABLE;
+    if (name && strstr(name, "Excl."))
+        table = TPI_LOG_EXCLUSIVE;
+    else if (name && strstr(name, "Incl."))
+        table = TPI_LOG_INCLUSIVE;
+    else if ((name = name_before(line, "Nalloc")) != NULL)
+        table = TPI_LOG_MEMORY;
+    if (table == TPI_LOG_NO_TABLE || ends_as_row(line))
+        return false;
+    *heading = (tpi_log_heading){.table = table,
+                                 .prefix_bytes = (size_t)(name - line),
+                                 .width = strlen(name),
+                                 .has_frees = strstr(name, "Nfree"),
+                                 .has_live = strstr(name, "CurrentMem"),
+                                 .spreads = strstr(name, "min")};
+    return true;
+}
+
+bool tpi_log_timer_row(char *line, uint64_t *calls, tpi_spread *seconds) {
+    words w = {.line = line, .left = strlen(line)};
+    if (!take_word(&w) || w.word[w.length - 1] != '%' || !take_seconds(&w, &seconds->max) ||
+        !take_seconds(&w, &seconds->avg) || !take_seconds(&w, &seconds->min) ||
+        !take_count(&w, calls))
+        return false;
+    line[w.left] = '\0';
+    return true;
+}
+
+bool tpi_log_memory_row(char *line, const tpi_log_heading *heading, tpi_usage *usage) {
+    words w = {.line = line, .left = strlen(line)};
+    if ((heading->has_live && !take_byte_spread(&w, false, &usage->live_bytes)) ||
+        !take_byte_spread(&w, heading->spreads, &usage->peak_bytes) ||
+        !take_byte_spread(&w, heading->spreads, &usage->avg_bytes) ||
+        (heading->has_frees && !take_count(&w, &usage->frees)) || !take_count(&w, &usage->allocs))
+        return false;
+    /* AMReX leaves the column out when every block was freed. */
+    if (!heading->has_frees)
+        usage->frees = usage->allocs;
+    line[w.left] = '\0';
+    return true;
+}
+
+bool tpi_log_cut_ending(char *line, const char *ending) {
+    size_t length = strlen(line), cut = strlen(ending);
+    if (length < cut || strcmp(line + length - cut, ending) != 0)
+        return false;
+    line[length - cut] = '\0';
+    return true;
+}
+
+uint64_t tpi_log_count_between(const char *line, const char *before, const char *after) {
+    const char *at = strstr(line, before);
+    if (!at)
+        return 0;
+    at += strlen(before);
+    size_t digits = strspn(at, DIGITS);
+    return digits <= 9 && strncmp(at + digits, after, strlen(after)) == 0 ? strtoull(at, NULL, 10)
+                                                                          : 0;
+}

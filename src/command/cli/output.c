@@ -1,0 +1,102 @@
+/* The command's errors and output. */
+#include "base/error.h"
+#include "base/file.h"
+#include "command/cli/cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+TPI_PRINTF(1, 0) static void complain(const char *format, va_list arguments) {
+    char message[TPI_MESSAGE_BYTES];
+    tpi_text text = tpi_text_in(message, sizeof message);
+    tpi_vprintf(&text, format, arguments);
+    tpi_warn("%s", message);
+}
+
+int tpi_cli_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    return TPI_EXIT_FAILURE;
+}
+
+int tpi_cli_usage_error(const tpi_cli_command *command, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    const char *gap = *command->name ? " " : "";
+    fprintf(stderr, "Usage: tinyprof%s%s %s\nTry 'tinyprof%s%s --help'.\n", gap, command->name,
+            command->usage, gap, command->name);
+    return TPI_EXIT_USAGE;
+}
+
+int tpi_cli_unknown(const tpi_cli_command *command, const char *kind, const char *typed,
+                    const char *suggestion) {
+    if (!suggestion)
+        return tpi_cli_usage_error(command, "unknown %s '%s'", kind, typed);
+    return tpi_cli_usage_error(command, "unknown %s '%s'; did you mean '%s'?", kind, typed,
+                               suggestion);
+}
+
+static bool is_standard_output(const char *path) {
+    return !path || strcmp(path, "-") == 0;
+}
+
+int tpi_cli_format_of(const char *path, const char *const *formats) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    for (int i = 0; dot && formats[i]; i++)
+        if (strcasecmp(dot + 1, formats[i]) == 0)
+            return i;
+    return 0;
+}
+
+int tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
+                         const tpi_cli_words *inputs) {
+    struct stat output, input;
+    if (is_standard_output(path) || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return TPI_CLI_CONTINUE;
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *name = inputs->items[i];
+        int error = strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(name, &input);
+        if (!error && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return tpi_cli_usage_error(command, "%s is an input, and would be lost", path);
+    }
+    return TPI_CLI_CONTINUE;
+}
+
+/* Unlike the library, the command may wait for a pipe's reader, however slow. */
+static int write_file(const char *path, const tpi_text *text) {
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISFIFO(info.st_mode))
+        return tpi_file_replace(path, text->data, text->length);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int error = tpi_write_all(descriptor, text->data, text->length);
+    close(descriptor);
+    return error;
+}
+
+int tpi_cli_write(const char *path, const tpi_text *text) {
+    if (text->failed)
+        return tpi_cli_fail("out of memory");
+    bool standard = is_standard_output(path);
+    int error =
+        standard ? tpi_write_all(STDOUT_FILENO, text->data, text->length) : write_file(path, text);
+    if (!error || error == EPIPE)
+        return TPI_EXIT_OK;
+    return tpi_cli_fail("cannot write %s: %s", standard ? "standard output" : path,
+                        strerror(error));
+}
+
+bool tpi_cli_colour(const char *path) {
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return is_standard_output(path) && isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}

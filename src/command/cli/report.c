@@ -1,0 +1,116 @@
+/* tinyprof report. */
+#include "core/text/report.h"
+
+#include "base/error.h"
+#include "command/cli/cli.h"
+#include "command/cli/report_ranks.h"
+#include "command/export/csv.h"
+#include "command/export/folded.h"
+#include "command/html/html.h"
+#include "core/analysis/select.h"
+#include "core/profile/save.h"
+
+enum { TREE, AMREX, JSON, CSV, FOLDED, HTML, NOT_GIVEN = -1 };
+static const char *const formats[] = {"tree", "amrex", "json", "csv", "folded", "html", NULL};
+/* In the order of tpi_report_sort and of tpi_csv_table. */
+static const char *const sorts[] = {"inclusive", "exclusive", "calls", "name", NULL};
+static const char *const tables[] = {"timers", "flat", "memory", "communicators", NULL};
+
+static struct {
+    int format, sort, table;
+    const char *output;
+    tpi_report_options report;
+} given = {
+    .format = NOT_GIVEN, .sort = NOT_GIVEN, .table = NOT_GIVEN, .report.threshold = NOT_GIVEN};
+
+static const tpi_cli_option options[] = {
+    {"format", 'f', "FORMAT",
+     "what to write; by default, what the ending of the output file suggests, or else tree",
+     .choice = &given.format, .choices = formats},
+    {"output", 'o', "FILE", "write here, not to standard output", .text = &given.output},
+    {"sort", 's', "KEY", "order each timer's children by this, inclusive by default",
+     .choice = &given.sort, .choices = sorts},
+    {"filter", 0, "TEXT",
+     "keep the timers whose names hold TEXT, in any letter case, and the way to them",
+     .text = &given.report.filter},
+    {"depth", 'd', "LEVELS", "keep this many levels of timers; 0 is all",
+     .count = &given.report.depth},
+    {"threshold", 't', "PERCENT",
+     "in tree and amrex, merge rows below this share of the run into Other; by default, the run's "
+     "own print_threshold",
+     .number = &given.report.threshold},
+    {"table", 0, "TABLE", "which table csv writes, timers by default", .choice = &given.table,
+     .choices = tables},
+};
+
+static const tpi_cli_command command = {
+    .name = "report",
+    .usage = "PROFILE_OR_AMREX_LOG... [OPTIONS]",
+    .about = "Writes the report of a saved profile, or of the last TinyProfiler tables in an AMReX "
+             "job log. Several per-rank profiles merge into one report. - is standard input.",
+    .examples = "tinyprof report profile.json\n"
+                "# Every row, with the most exclusive time first\n"
+                "tinyprof report profile.json --threshold 0 --sort exclusive\n"
+                "# What a killed MPI job left\n"
+                "tinyprof report profile.*.json\n"
+                "tinyprof report profile.json --format html -o profile.html\n"
+                "tinyprof report profile.json --format folded | flamegraph.pl > flame.svg\n"
+                "zcat slurm-1234.out.gz | tinyprof report - --format csv\n",
+    .options = options,
+    .option_count = TPI_COUNT(options),
+};
+
+static bool write_selection(const tpi_profile *profile, tpi_text *out) {
+    tpi_profile view;
+    bool done = tpi_profile_select(profile, given.report.filter, given.report.depth, &view);
+    if (done && given.format == CSV)
+        done =
+            tpi_report_csv(&view, (tpi_csv_table)TPI_MAX(given.table, 0), given.report.sort, out);
+    else if (done)
+        done = given.format == JSON ? tpi_profile_save(&view, out) : tpi_report_html(&view, out);
+    tpi_profile_release(&view);
+    return done;
+}
+
+static bool write_report(const tpi_profile *profile, tpi_text *out) {
+    tpi_report_options *report = &given.report;
+    report->tree = given.format == TREE;
+    report->amrex = given.format == AMREX;
+    report->colour = report->tree && tpi_cli_colour(given.output);
+    report->sort = (tpi_report_sort)TPI_MAX(given.sort, 0);
+    if (report->threshold < 0)
+        report->threshold = profile->meta.print_threshold;
+    if (report->tree || report->amrex)
+        return tpi_report_text(profile, report, out);
+    return given.format == FOLDED ? tpi_report_folded(profile, report, out)
+                                  : write_selection(profile, out);
+}
+
+int tpi_cli_report(int argc, char **argv) {
+    tpi_cli_words words;
+    int status = tpi_cli_parse(&command, argc, argv, &words);
+    if (status != TPI_CLI_CONTINUE)
+        return status;
+    if (!words.count)
+        return tpi_cli_usage_error(&command, "name a profile or a log, or - for standard input");
+    if ((status = tpi_cli_spare_inputs(&command, given.output, &words)) != TPI_CLI_CONTINUE)
+        return status;
+    if (given.format == NOT_GIVEN)
+        given.format = given.table != NOT_GIVEN ? CSV : tpi_cli_format_of(given.output, formats);
+    if (given.table != NOT_GIVEN && given.format != CSV)
+        return tpi_cli_usage_error(&command, "--table is only for --format csv");
+    if (given.sort != NOT_GIVEN &&
+        (given.format == AMREX || given.format == JSON || given.format == HTML))
+        tpi_warn("--sort is ignored: %s has an order of its own", formats[given.format]);
+
+    tpi_profile profile;
+    tpi_text text = {0};
+    if (tpi_cli_read_ranks(words.items, words.count, &profile) != TP_OK)
+        return tpi_cli_fail("%s", tp_last_error());
+    if (!write_report(&profile, &text))
+        text.failed = true;
+    status = tpi_cli_write(given.output, &text);
+    tpi_text_release(&text);
+    tpi_profile_release(&profile);
+    return status;
+}

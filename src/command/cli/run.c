@@ -1,0 +1,124 @@
+/* tinyprof run: prepares the environment that loads the add-ons, and becomes the command. */
+#include "command/cli/run.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As a shell gives them. */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+/* Looks in the lib beside this command's bin, so that an install can be moved. */
+static bool find_library(char path[PATH_MAX], const char *name) {
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self))
+        return false;
+    for (int up = 0; up < 2 && strrchr(self, '/'); up++)
+        *strrchr(self, '/') = '\0';
+    return access(tpi_format(path, PATH_MAX, "%s/lib/%s", self, name), R_OK) == 0;
+}
+
+static bool list_has(const char *list, const char *separator, const char *item, size_t bytes) {
+    for (size_t length; *list; list += length + (list[length] != '\0')) {
+        length = strcspn(list, separator);
+        if (length == bytes && memcmp(list, item, bytes) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Appends those of `items` that the list lacks. */
+static void list_add(tpi_text *list, const char *separator, const char *items) {
+    for (size_t length; items && *items; items += length + (items[length] != '\0')) {
+        length = strcspn(items, separator);
+        if (length && !list_has(tpi_text_string(list), separator, items, length))
+            tpi_printf(list, "%s%.*s", list->length ? separator : "", (int)length, items);
+    }
+}
+
+static bool set_variable(const char *name, const tpi_text *value) {
+    return !value->failed && setenv(name, tpi_text_string(value), 1) == 0;
+}
+
+static bool append_to_variable(const char *name, const char *item) {
+    tpi_text list = {0};
+    tpi_put(&list, getenv(name) ? getenv(name) : "");
+    list_add(&list, ":", item);
+    bool done = set_variable(name, &list);
+    tpi_text_release(&list);
+    return done;
+}
+
+/* Kokkos loads only the first of a list, so ours leads and hands events on to the next. Old
+ * versions read one variable, and new ones abort if the two differ. */
+static bool add_kokkos_tool(void) {
+    char path[PATH_MAX];
+    if (!find_library(path, "libtinyprof-kokkos.so"))
+        return true;
+    tpi_text list = {0};
+    tpi_put(&list, path);
+    list_add(&list, ";", getenv("KOKKOS_TOOLS_LIBS"));
+    list_add(&list, ";", getenv("KOKKOS_PROFILE_LIBRARY"));
+    bool done =
+        set_variable("KOKKOS_TOOLS_LIBS", &list) && set_variable("KOKKOS_PROFILE_LIBRARY", &list);
+    tpi_text_release(&list);
+    return done;
+}
+
+/* After the user's own: a sanitizer's library must come first. */
+static bool add_mpi_monitor(void) {
+    char path[PATH_MAX];
+    if (!find_library(path, "libtinyprof-mpi.so"))
+        return true;
+    /* MPICH may bring UCX with it, which would take SIGHUP from every shell that loads it. */
+    if (setenv("UCX_DEBUG_SIGNO", "0", 0) != 0)
+        return false;
+    /* AddressSanitizer stops a program in which any library comes first. Ours has no malloc. */
+    if (!append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0"))
+        return false;
+    if (!strchr(path, ' '))
+        return append_to_variable("LD_PRELOAD", path);
+    /* LD_PRELOAD cannot hold a blank, but the search path can. */
+    char *slash = strrchr(path, '/');
+    *slash = '\0';
+    return append_to_variable("LD_LIBRARY_PATH", path) &&
+           append_to_variable("LD_PRELOAD", slash + 1);
+}
+
+static int become(char **words) {
+    if (setenv("TINYPROF_AUTOSTART", "1", 1) != 0 || !add_kokkos_tool() || !add_mpi_monitor())
+        return tpi_cli_fail("out of memory");
+    execvp(words[0], words);
+    int error = errno;
+    bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;
+    tpi_cli_fail("cannot run %s: %s%s", words[0], tpi_errno_text(error),
+                 is_here ? " (it is not on the PATH: put ./ before it)" : "");
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+int tpi_cli_run(int argc, char **argv) {
+    static const tpi_cli_command command = {
+        .name = "run",
+        .usage = "[key=value ...] -- COMMAND [ARGUMENTS]",
+        .about = "Profiles a Kokkos or MPI program without rebuilding it, and gives settings to a "
+                 "program that already uses tinyprof. Any other program runs as usual and gives "
+                 "no report.\nThe settings are checked first, then added to TINYPROF_PARAMS. Each "
+                 "word is one value, or a list of numbers. The exit status is that of COMMAND.",
+        .examples = "tinyprof run -- ./app\n"
+                    "tinyprof run tiny_profiler.profile_file=run.json -- ./app inputs\n"
+                    "mpirun -n 4 tinyprof run -- ./app\n",
+    };
+    tpi_cli_words words;
+    int status = tpi_cli_parse(&command, argc, argv, &words);
+    if (status != TPI_CLI_CONTINUE)
+        return status;
+    if (words.count == words.before_dashes)
+        return tpi_cli_usage_error(&command, "name the command after --, as in: tinyprof run -- "
+                                             "./app");
+    status = tpi_cli_run_settings(&command, words.items, words.before_dashes);
+    return status == TPI_CLI_CONTINUE ? become(words.items + words.before_dashes) : status;
+}

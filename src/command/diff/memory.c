@@ -1,0 +1,85 @@
+/* Pairs the peaks of two runs: the process's, each arena's and each site's. */
+#include "base/compiler.h"
+#include "base/sort.h"
+#include "command/diff/parts.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct pairing {
+    tpi_comparison *c;
+    tpi_index arenas, rows; /* an arena's number by its name; a row by (number, timer) and name */
+    size_t arena_count;
+    int side;
+} pairing;
+
+static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double bytes) {
+    tpi_comparison *c = p->c;
+    /* Each arena has a scope for every timer, one for sites that have only a name, and its own. */
+    size_t place = !key.name ? 0 : key.timer == TPI_NONE ? 1 : key.timer + 2;
+    size_t row = tpi_compare_row(c, &p->rows, arena * (c->timer_count + 2) + place,
+                                 key.name ? key.name : "", &c->memory_count);
+    if (row == TPI_NONE)
+        return;
+    tpi_memory_change *change = &c->memory[row];
+    if (!change->arena)
+        *change = key;
+    change->present[p->side] = true;
+    change->peak_bytes[p->side] = TPI_MAX(change->peak_bytes[p->side], bytes);
+}
+
+static void add_arena(pairing *p, const tpi_arena_figures *arena, const size_t *timer_rows) {
+    const tpi_compare_options *options = &p->c->options;
+    size_t number = tpi_compare_row(p->c, &p->arenas, 0, arena->name, &p->arena_count);
+    tpi_memory_change key = {.arena = arena->name, .timer = TPI_NONE};
+    bool has_log =
+        options->runs[TPI_BEFORE]->meta.from_log || options->runs[TPI_AFTER]->meta.from_log;
+    if (!options->subtree && !has_log)
+        add_peak(p, number, key, arena->usage.peak_bytes.max);
+    for (size_t i = 0; options->by_name && !options->subtree && i < arena->flat_count; i++) {
+        key.name = arena->flat[i].name;
+        add_peak(p, number, key, arena->flat[i].usage.peak_bytes.max);
+    }
+    for (size_t i = 0; !options->by_name && i < arena->site_count; i++) {
+        const tpi_site *site = &arena->sites[i];
+        key.timer = site->timer == TPI_NONE ? TPI_NONE : timer_rows[site->timer];
+        key.name = key.timer == TPI_NONE ? TPI_UNPROFILED : p->c->timers[key.timer].name;
+        if (key.timer != TPI_NONE || !options->subtree)
+            add_peak(p, number, key, site->usage.peak_bytes.max);
+    }
+}
+
+static int by_change(const void *first, const void *second, const void *context) {
+    const tpi_memory_change *a = first, *b = second;
+    double x = fabs(a->peak_bytes[TPI_AFTER] - a->peak_bytes[TPI_BEFORE]);
+    double y = fabs(b->peak_bytes[TPI_AFTER] - b->peak_bytes[TPI_BEFORE]);
+    (void)context;
+    if (x != y)
+        return x > y ? -1 : 1;
+    int order = strcmp(a->arena ? a->arena : "", b->arena ? b->arena : "");
+    order = order ? order : strcmp(a->name ? a->name : "", b->name ? b->name : "");
+    return order ? order : (a->timer > b->timer) - (a->timer < b->timer);
+}
+
+void tpi_compare_memory(tpi_comparison *c, const tpi_timer_rows *rows) {
+    const tpi_profile *const *runs = c->options.runs;
+    size_t most = 1;
+    for (int side = 0; side < TPI_SIDES; side++)
+        for (size_t i = 0; i < runs[side]->arena_count; i++)
+            most += 1 + runs[side]->arenas[i].site_count + runs[side]->arenas[i].flat_count;
+    c->memory = TPI_NEW(&c->pool, tpi_memory_change, most);
+    if (!c->memory)
+        return;
+    double before = runs[TPI_BEFORE]->meta.peak_resident_bytes.max;
+    double after = runs[TPI_AFTER]->meta.peak_resident_bytes.max;
+    if (before > 0 && after > 0 && !c->options.subtree)
+        c->memory[c->memory_count++] = (tpi_memory_change){
+            .timer = TPI_NONE, .present = {true, true}, .peak_bytes = {before, after}};
+    pairing p = {.c = c};
+    for (p.side = 0; p.side < TPI_SIDES; p.side++)
+        for (size_t i = 0; i < runs[p.side]->arena_count; i++)
+            add_arena(&p, &runs[p.side]->arenas[i], rows->of[p.side]);
+    tpi_index_release(&p.arenas);
+    tpi_index_release(&p.rows);
+    tpi_sort(c->memory, c->memory_count, sizeof *c->memory, by_change, NULL);
+}

@@ -1,0 +1,68 @@
+#include "command/load/defaults.h"
+
+#include "base/compiler.h"
+#include "core/profile/flatten.h"
+
+static void fill(uint64_t *count, uint64_t value) {
+    if (!*count)
+        *count = value;
+}
+
+static void fill_flat(const tpi_flat *flat, uint64_t ranks) {
+    for (tpi_flat_timer *row = flat->rows; row && row < flat->rows + flat->count; row++)
+        fill(&row->max_calls, row->calls / ranks + (row->calls % ranks != 0));
+}
+
+/* Only the mean can be known, and only if no other thread has timers at the top. */
+static void estimate_untimed(tpi_profile *profile) {
+    tpi_meta *meta = &profile->meta;
+    double seconds = meta->seconds.avg;
+    for (size_t i = 0; i < profile->timer_count; i++) {
+        const tpi_timer *timer = &profile->timers[i];
+        if (timer->parent == TPI_NONE)
+            seconds -= timer->inclusive.avg * (double)timer->ranks / (double)meta->ranks;
+    }
+    meta->untimed_seconds = tpi_spread_of(TPI_MAX(seconds, 0.0), meta->rank);
+}
+
+static bool flatten_only_thread(tpi_profile *profile) {
+    tpi_thread_time *times = TPI_NEW(&profile->pool, tpi_thread_time, profile->timer_count);
+    for (size_t i = 0; times && i < profile->timer_count; i++) {
+        const tpi_timer *timer = &profile->timers[i];
+        times[i] = (tpi_thread_time){timer->calls, timer->inclusive.max, timer->exclusive.max};
+    }
+    return times && tpi_profile_flatten(profile, times, profile->meta.rank);
+}
+
+bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed, bool has_flat) {
+    tpi_meta *meta = &profile->meta;
+    fill(&meta->ranks, 1);
+    meta->job_ranks = TPI_MAX(meta->job_ranks, meta->ranks);
+    if (meta->rank >= 0) {
+        meta->job_ranks = TPI_MAX(meta->job_ranks, (uint64_t)meta->rank + 1);
+        meta->ranks = 1;
+    }
+    uint64_t threads = meta->ranks;
+    for (size_t i = 0; i < profile->timer_count; i++) {
+        tpi_timer *timer = &profile->timers[i];
+        if (timer->calls) {
+            fill(&timer->threads, timer->ranks ? timer->ranks : meta->ranks);
+            fill(&timer->ranks, TPI_MIN(timer->threads, meta->ranks));
+        }
+        threads = TPI_MAX(threads, timer->threads);
+    }
+    fill(&meta->threads, threads);
+    fill_flat(&profile->flat, meta->ranks);
+    for (size_t i = 0; i < profile->region_count; i++)
+        fill_flat(&profile->regions[i].flat, meta->ranks);
+    for (size_t i = 0; i < profile->communicator_count; i++) {
+        tpi_communicator *c = &profile->communicators[i];
+        fill(&c->ranks, TPI_MIN(c->size, meta->ranks));
+        for (size_t j = 0; j < c->operation_count; j++)
+            fill(&c->operations[j].ranks, TPI_MIN(c->ranks, c->operations[j].calls));
+    }
+    if (!has_untimed)
+        estimate_untimed(profile);
+    /* The spreads of several threads do not add up by name. */
+    return has_flat || threads > 1 || flatten_only_thread(profile);
+}

@@ -1,0 +1,218 @@
+#include "command/load/fields.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <limits.h>
+#include <string.h>
+
+/* Only the innermost levels, so that the cause is never cut off. */
+static void put_where(tpi_text *text, const tpi_where *where, int levels) {
+    if (where->outer && levels > 1)
+        put_where(text, where->outer, levels - 1);
+    tpi_printf(text, "%s%.60s", !where->outer ? "" : levels > 1 ? "." : "...", where->key);
+    if (where->item != TPI_NONE)
+        tpi_printf(text, "[%zu]", where->item);
+}
+
+bool tpi_load_refuse(tpi_loader *loader, const tpi_where *where, const char *fault) {
+    char place[512];
+    tpi_text text = tpi_text_in(place, sizeof place);
+    if (where)
+        put_where(&text, where, 6);
+    loader->status = TPI_FAIL(TP_BAD_VALUE, "%s: %s %s", loader->name, place, fault);
+    return false;
+}
+
+static bool out_of_memory(tpi_loader *loader) {
+    loader->status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", loader->name);
+    return false;
+}
+
+void *tpi_load_array(tpi_loader *loader, size_t count, size_t bytes) {
+    void *items = tpi_pool_array(&loader->profile->pool, count, bytes);
+    if (!items)
+        out_of_memory(loader);
+    return items;
+}
+
+bool tpi_load_string(tpi_loader *loader, const json_t *value, const tpi_where *where,
+                     const char **out) {
+    char digits[32];
+    const char *text = json_string_value(value);
+    if (json_is_number(value))
+        text = tpi_format(digits, sizeof digits, "%.15g", json_number_value(value));
+    if (!text)
+        return tpi_load_refuse(loader, where, "is not a string");
+    const char *copy = tpi_pool_string(&loader->profile->pool, text);
+    *out = copy ? copy : "";
+    return copy || out_of_memory(loader);
+}
+
+tpi_timer *tpi_load_timer(tpi_loader *loader, size_t parent) {
+    tpi_profile *profile = loader->profile;
+    if (profile->timer_count == loader->timer_room) {
+        size_t room = 2 * loader->timer_room + 16;
+        tpi_timer *larger = tpi_load_array(loader, room, sizeof *larger);
+        if (!larger)
+            return NULL;
+        if (profile->timer_count)
+            memcpy(larger, profile->timers, profile->timer_count * sizeof *larger);
+        profile->timers = larger;
+        loader->timer_room = room;
+    }
+    profile->timers[profile->timer_count].parent = parent;
+    return &profile->timers[profile->timer_count++];
+}
+
+static bool index_timers(tpi_loader *loader) {
+    for (; loader->indexed < loader->profile->timer_count; loader->indexed++) {
+        const tpi_timer *timer = &loader->profile->timers[loader->indexed];
+        if (tpi_index_add(&loader->paths, timer->parent, timer->name, loader->indexed) == TPI_NONE)
+            return out_of_memory(loader);
+    }
+    return true;
+}
+
+/* A path that "timers" lacks gets rows that no thread entered. */
+static bool load_path(tpi_loader *loader, const json_t *names, const tpi_where *where,
+                      size_t *timer) {
+    if (!json_is_array(names))
+        return tpi_load_refuse(loader, where, "is not a list of names");
+    if (json_array_size(names) > TPI_MAX_DEPTH)
+        return tpi_load_refuse(loader, where, "is too deeply nested");
+    *timer = TPI_NONE;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const json_t *name = json_array_get(names, i);
+        if (!json_is_string(name))
+            return tpi_load_refuse(loader, where, "is not a list of names");
+        if (!index_timers(loader))
+            return false;
+        size_t parent = *timer;
+        if ((*timer = tpi_index_find(&loader->paths, parent, json_string_value(name))) != TPI_NONE)
+            continue;
+        *timer = loader->profile->timer_count;
+        tpi_timer *row = tpi_load_timer(loader, parent);
+        if (!row || !tpi_load_string(loader, name, where, &row->name))
+            return false;
+    }
+    return true;
+}
+
+static bool load_real(tpi_loader *loader, const json_t *value, const tpi_where *where,
+                      unsigned flags, double *out) {
+    if (!json_is_number(value))
+        return tpi_load_refuse(loader, where, value ? "is not a number" : "is missing");
+    *out = json_number_value(value);
+    if (*out < 0 && !(flags & TPI_SIGNED))
+        return tpi_load_refuse(loader, where, "is negative");
+    return (*out >= -TPI_LARGEST_FIGURE && *out <= TPI_LARGEST_FIGURE) ||
+           tpi_load_refuse(loader, where, "is out of range");
+}
+
+/* Tools that rewrite JSON may turn 3 into 3.0. */
+static bool load_whole(tpi_loader *loader, const json_t *value, const tpi_where *where,
+                       long long least, long long most, long long *out) {
+    double real = json_real_value(value);
+    bool whole =
+        json_is_real(value) && real > -9e18 && real < 9e18 && real == (double)(long long)real;
+    if (!whole && !json_is_integer(value))
+        return tpi_load_refuse(loader, where, "is not a whole number");
+    *out = whole ? (long long)real : json_integer_value(value);
+    return (*out >= least && *out <= most) ||
+           tpi_load_refuse(loader, where, *out < 0 ? "is negative" : "is out of range");
+}
+
+static bool load_int(tpi_loader *loader, const json_t *value, const tpi_where *where, int *out) {
+    long long number = 0;
+    bool done = load_whole(loader, value, where, INT_MIN, INT_MAX, &number);
+    *out = done ? (int)number : -1;
+    return done;
+}
+
+static bool load_spread(tpi_loader *loader, const json_t *object, const tpi_where *where,
+                        unsigned flags, tpi_spread *spread) {
+    static const char *const keys[] = {"min", "avg", "max"};
+    double *const figures[] = {&spread->min, &spread->avg, &spread->max};
+    if (!json_is_object(object))
+        return tpi_load_refuse(loader, where, "is not an object with min, avg and max");
+    for (size_t i = 0; i < TPI_COUNT(keys); i++)
+        if (!load_real(loader, json_object_get(object, keys[i]),
+                       &(tpi_where){where, keys[i], TPI_NONE}, flags, figures[i]))
+            return false;
+    const json_t *rank = json_object_size(object) > 3 ? json_object_get(object, "max_rank") : NULL;
+    spread->max_rank = loader->profile->meta.rank;
+    return !rank || json_is_null(rank) ||
+           load_int(loader, rank, &(tpi_where){where, "max_rank", TPI_NONE}, &spread->max_rank);
+}
+
+static bool load_list(tpi_loader *loader, const json_t *list, const tpi_where *where,
+                      const tpi_field *field, char *owner) {
+    if (!json_is_array(list))
+        return tpi_load_refuse(loader, where, "is not a list");
+    size_t count = json_array_size(list), bytes = field->items->bytes;
+    char *items = tpi_load_array(loader, count, bytes);
+    for (size_t i = 0; items && i < count; i++)
+        if (!tpi_load_record(loader, json_array_get(list, i),
+                             &(tpi_where){where->outer, where->key, i}, field->items,
+                             items + i * bytes))
+            return false;
+    memcpy(owner + field->offset, &items, sizeof items);
+    *(size_t *)(owner + field->count_offset) = count;
+    return items;
+}
+
+static bool load_value(tpi_loader *loader, const json_t *value, const tpi_where *where,
+                       const tpi_field *field, char *owner) {
+    void *at = owner + field->offset;
+    long long count = 0;
+    switch (field->type) {
+    case TPI_FIELD_STRING:
+        return tpi_load_string(loader, value, where, at);
+    case TPI_FIELD_COUNT:
+        if (!load_whole(loader, value, where, 0, INT64_MAX, &count))
+            return false;
+        *(uint64_t *)at = (uint64_t)count;
+        return true;
+    case TPI_FIELD_INT:
+        return load_int(loader, value, where, at);
+    case TPI_FIELD_BOOL:
+        *(bool *)at = json_is_true(value);
+        return json_is_boolean(value) || tpi_load_refuse(loader, where, "is not true or false");
+    case TPI_FIELD_REAL:
+        return load_real(loader, value, where, field->flags, at);
+    case TPI_FIELD_SPREAD:
+        return load_spread(loader, value, where, field->flags, at);
+    case TPI_FIELD_PATH:
+        return load_path(loader, value, where, at);
+    case TPI_FIELD_LIST:
+        return load_list(loader, value, where, field, owner);
+    }
+    return false;
+}
+
+bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *where,
+                     const tpi_record *record, void *owner) {
+    if (!json_is_object(object))
+        return tpi_load_refuse(loader, where, "is not an object");
+    for (const tpi_field *f = record->fields; f < record->fields + record->field_count; f++) {
+        const json_t *value = json_object_get(object, f->key);
+        const tpi_where inside = {where, f->key, TPI_NONE};
+        void *at = (char *)owner + f->offset;
+        if (f->type == TPI_FIELD_STRING && !*(const char **)at)
+            *(const char **)at = "";
+        if (f->type == TPI_FIELD_INT && f->flags & TPI_SPARSE)
+            *(int *)at = -1;
+        if (f->type == TPI_FIELD_SPREAD)
+            ((tpi_spread *)at)->max_rank = loader->profile->meta.rank;
+        if (!value || json_is_null(value)) {
+            if (f->flags & TPI_REQUIRED)
+                return tpi_load_refuse(loader, &inside, "is missing");
+        } else if (!load_value(loader, value, &inside, f, owner)) {
+            if (!(f->flags & TPI_LOOSE) || loader->status != TP_BAD_VALUE)
+                return false;
+            loader->status = TP_OK;
+        }
+    }
+    return true;
+}

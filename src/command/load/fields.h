@@ -1,0 +1,42 @@
+/* Copies JSON into a snapshot, by the tables of schema.h. */
+#ifndef TPI_LOAD_FIELDS_H
+#define TPI_LOAD_FIELDS_H
+
+#include "base/compiler.h"
+#include "core/profile/schema.h"
+#include "tinyprof/status.h"
+
+#include <jansson.h>
+
+typedef struct tpi_loader {
+    const char *name;
+    tpi_profile *profile;
+    tpi_index paths;   /* (parent, name) to timer; filled when a path is first looked up */
+    size_t indexed;    /* how many timers `paths` has seen */
+    size_t timer_room; /* how many `timers` can hold */
+    tp_status status;  /* of the first failure */
+} tpi_loader;
+
+/* Where a value is in the file, for messages. */
+typedef struct tpi_where {
+    const struct tpi_where *outer;
+    const char *key;
+    size_t item; /* in the list `key`; or TPI_NONE */
+} tpi_where;
+
+/* All of these give false, or NULL, after setting the loader's status and tp_last_error. */
+
+/* "NAME: timers[0].calls `fault`". */
+bool tpi_load_refuse(tpi_loader *loader, const tpi_where *where, const char *fault);
+void *tpi_load_array(tpi_loader *loader, size_t count, size_t bytes);
+/* A string, or a number as it would be written. */
+bool tpi_load_string(tpi_loader *loader, const json_t *value, const tpi_where *where,
+                     const char **out);
+/* A field that `object` lacks keeps its value, except that a string is never left NULL and that a
+ * sparse int becomes -1. */
+bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *where,
+                     const tpi_record *record, void *owner);
+/* A new last row of `timers`, which may move. */
+tpi_timer *tpi_load_timer(tpi_loader *loader, size_t parent);
+
+#endif

@@ -1,0 +1,179 @@
+#include "command/load/load.h"
+
+#include "base/error.h"
+#include "command/load/defaults.h"
+#include "command/load/fields.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef struct source {
+    FILE *file;
+    const char *first;
+    size_t first_bytes;
+    int error;
+    bool ended;
+} source;
+
+static size_t read_more(void *buffer, size_t room, void *context) {
+    source *s = context;
+    size_t count = TPI_MIN(room, s->first_bytes);
+    if (count) {
+        memcpy(buffer, s->first, count);
+        s->first += count;
+        s->first_bytes -= count;
+    } else if (s->file && !(count = fread(buffer, 1, room, s->file)) && ferror(s->file)) {
+        s->error = errno;
+    }
+    s->ended = count == 0;
+    return count;
+}
+
+static tp_status explain(const char *name, const source *s, const json_error_t *error) {
+    if (s->error)
+        return TPI_FAIL(TP_IO_ERROR, "%s: %s", name, tpi_errno_text(s->error));
+    if (!*error->text || json_error_code(error) == json_error_out_of_memory)
+        return TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", name);
+    if (json_error_code(error) == json_error_stack_overflow)
+        return TPI_FAIL(TP_OVER_LIMIT, "%s:%d: the JSON is too deeply nested", name, error->line);
+    if (json_error_code(error) == json_error_null_character)
+        return TPI_FAIL(TP_BAD_VALUE, "%s:%d: a string holds \\u0000", name, error->line);
+    if (s->ended && json_error_code(error) != json_error_end_of_input_expected)
+        return TPI_FAIL(TP_BAD_SYNTAX, "%s:%d: the file is cut short: it ends inside the JSON",
+                        name, error->line);
+    return TPI_FAIL(TP_BAD_SYNTAX, "%s:%d: not valid JSON: %s", name, error->line, error->text);
+}
+
+static tp_status check_format(const char *name, const json_t *root) {
+    const char *format = json_string_value(json_object_get(root, "format"));
+    const json_t *version = json_object_get(root, "version");
+    if (!format || strcmp(format, TPI_PROFILE_FORMAT) != 0)
+        return TPI_FAIL(TP_BAD_SYNTAX, "%s: not a tinyprof profile: its \"format\" is not \"%s\"",
+                        name, TPI_PROFILE_FORMAT);
+    if (json_number_value(version) > TPI_PROFILE_VERSION)
+        return TPI_FAIL(TP_BAD_VALUE,
+                        "%s: the profile is of version %.15g, which is newer than this tinyprof "
+                        "reads (version %d); use a newer tinyprof",
+                        name, json_number_value(version), TPI_PROFILE_VERSION);
+    if (json_number_value(version) != TPI_PROFILE_VERSION)
+        return TPI_FAIL(TP_BAD_VALUE, "%s: the profile has no valid \"version\"", name);
+    return TP_OK;
+}
+
+static bool load_timers(tpi_loader *loader, const json_t *list, tpi_where where, size_t parent,
+                        int depth) {
+    if (!json_is_array(list))
+        return tpi_load_refuse(loader, &where, list ? "is not a list" : "is missing");
+    if (depth > TPI_MAX_DEPTH && json_array_size(list)) {
+        loader->status =
+            TPI_FAIL(TP_OVER_LIMIT, "%s: the timers are too deeply nested: over %d levels",
+                     loader->name, TPI_MAX_DEPTH);
+        return false;
+    }
+    for (where.item = 0; where.item < json_array_size(list); where.item++) {
+        const json_t *object = json_array_get(list, where.item);
+        const json_t *children = json_object_get(object, "children");
+        size_t row = loader->profile->timer_count;
+        tpi_timer *timer = tpi_load_timer(loader, parent);
+        if (!timer || !tpi_load_record(loader, object, &where, &tpi_timer_record, timer))
+            return false;
+        if (children && !json_is_null(children) &&
+            !load_timers(loader, children, (tpi_where){&where, "children", TPI_NONE}, row,
+                         depth + 1))
+            return false;
+    }
+    return true;
+}
+
+static bool copy_key(tpi_loader *loader, const char *key, const char **out) {
+    char *copy = tpi_load_array(loader, strlen(key) + 1, 1);
+    *out = copy ? memcpy(copy, key, strlen(key) + 1) : "";
+    return copy;
+}
+
+static bool load_labels(tpi_loader *loader, json_t *labels) {
+    tpi_profile *profile = loader->profile;
+    if (!(profile->labels = tpi_load_array(loader, json_object_size(labels), sizeof(tpi_label))))
+        return false;
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
+        const json_t *value = json_object_iter_value(at);
+        if (!json_is_string(value) && !json_is_number(value))
+            continue;
+        tpi_label *label = &profile->labels[profile->label_count++];
+        if (!copy_key(loader, json_object_iter_key(at), &label->key) ||
+            !tpi_load_string(loader, value, NULL, &label->value))
+            return false;
+    }
+    return true;
+}
+
+static bool load_values(tpi_loader *loader, const json_t *values, tpi_param *param) {
+    const tpi_where outer = {NULL, "params", TPI_NONE};
+    tpi_where where = {&outer, param->key, TPI_NONE};
+    if (!json_is_array(values))
+        return tpi_load_refuse(loader, &where, "is not a list");
+    param->value_count = json_array_size(values);
+    if (!(param->values = tpi_load_array(loader, param->value_count, sizeof *param->values)))
+        return false;
+    for (where.item = 0; where.item < param->value_count; where.item++)
+        if (!tpi_load_string(loader, json_array_get(values, where.item), &where,
+                             &param->values[where.item]))
+            return false;
+    return true;
+}
+
+static bool load_params(tpi_loader *loader, json_t *params, const json_t *sources) {
+    const tpi_where outer = {NULL, "param_sources", TPI_NONE};
+    tpi_profile *profile = loader->profile;
+    if (params && !json_is_object(params))
+        return tpi_load_refuse(loader, &(tpi_where){NULL, "params", TPI_NONE}, "is not an object");
+    if (!(profile->params = tpi_load_array(loader, json_object_size(params), sizeof(tpi_param))))
+        return false;
+    for (void *at = json_object_iter(params); at; at = json_object_iter_next(params, at)) {
+        tpi_param *param = &profile->params[profile->param_count++];
+        *param = (tpi_param){.origin = "", .used = true};
+        if (!copy_key(loader, json_object_iter_key(at), &param->key) ||
+            !load_values(loader, json_object_iter_value(at), param))
+            return false;
+        const json_t *found = json_object_get(sources, param->key);
+        if (found && !tpi_load_record(loader, found, &(tpi_where){&outer, param->key, TPI_NONE},
+                                      &tpi_param_record, param))
+            return false;
+    }
+    return true;
+}
+
+static void load_parts(tpi_loader *loader, const json_t *root) {
+    const json_t *meta = json_object_get(root, "meta");
+    const tpi_where where = {NULL, "meta", TPI_NONE};
+    tpi_profile *profile = loader->profile;
+    profile->meta.complete = true;
+    if ((meta || tpi_load_refuse(loader, &where, "is missing")) &&
+        tpi_load_record(loader, meta, &where, &tpi_meta_record, profile) &&
+        load_labels(loader, json_object_get(meta, "labels")) &&
+        load_params(loader, json_object_get(root, "params"),
+                    json_object_get(root, "param_sources")) &&
+        load_timers(loader, json_object_get(root, "timers"), (tpi_where){NULL, "timers", TPI_NONE},
+                    TPI_NONE, 1) &&
+        tpi_load_record(loader, root, NULL, &tpi_lists_record, profile) &&
+        !tpi_profile_fill_defaults(profile, json_object_get(meta, "untimed_seconds"),
+                                   json_is_array(json_object_get(root, "flat"))))
+        loader->status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", loader->name);
+}
+
+tp_status tpi_profile_load(FILE *file, const char *already_read, size_t already_bytes,
+                           const char *name, tpi_profile *out) {
+    source s = {.file = file, .first = already_read, .first_bytes = already_bytes};
+    tpi_loader loader = {.name = name, .profile = out};
+    json_error_t error;
+    tpi_profile_init(out);
+    json_t *root = json_load_callback(read_more, &s, 0, &error);
+    loader.status = root ? check_format(name, root) : explain(name, &s, &error);
+    if (loader.status == TP_OK)
+        load_parts(&loader, root);
+    json_decref(root);
+    tpi_index_release(&loader.paths);
+    if (loader.status != TP_OK)
+        tpi_profile_release(out);
+    return loader.status;
+}

@@ -1,0 +1,112 @@
+#include "core/analysis/select.h"
+
+#include <string.h>
+
+typedef struct choice {
+    size_t depth;
+    size_t row; /* in the view: its own, or its nearest kept ancestor's */
+    bool matches, kept;
+} choice;
+
+static int lower(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool tpi_name_matches(const char *name, const char *filter) {
+    if (!filter || !*filter)
+        return true;
+    for (; *name; name++) {
+        size_t i = 0;
+        while (filter[i] && lower(name[i]) == lower(filter[i]))
+            i++;
+        if (!filter[i])
+            return true;
+    }
+    return false;
+}
+
+static void *copy_of(tpi_profile *view, const void *items, size_t *count, size_t bytes) {
+    void *copy = tpi_pool_array(&view->pool, *count, bytes);
+    if (copy && *count)
+        memcpy(copy, items, *count * bytes);
+    *count = copy ? *count : 0;
+    return copy;
+}
+
+/* For rows whose first member is their name. */
+static void *matching_rows(tpi_profile *view, const void *items, size_t *count, size_t bytes,
+                           const char *filter) {
+    char *rows = copy_of(view, items, count, bytes);
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++)
+        if (tpi_name_matches(*(const char **)(rows + i * bytes), filter))
+            memmove(rows + kept++ * bytes, rows + i * bytes, bytes);
+    *count = kept;
+    return rows;
+}
+
+static void select_flat(tpi_profile *view, tpi_flat *flat, const char *filter) {
+    flat->rows = matching_rows(view, flat->rows, &flat->count, sizeof *flat->rows, filter);
+}
+
+static void select_timers(tpi_profile *view, choice *choices, const char *filter, size_t depth) {
+    tpi_timer *timers = view->timers =
+        copy_of(view, view->timers, &view->timer_count, sizeof *timers);
+    size_t count = view->timer_count;
+    for (size_t i = 0; i < count; i++) {
+        choice *c = &choices[i];
+        c->depth = timers[i].parent == TPI_NONE ? 1 : choices[timers[i].parent].depth + 1;
+        c->kept = c->matches =
+            (!depth || c->depth <= depth) && tpi_name_matches(timers[i].name, filter);
+    }
+    for (size_t i = count; i-- > 0;)
+        if (choices[i].kept && timers[i].parent != TPI_NONE)
+            choices[timers[i].parent].kept = true;
+    view->timer_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        tpi_timer timer = timers[i];
+        choices[i].row = timer.parent =
+            timer.parent == TPI_NONE ? TPI_NONE : choices[timer.parent].row;
+        if (choices[i].kept)
+            timers[choices[i].row = view->timer_count++] = timer;
+    }
+}
+
+static void select_arena(tpi_profile *view, tpi_arena_figures *arena, const choice *choices,
+                         const char *filter) {
+    arena->flat = matching_rows(view, arena->flat, &arena->flat_count, sizeof *arena->flat, filter);
+    arena->sites = copy_of(view, arena->sites, &arena->site_count, sizeof *arena->sites);
+    size_t kept = 0;
+    for (size_t i = 0; i < arena->site_count; i++) {
+        tpi_site site = arena->sites[i];
+        if (site.timer == TPI_NONE ? !tpi_name_matches("", filter) : !choices[site.timer].matches)
+            continue;
+        site.timer = site.timer == TPI_NONE ? TPI_NONE : choices[site.timer].row;
+        arena->sites[kept++] = site;
+    }
+    arena->site_count = kept;
+}
+
+bool tpi_profile_select(const tpi_profile *profile, const char *filter, size_t depth,
+                        tpi_profile *view) {
+    *view = *profile;
+    view->pool = (tpi_pool){0};
+    if (!depth && tpi_name_matches("", filter))
+        return true;
+    choice *choices = TPI_NEW(&view->pool, choice, view->timer_count);
+    if (!choices)
+        return false;
+    select_timers(view, choices, filter, depth);
+    select_flat(view, &view->flat, filter);
+    view->open = copy_of(view, view->open, &view->open_count, sizeof *view->open);
+    for (size_t i = 0; i < view->open_count; i++)
+        if (view->open[i].timer != TPI_NONE)
+            view->open[i].timer = choices[view->open[i].timer].row;
+    view->regions = copy_of(view, view->regions, &view->region_count, sizeof *view->regions);
+    for (size_t i = 0; i < view->region_count; i++)
+        select_flat(view, &view->regions[i].flat, filter);
+    view->arenas = copy_of(view, view->arenas, &view->arena_count, sizeof *view->arenas);
+    for (size_t i = 0; i < view->arena_count; i++)
+        select_arena(view, &view->arenas[i], choices, filter);
+    return !view->pool.failed;
+}

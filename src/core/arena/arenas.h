@@ -1,0 +1,32 @@
+/* What the runtime needs of the arenas. */
+#ifndef TPI_ARENA_ARENAS_H
+#define TPI_ARENA_ARENAS_H
+
+#include "core/timer/timer.h"
+#include "tinyprof/arena.h"
+
+/* An option that a parameter gives, for an arena that may not exist yet. */
+typedef struct tpi_arena_preset {
+    const char *key, *arena;
+    tp_option option;
+    size_t bytes;
+    bool applied; /* set by the arenas */
+} tpi_arena_preset;
+
+typedef struct tpi_arena_settings {
+    bool use_malloc, check_frees;
+    bool quiet;
+    tpi_arena_preset *presets; /* must last until the next call */
+    size_t preset_count;
+} tpi_arena_settings;
+
+/* Applies to the arenas that exist, and to later ones. */
+void tpi_arenas_configure(const tpi_arena_settings *settings);
+
+/* Starts the averages. After the first run it also forgets all but the live blocks. */
+void tpi_arenas_start(int64_t now);
+
+/* Safe in a signal handler if the capture is urgent. False: out of memory. */
+bool tpi_arenas_capture(tpi_capture *capture);
+
+#endif

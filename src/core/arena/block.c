@@ -1,0 +1,278 @@
+/* The life of a block in every case: any source, limits, hooks and faults. */
+#include "base/error.h"
+#include "core/arena/source.h"
+#include "core/hooks/hooks.h"
+#include "core/timer/thread.h"
+
+#include <string.h>
+
+/* Far above any machine, and low enough that sums of sizes cannot overflow. */
+#define MAX_BYTES ((size_t)1 << 56)
+#define NO_RECORDS "there is no memory for the profiler's records"
+
+static const tpi_source *const sources[] = {[TPI_SOURCE_JEMALLOC] = &tpi_jemalloc_source,
+                                            [TPI_SOURCE_SYSTEM] = &tpi_system_source,
+                                            [TPI_SOURCE_USER] = &tpi_user_source,
+                                            [TPI_SOURCE_TRACKED] = NULL,
+                                            [TPI_SOURCE_SMALL] = &tpi_small_source};
+
+/* Who is asking, and where the charge goes. */
+typedef struct request {
+    tp_arena *arena;
+    tpi_local *local;
+    tpi_cell *cell;
+} request;
+
+static bool hooks_want_memory(void) {
+    return TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS;
+}
+
+/* Gives why the request cannot be served, or NULL. */
+static const char *prepare(request *r, tp_arena *arena, size_t bytes) {
+    *r = (request){.arena = arena};
+    if (!arena || !TPI_LOAD(arena->alive))
+        return "it has been destroyed";
+    if (bytes > MAX_BYTES)
+        return "no machine has that much; is the size negative?";
+    const tpi_node *site = tpi_thread_site();
+    if ((r->local = tpi_local_get(arena)))
+        r->cell = tpi_batch_cell(&arena->ledger, &r->local->batch, site->path_number, site->path);
+    return r->cell ? NULL : NO_RECORDS;
+}
+
+/* Checks and hooks need every block in the table: the first to know each for sure, the second to
+ * list them at a reset. */
+static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
+    if (arena->user)
+        return TPI_SOURCE_USER;
+    if (!TPI_LOAD(arena->allocates)) {
+        TPI_STORE(arena->allocates, true);
+        TPI_STORE(arena->external, false);
+    }
+    if (TPI_LOAD(tpi_arenas_use_malloc) || !tpi_jemalloc_open(arena)) {
+        /* The bytes before malloc's blocks are not ours to read, so frees ask the table first. */
+        if (!TPI_LOAD(arena->had_malloc)) {
+            TPI_STORE(arena->had_malloc, true);
+            TPI_STORE(arena->fast_below, 0);
+            TPI_STORE(arena->small_below, 0);
+        }
+        return TPI_SOURCE_SYSTEM;
+    }
+    if (block->bytes > TPI_MAX_SMALL || block->alignment_log2 || TPI_LOAD(tpi_arenas_check_frees) ||
+        hooks_want_memory())
+        return TPI_SOURCE_JEMALLOC;
+    if (!TPI_LOAD(arena->had_headers))
+        TPI_PUBLISH(arena->had_headers, true);
+    return TPI_SOURCE_SMALL;
+}
+
+static bool remember(tp_arena *arena, const tpi_block *block) {
+    if (block->source != TPI_SOURCE_SMALL)
+        return tpi_table_put(&arena->table, block);
+    tpi_header_open((tpi_header *)block->address - 1, arena->secret,
+                    tpi_facts(block->site, block->bytes, tpi_class_of(block->bytes)));
+    return true;
+}
+
+static bool recall_small(const tp_arena *arena, void *address, tpi_block *block, bool forget) {
+    tpi_header *header = (tpi_header *)address - 1;
+    if (!TPI_LOAD(arena->had_headers) || !tpi_may_have_header(address) ||
+        !tpi_header_is_live(header, arena->secret))
+        return false;
+    *block = (tpi_block){.address = address,
+                         .bytes = tpi_header_bytes(header),
+                         .site = tpi_header_site(header),
+                         .source = TPI_SOURCE_SMALL};
+    if (forget)
+        tpi_header_close(header, arena->secret);
+    return true;
+}
+
+/* Where the table may hold blocks of any alignment, it is asked before any memory is read. */
+static bool recall(tp_arena *arena, void *address, tpi_block *block, bool forget) {
+    bool header_first = TPI_LOAD(arena->small_below);
+    return (header_first && recall_small(arena, address, block, forget)) ||
+           tpi_table_find(&arena->table, address, block, forget) ||
+           (!header_first && recall_small(arena, address, block, forget));
+}
+
+static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block) {
+    if (block->source == TPI_SOURCE_TRACKED)
+        __atomic_sub_fetch(&arena->tracked_bytes, block->bytes, __ATOMIC_RELAXED);
+    else
+        sources[block->source]->give(arena, local, block);
+}
+
+static bool obtain(const request *r, tpi_block *block, bool zero) {
+    block->site = r->cell->key;
+    block->source = (uint8_t)choose_source(r->arena, block);
+    if (block->source == TPI_SOURCE_JEMALLOC)
+        tpi_arena_make_way(r->arena, block->bytes);
+    if (!sources[block->source]->take(r->arena, r->local, block, zero))
+        return false;
+    if (remember(r->arena, block))
+        return true;
+    give_back(r->arena, r->local, block);
+    return false;
+}
+
+static void *refuse_for_memory(tp_arena *arena, size_t bytes) {
+    return tpi_refuse(arena, bytes,
+                      arena->user ? "its acquire callback gave no memory"
+                                  : "the system is out of memory");
+}
+
+static void *charge(const request *r, const tpi_block *block) {
+    tpi_batch_charge(&r->arena->ledger, &r->local->batch, r->cell, block->bytes);
+    if (hooks_want_memory())
+        tpi_hooks_alloc(r->arena->name, block->address, block->bytes);
+    return block->address;
+}
+
+/* Before the block goes back, so that no thread can be given its address first. */
+static void credit(tp_arena *arena, tpi_local *local, const tpi_block *block) {
+    tpi_batch_credit(&arena->ledger, local ? &local->batch : NULL, block->site, block->bytes);
+    if (hooks_want_memory())
+        tpi_hooks_free(arena->name, block->address, block->bytes);
+}
+
+void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero) {
+    request r;
+    const char *why = prepare(&r, arena, TPI_MAX(bytes, alignment));
+    if (!why && zero && arena->user && !arena->user->callbacks.zero)
+        why = "its memory has no zero callback";
+    if (why)
+        return tpi_refuse(arena, bytes, why);
+    if (!tpi_limit_take(arena, r.local, bytes, false))
+        return tpi_refuse_over_limit(arena, bytes);
+    tpi_block block = {.bytes = bytes, .alignment_log2 = (uint8_t)__builtin_ctzll(alignment)};
+    if (obtain(&r, &block, zero))
+        return charge(&r, &block);
+    tpi_limit_give(arena, r.local, bytes);
+    return refuse_for_memory(arena, bytes);
+}
+
+static void retire(tp_arena *arena, const tpi_block *block) {
+    tpi_local *local = tpi_local_get(arena);
+    credit(arena, local, block);
+    give_back(arena, local, block);
+    tpi_limit_give(arena, local, block->bytes);
+    tpi_arena_after_free(arena, local);
+}
+
+void tpi_block_free(tp_arena *arena, void *address) {
+    tpi_block block;
+    if (arena && address && recall(arena, address, &block, true))
+        retire(arena, &block);
+    else if (address)
+        tpi_report_bad_free(arena, address);
+}
+
+/* Gives false if memory ran out. The old block is then untouched. */
+static bool relocate(const request *r, tpi_block *old, tpi_block *block) {
+    const tpi_source *source = sources[old->source];
+    if (source->resize && source->resize(old, block->bytes)) {
+        block->site = r->cell->key;
+        remember(r->arena, block);
+        credit(r->arena, r->local, old);
+        return true;
+    }
+    if (!obtain(r, block, false))
+        return false;
+    size_t kept = TPI_MIN(old->bytes, block->bytes);
+    const tpi_user_memory *user = r->arena->user;
+    if (user)
+        user->callbacks.copy(user->callbacks.user, block->address, old->address, kept);
+    else
+        memcpy(block->address, old->address, kept);
+    recall(r->arena, old->address, old, true);
+    credit(r->arena, r->local, old);
+    give_back(r->arena, r->local, old);
+    return true;
+}
+
+void *tp_arena_realloc(tp_arena *arena, void *block, size_t bytes) {
+    tpi_block old;
+    if (!block)
+        return tp_arena_alloc(arena, bytes);
+    if (!arena || !recall(arena, block, &old, false)) {
+        tpi_report_bad_free(arena, block);
+        return NULL;
+    }
+    request r;
+    const char *why = prepare(&r, arena, bytes);
+    if (!why && old.source == TPI_SOURCE_TRACKED)
+        why = "the block belongs to another allocator";
+    if (!why && arena->user && !arena->user->callbacks.copy)
+        why = "its memory has no copy callback";
+    if (why)
+        return tpi_refuse(arena, bytes, why);
+
+    size_t growth = bytes > old.bytes ? bytes - old.bytes : 0;
+    if (growth && !tpi_limit_take(arena, r.local, growth, false))
+        return tpi_refuse_over_limit(arena, bytes);
+    tpi_block fresh = old;
+    fresh.bytes = bytes;
+    if (!relocate(&r, &old, &fresh)) {
+        tpi_limit_give(arena, r.local, growth);
+        return refuse_for_memory(arena, bytes);
+    }
+    tpi_limit_give(arena, r.local, old.bytes + growth - bytes);
+    charge(&r, &fresh);
+    tpi_arena_after_free(arena, r.local);
+    return fresh.address;
+}
+
+tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes) {
+    if (!arena || !block)
+        return TPI_FAIL(TP_BAD_CALL, "tp_arena_track needs an arena and a block");
+    request r;
+    tpi_block entry = {.address = (void *)block, .bytes = bytes, .source = TPI_SOURCE_TRACKED};
+    const char *why = prepare(&r, arena, bytes);
+    if (!why && tpi_table_find(&arena->table, block, &(tpi_block){0}, false))
+        why = "it already has that block";
+    if (!why) {
+        entry.site = r.cell->key;
+        why = remember(arena, &entry) ? NULL : NO_RECORDS;
+    }
+    if (why)
+        return TPI_FAIL(strcmp(why, NO_RECORDS) ? TP_BAD_CALL : TP_NO_MEMORY,
+                        "arena \"%s\" cannot track %p: %s", arena->name, block, why);
+    if (!TPI_LOAD(arena->allocates))
+        TPI_STORE(arena->external, true);
+    __atomic_add_fetch(&arena->tracked_bytes, bytes, __ATOMIC_RELAXED);
+    tpi_limit_take(arena, r.local, bytes, true);
+    charge(&r, &entry);
+    return TP_OK;
+}
+
+tp_status tp_arena_untrack(tp_arena *arena, const void *block) {
+    tpi_block entry;
+    if (!arena)
+        return TPI_FAIL(TP_BAD_CALL, "tp_arena_untrack needs an arena");
+    if (!tpi_table_find(&arena->table, block, &entry, false) ||
+        entry.source != TPI_SOURCE_TRACKED || !tpi_table_find(&arena->table, block, &entry, true))
+        return TPI_FAIL(TP_NOT_FOUND, "arena \"%s\" is not tracking %p", arena->name, block);
+    retire(arena, &entry);
+    return TP_OK;
+}
+
+static void drop(void *user, const tpi_block *block) {
+    tp_arena *arena = user;
+    if (hooks_want_memory())
+        tpi_hooks_free(arena->name, block->address, block->bytes);
+    give_back(arena, NULL, block);
+}
+
+void tpi_blocks_drop_listed(tp_arena *arena) {
+    tpi_table_drain(&arena->table, drop, arena);
+}
+
+bool tpi_block_reserve(tp_arena *arena, size_t bytes) {
+    tpi_block block = {.bytes = bytes, .alignment_log2 = 6};
+    block.source = (uint8_t)choose_source(arena, &block);
+    if (bytes > MAX_BYTES || !sources[block.source]->take(arena, NULL, &block, false))
+        return false;
+    give_back(arena, NULL, &block);
+    return true;
+}

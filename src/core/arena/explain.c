@@ -1,0 +1,103 @@
+/* Saying why an allocation was refused, or a free was wrong. */
+#include "base/error.h"
+#include "core/arena/arena.h"
+
+enum { HOLDERS = 3, HOLDER_BYTES = 300, MAX_WARNINGS_PER_ARENA = 10 };
+
+static void put_bytes(tpi_text *text, size_t bytes) {
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    tpi_printf(text, "%zu bytes", bytes);
+    if (bytes < 10240)
+        return;
+    int unit = (63 - __builtin_clzll(bytes)) / 10;
+    tpi_printf(text, " (%.1f %s)", (double)bytes / (double)(1ULL << 10 * unit), units[unit - 1]);
+}
+
+static int64_t held_by(const tpi_site_account *site) {
+    return site ? site->book[TPI_DRAFT].bytes.level : 0;
+}
+
+static void put_holders(tpi_text *text, tpi_ledger *ledger) {
+    const tpi_site_account *largest[HOLDERS + 1] = {0};
+    tpi_lock_take(&ledger->lock);
+    tpi_ledger_draft(ledger);
+    for (const tpi_site_account *site = ledger->site_list; site; site = site->next) {
+        size_t at = HOLDERS;
+        for (; at && held_by(site) > held_by(largest[at - 1]); at--)
+            largest[at] = largest[at - 1];
+        largest[at] = site;
+    }
+    tpi_put(text, "; it holds ");
+    put_bytes(text, (size_t)tpi_ledger_bytes(ledger).level);
+    for (size_t i = 0; i < HOLDERS && largest[i]; i++) {
+        char buffer[HOLDER_BYTES];
+        tpi_text path = tpi_text_in(buffer, sizeof buffer);
+        tpi_path_put(&path, largest[i]->path);
+        tpi_printf(text, "%s%s%s ", i ? ", " : "; largest holders: ", buffer,
+                   path.failed ? "..." : "");
+        put_bytes(text, (size_t)held_by(largest[i]));
+    }
+    tpi_lock_drop(&ledger->lock);
+}
+
+void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why) {
+    if (!arena) {
+        tpi_set_error("cannot allocate %zu bytes: the arena is NULL", bytes);
+        return NULL;
+    }
+    char message[TPI_MESSAGE_BYTES];
+    tpi_text text = tpi_text_in(message, sizeof message);
+    __atomic_add_fetch(&arena->failed, 1, __ATOMIC_RELAXED);
+    tpi_printf(&text, "arena \"%.300s\" refused ", arena->name);
+    put_bytes(&text, bytes);
+    tpi_printf(&text, ": %s", why);
+    put_holders(&text, &arena->ledger);
+    tpi_set_error("%s", message);
+    return NULL;
+}
+
+void *tpi_refuse_over_limit(tp_arena *arena, size_t bytes) {
+    char why[128];
+    tpi_text text = tpi_text_in(why, sizeof why);
+    tpi_put(&text, "that would pass its limit of ");
+    put_bytes(&text, TPI_LOAD(arena->option[TP_OPTION_LIMIT]));
+    return tpi_refuse(arena, bytes, why);
+}
+
+static const tp_arena *find_owner(const void *address, const tpi_header *header) {
+    for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
+        if (tpi_table_find(&arena->table, address, &(tpi_block){0}, false) ||
+            (header && tpi_header_is_live(header, TPI_LOAD(arena->secret))))
+            return arena;
+    return NULL;
+}
+
+static void describe_bad_free(const tp_arena *arena, const void *address) {
+    /* Only where freeing has already read it. */
+    bool readable = arena && tpi_may_have_header(address) &&
+                    (TPI_LOAD(arena->had_headers) || TPI_LOAD(arena->small_below));
+    const tpi_header *header = readable ? (const tpi_header *)address - 1 : NULL;
+    const tp_arena *owner = find_owner(address, header);
+    const char *name = arena ? arena->name : "(null)";
+    if (owner)
+        tpi_set_error("block %p was freed into the wrong arena, \"%s\": it belongs to \"%s\", "
+                      "where it stays live",
+                      address, name, owner->name);
+    else if (header && tpi_header_is_closed(header, arena->secret))
+        tpi_set_error("double free of block %p in arena \"%s\"; ignored", address, name);
+    else
+        tpi_set_error(
+            "%p is not a live block of arena \"%s\": a double free, a foreign pointer, or "
+            "a block from before a reset; ignored",
+            address, name);
+}
+
+void tpi_report_bad_free(tp_arena *arena, const void *address) {
+    static size_t without_arena;
+    size_t earlier =
+        __atomic_fetch_add(arena ? &arena->bad_frees : &without_arena, 1, __ATOMIC_RELAXED);
+    describe_bad_free(arena, address);
+    if (earlier < MAX_WARNINGS_PER_ARENA && !TPI_LOAD(tpi_arenas_quiet))
+        tpi_warn("%s%s", tp_last_error(),
+                 earlier + 1 == MAX_WARNINGS_PER_ARENA ? " (further ones are only counted)" : "");
+}

@@ -1,0 +1,75 @@
+/* An arena's limit. Threads take allowance from it in batches, so they share no counter, and all
+ * allowances are taken back before anything is refused, so the limit is exact. */
+#include "core/arena/arena.h"
+
+enum { BATCH = 256 << 10 };
+
+static int64_t limit_of(const tp_arena *arena) {
+    size_t limit = TPI_LOAD(arena->option[TP_OPTION_LIMIT]);
+    return (int64_t)TPI_MIN(limit, (size_t)INT64_MAX / 2);
+}
+
+static void take_back(tp_arena *arena, tpi_local *local) {
+    arena->reserved -= __atomic_exchange_n(&local->allowance, 0, __ATOMIC_RELAXED);
+}
+
+static void take_all_back(tp_arena *arena) {
+    for (tpi_batch *batch = arena->ledger.batches; batch; batch = batch->next)
+        take_back(arena, (tpi_local *)batch);
+}
+
+static bool spend_allowance(tpi_local *local, int64_t bytes) {
+    int64_t have = TPI_LOAD(local->allowance);
+    return have >= bytes && __atomic_compare_exchange_n(&local->allowance, &have, have - bytes,
+                                                        false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+bool tpi_limit_take_some(tp_arena *arena, tpi_local *local, size_t bytes, bool force) {
+    int64_t limit = limit_of(arena), wanted = (int64_t)bytes;
+    if (!limit || (local && spend_allowance(local, wanted)))
+        return true;
+    tpi_lock_take(&arena->ledger.lock);
+    if (arena->reserved + wanted > limit)
+        take_all_back(arena);
+    int64_t room = limit - arena->reserved - wanted;
+    bool granted = room >= 0 || force;
+    int64_t extra = local && room > 0 ? TPI_MIN(room / 8, BATCH) : 0;
+    if (granted)
+        arena->reserved += wanted + extra;
+    if (extra)
+        __atomic_add_fetch(&local->allowance, extra, __ATOMIC_RELAXED);
+    TPI_STORE(arena->over_limit, arena->reserved > limit);
+    tpi_lock_drop(&arena->ledger.lock);
+    return granted;
+}
+
+void tpi_limit_give_some(tp_arena *arena, tpi_local *local, size_t bytes) {
+    int64_t limit = limit_of(arena), given = (int64_t)bytes;
+    if (!limit)
+        return;
+    /* Over the limit, freed bytes pay off the excess before they can be spent again. */
+    if (local && !TPI_LOAD(arena->over_limit) && TPI_LOAD(local->allowance) + given <= 2 * BATCH) {
+        __atomic_add_fetch(&local->allowance, given, __ATOMIC_RELAXED);
+        return;
+    }
+    tpi_lock_take(&arena->ledger.lock);
+    arena->reserved -= given;
+    if (local)
+        take_back(arena, local);
+    TPI_STORE(arena->over_limit, arena->reserved > limit);
+    tpi_lock_drop(&arena->ledger.lock);
+}
+
+void tpi_limit_set(tp_arena *arena, size_t limit) {
+    take_all_back(arena);
+    if (!limit_of(arena))
+        arena->reserved = tpi_ledger_bytes(&arena->ledger).level;
+    TPI_STORE(arena->option[TP_OPTION_LIMIT], limit);
+    TPI_STORE(arena->over_limit, arena->reserved > limit_of(arena));
+}
+
+void tpi_limit_clear(tp_arena *arena) {
+    take_all_back(arena);
+    arena->reserved = 0;
+    TPI_STORE(arena->over_limit, false);
+}

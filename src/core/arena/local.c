@@ -1,0 +1,71 @@
+/* Giving each thread its share of an arena, and taking it back when the thread ends. */
+#include "core/arena/source.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+TPI_THREAD_LOCAL struct tpi_locals tpi_locals;
+
+static pthread_key_t exit_key;
+static bool have_exit_key;
+
+static void hand_back(tpi_local *local) {
+    tp_arena *arena = local->arena;
+    tpi_lock_take(&arena->ledger.lock);
+    tpi_ledger_post(&arena->ledger, &local->batch);
+    tpi_jemalloc_drop_caches(arena, local);
+    local->next_free = arena->free_locals;
+    arena->free_locals = local;
+    tpi_lock_drop(&arena->ledger.lock);
+}
+
+static void end_thread(void *unused) {
+    (void)unused;
+    struct tpi_locals locals = tpi_locals;
+    tpi_locals = (struct tpi_locals){NULL, 0};
+    for (size_t i = 0; i < locals.count; i++)
+        if (locals.by_arena[i])
+            hand_back(locals.by_arena[i]);
+    free(locals.by_arena);
+}
+
+static void create_key(void) {
+    have_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
+}
+
+static bool make_room(size_t number) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_key);
+    size_t count = 2 * number + 8;
+    tpi_local **larger = tpi_realloc(tpi_locals.by_arena, count * sizeof *larger);
+    if (!larger)
+        return false;
+    memset(larger + tpi_locals.count, 0, (count - tpi_locals.count) * sizeof *larger);
+    tpi_locals = (struct tpi_locals){larger, count};
+    if (have_exit_key)
+        pthread_setspecific(exit_key, larger);
+    return true;
+}
+
+static tpi_local *take_record(tp_arena *arena) {
+    tpi_local *local = arena->free_locals;
+    if (local) {
+        arena->free_locals = local->next_free;
+    } else if ((local = tpi_pool_lines(&arena->ledger.pool, sizeof *local))) {
+        local->arena = arena;
+        for (size_t size_class = 0; size_class < TPI_CLASSES; size_class++)
+            local->bins[size_class].room = tpi_bin_capacity(size_class);
+        tpi_ledger_add_batch(&arena->ledger, &local->batch);
+    }
+    return local;
+}
+
+tpi_local *tpi_local_add(tp_arena *arena) {
+    if (arena->number >= tpi_locals.count && !make_room(arena->number))
+        return NULL;
+    tpi_lock_take(&arena->ledger.lock);
+    tpi_local *local = take_record(arena);
+    tpi_lock_drop(&arena->ledger.lock);
+    return tpi_locals.by_arena[arena->number] = local;
+}

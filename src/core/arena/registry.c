@@ -1,0 +1,174 @@
+/* Creating, resetting and destroying arenas. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "core/arena/source.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#define DEFAULT_NAME "default"
+
+tp_arena *tpi_arenas;
+tpi_lock tpi_registry_lock;
+
+static tpi_pool pool;
+static tpi_index by_name;
+static tp_arena **end_of_list = &tpi_arenas;
+static size_t count;
+static tp_arena *default_arena;
+
+static void for_each_lock(void (*action)(tpi_lock *)) {
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next) {
+        action(&arena->ledger.lock);
+        for (size_t i = 0; i < TPI_SHARDS; i++)
+            action(&arena->table.shards[i].lock);
+    }
+}
+
+/* A user arena's lock is held around its callbacks, so it goes first. They may be waiting for a
+ * lock that fork already has, so it is not waited for long: the lists are whole during a callback.
+ */
+static void before_fork(void) {
+    tpi_lock_take(&tpi_registry_lock);
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
+        if (arena->user)
+            arena->user->locked_for_fork = tpi_lock_take_unless_stuck(&arena->user->lock, true);
+    for_each_lock(tpi_lock_take);
+}
+
+static void after_fork(bool in_child) {
+    for_each_lock(tpi_lock_drop);
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
+        if (arena->user && (in_child || arena->user->locked_for_fork))
+            tpi_lock_drop(&arena->user->lock);
+    tpi_lock_drop(&tpi_registry_lock);
+}
+
+static void after_fork_in_parent(void) {
+    after_fork(false);
+}
+
+static void after_fork_in_child(void) {
+    after_fork(true);
+}
+
+static void set_up(void) {
+    tpi_clock_init();
+    tpi_jemalloc_start();
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+static void change_secret(tp_arena *arena) {
+    static uint64_t serial;
+    uint64_t fresh = __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED);
+    TPI_STORE(arena->secret, tpi_hash_word(tpi_hash_word(fresh ^ (uintptr_t)&serial)));
+}
+
+static tp_arena *find_or_add(const char *name) {
+    size_t known = tpi_index_find(&by_name, 0, name);
+    if (known != TPI_NONE)
+        return (tp_arena *)known;
+    tp_arena *arena = tpi_pool_lines(&pool, sizeof *arena);
+    if (!arena || !(arena->name = tpi_pool_string(&pool, name)) ||
+        tpi_index_add(&by_name, 0, arena->name, (uintptr_t)arena) == TPI_NONE)
+        return NULL;
+    arena->number = count++;
+    change_secret(arena);
+    tpi_ledger_init(&arena->ledger);
+    TPI_PUBLISH(*end_of_list, arena);
+    end_of_list = &arena->next;
+    return arena;
+}
+
+static bool revive(tp_arena *arena, const tp_memory *memory) {
+    if (memory && !arena->spare_user && !(arena->spare_user = TPI_NEW(&pool, tpi_user_memory, 1)))
+        return false;
+    if (memory) {
+        arena->spare_user->callbacks = *memory;
+        TPI_STORE(arena->external, true);
+        TPI_STORE(arena->allocates, false);
+    }
+    TPI_PUBLISH(arena->user, memory ? arena->spare_user : NULL);
+    TPI_STORE(arena->alive, true);
+    return true;
+}
+
+/* With `shared`, a live arena of that name is given instead of refused. */
+static tp_arena *create(const char *name, const tp_memory *memory, bool shared) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!name || !*name || strnlen(name, TPI_MAX_NAME_BYTES + 1) > TPI_MAX_NAME_BYTES) {
+        tpi_set_error("an arena needs a name of 1 to %d bytes", TPI_MAX_NAME_BYTES);
+        return NULL;
+    }
+    pthread_once(&once, set_up);
+    tpi_lock_take(&tpi_registry_lock);
+    tp_arena *arena = find_or_add(name);
+    bool taken = arena && TPI_LOAD(arena->alive);
+    bool created = arena && !taken && revive(arena, memory);
+    if (created)
+        tpi_arena_configure(arena);
+    tpi_lock_drop(&tpi_registry_lock);
+    if (created)
+        tpi_arena_reserve(arena);
+    if (created || (taken && shared))
+        return arena;
+    tpi_set_error(taken ? "arena \"%s\" already exists" : "out of memory for arena \"%s\"", name);
+    return NULL;
+}
+
+tp_arena *tp_arena_create(const char *name) {
+    return create(name, NULL, false);
+}
+
+tp_arena *tp_arena_create_over(const char *name, const tp_memory *memory) {
+    if (!memory || memory->size < sizeof *memory || !memory->acquire || !memory->release) {
+        tpi_set_error("arena \"%s\" needs a tp_memory that starts as TP_MEMORY_INIT, with "
+                      "acquire and release",
+                      name);
+        return NULL;
+    }
+    return create(name, memory, false);
+}
+
+tp_arena *tp_arena_default(void) {
+    tp_arena *arena = TPI_ACQUIRE(default_arena);
+    if (TPI_UNLIKELY(!arena) && (arena = create(DEFAULT_NAME, NULL, true)))
+        TPI_PUBLISH(default_arena, arena);
+    return arena;
+}
+
+static void free_everything(tp_arena *arena, bool destroy) {
+    tpi_blocks_drop_listed(arena);
+    tpi_lock_take(&arena->ledger.lock);
+    tpi_ledger_free_all(&arena->ledger);
+    tpi_limit_clear(arena);
+    for (tpi_batch *batch = arena->ledger.batches; batch; batch = batch->next)
+        tpi_jemalloc_drop_caches(arena, (tpi_local *)batch);
+    tpi_jemalloc_reset(arena, destroy);
+    change_secret(arena);
+    TPI_STORE(arena->had_headers, false);
+    TPI_STORE(arena->had_malloc, false);
+    if (destroy)
+        TPI_STORE(arena->ledger.recent_high, 0);
+    tpi_lock_drop(&arena->ledger.lock);
+}
+
+void tp_arena_reset(tp_arena *arena) {
+    if (!arena || !TPI_LOAD(arena->alive))
+        return;
+    free_everything(arena, false);
+    tpi_arena_trim(arena, NULL);
+}
+
+void tp_arena_destroy(tp_arena *arena) {
+    if (!arena || !TPI_LOAD(arena->alive))
+        return;
+    free_everything(arena, true);
+    if (arena->user)
+        tpi_user_trim(arena->user);
+    TPI_STORE(arena->last_resident, 0);
+    tpi_lock_take(&tpi_registry_lock);
+    TPI_STORE(arena->alive, arena == TPI_LOAD(default_arena));
+    tpi_arena_update_fast_path(arena);
+    tpi_lock_drop(&tpi_registry_lock);
+}

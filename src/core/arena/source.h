@@ -1,0 +1,50 @@
+/* Where blocks come from. Each source has a file. `local` may be NULL throughout. */
+#ifndef TPI_ARENA_SOURCE_H
+#define TPI_ARENA_SOURCE_H
+
+#include "core/arena/arena.h"
+
+typedef struct tpi_source {
+    /* Fills `address` and `token` from `bytes` and `alignment_log2`. */
+    bool (*take)(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero);
+    void (*give)(tp_arena *arena, tpi_local *local, const tpi_block *block);
+    /* Optional: whether the block can have `bytes` where it is. */
+    bool (*resize)(const tpi_block *block, size_t bytes);
+} tpi_source;
+
+extern const tpi_source tpi_jemalloc_source, tpi_small_source, tpi_system_source, tpi_user_source;
+
+/* source_jemalloc.c. Without jemalloc in the build, opening fails and the rest does nothing. */
+
+/* Starts jemalloc, whose fork handlers must be older than ours. */
+void tpi_jemalloc_start(void);
+/* False if there is no jemalloc arena to be had: use the system source. */
+bool tpi_jemalloc_open(tp_arena *arena);
+/* Room for a header and its block, in an open arena. Taking needs a `local`. */
+tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class);
+void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_t size_class);
+/* Hands a thread's cached blocks back. That thread is the caller, or is not using the arena. */
+void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local);
+/* Under the ledger's lock, after every thread's caches are dropped. */
+void tpi_jemalloc_reset(tp_arena *arena, bool destroy);
+void tpi_jemalloc_trim(tp_arena *arena);
+/* Figures are as of the latest refresh, which covers all arenas. */
+void tpi_jemalloc_refresh(void);
+size_t tpi_jemalloc_resident(const tp_arena *arena);
+
+/* source_user.c */
+
+typedef struct tpi_user_memory {
+    tp_memory callbacks;
+    tpi_lock lock;
+    bool locked_for_fork;
+    tpi_pool pool;
+    struct tpi_span *free_spans[64]; /* by the top bit of their size */
+    struct tpi_span *spare;
+    size_t held;
+} tpi_user_memory;
+
+/* Releases every chunk that has no live block. */
+void tpi_user_trim(tpi_user_memory *memory);
+
+#endif

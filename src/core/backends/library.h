@@ -1,0 +1,21 @@
+/* Loading libraries at run time. In a DL=0 build nothing is ever found. */
+#ifndef TPI_BACKENDS_LIBRARY_H
+#define TPI_BACKENDS_LIBRARY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef void (*tpi_function)(void);
+
+/* A library is never closed: tools write their output from destructors. NULL is the program, with
+ * all that it links. A failure gives NULL, and leaves the reason in tp_last_error. */
+void *tpi_library_open(const char *name);
+bool tpi_library_is_loaded(const char *name);
+/* NULL if there is no such symbol. */
+tpi_function tpi_library_function(void *library, const char *name);
+
+/* With DL=0, jemalloc calls this in place of dlsym. Finding nothing, it uses the pthread_create
+ * that it was linked with. */
+void *tpi_no_symbol(void *library, const char *name);
+
+#endif

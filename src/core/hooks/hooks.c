@@ -1,0 +1,233 @@
+#include "core/hooks/hooks.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { MAX_SETS = 32 };
+#define CALIBRATION_SECONDS 0.005
+
+/* Never changed or freed, so that callers need no lock. Equal sets share one copy. */
+typedef struct copy {
+    tp_hooks hooks;
+    struct copy *next;
+} copy;
+
+static struct {
+    const tp_hooks *hooks;
+    uint32_t ticket; /* grows with each set that is added */
+} sets[MAX_SETS];
+static size_t sets_used;
+static uint32_t last_ticket;
+
+static tpi_lock lock;
+static tpi_pool pool;
+static copy *copies;
+static bool running, with_memory;
+static int64_t run_start;
+static double tick_seconds; /* fixed before the first event, so that times never step back */
+static long steps;
+static TPI_THREAD_LOCAL bool in_hook;
+
+unsigned tpi_detours;
+
+void tpi_detour_set(unsigned detour, bool on) {
+    if (on)
+        __atomic_or_fetch(&tpi_detours, detour, __ATOMIC_RELEASE);
+    else
+        __atomic_and_fetch(&tpi_detours, ~detour, __ATOMIC_RELEASE);
+}
+
+static void take_lock(void) {
+    tpi_lock_take(&lock);
+}
+
+static void drop_lock(void) {
+    tpi_lock_drop(&lock);
+}
+
+static void set_up(void) {
+    tpi_clock_init();
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+static void begin_change(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    take_lock();
+}
+
+static void end_change(void) {
+    bool timers = false, memory = false;
+    for (size_t i = 0; running && i < sets_used; i++) {
+        const tp_hooks *hooks = sets[i].hooks;
+        timers |= hooks && (hooks->begin || hooks->end);
+        memory |= hooks && (hooks->alloc || hooks->free);
+    }
+    tpi_detour_set(TPI_DETOUR_TIMER_HOOKS, timers);
+    tpi_detour_set(TPI_DETOUR_MEMORY_HOOKS, memory && with_memory);
+    drop_lock();
+}
+
+void tpi_hooks_start(int64_t start, bool memory) {
+    begin_change();
+    TPI_STORE(run_start, start);
+    TPI_STORE(steps, 0);
+    running = true;
+    with_memory = memory;
+    end_change();
+}
+
+void tpi_hooks_stop(void) {
+    begin_change();
+    running = false;
+    end_change();
+}
+
+/* A caller built against another version has a shorter or longer struct. */
+static tp_status read_hooks(const tp_hooks *given, tp_hooks *hooks) {
+    if (!given || given->size < offsetof(tp_hooks, end) || given->size % sizeof(tp_hook))
+        return TPI_FAIL(TP_BAD_CALL, "a set of hooks must start as TP_HOOKS_INIT");
+    memset(hooks, 0, sizeof *hooks);
+    memcpy(hooks, given, TPI_MIN(given->size, sizeof *hooks));
+    hooks->size = sizeof *hooks;
+    return TP_OK;
+}
+
+static const tp_hooks *find_copy(const tp_hooks *hooks) {
+    for (const copy *c = copies; c; c = c->next)
+        if (memcmp(&c->hooks, hooks, sizeof *hooks) == 0)
+            return &c->hooks;
+    return NULL;
+}
+
+static size_t find_set(const tp_hooks *kept) {
+    size_t at = 0;
+    while (at < MAX_SETS && sets[at].hooks != kept)
+        at++;
+    return at;
+}
+
+static tp_status add(const tp_hooks *hooks) {
+    size_t at = find_set(NULL);
+    if (at == MAX_SETS)
+        return TPI_FAIL(TP_OVER_LIMIT, "%d sets of hooks are already active", MAX_SETS);
+    const tp_hooks *kept = find_copy(hooks);
+    if (!kept) {
+        copy *fresh = TPI_NEW(&pool, copy, 1);
+        if (!fresh)
+            return TPI_FAIL(TP_NO_MEMORY, "out of memory for a set of hooks");
+        *fresh = (copy){*hooks, copies};
+        copies = fresh;
+        kept = &fresh->hooks;
+    }
+    if (!last_ticket)
+        tick_seconds = tpi_clock_tick_seconds(CALIBRATION_SECONDS);
+    TPI_STORE(sets[at].ticket, last_ticket + 1);
+    TPI_PUBLISH(sets[at].hooks, kept);
+    TPI_PUBLISH(sets_used, TPI_MAX(sets_used, at + 1));
+    TPI_PUBLISH(last_ticket, last_ticket + 1);
+    return TP_OK;
+}
+
+static tp_status take_out(const tp_hooks *hooks) {
+    const tp_hooks *kept = find_copy(hooks);
+    size_t at = kept ? find_set(kept) : MAX_SETS;
+    if (at == MAX_SETS)
+        return TPI_FAIL(TP_NOT_FOUND, "this set of hooks is not active");
+    TPI_PUBLISH(sets[at].hooks, NULL);
+    return TP_OK;
+}
+
+static tp_status change(const tp_hooks *given, tp_status (*action)(const tp_hooks *)) {
+    tp_hooks hooks;
+    tp_status status = read_hooks(given, &hooks);
+    if (status != TP_OK)
+        return status;
+    begin_change();
+    status = action(&hooks);
+    end_change();
+    return status;
+}
+
+tp_status tp_hooks_add(const tp_hooks *hooks) {
+    return change(hooks, add);
+}
+
+tp_status tp_hooks_remove(const tp_hooks *hooks) {
+    return change(hooks, take_out);
+}
+
+/* 0 reaches no set. */
+static uint32_t current_ticket(void) {
+    return in_hook ? 0 : TPI_ACQUIRE(last_ticket);
+}
+
+/* `member` is the hook's offset in tp_hooks. Ends go in reverse, so that tools nest. */
+TPI_INLINE void call(size_t member, tp_event event, int64_t now, uint32_t ticket) {
+    if (!ticket || in_hook)
+        return;
+    int saved = errno;
+    event.time = (double)(now - TPI_LOAD(run_start)) * tick_seconds;
+    if (member != offsetof(tp_hooks, step))
+        event.step = TPI_LOAD(steps);
+    in_hook = true;
+    for (size_t i = 0, used = TPI_ACQUIRE(sets_used); i < used; i++) {
+        size_t at = member == offsetof(tp_hooks, end) ? used - 1 - i : i;
+        const tp_hooks *hooks = TPI_ACQUIRE(sets[at].hooks);
+        tp_hook hook = NULL;
+        if (hooks && TPI_LOAD(sets[at].ticket) <= ticket)
+            memcpy(&hook, (const char *)hooks + member, sizeof hook);
+        if (hook)
+            hook(hooks->user, &event);
+    }
+    in_hook = false;
+    errno = saved;
+}
+
+uint32_t tpi_hooks_begin(const char *name, int64_t now) {
+    uint32_t ticket = current_ticket();
+    call(offsetof(tp_hooks, begin), (tp_event){.name = name}, now, ticket);
+    return ticket;
+}
+
+void tpi_hooks_end(const char *name, int64_t now, uint32_t ticket) {
+    call(offsetof(tp_hooks, end), (tp_event){.name = name}, now, ticket);
+}
+
+void tpi_hooks_alloc(const char *arena, const void *block, size_t bytes) {
+    call(offsetof(tp_hooks, alloc), (tp_event){.name = arena, .block = block, .bytes = bytes},
+         tpi_clock_now(), current_ticket());
+}
+
+void tpi_hooks_free(const char *arena, const void *block, size_t bytes) {
+    call(offsetof(tp_hooks, free), (tp_event){.name = arena, .block = block, .bytes = bytes},
+         tpi_clock_now(), current_ticket());
+}
+
+void tpi_hooks_step(void) {
+    long step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED);
+    call(offsetof(tp_hooks, step), (tp_event){.name = "", .step = step}, tpi_clock_now(),
+         current_ticket());
+}
+
+long tpi_hooks_steps(void) {
+    return TPI_LOAD(steps);
+}
+
+uint32_t tpi_hooks_added(void) {
+    return TPI_ACQUIRE(last_ticket);
+}
+
+double tpi_hooks_now(void) {
+    return (double)(tpi_clock_now() - TPI_LOAD(run_start)) * tick_seconds;
+}
+
+double tpi_hooks_time_correction(void) {
+    return tick_seconds > 0 ? tpi_clock_tick_seconds(0) / tick_seconds : 1;
+}

@@ -1,0 +1,69 @@
+/* What the runtime and the command need of parameters, beyond the public header. */
+#ifndef TPI_PARAMS_CONFIG_H
+#define TPI_PARAMS_CONFIG_H
+
+#include "base/text.h"
+#include "tinyprof/params.h"
+
+/* Drops all that was defined before the last tpi_params_end_run. */
+void tpi_params_forget_ended_run(tp_params *params);
+/* That, and then tp_params_load_args.
+ * Gives the first error, unprinted, but keeps every definition that could be read. */
+tp_status tpi_params_start_run(tp_params *params, int argc, char **argv);
+/* Values stay readable until the next run starts, and their strings even then. */
+void tpi_params_end_run(tp_params *params);
+
+/* Appends a file to the empty `contents`, which the caller releases. A failure sets tp_last_error
+ * to the bare cause, such as "No such file or directory". It runs under the set's lock. */
+typedef tp_status (*tpi_params_reader)(void *user, const char *path, tpi_text *contents);
+/* Every file is read through `read`. NULL restores tpi_params_read_file. */
+void tpi_params_set_reader(tp_params *params, tpi_params_reader read, void *user);
+tp_status tpi_params_read_file(const char *path, tpi_text *contents);
+
+/* While quiet, warnings are held; the next run drops those that were never flushed. */
+void tpi_params_set_quiet(tp_params *params, bool quiet);
+void tpi_params_flush_warnings(tp_params *params);
+
+/* A size: 512MiB, 2GB, 512 MiB, 1e9 or an expression. */
+tp_status tpi_params_bytes(tp_params *params, const char *key, size_t *out);
+/* Sets the error `inputs:14: key = "value" WHY`, and gives TP_BAD_VALUE. */
+tp_status tpi_params_reject(tp_params *params, const char *key, const char *why);
+/* Gives `buffer`, which holds "inputs:14", "command line" or the like; "" for a missing key. */
+const char *tpi_params_origin(tp_params *params, const char *key, char *buffer, size_t bytes);
+
+/* Runs under the set's lock, so it must not use the set. */
+typedef void (*tpi_params_visitor)(void *user, const char *key, const char *const *values,
+                                   size_t count, const char *origin, bool used);
+/* Each key's last definition, recorded defaults included. It marks nothing as used and allocates
+ * nothing. With `urgent` it is safe in a signal handler. */
+void tpi_params_visit(tp_params *params, bool urgent, tpi_params_visitor visit, void *user);
+
+void tpi_params_mark_used(tp_params *params, const char *key);
+/* Gives the number of unused keys that are not excused, and writes a line, ended by \n, for each.
+ * Without `all` the list is short, and empty unless the program asked for a key of its own. That
+ * is any key that is not excused: so a library excuses the prefix of the keys that it reads. */
+size_t tpi_params_describe_unused(tp_params *params, bool all, tpi_text *out);
+
+/* Take and drop the global set's lock. */
+void tpi_params_before_fork(void);
+void tpi_params_after_fork(void);
+
+/* In the error of a read that met a cycle, before the keys on it. */
+#define TPI_CYCLE_WORDS "reference cycle: "
+
+/* An error or warning, with what is needed to point at it. */
+typedef struct tpi_params_finding {
+    bool is_error;
+    const char *message; /* starts with the origin */
+    const char *line;    /* the line's text, not terminated; NULL if there is none */
+    size_t line_bytes;
+    size_t column; /* in bytes, from 0 */
+} tpi_params_finding;
+
+/* Sends every error of loading, and every warning, to `listen`, under the set's lock. */
+typedef void (*tpi_params_listener)(void *user, const tpi_params_finding *finding);
+void tpi_params_set_listener(tp_params *params, tpi_params_listener listen, void *user);
+/* Sends the listener a finding that points at the value of `key`. */
+void tpi_params_point_at(tp_params *params, const char *key, bool is_error, const char *message);
+
+#endif

@@ -1,0 +1,206 @@
+/* Listing keys, and finding those that nothing read. */
+#include "base/error.h"
+#include "base/escape.h"
+#include "base/suggest.h"
+#include "core/params/message.h"
+
+#include <limits.h>
+#include <string.h>
+
+/* The search for near keys compares every pair, so it stops after this many. */
+enum { SHORT_LIST = 10, MOST_COMPARISONS = 2000000 };
+
+static bool is_excused(const tpi_table *table, const char *key) {
+    for (const tpi_name *excuse = table->excuses; excuse; excuse = excuse->next) {
+        size_t length = strlen(excuse->name); /* it is empty, or ends in a dot */
+        if (!length || (strncmp(key, excuse->name, length - 1) == 0 &&
+                        (key[length - 1] == '.' || !key[length - 1])))
+            return true;
+    }
+    return false;
+}
+
+static bool is_unused(const tpi_table *table, const tpi_entry *entry) {
+    return entry->last && !entry->used && !is_excused(table, entry->key);
+}
+
+static size_t list(tp_params *params, bool only_unused, const char **out, size_t capacity) {
+    if (!tpi_table_enter(params, true))
+        return 0;
+    size_t count = 0, prefix = strlen(params->prefix);
+    for (const tpi_entry *entry = params->table->first; entry; entry = entry->next) {
+        if (!entry->last || strncmp(entry->key, params->prefix, prefix) != 0 ||
+            (only_unused && !is_unused(params->table, entry)))
+            continue;
+        if (out && count < capacity)
+            out[count] = entry->key + prefix;
+        count++;
+    }
+    tpi_table_leave(params, TP_OK);
+    return count;
+}
+
+size_t tp_params_keys(tp_params *params, const char **out, size_t capacity) {
+    return list(params, false, out, capacity);
+}
+
+size_t tp_params_unused(tp_params *params, const char **out, size_t capacity) {
+    return list(params, true, out, capacity);
+}
+
+const tp_definition *tp_params_definition(tp_params *params, const char *key) {
+    if (!tpi_table_enter(params, key))
+        return NULL;
+    const tpi_entry *entry = tpi_entry_defined(params, key);
+    const tp_definition *definition = entry ? &entry->last->shown : NULL;
+    tpi_table_leave(params, TP_OK);
+    return definition;
+}
+
+void tpi_params_mark_used(tp_params *params, const char *key) {
+    tpi_lock_take(&params->table->lock);
+    tpi_entry *entry = tpi_entry_defined(params, key);
+    if (entry)
+        entry->used = true;
+    tpi_lock_drop(&params->table->lock);
+}
+
+/* Entries and definitions are published whole, so the walk is sound even without the lock. */
+void tpi_params_visit(tp_params *params, bool urgent, tpi_params_visitor visit, void *user) {
+    tpi_table *table = params->table;
+    bool locked = tpi_lock_take_unless_stuck(&table->lock, urgent);
+    for (tpi_entry *entry = TPI_ACQUIRE(table->first); entry; entry = TPI_ACQUIRE(entry->next)) {
+        const tpi_definition *definition = TPI_ACQUIRE(entry->last);
+        if (!definition)
+            continue;
+        char origin[PATH_MAX + 16];
+        tpi_text text = tpi_text_in(origin, sizeof origin);
+        tpi_put_origin(&text, definition->place);
+        visit(user, entry->key, definition->values, definition->shown.count, origin, entry->used);
+    }
+    if (locked)
+        tpi_lock_drop(&table->lock);
+}
+
+static const char *last_part(const char *key) {
+    const char *dot = strrchr(key, '.');
+    return dot ? dot + 1 : key;
+}
+
+/* Whether one key is the other with its prefix cut short or left out: geom.lo and geometry.lo. */
+static bool has_cut_prefix(const char *a, const char *b) {
+    const char *last_a = last_part(a), *last_b = last_part(b);
+    size_t shorter = (size_t)TPI_MIN(last_a - a, last_b - b); /* with its dot */
+    return strcmp(last_a, last_b) == 0 && (!shorter || strncmp(a, b, shorter - 1) == 0);
+}
+
+/* Of the keys in `known`, the nearest in spelling, or else one that differs by a cut prefix. */
+static const char *nearest(const char *key, const char *const *known, size_t count) {
+    const char *best = tpi_suggest(key, known, count);
+    for (size_t i = 0; i < count && !best; i++)
+        if (has_cut_prefix(key, known[i]))
+            best = known[i];
+    return best;
+}
+
+static void add_key(tpi_text *keys, const tpi_entry *entry) {
+    tpi_put_bytes(keys, (const char *)&entry->key, sizeof entry->key);
+}
+
+static const char *nearest_in(const char *key, const tpi_text *keys) {
+    return nearest(key, (const char *const *)(const void *)keys->data, keys->length / sizeof key);
+}
+
+tp_status tp_params_require(tp_params *params, const char *key) {
+    if (!tpi_table_enter(params, key))
+        return TP_BAD_CALL;
+    tpi_table *table = params->table;
+    tp_status status = TP_OK;
+    if (tpi_entry_ask(params, key, &status) || status != TP_NOT_FOUND)
+        return tpi_table_leave(params, status);
+    tpi_text *unread = tpi_emptied(&table->results);
+    for (const tpi_entry *entry = table->first; entry; entry = entry->next)
+        if (entry->last && !entry->used)
+            add_key(unread, entry);
+    const char *full = tpi_full_key(params, key);
+    const tpi_entry *near = full ? tpi_entry_find(table, nearest_in(full, unread)) : NULL;
+    char hint[TPI_MESSAGE_BYTES];
+    tpi_text text = tpi_text_in(hint, sizeof hint);
+    if (near) {
+        tpi_printf(&text, "; is %s (", near->key);
+        tpi_put_origin(&text, near->last->place);
+        tpi_put(&text, ") meant to be it?");
+    }
+    return tpi_table_leave(params, TPI_FAIL(TP_NOT_FOUND, "%s%s is required, but not set%s",
+                                            params->prefix, key, hint));
+}
+
+typedef struct survey {
+    tpi_text missing, found; /* the keys that the program asked for */
+    size_t unused, shown, most, comparisons;
+    bool has_own_key;
+} survey;
+
+static void put_unused(tpi_text *out, const tpi_entry *entry, const char *near) {
+    char line[TPI_MESSAGE_BYTES];
+    tpi_text text = tpi_message_at(line, entry->last->place);
+    tpi_put_definition(&text, entry);
+    tpi_put(&text, " was never read");
+    if (near)
+        tpi_printf(&text, "; did you mean %s?", near);
+    tpi_put_printable(out, line);
+    tpi_put(out, "\n");
+}
+
+/* How likely a key is to be a mistake: it is near one that was asked for in vain, near one that was
+ * found, or near none. */
+typedef enum suspicion { LIKELY, POSSIBLE, UNEXPLAINED } suspicion;
+
+static void put_suspects(const tpi_table *table, survey *s, suspicion wanted, tpi_text *out) {
+    s->comparisons = 0;
+    for (const tpi_entry *entry = table->first; entry && s->shown < s->most; entry = entry->next) {
+        if (!is_unused(table, entry))
+            continue;
+        s->comparisons += (s->missing.length + s->found.length) / sizeof(char *);
+        bool search = s->comparisons < MOST_COMPARISONS;
+        const char *near = search ? nearest_in(entry->key, &s->missing) : NULL;
+        suspicion level = LIKELY;
+        if (!near) {
+            near = search && wanted != LIKELY ? nearest_in(entry->key, &s->found) : NULL;
+            level = near ? POSSIBLE : UNEXPLAINED;
+        }
+        if (level == wanted) {
+            put_unused(out, entry, near);
+            s->shown++;
+        }
+    }
+}
+
+size_t tpi_params_describe_unused(tp_params *params, bool all, tpi_text *out) {
+    tpi_table *table = params->table;
+    survey s = {.most = all ? SIZE_MAX : SHORT_LIST};
+    tpi_lock_take(&table->lock);
+    for (const tpi_entry *entry = table->first; entry; entry = entry->next) {
+        s.unused += is_unused(table, entry);
+        if (!entry->asked)
+            continue;
+        bool given = entry->last && entry->last->place.source != &tpi_default_source;
+        add_key(given ? &s.found : &s.missing, entry);
+        s.has_own_key |= !is_excused(table, entry->key);
+    }
+    if (all || s.has_own_key) {
+        put_suspects(table, &s, LIKELY, out);
+        /* Many unread keys mean that the program has a parser of its own for them. */
+        if (s.unused <= s.most) {
+            put_suspects(table, &s, POSSIBLE, out);
+            put_suspects(table, &s, UNEXPLAINED, out);
+        } else if (s.unused > s.shown) {
+            tpi_printf(out, "%zu %skeys were never read through tinyprof\n", s.unused - s.shown,
+                       s.shown ? "other " : "");
+        }
+    }
+    tpi_lock_drop(&table->lock);
+    tpi_text_release(&s.missing);
+    tpi_text_release(&s.found);
+    return s.unused;
+}

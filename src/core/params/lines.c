@@ -1,0 +1,236 @@
+/* The line pass: #if and its kin, and Fortran namelists. It knows nothing of quotes. */
+#include "core/params/characters.h"
+#include "core/params/load.h"
+
+#include <string.h>
+
+typedef enum directive { NO_DIRECTIVE, IF, IFDEF, IFNDEF, ELIF, ELSE, ENDIF } directive;
+
+static const char *const directive_names[] = {"", "if", "ifdef", "ifndef", "elif", "else", "endif"};
+
+typedef struct branch {
+    tpi_place place;
+    bool live;  /* its lines are read */
+    bool taken; /* no later branch can be */
+} branch;
+
+typedef struct pass {
+    tpi_load *load;
+    tpi_place place;
+    branch open[TPI_DEEPEST_IF];
+    size_t depth;
+    bool too_deep;
+    tpi_place namelist; /* where the open one began; line 0 if none is */
+    tpi_place unknown;  /* the last #if that was taken for a comment, likewise */
+} pass;
+
+static bool is_word(const char *at, size_t length, const char *word) {
+    return strlen(word) == length && memcmp(at, word, length) == 0;
+}
+
+/* False for a name that neither AMReX nor the program knows. An undefined one has no value. */
+static bool look_up(const pass *p, const char *at, size_t length, const long **value) {
+    static const long three = 3;
+    for (const tpi_name *name = p->load->table->defines; name; name = name->next)
+        if (is_word(at, length, name->name)) {
+            *value = &name->value;
+            return true;
+        }
+    *value = is_word(at, length, "AMREX_SPACEDIM") ? &three : NULL;
+    return *value || is_word(at, length, "AMREX_USE_GPU");
+}
+
+/* Each of the next three gives the end of what it read, or NULL if that is not a condition. */
+
+static const char *read_comparison(const char *at, long left, bool is_dimension, bool *holds) {
+    static const struct {
+        char text[3];
+        bool less, equal, greater;
+    } operators[] = {{"<=", 1, 1, 0}, {">=", 0, 1, 1}, {"==", 0, 1, 0},
+                     {"!=", 1, 0, 1}, {"<", 1, 0, 0},  {">", 0, 0, 1}};
+    size_t i = 0;
+    while (i < TPI_COUNT(operators) &&
+           strncmp(at, operators[i].text, strlen(operators[i].text)) != 0)
+        i++;
+    if (i == TPI_COUNT(operators)) {
+        *holds = left != 0;
+        return is_dimension ? NULL : at;
+    }
+    at = tpi_skip_spaces(at + strlen(operators[i].text));
+    bool negative = *at == '-';
+    long right = 0;
+    int digits = 0;
+    for (at += negative; tpi_is_digit(*at) && digits < 9; at++, digits++)
+        right = 10 * right + (negative ? '0' - *at : *at - '0');
+    *holds = left < right   ? operators[i].less
+             : left > right ? operators[i].greater
+                            : operators[i].equal;
+    return digits && (!is_dimension || (right >= 1 && right <= 3)) ? at : NULL;
+}
+
+static const char *read_condition(const pass *p, const char *at, bool *holds) {
+    at = tpi_skip_spaces(at + (*at == '('));
+    size_t length = tpi_name_length(at);
+    const long *value = NULL;
+    if (!look_up(p, at, length, &value) || !value)
+        return NULL;
+    at = read_comparison(tpi_skip_spaces(at + length), *value,
+                         is_word(at, length, "AMREX_SPACEDIM"), holds);
+    if (!at)
+        return NULL;
+    at = tpi_skip_spaces(at);
+    return at + (*at == ')');
+}
+
+static const char *read_argument(const pass *p, directive kind, const char *at, bool *holds) {
+    const char *start = tpi_skip_spaces(at);
+    *holds = true;
+    if (kind == ELSE || kind == ENDIF)
+        return at;
+    if (start == at)
+        return NULL;
+    if (kind == IF || kind == ELIF)
+        return read_condition(p, start, holds);
+    size_t length = tpi_name_length(start);
+    const long *value = NULL;
+    if (!look_up(p, start, length, &value) || is_word(start, length, "AMREX_SPACEDIM"))
+        return NULL;
+    *holds = (value != NULL) == (kind == IFDEF);
+    return start + length;
+}
+
+static bool is_remark(const char *at) {
+    return *at == '#' || *at == '!' || (at[0] == '/' && (at[1] == '/' || at[1] == '*'));
+}
+
+/* `at` follows the line's #. */
+static directive read_directive(pass *p, const char *at, bool *holds) {
+    const char *word = tpi_skip_spaces(at);
+    size_t length = tpi_name_length(word);
+    directive kind = ENDIF;
+    while (kind != NO_DIRECTIVE && !is_word(word, length, directive_names[kind]))
+        kind--;
+    if (kind == NO_DIRECTIVE)
+        return kind;
+    const char *rest = read_argument(p, kind, word + length, holds);
+    if (rest && *(rest = tpi_skip_spaces(rest)) == '\n')
+        return kind;
+    if (rest && is_remark(rest) && (kind < ELIF || p->depth)) {
+        tpi_warn_at(p->load->table, p->place,
+                    "this #%s is honoured; AMReX ignores it, because a comment follows it",
+                    directive_names[kind]);
+        return kind;
+    }
+    if (word == at && kind < ELIF)
+        p->unknown = p->place;
+    else if (word == at && p->depth)
+        tpi_warn_at(p->load->table, p->place, "this #%s is a comment, because of what follows it",
+                    directive_names[kind]);
+    return NO_DIRECTIVE;
+}
+
+static bool is_live(const pass *p) {
+    return !p->too_deep && (!p->depth || p->open[p->depth - 1].live);
+}
+
+static void report_stray(const pass *p, directive kind) {
+    char hint[160] = "";
+    if (p->unknown.line)
+        tpi_format(hint, sizeof hint,
+                   ": line %u is a comment, because it tests neither AMREX_SPACEDIM, "
+                   "AMREX_USE_GPU nor a defined name",
+                   (unsigned)p->unknown.line);
+    TPI_SYNTAX_ERROR(p->load, p->place, "#%s without an #if%s", directive_names[kind], hint);
+}
+
+static void obey(pass *p, directive kind, bool holds) {
+    if (kind < ELIF && p->depth == TPI_DEEPEST_IF) {
+        tpi_load_error(p->load, p->place, TP_OVER_LIMIT, "over the limit of %d nested #if",
+                       TPI_DEEPEST_IF);
+        p->too_deep = true;
+    } else if (kind < ELIF) {
+        branch inner = {p->place, is_live(p) && holds, !is_live(p) || holds};
+        p->open[p->depth++] = inner;
+    } else if (!p->depth) {
+        report_stray(p, kind);
+    } else if (kind == ENDIF) {
+        p->depth--;
+    } else {
+        branch *inner = &p->open[p->depth - 1];
+        inner->live = holds && !inner->taken;
+        inner->taken |= holds;
+    }
+}
+
+/* Whether Fortran ends the namelist on this line: a last / outside quotes and comments. */
+static bool ends_namelist(const char *at) {
+    char quote = 0, last = 0;
+    for (; *at != '\n' && (quote || *at != '!'); at++) {
+        if (*at == '"' || *at == '\'')
+            quote = (char)(!quote ? *at : quote == *at ? 0 : quote);
+        if (!tpi_is_blank(*at))
+            last = *at;
+    }
+    return !quote && last == '/';
+}
+
+/* Whether AMReX would end the namelist before anything else is defined. */
+static bool terminator_follows(const char *at) {
+    for (at = strchr(at, '\n'); at && at[1]; at = strchr(at + 1, '\n')) {
+        char first = *tpi_skip_spaces(at + 1);
+        if (first != '\n')
+            return first == '/';
+    }
+    return false;
+}
+
+static bool in_namelist(pass *p, const char *first) {
+    if (!p->namelist.line && *first != '&')
+        return false;
+    if (!p->namelist.line)
+        p->namelist = p->place;
+    if (*first == '/') {
+        p->namelist.line = 0;
+    } else if ((ends_namelist(first) ||
+                tpi_spells(first, 1 + tpi_name_length(first + 1), "&end")) &&
+               !terminator_follows(first)) {
+        tpi_warn_at(p->load->table, p->place,
+                    "the namelist ends here; AMReX skips on to a line that starts with /");
+        p->namelist.line = 0;
+    }
+    return true;
+}
+
+static bool vanishes(pass *p, const char *line) {
+    const char *first = tpi_skip_spaces(line);
+    p->place.line++;
+    p->place.column = (uint32_t)(first - line);
+    bool holds = false;
+    directive kind =
+        *first == '#' && !p->too_deep ? read_directive(p, first + 1, &holds) : NO_DIRECTIVE;
+    if (kind != NO_DIRECTIVE)
+        obey(p, kind, holds);
+    return kind != NO_DIRECTIVE || !is_live(p) || (*first != '\n' && in_namelist(p, first)) ||
+           p->namelist.line;
+}
+
+void tpi_line_pass(tpi_load *load, const tpi_source *source, tpi_text *text) {
+    pass p = {.load = load, .place = {source, 0, 0}};
+    char *out = text->data;
+    for (char *line = text->data, *next; *line; line = next) {
+        next = strchr(line, '\n') + 1;
+        if (vanishes(&p, line)) {
+            *out++ = '\0';
+            continue;
+        }
+        if (out != line)
+            memmove(out, line, (size_t)(next - line));
+        out += next - line;
+    }
+    tpi_text_cut(text, (size_t)(out - text->data));
+    for (size_t i = 0; i < p.depth && !p.too_deep; i++)
+        TPI_SYNTAX_ERROR(load, p.open[i].place, "this #if has no #endif");
+    if (p.namelist.line)
+        tpi_warn_at(load->table, p.namelist,
+                    "this namelist has no closing /, so the rest of the file is skipped");
+}

@@ -1,0 +1,189 @@
+#include "core/params/message.h"
+
+#include "base/error.h"
+#include "core/params/characters.h"
+
+#include <string.h>
+
+enum { SHOWN_BYTES = 100, MOST_WARNINGS = 50 };
+
+int tpi_shown_bytes(const char *text, size_t length) {
+    if (length <= SHOWN_BYTES)
+        return (int)length;
+    int shown = SHOWN_BYTES;
+    while (shown > SHOWN_BYTES - 3 && (text[shown] & 0xc0) == 0x80)
+        shown--;
+    return shown;
+}
+
+void tpi_put_origin(tpi_text *text, tpi_place place) {
+    tpi_put(text, place.source->name);
+    if (place.source->numbered && place.line)
+        tpi_printf(text, ":%u", (unsigned)place.line);
+}
+
+tpi_text tpi_message_at(char message[TPI_MESSAGE_BYTES], tpi_place place) {
+    tpi_text text = tpi_text_in(message, TPI_MESSAGE_BYTES);
+    if (place.source) {
+        tpi_put_origin(&text, place);
+        tpi_put(&text, ": ");
+    }
+    return text;
+}
+
+static void put_shortened(tpi_text *text, const char *string) {
+    size_t length = strnlen(string, SHOWN_BYTES + 1);
+    tpi_printf(text, "%.*s%s", tpi_shown_bytes(string, length), string,
+               length > SHOWN_BYTES ? "..." : "");
+}
+
+void tpi_put_definition(tpi_text *text, const tpi_entry *entry) {
+    const tpi_definition *definition = entry->last;
+    put_shortened(text, entry->key);
+    tpi_put(text, " = \"");
+    size_t start = text->length, count = definition->array ? 0 : definition->shown.count;
+    if (definition->array)
+        put_shortened(text, definition->array->text);
+    for (size_t i = 0; i < count; i++) {
+        if (text->length - start > SHOWN_BYTES) {
+            tpi_put(text, " ...");
+            break;
+        }
+        tpi_put(text, i > (size_t)definition->split ? " " : "");
+        put_shortened(text, definition->values[i]);
+    }
+    tpi_put(text, "\"");
+}
+
+static void tell_listener(tpi_table *table, tpi_place place, bool is_error, const char *message) {
+    tpi_params_finding finding = {.is_error = is_error, .message = message};
+    const char *line = place.source && place.line ? place.source->text : NULL;
+    for (uint32_t number = 1; line && number < place.line; number++)
+        if ((line = strchr(line, '\n')))
+            line++;
+    if (line) {
+        finding.line = line;
+        finding.line_bytes = strcspn(line, "\r\n");
+        finding.column = TPI_MIN((size_t)place.column, finding.line_bytes);
+    }
+    table->listen(table->listener_user, &finding);
+}
+
+void tpi_deliver(tpi_table *table, tpi_place place, bool is_error, const char *message) {
+    if (!is_error) {
+        if (table->warnings > MOST_WARNINGS)
+            return;
+        if (table->warnings++ == MOST_WARNINGS) {
+            message = "further warnings about parameters are left out";
+            place = (tpi_place){0};
+        }
+    }
+    if (table->listen)
+        tell_listener(table, place, is_error, message);
+    else if (!is_error && table->quiet)
+        tpi_put_bytes(&table->held, message, strlen(message) + 1);
+    else if (!is_error)
+        tpi_warn("%s", message);
+}
+
+void tpi_warn_at(tpi_table *table, tpi_place place, const char *format, ...) {
+    char message[TPI_MESSAGE_BYTES];
+    tpi_text text = tpi_message_at(message, place);
+    va_list arguments;
+    va_start(arguments, format);
+    tpi_vprintf(&text, format, arguments);
+    va_end(arguments);
+    tpi_deliver(table, place, false, message);
+}
+
+bool tpi_warn_if_pasted(tpi_table *table, tpi_place place, const char *text, size_t length) {
+    for (size_t i = 0; i < length;) {
+        char plain = 0;
+        bool ascii = tpi_is_ascii(text[i]);
+        i += tpi_plain_character(text + i, &plain);
+        if (!ascii && tpi_is_ascii(plain)) {
+            tpi_warn_at(table, place, "these quotes hold %s, which is kept as it is",
+                        tpi_lookalike_name(plain));
+            return true;
+        }
+    }
+    return false;
+}
+
+TPI_PRINTF(3, 0)
+static void describe(char *message, const tpi_entry *entry, const char *format, va_list arguments) {
+    tpi_text text = tpi_message_at(message, entry->last->place);
+    tpi_put_definition(&text, entry);
+    tpi_put(&text, " ");
+    tpi_vprintf(&text, format, arguments);
+}
+
+void tpi_warn_about(tpi_table *table, const tpi_entry *entry, tpi_oddity oddity, const char *format,
+                    ...) {
+    if (entry->last->warned & oddity)
+        return;
+    entry->last->warned |= (uint8_t)oddity;
+    char message[TPI_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    describe(message, entry, format, arguments);
+    va_end(arguments);
+    tpi_deliver(table, entry->last->place, false, message);
+}
+
+void tpi_reject(const tpi_entry *entry, const char *format, ...) {
+    char message[TPI_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    describe(message, entry, format, arguments);
+    va_end(arguments);
+    tpi_set_error("%s", message);
+}
+
+tp_status tpi_params_reject(tp_params *params, const char *key, const char *why) {
+    tpi_lock_take(&params->table->lock);
+    const tpi_entry *entry = tpi_entry_defined(params, key);
+    if (entry)
+        tpi_reject(entry, "%s", why);
+    else
+        tpi_set_error("%s%s %s", params->prefix, key, why);
+    return tpi_table_leave(params, TP_BAD_VALUE);
+}
+
+const char *tpi_params_origin(tp_params *params, const char *key, char *buffer, size_t bytes) {
+    tpi_text text = tpi_text_in(buffer, bytes);
+    tpi_lock_take(&params->table->lock);
+    const tpi_entry *entry = tpi_entry_defined(params, key);
+    if (entry)
+        tpi_put_origin(&text, entry->last->place);
+    tpi_lock_drop(&params->table->lock);
+    return buffer;
+}
+
+void tpi_params_point_at(tp_params *params, const char *key, bool is_error, const char *message) {
+    tpi_lock_take(&params->table->lock);
+    const tpi_entry *entry = key ? tpi_entry_defined(params, key) : NULL;
+    tpi_deliver(params->table, entry ? entry->last->place : (tpi_place){0}, is_error, message);
+    tpi_lock_drop(&params->table->lock);
+}
+
+void tpi_params_set_listener(tp_params *params, tpi_params_listener listen, void *user) {
+    tpi_lock_take(&params->table->lock);
+    params->table->listen = listen;
+    params->table->listener_user = user;
+    tpi_lock_drop(&params->table->lock);
+}
+
+void tpi_params_set_quiet(tp_params *params, bool quiet) {
+    tpi_lock_take(&params->table->lock);
+    params->table->quiet = quiet;
+    tpi_lock_drop(&params->table->lock);
+}
+
+void tpi_params_flush_warnings(tp_params *params) {
+    tpi_lock_take(&params->table->lock);
+    tpi_text *held = &params->table->held;
+    tpi_warn_each(held->data, held->length);
+    tpi_emptied(held);
+    tpi_lock_drop(&params->table->lock);
+}

@@ -1,0 +1,39 @@
+/* Errors and warnings that say where. The caller holds the set's lock. */
+#ifndef TPI_PARAMS_MESSAGE_H
+#define TPI_PARAMS_MESSAGE_H
+
+#include "core/params/table.h"
+
+/* What a definition is warned about, once each. */
+typedef enum tpi_oddity {
+    TPI_ODD_SEVERAL = 1,
+    TPI_ODD_SPLIT = 2,
+    TPI_ODD_LETTER = 4,
+    TPI_ODD_LINES = 8,
+    TPI_ODD_NAN = 16
+} tpi_oddity;
+
+/* How many bytes of a user's text go in a message: the precision for %.*s. */
+int tpi_shown_bytes(const char *text, size_t length);
+
+/* inputs:14 */
+void tpi_put_origin(tpi_text *text, tpi_place place);
+/* A text in `message` that starts with "inputs:14: ", or is empty if the place has no source. */
+tpi_text tpi_message_at(char message[TPI_MESSAGE_BYTES], tpi_place place);
+/* key = "values", cut short if they are long. */
+void tpi_put_definition(tpi_text *text, const tpi_entry *entry);
+
+/* To the listener, if there is one. Otherwise a warning is printed or held. */
+void tpi_deliver(tpi_table *table, tpi_place place, bool is_error, const char *message);
+
+void tpi_warn_at(tpi_table *table, tpi_place place, const char *format, ...) TPI_PRINTF(3, 4);
+/* Warns if quoted text holds a lookalike of ASCII, and says whether it did. */
+bool tpi_warn_if_pasted(tpi_table *table, tpi_place place, const char *text, size_t length);
+/* These two give `inputs:14: key = "values" ...`. */
+void tpi_warn_about(tpi_table *table, const tpi_entry *entry, tpi_oddity oddity, const char *format,
+                    ...) TPI_PRINTF(4, 5);
+void tpi_reject(const tpi_entry *entry, const char *format, ...) TPI_PRINTF(2, 3);
+
+#define TPI_REJECT(entry, ...) (tpi_reject(entry, __VA_ARGS__), TP_BAD_VALUE)
+
+#endif

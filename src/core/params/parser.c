@@ -1,0 +1,258 @@
+/* Turns tokens into definitions, sections, FILE and UNSET. After an error it goes on at the next
+ * line, so that one pass finds them all. */
+#include "core/params/characters.h"
+#include "core/params/lexer.h"
+#include "core/params/number.h"
+
+#include <string.h>
+
+typedef struct parser {
+    tpi_load *load;
+    tpi_lexer lexer;
+    tpi_token section; /* its name; empty at the top level */
+    tpi_token key;     /* TPI_TOKEN_END when no definition is open */
+    tpi_token first, last;
+    tpi_text values; /* pointers to copies in the set's pool */
+    size_t count;
+    bool split;
+    bool skipping; /* the rest of a line that had an error */
+} parser;
+
+#define SHOWN(token) tpi_shown_bytes((token).text, (token).length), (token).text
+
+static bool token_is(const tpi_token *token, const char *word) {
+    return token->length == strlen(word) && memcmp(token->text, word, token->length) == 0;
+}
+
+static const char *value_at(const parser *p, size_t index) {
+    const char *value = NULL;
+    memcpy(&value, p->values.data + index * sizeof value, sizeof value);
+    return value;
+}
+
+static void include(parser *p) {
+    if (p->count != 1 || p->first.kind == TPI_TOKEN_BRACKETS)
+        TPI_SYNTAX_ERROR(p->load, p->first.place,
+                         "FILE takes one name; put a name that has blanks in quotes");
+    else if (p->first.length)
+        tpi_load_include(p->load, value_at(p, 0), p->first.place);
+}
+
+static void unset(parser *p) {
+    tpi_table *table = p->load->table;
+    for (size_t i = 0; i < p->count; i++) {
+        tpi_entry *entry = tpi_entry_find(table, value_at(p, i));
+        if (!entry || !entry->last)
+            continue;
+        const tp_definition *oldest = &entry->last->shown;
+        while (oldest->overridden)
+            oldest = oldest->overridden;
+        const char *here = p->lexer.source->name;
+        if (strcmp(here, "command line") == 0 && oldest->source != here)
+            tpi_warn_at(table, p->first.place,
+                        "UNSET removes %s; AMReX would keep its value from %s", entry->key,
+                        oldest->source);
+        tpi_entry_erase(table, entry);
+    }
+}
+
+static tpi_definition *plain_definition(parser *p) {
+    tpi_definition *definition = tpi_definition_new(p->load->table, p->first.place, p->count);
+    if (!definition) {
+        tpi_load_no_memory(p->load, p->first.place);
+        return NULL;
+    }
+    memcpy(definition->values, p->values.data, p->count * sizeof(char *));
+    definition->split = p->split;
+    return definition;
+}
+
+static void define(parser *p) {
+    tpi_table *table = p->load->table;
+    tpi_text *key = tpi_emptied(&table->key);
+    tpi_put_bytes(key, p->section.text, p->section.length);
+    tpi_put_bytes(key, ".", p->section.length > 0);
+    tpi_put_bytes(key, p->key.text, p->key.length);
+    tpi_entry *entry = key->failed ? NULL : tpi_entry_get(table, tpi_text_string(key));
+    if (!entry) {
+        tpi_load_no_memory(p->load, p->key.place);
+        return;
+    }
+    tpi_definition *definition =
+        p->first.kind == TPI_TOKEN_BRACKETS
+            ? tpi_parse_array(p->load, p->first.place, entry->key, value_at(p, 0), p->first.length)
+            : plain_definition(p);
+    if (definition)
+        tpi_entry_define(table, entry, definition);
+}
+
+static void close_definition(parser *p) {
+    if (p->key.kind == TPI_TOKEN_END)
+        return;
+    if (!p->count)
+        TPI_SYNTAX_ERROR(p->load, p->key.place, "%.*s has no value (write \"\" for an empty one)",
+                         SHOWN(p->key));
+    else if (token_is(&p->key, "FILE"))
+        include(p);
+    else if (token_is(&p->key, "UNSET"))
+        unset(p);
+    else
+        define(p);
+    p->key.kind = TPI_TOKEN_END;
+}
+
+static void drop_definition(parser *p) {
+    p->key.kind = TPI_TOKEN_END;
+    p->skipping = true;
+}
+
+static void open_definition(parser *p, const tpi_token *key) {
+    close_definition(p);
+    p->key = *key;
+    p->count = 0;
+    p->split = p->skipping = false;
+    tpi_emptied(&p->values);
+    if (key->kind != TPI_TOKEN_BROKEN && !key->length)
+        TPI_SYNTAX_ERROR(p->load, key->place, "a key cannot be empty");
+    if (key->kind == TPI_TOKEN_BROKEN || !key->length)
+        drop_definition(p);
+}
+
+static bool is_header(const parser *p, const tpi_token *token) {
+    bool parted = p->count && (token->after_break || token->after_comment);
+    if (token->kind != TPI_TOKEN_BRACKETS || (p->key.kind != TPI_TOKEN_END && !parted))
+        return false;
+    for (size_t i = 2; i + 1 < token->length; i++)
+        if (!tpi_is_letter(token->text[i]) && !tpi_is_digit(token->text[i]) &&
+            !strchr("_.-\"", token->text[i]))
+            return false;
+    return tpi_is_letter(token->text[1]);
+}
+
+static void report_stray(parser *p, const tpi_token *token) {
+    bool after_definition = p->key.kind != TPI_TOKEN_END;
+    tpi_token key = p->key;
+    if (after_definition && !p->count) {
+        TPI_SYNTAX_ERROR(p->load, key.place,
+                         "%.*s has no value on its line (end the line with \\ to continue it)",
+                         SHOWN(key));
+        drop_definition(p);
+        return;
+    }
+    close_definition(p);
+    p->skipping = true;
+    if (token->kind == TPI_TOKEN_BRACKETS)
+        TPI_SYNTAX_ERROR(p->load, token->place,
+                         "%.*s is not a section name: a letter, then letters, digits and _ . -",
+                         SHOWN(*token));
+    else if (after_definition && p->last.kind == TPI_TOKEN_WORD && p->last.length > 1 &&
+             p->last.text[p->last.length - 1] == '\\')
+        TPI_SYNTAX_ERROR(p->load, token->place,
+                         "\"%.*s\" is not part of a definition (the \\ of \"%.*s\" continues the "
+                         "line only if a blank comes before it)",
+                         SHOWN(*token), SHOWN(p->last));
+    else if (after_definition)
+        TPI_SYNTAX_ERROR(p->load, token->place,
+                         "\"%.*s\" is not part of a definition (write key = value, or end the line "
+                         "of %.*s with \\ to continue it)",
+                         SHOWN(*token), SHOWN(key));
+    else
+        TPI_SYNTAX_ERROR(p->load, token->place,
+                         "\"%.*s\" is not part of a definition (write key = value)", SHOWN(*token));
+}
+
+/* A comment hides its line's end, so AMReX joins the next line to the definition. People continue
+ * lists that way; but a word in the margin, or a word after a number, is a mistake. */
+static bool is_stray_after_comment(const parser *p, const tpi_token *token) {
+    if (!p->count || !token->after_comment || token->after_backslash ||
+        token->kind != TPI_TOKEN_WORD || !tpi_is_letter(token->text[0]) ||
+        tpi_is_literal(token->text, token->length))
+        return false;
+    return token->place.column <= p->key.place.column ||
+           tpi_is_literal(p->last.text, p->last.length);
+}
+
+static void add_value(parser *p, const tpi_token *token) {
+    if (p->count && (token->kind == TPI_TOKEN_BRACKETS || p->first.kind == TPI_TOKEN_BRACKETS)) {
+        TPI_SYNTAX_ERROR(p->load, token->place, "%.*s mixes an array in [ ] with other values",
+                         SHOWN(p->key));
+        drop_definition(p);
+        return;
+    }
+    const char *copy = tpi_pool_text(&p->load->table->pool, token->text, token->length);
+    tpi_put_bytes(&p->values, (const char *)&copy, sizeof copy);
+    if (!copy || p->values.failed) {
+        tpi_load_no_memory(p->load, token->place);
+        drop_definition(p);
+        return;
+    }
+    if (p->count == 1)
+        p->split = p->first.kind == TPI_TOKEN_PARENTHESES && token->touching &&
+                   token->kind == TPI_TOKEN_WORD && strchr("+-*/^<>", token->text[0]);
+    if (p->count++ == 0)
+        p->first = *token;
+    p->last = *token;
+}
+
+static void take(parser *p, const tpi_token *token) {
+    p->skipping &= !token->after_break && !token->after_comment;
+    if (p->skipping)
+        return;
+    if (token->kind == TPI_TOKEN_BROKEN) {
+        if (token->after_break)
+            close_definition(p);
+        drop_definition(p);
+    } else if (token->kind == TPI_TOKEN_EQUALS) {
+        if (p->key.kind == TPI_TOKEN_END)
+            TPI_SYNTAX_ERROR(p->load, token->place, "this = has no key before it");
+        p->skipping = p->key.kind == TPI_TOKEN_END;
+    } else if (is_header(p, token)) {
+        close_definition(p);
+        p->section = (tpi_token){.text = token->text + 1, .length = token->length - 2};
+    } else if (p->key.kind == TPI_TOKEN_END || token->after_break ||
+               is_stray_after_comment(p, token)) {
+        report_stray(p, token);
+    } else {
+        add_value(p, token);
+    }
+}
+
+static parser parser_of(tpi_load *load, tpi_place start, tpi_text *text) {
+    return (parser){.load = load,
+                    .lexer = {.load = load,
+                              .source = start.source,
+                              .at = text->data,
+                              .end = text->data + text->length,
+                              .line_start = text->data,
+                              .line = start.line}};
+}
+
+void tpi_parse(tpi_load *load, const tpi_source *source, tpi_text *text) {
+    parser p = parser_of(load, (tpi_place){source, 1, 0}, text);
+    for (tpi_token token = tpi_lex(&p.lexer); token.kind != TPI_TOKEN_END;) {
+        tpi_token next = tpi_lex(&p.lexer);
+        if (next.kind == TPI_TOKEN_EQUALS && token.kind != TPI_TOKEN_EQUALS) {
+            open_definition(&p, &token);
+            next = tpi_lex(&p.lexer);
+        } else {
+            take(&p, &token);
+        }
+        token = next;
+    }
+    close_definition(&p);
+    tpi_text_release(&p.values);
+}
+
+void tpi_parse_values(tpi_load *load, tpi_place place, const char *key, tpi_text *text) {
+    parser p = parser_of(load, place, text);
+    p.lexer.values_only = true;
+    open_definition(
+        &p,
+        &(tpi_token){.text = key, .length = strlen(key), .place = place, .kind = TPI_TOKEN_WORD});
+    for (tpi_token token; (token = tpi_lex(&p.lexer)).kind != TPI_TOKEN_END;) {
+        token.place.column += place.column;
+        take(&p, &token);
+    }
+    close_definition(&p);
+    tpi_text_release(&p.values);
+}

@@ -1,0 +1,136 @@
+/* Making sets and views, and their options. */
+#include "core/params/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static tpi_table global = {.top = {&global, "", ""}};
+
+tp_params *tp_params_global(void) {
+    return &global.top;
+}
+
+void tpi_params_before_fork(void) {
+    tpi_lock_take(&global.lock);
+}
+
+void tpi_params_after_fork(void) {
+    tpi_lock_drop(&global.lock);
+}
+
+tp_params *tp_params_create(void) {
+    tpi_table *table = tpi_calloc(1, sizeof *table);
+    if (!table) {
+        tpi_no_memory();
+        return NULL;
+    }
+    table->top = (tp_params){table, "", ""};
+    return &table->top;
+}
+
+void tp_params_destroy(tp_params *params) {
+    if (!params || params != &params->table->top || params->table == &global)
+        return;
+    tpi_table *table = params->table;
+    tpi_text *texts[] = {&table->held,       &table->key,     &table->name,
+                         &table->expression, &table->results, &table->stack};
+    for (size_t i = 0; i < TPI_COUNT(texts); i++)
+        tpi_text_release(texts[i]);
+    tpi_index_release(&table->views);
+    free(table->buckets);
+    tpi_pool_release(&table->pool);
+    free(table);
+}
+
+/* `outer` and `prefix`, ending in a dot unless both are empty; NULL if memory ran out. */
+static const char *dotted(tpi_table *table, const char *outer, const char *prefix) {
+    tpi_text *text = tpi_emptied(&table->key);
+    tpi_put(text, outer);
+    tpi_put(text, prefix);
+    if (text->length && text->data[text->length - 1] != '.')
+        tpi_put(text, ".");
+    return text->failed ? NULL : tpi_text_string(text);
+}
+
+static tp_params *view_of(tpi_table *table, const char *prefix) {
+    size_t found = tpi_index_find(&table->views, 0, prefix);
+    if (found != TPI_NONE)
+        return (tp_params *)found;
+    tp_params *view = TPI_NEW(&table->pool, tp_params, 1);
+    if (!view)
+        return NULL;
+    *view = (tp_params){table, tpi_pool_string(&table->pool, prefix), ""};
+    if (!view->prefix || tpi_index_add(&table->views, 0, view->prefix, (size_t)view) == TPI_NONE)
+        return NULL;
+    return view;
+}
+
+tp_params *tp_params_view(tp_params *params, const char *prefix) {
+    if (!tpi_table_enter(params, prefix))
+        return NULL;
+    tp_params *view = params;
+    if (prefix[0]) {
+        const char *full = dotted(params->table, params->prefix, prefix);
+        view = full ? view_of(params->table, full) : NULL;
+    }
+    tpi_table_leave(params, view ? TP_OK : tpi_no_memory());
+    return view;
+}
+
+tp_status tp_params_set_parser_prefix(tp_params *params, const char *prefix) {
+    if (!tpi_table_enter(params, prefix))
+        return TP_BAD_CALL;
+    const char *full = dotted(params->table, "", prefix);
+    if (full && strcmp(full, params->parser_prefix) == 0)
+        return tpi_table_leave(params, TP_OK);
+    if (!full || !(full = tpi_pool_string(&params->table->pool, full)))
+        return tpi_table_leave(params, tpi_no_memory());
+    params->parser_prefix = full;
+    params->table->generation++;
+    return tpi_table_leave(params, TP_OK);
+}
+
+static tp_status set_name(tpi_table *table, tpi_name **list, const char *name, long value) {
+    if (!name)
+        return tpi_no_memory();
+    tpi_name *item = *list;
+    while (item && strcmp(item->name, name) != 0)
+        item = item->next;
+    if (!item) {
+        item = TPI_NEW(&table->pool, tpi_name, 1);
+        if (!item || !(item->name = tpi_pool_string(&table->pool, name)))
+            return tpi_no_memory();
+        item->next = *list;
+        *list = item;
+    }
+    item->value = value;
+    return TP_OK;
+}
+
+tp_status tp_params_define(tp_params *params, const char *name, long value) {
+    if (!tpi_table_enter(params, name))
+        return TP_BAD_CALL;
+    return tpi_table_leave(params, set_name(params->table, &params->table->defines, name, value));
+}
+
+tp_status tp_params_excuse(tp_params *params, const char *prefix) {
+    if (!tpi_table_enter(params, prefix))
+        return TP_BAD_CALL;
+    tpi_table *table = params->table;
+    const char *full = dotted(table, params->prefix, prefix);
+    return tpi_table_leave(params, set_name(table, &table->excuses, full, 0));
+}
+
+void tpi_params_set_reader(tp_params *params, tpi_params_reader read, void *user) {
+    tpi_lock_take(&params->table->lock);
+    params->table->read = read;
+    params->table->reader_user = user;
+    tpi_lock_drop(&params->table->lock);
+}
+
+void tpi_params_end_run(tp_params *params) {
+    tpi_lock_take(&params->table->lock);
+    params->table->run++;
+    params->table->ended = true;
+    tpi_lock_drop(&params->table->lock);
+}

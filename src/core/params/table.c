@@ -1,0 +1,145 @@
+#include "core/params/table.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+enum { FIRST_BUCKETS = 256 };
+
+tp_status tpi_no_memory(void) {
+    return TPI_FAIL(TP_NO_MEMORY, "out of memory for parameters");
+}
+
+tp_status tpi_table_leave(tp_params *params, tp_status status) {
+    tpi_lock_drop(&params->table->lock);
+    return status;
+}
+
+const char *tpi_full_key(const tp_params *params, const char *key) {
+    if (!params->prefix[0])
+        return key;
+    tpi_text *full = tpi_emptied(&params->table->key);
+    tpi_put(full, params->prefix);
+    tpi_put(full, key);
+    return full->failed ? NULL : full->data;
+}
+
+static uint32_t hash_of(const char *key) {
+    return (uint32_t)tpi_hash_text(key, strlen(key));
+}
+
+static tpi_entry *find(const tpi_table *table, const char *key, uint32_t hash) {
+    tpi_entry *entry = table->buckets ? table->buckets[hash & (table->bucket_count - 1)] : NULL;
+    while (entry && (entry->hash != hash || strcmp(entry->key, key) != 0))
+        entry = entry->collision;
+    return entry;
+}
+
+tpi_entry *tpi_entry_find(const tpi_table *table, const char *key) {
+    return key ? find(table, key, hash_of(key)) : NULL;
+}
+
+static void file_entry(tpi_table *table, tpi_entry *entry) {
+    tpi_entry **bucket = &table->buckets[entry->hash & (table->bucket_count - 1)];
+    entry->collision = *bucket;
+    *bucket = entry;
+}
+
+static bool add_buckets(tpi_table *table) {
+    size_t count = table->buckets ? 4 * table->bucket_count : FIRST_BUCKETS;
+    tpi_entry **buckets = tpi_calloc(count, sizeof *buckets);
+    if (!buckets)
+        return false;
+    free(table->buckets);
+    table->buckets = buckets;
+    table->bucket_count = count;
+    for (tpi_entry *entry = table->first; entry; entry = entry->next)
+        file_entry(table, entry);
+    return true;
+}
+
+tpi_entry *tpi_entry_get(tpi_table *table, const char *key) {
+    if (!key)
+        return NULL;
+    uint32_t hash = hash_of(key);
+    tpi_entry *entry = find(table, key, hash);
+    if (entry || (table->entry_count >= table->bucket_count / 2 && !add_buckets(table)))
+        return entry;
+    entry = TPI_NEW(&table->pool, tpi_entry, 1);
+    if (!entry || !(entry->key = tpi_pool_string(&table->pool, key)))
+        return NULL;
+    entry->hash = hash;
+    file_entry(table, entry);
+    table->entry_count++;
+    tpi_entry **link = table->tail ? &table->tail->next : &table->first;
+    TPI_PUBLISH(*link, entry);
+    table->tail = entry;
+    return entry;
+}
+
+tpi_entry *tpi_entry_defined(const tp_params *params, const char *key) {
+    tpi_entry *entry = tpi_entry_find(params->table, tpi_full_key(params, key));
+    return entry && entry->last ? entry : NULL;
+}
+
+tpi_entry *tpi_entry_seek(const tp_params *params, const char *key) {
+    tpi_entry *entry = tpi_entry_get(params->table, tpi_full_key(params, key));
+    if (entry) {
+        entry->asked = true;
+        entry->used |= entry->last != NULL;
+    }
+    return entry;
+}
+
+tpi_entry *tpi_entry_ask(const tp_params *params, const char *key, tp_status *status) {
+    tpi_entry *entry = tpi_entry_seek(params, key);
+    if (!entry)
+        *status = tpi_no_memory();
+    else
+        *status = entry->last ? TP_OK : TPI_FAIL(TP_NOT_FOUND, "%s is not set", entry->key);
+    return *status == TP_OK ? entry : NULL;
+}
+
+tpi_definition *tpi_definition_new(tpi_table *table, tpi_place place, size_t count) {
+    if (count > SIZE_MAX / 2 / sizeof(char *))
+        return NULL;
+    tpi_definition *made = tpi_pool_alloc(&table->pool, sizeof *made + count * sizeof(char *));
+    if (!made)
+        return NULL;
+    made->shown = (tp_definition){.source = place.source->name,
+                                  .line = place.source->numbered ? place.line : 0,
+                                  .values = made->values,
+                                  .count = count};
+    made->place = place;
+    made->run = table->run;
+    return made;
+}
+
+void tpi_entry_define(tpi_table *table, tpi_entry *entry, tpi_definition *definition) {
+    definition->shown.overridden = entry->last ? &entry->last->shown : NULL;
+    TPI_PUBLISH(entry->last, definition);
+    table->generation += entry->named;
+}
+
+void tpi_entry_erase(tpi_table *table, tpi_entry *entry) {
+    TPI_PUBLISH(entry->last, NULL);
+    entry->used = false;
+    table->generation += entry->named;
+}
+
+void tpi_table_forget_run(tpi_table *table) {
+    for (tpi_entry *entry = table->first; entry; entry = entry->next) {
+        entry->asked = false;
+        if (entry->last && entry->last->run != table->run)
+            tpi_entry_erase(table, entry);
+        for (tpi_definition *kept = entry->last; kept;) {
+            tpi_definition *older = (tpi_definition *)kept->shown.overridden;
+            if (older && older->run != table->run)
+                kept->shown.overridden = NULL;
+            kept = (tpi_definition *)kept->shown.overridden;
+        }
+    }
+    table->warnings = 0;
+    tpi_emptied(&table->held);
+    table->ended = false;
+}

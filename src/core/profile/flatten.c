@@ -1,0 +1,132 @@
+#include "core/profile/flatten.h"
+
+#include "core/profile/walk.h"
+
+#include <string.h>
+
+/* What is known of one visit. The first visit of each name also holds the name's own state. */
+typedef struct note {
+    size_t name;       /* the first visit with this name */
+    size_t enclosing;  /* the nearest ancestor with this name, or TPI_NONE */
+    size_t next_outer; /* the next visit of this name that has no such ancestor, or TPI_NONE */
+    size_t latest, latest_outer;
+    size_t table, row; /* where the name's row is */
+} note;
+
+typedef struct flattener {
+    tpi_profile *profile;
+    const tpi_thread_time *times;
+    const tpi_visit *visits;
+    note *notes;
+    size_t table; /* counts from 1 */
+    int rank;
+} flattener;
+
+static bool entered(const flattener *f, size_t visit) {
+    return f->times[f->visits[visit].timer].calls != 0;
+}
+
+static const char *name_at(const flattener *f, size_t visit) {
+    return f->profile->timers[f->visits[visit].timer].name;
+}
+
+static void link_to_namesakes(const flattener *f, size_t at, size_t first) {
+    note *name = &f->notes[first];
+    size_t enclosing = at == first ? TPI_NONE : name->latest;
+    while (enclosing != TPI_NONE && f->visits[enclosing].end <= at)
+        enclosing = f->notes[enclosing].enclosing;
+    f->notes[at] = (note){.name = first, .enclosing = enclosing, .next_outer = TPI_NONE};
+    name->latest = at;
+    if (enclosing != TPI_NONE)
+        return;
+    if (at != first)
+        f->notes[name->latest_outer].next_outer = at;
+    name->latest_outer = at;
+}
+
+static bool take_notes(const flattener *f) {
+    tpi_index names = {0};
+    size_t first = 0;
+    for (size_t at = 0; at < f->profile->timer_count && first != TPI_NONE; at++)
+        if (entered(f, at) && (first = tpi_index_add(&names, 0, name_at(f, at), at)) != TPI_NONE)
+            link_to_namesakes(f, at, first);
+    tpi_index_release(&names);
+    return first != TPI_NONE;
+}
+
+/* Numbers the rows that visits [begin, end) need, and fills them if they are already there. */
+static void add_visits(const flattener *f, tpi_flat *flat, size_t begin, size_t end) {
+    for (size_t at = begin; at < end; at++) {
+        if (!entered(f, at))
+            continue;
+        note *name = &f->notes[f->notes[at].name];
+        if (name->table != f->table) {
+            name->table = f->table;
+            name->row = flat->count++;
+        }
+        if (!flat->rows)
+            continue;
+        const tpi_thread_time *time = &f->times[f->visits[at].timer];
+        size_t enclosing = f->notes[at].enclosing;
+        bool outermost = enclosing == TPI_NONE || enclosing < begin;
+        tpi_flat_timer *row = &flat->rows[name->row];
+        row->name = name_at(f, at);
+        row->max_calls = row->calls += time->calls;
+        row->exclusive = tpi_spread_of(row->exclusive.max + time->exclusive, f->rank);
+        if (outermost)
+            row->inclusive = tpi_spread_of(row->inclusive.max + time->inclusive, f->rank);
+    }
+}
+
+/* `region` is its first visit, or TPI_NONE for the whole run. */
+static void add_region(const flattener *f, tpi_flat *flat, size_t region) {
+    if (region == TPI_NONE)
+        add_visits(f, flat, 0, f->profile->timer_count);
+    for (size_t at = region; at != TPI_NONE; at = f->notes[at].next_outer)
+        add_visits(f, flat, at, f->visits[at].end);
+}
+
+static bool make_table(flattener *f, tpi_flat *out, size_t region) {
+    tpi_flat flat = {0};
+    f->table++;
+    add_region(f, &flat, region);
+    if (!(flat.rows = TPI_NEW(&f->profile->pool, tpi_flat_timer, flat.count)))
+        return false;
+    add_region(f, &flat, region);
+    *out = flat;
+    return true;
+}
+
+static bool make_regions(flattener *f) {
+    tpi_profile *profile = f->profile;
+    const size_t prefix = strlen(TPI_REGION_PREFIX);
+    for (size_t at = 0; at < profile->timer_count; at++) {
+        if (!entered(f, at) || f->notes[at].name != at ||
+            strncmp(name_at(f, at), TPI_REGION_PREFIX, prefix) != 0)
+            continue;
+        tpi_region region = {.name = name_at(f, at) + prefix};
+        tpi_region *regions =
+            tpi_pool_grow(&profile->pool, profile->regions, profile->region_count, sizeof region);
+        if (!regions || !make_table(f, &region.flat, at))
+            return false;
+        profile->regions = regions;
+        regions[profile->region_count++] = region;
+    }
+    return true;
+}
+
+bool tpi_profile_flatten(tpi_profile *profile, const tpi_thread_time *main_thread, int rank) {
+    tpi_pool scratch = {0};
+    flattener f = {.profile = profile,
+                   .times = main_thread,
+                   .visits = tpi_profile_walk(profile, &scratch),
+                   .notes = TPI_NEW(&scratch, note, profile->timer_count),
+                   .rank = rank};
+    profile->flat = (tpi_flat){0};
+    profile->regions = NULL;
+    profile->region_count = 0;
+    bool done = f.visits && f.notes && take_notes(&f) && make_table(&f, &profile->flat, TPI_NONE) &&
+                make_regions(&f);
+    tpi_pool_release(&scratch);
+    return done;
+}

@@ -1,0 +1,27 @@
+#include "core/profile/profile.h"
+
+void tpi_profile_init(tpi_profile *profile) {
+    *profile = (tpi_profile){.meta = {.ranks = 1,
+                                      .job_ranks = 1,
+                                      .rank = -1,
+                                      .ended_rank = -1,
+                                      .print_threshold = 1,
+                                      .ended_by = "",
+                                      .run_id = "",
+                                      .command = "",
+                                      .job_id = "",
+                                      .clock = "",
+                                      .library_version = ""}};
+}
+
+void tpi_profile_release(tpi_profile *profile) {
+    tpi_pool_release(&profile->pool);
+    tpi_profile_init(profile);
+}
+
+bool tpi_communicator_is_busy(const tpi_communicator *communicator) {
+    for (size_t i = 0; i < communicator->recent_count; i++)
+        if (communicator->recent[i].in_progress)
+            return true;
+    return false;
+}

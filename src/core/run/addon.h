@@ -1,0 +1,60 @@
+/* The one private table through which add-ons (MPI, Kokkos) reach the core. */
+#ifndef TPI_RUN_ADDON_H
+#define TPI_RUN_ADDON_H
+
+#include "core/run/job.h"
+
+/* Raise it with any change, after a release, to this table or to a type that it passes. */
+enum { TPI_CORE_VERSION = 1 };
+
+typedef struct tpi_moment {
+    int64_t start, now; /* ticks; `start` is the latest run's */
+    double tick_seconds;
+    int rank;
+} tpi_moment;
+
+typedef struct tpi_core {
+    /* Under TINYPROF_AUTOSTART=1, starts a run unless the process has had one. The program's own
+     * tp_initialize silently replaces that run. Collective, like tp_initialize. */
+    void (*autostart)(void);
+    void (*set_error)(const char *format, ...) TPI_PRINTF(1, 2);
+    void (*warn)(const char *format, ...) TPI_PRINTF(1, 2);
+
+    /* timer/reading.h */
+    int64_t (*begin)(unsigned *slot, const char *literal, void **scope);
+    int64_t (*end)(void *scope);
+    /* Safe in a signal handler. */
+    tpi_moment (*moment)(void);
+
+    /* Call before the first run starts. */
+    void (*attach)(const tpi_job *job);
+    /* The ranks can now talk, or are other ranks. Collective if a run is going. */
+    void (*rejoin)(void);
+    /* The last moment at which they can: a run makes its final report. Collective. */
+    void (*disband)(void);
+
+    /* For a library that installs handlers only where it finds none: `yield` removes ours, and
+     * `retake` puts it back, in front of the present handler if `chain`. */
+    void (*yield_signal)(int number);
+    void (*retake_signal)(int number, bool chain);
+
+    /* profile/wire.h and profile/save.h */
+    bool (*pack)(const tpi_profile *profile, tpi_text *out);
+    bool (*absorb)(tpi_profile *into, const char *bytes, size_t count);
+    void (*save_communicator)(const tpi_communicator *communicator, tpi_text *out);
+
+    /* Like `autostart`, whatever the environment says. */
+    void (*start)(void);
+    /* Ends a run that an add-on started, unless it is a job's: that ends at `disband`. */
+    void (*end_run)(void);
+    /* The clock alone, in ticks: `moment` also measures its rate. */
+    int64_t (*now)(void);
+    /* Counts a call, from the tick `since` until now, of a timer that may overlap any other. It
+     * stands at the top of the tree, and has no exclusive time. */
+    void (*add_section)(const char *name, int64_t since);
+} tpi_core;
+
+/* Pass TPI_CORE_VERSION. If the core has another, it warns and gives NULL. */
+TP_API const tpi_core *tp_private_core(int version);
+
+#endif

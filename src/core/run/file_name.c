@@ -1,0 +1,58 @@
+/* Turning a file name from the parameters into a path. */
+#include "core/run/run.h"
+
+#include <string.h>
+#include <unistd.h>
+
+int tpi_file_rank(void) {
+    return tpi_run.job ? tpi_run.rank : tpi_who.launcher_rank;
+}
+
+bool tpi_file_name_has(const char *pattern, char letter) {
+    for (; (pattern = strchr(pattern, '%')) && pattern[1]; pattern += 2)
+        if (pattern[1] == letter)
+            return true;
+    return false;
+}
+
+static void put_job_id(tpi_text *path) {
+    for (const char *at = *tpi_who.job_id ? tpi_who.job_id : "nojob"; *at; at++)
+        tpi_put_bytes(path, *at == '/' ? "_" : at, 1);
+}
+
+static void expand(tpi_text *path, const char *at, const char *end) {
+    for (; at < end; at++) {
+        int letter = at[0] == '%' && at + 1 < end ? at[1] : 0;
+        if (letter == 'r')
+            tpi_printf(path, "%d", tpi_file_rank());
+        else if (letter == 'p')
+            tpi_printf(path, "%d", (int)getpid());
+        else if (letter == 'j')
+            put_job_id(path);
+        else
+            tpi_put_bytes(path, at, 1);
+        at += letter && strchr("rpj%", letter);
+    }
+}
+
+/* Where ".json" starts; the end if there is no such ending. */
+static const char *extension(const char *pattern) {
+    const char *slash = strrchr(pattern, '/');
+    const char *base = slash ? slash + 1 : pattern, *dot = strrchr(base, '.');
+    return dot && dot > base ? dot : base + strlen(base);
+}
+
+bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own) {
+    tpi_text text = tpi_text_in(path, PATH_MAX);
+    bool is_device = strncmp(pattern, "/dev/", 5) == 0 && strncmp(pattern, "/dev/shm/", 9) != 0;
+    const char *ending = extension(pattern);
+    if (pattern[0] != '/' && tpi_who.directory[0])
+        tpi_printf(&text, "%s/", tpi_who.directory);
+    expand(&text, pattern, ending);
+    if (own && !is_device && !tpi_file_name_has(pattern, 'r'))
+        tpi_printf(&text, ".%d", tpi_run.rank);
+    if (tpi_run.is_forked_child && !is_device && !tpi_file_name_has(pattern, 'p'))
+        tpi_printf(&text, ".pid%d", (int)getpid());
+    expand(&text, ending, ending + strlen(ending));
+    return !text.failed;
+}

@@ -1,0 +1,264 @@
+/* Signal handlers: report, then die as the process would have. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/lock.h"
+#include "base/process.h"
+#include "base/signal_name.h"
+#include "base/signal_stack.h"
+#include "core/run/run.h"
+#include "core/text/report.h"
+#include "tinyprof/run.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The report gets DEADLINE. Launchers kill the other ranks as soon as one is gone, so a rank that
+ * was told to stop stays for LINGER. */
+enum { DEADLINE_MILLISECONDS = 1600, LINGER_MILLISECONDS = 900 };
+
+static const int fatal_signals[] = {SIGTERM, SIGINT, SIGXCPU, SIGABRT,
+                                    SIGSEGV, SIGBUS, SIGFPE,  SIGILL};
+
+static struct {
+    bool taken;
+    struct sigaction before;
+} slots[NSIG];
+
+static long reporter; /* the id of the thread that is reporting a fatal signal, or 0 */
+static int first_signal;
+static TPI_THREAD_LOCAL unsigned chaining; /* bit per signal whose previous handler is running */
+
+bool tpi_signal_is_fatal(int signal_number) {
+    for (size_t i = 0; i < TPI_COUNT(fatal_signals); i++)
+        if (fatal_signals[i] == signal_number)
+            return true;
+    return false;
+}
+
+bool tpi_signal_asks_to_stop(int signal_number) {
+    return signal_number == SIGTERM || signal_number == SIGINT || signal_number == SIGXCPU;
+}
+
+static bool is_fault(int number, const siginfo_t *info) {
+    return info->si_code > 0 && !tpi_signal_asks_to_stop(number);
+}
+
+/* Blocks the signal and queues it with its original details. It then kills as the handler
+ * returns, so that the core dump shows the place of the fault. */
+static void die_on_return(int number, siginfo_t *info) {
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    pthread_sigmask(SIG_BLOCK, &one, NULL);
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    if (!info || syscall(SYS_rt_tgsigqueueinfo, getpid(), tpi_thread_id(), number, info) != 0)
+        raise(number);
+}
+
+static void die_now(int number) {
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    die_on_return(number, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &one, NULL);
+}
+
+/* Sends the signal again at the deadline, in case the report hangs on a full pipe or a dead file
+ * system. Raw calls, because older versions of glibc allocate in timer_create. */
+static int start_watchdog(int number) {
+    struct sigevent event = {
+        .sigev_notify = SIGEV_SIGNAL, .sigev_signo = number, .sigev_value.sival_ptr = &reporter};
+    struct itimerspec when = {
+        .it_value = {DEADLINE_MILLISECONDS / 1000, DEADLINE_MILLISECONDS % 1000 * 1000000L}};
+    int timer = -1;
+    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) != 0)
+        return -1;
+    syscall(SYS_timer_settime, timer, 0, &when, NULL);
+    return timer;
+}
+
+static bool is_watchdog(const siginfo_t *info) {
+    return info && info->si_code == SI_TIMER && info->si_value.sival_ptr == &reporter;
+}
+
+static void linger(int number, int64_t since) {
+    if (tpi_run.ranks == 1 || tpi_run.pid != getpid() || (number != SIGTERM && number != SIGINT))
+        return;
+    while (tpi_monotonic_nanoseconds() - since < LINGER_MILLISECONDS * 1000000L)
+        tpi_sleep_microseconds(10000);
+}
+
+static bool has_handler(const struct sigaction *action) {
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* As the kernel would have called it. */
+static void call_previous(int number, siginfo_t *info, void *context) {
+    struct sigaction before = slots[number].before;
+    if (!(before.sa_flags & SA_NODEFER))
+        sigaddset(&before.sa_mask, number);
+    if ((unsigned)before.sa_flags & SA_RESETHAND)
+        slots[number].before = (struct sigaction){.sa_handler = SIG_DFL};
+    pthread_sigmask(SIG_BLOCK, &before.sa_mask, NULL);
+    if (before.sa_flags & SA_SIGINFO)
+        before.sa_sigaction(number, info, context);
+    else
+        before.sa_handler(number);
+}
+
+/* Other threads that get a fatal signal wait here, so that none ends the process mid-report.
+ * Gives false if this thread is the one that is already reporting. */
+static bool become_reporter(void) {
+    long self = tpi_thread_id();
+    for (long seen = 0; !__atomic_compare_exchange_n(&reporter, &seen, self, false,
+                                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+         seen = 0) {
+        if (seen == self)
+            return false;
+        tpi_sleep_microseconds(1000);
+    }
+    return true;
+}
+
+void tpi_signals_await_death(void) {
+    while (tpi_run.pid == getpid() && TPI_LOAD(reporter) && TPI_LOAD(reporter) != tpi_thread_id())
+        tpi_sleep_microseconds(1000);
+}
+
+static void on_fatal(int number, siginfo_t *info, void *context);
+
+/* A handler that was installed after ours may call ours as "the previous one", expecting nothing
+ * of what was once the default. Then the decision to die is not ours. */
+static bool is_installed(int number) {
+    struct sigaction present;
+    return sigaction(number, NULL, &present) != 0 || !has_handler(&present) ||
+           present.sa_sigaction == on_fatal;
+}
+
+static void stand_down(int watchdog) {
+    syscall(SYS_timer_delete, watchdog);
+    TPI_PUBLISH(reporter, 0);
+}
+
+static void report_and_end(int number, siginfo_t *info, void *context) {
+    int64_t since = tpi_monotonic_nanoseconds();
+    TPI_STORE(first_signal, number);
+    int watchdog = start_watchdog(number);
+    tpi_report_last_words(number);
+    /* The previous handler may itself lead back here, if it was installed over ours. */
+    if (has_handler(&slots[number].before) && !(chaining >> number & 1)) {
+        stand_down(watchdog);
+        chaining |= 1U << number;
+        call_previous(number, info, context);
+        chaining &= ~(1U << number);
+        /* A handler that returns from a request to stop has let the run go on. */
+        if (tpi_signal_asks_to_stop(number))
+            tpi_run_survived();
+    } else if (getpid() == 1 && !(info && is_fault(number, info))) {
+        /* Only a fault can kill the first process of a container. abort goes on to cause one. */
+        if (number != SIGABRT)
+            tpi_run_survived();
+        stand_down(watchdog);
+    } else {
+        linger(number, since);
+        die_on_return(number, info);
+    }
+}
+
+static void on_fatal(int number, siginfo_t *info, void *context) {
+    int saved = errno;
+    bool is_request = !info || !is_fault(number, info);
+    if (is_watchdog(info)) {
+        die_now(number);
+    } else if (is_request && (!is_installed(number) || chaining >> number & 1)) {
+        tpi_report_last_words(number);
+    } else if (become_reporter()) {
+        report_and_end(number, info, context);
+    } else if (!is_request) {
+        die_now(TPI_LOAD(first_signal)); /* the report itself has crashed */
+    }
+    errno = saved;
+}
+
+static void print_status(void *unused) {
+    (void)unused;
+    tpi_profile profile;
+    tpi_text text = {0};
+    tpi_profile_init(&profile);
+    if (TPI_ACQUIRE(tpi_run.measuring) && tpi_snapshot_status(&profile) &&
+        tpi_report_status(&profile, &text))
+        tpi_write_all(STDERR_FILENO, text.data, text.length);
+    tpi_text_release(&text);
+    tpi_profile_release(&profile);
+}
+
+static void on_status(int number, siginfo_t *info, void *context) {
+    (void)number, (void)info, (void)context;
+    int saved = errno;
+    tpi_call_with_room(print_status, NULL);
+    errno = saved;
+}
+
+static bool is_ours(const struct sigaction *action) {
+    return action->sa_sigaction == on_fatal || action->sa_sigaction == on_status;
+}
+
+/* An ignored signal stays ignored. The fatal handler defers nothing, so that the watchdog can
+ * interrupt it. */
+static bool take(int number, void (*handler)(int, siginfo_t *, void *), bool over_others) {
+    struct sigaction before, ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    if (sigaction(number, NULL, &before) != 0 || is_ours(&before) ||
+        !(before.sa_handler == SIG_DFL || (over_others && has_handler(&before))))
+        return false;
+    ours.sa_flags |= handler == on_fatal ? SA_NODEFER : 0;
+    ours.sa_flags |= has_handler(&before) ? before.sa_flags & SA_RESTART : SA_RESTART;
+    slots[number].before = before;
+    slots[number].taken = true;
+    return sigaction(number, &ours, NULL) == 0;
+}
+
+void tpi_signals_start(void) {
+    char name[TPI_SIGNAL_NAME_BYTES];
+    int status = tpi_run.settings.status_signal;
+    bool allowed = tpi_run.settings.signals;
+    if (status && !(allowed && take(status, on_status, false)) && tpi_run.rank == 0)
+        tpi_warn(TPI_PREFIX ".status_signal has no effect: %s %s", tpi_signal_name(status, name),
+                 allowed ? "is already handled or ignored"
+                         : "needs a handler, and " TPI_PREFIX ".signals is false");
+    for (size_t i = 0; allowed && i < TPI_COUNT(fatal_signals); i++)
+        take(fatal_signals[i], on_fatal, false);
+}
+
+void tp_chain_signals(void) {
+    if (!TPI_ACQUIRE(tpi_run.measuring) || !tpi_run.settings.signals)
+        return;
+    for (size_t i = 0; i < TPI_COUNT(fatal_signals); i++)
+        take(fatal_signals[i], on_fatal, true);
+}
+
+void tpi_signal_yield(int number) {
+    struct sigaction present;
+    if (slots[number].taken && !has_handler(&slots[number].before) &&
+        sigaction(number, NULL, &present) == 0 && is_ours(&present))
+        sigaction(number, &slots[number].before, NULL);
+}
+
+void tpi_signal_retake(int number, bool chain) {
+    if (TPI_ACQUIRE(tpi_run.measuring) && tpi_run.settings.signals)
+        take(number, on_fatal, chain);
+}
+
+void tpi_signals_stop(void) {
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction present;
+        if (slots[number].taken && sigaction(number, NULL, &present) == 0 && is_ours(&present))
+            sigaction(number, &slots[number].before, NULL);
+        slots[number].taken = false;
+    }
+    if (tpi_run.pid != getpid())
+        TPI_STORE(reporter, 0);
+}

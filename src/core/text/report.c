@@ -1,0 +1,120 @@
+/* The order of a report's sections, and its opening lines. */
+#include "core/text/report.h"
+
+#include "core/analysis/select.h"
+#include "core/text/amrex.h"
+#include "core/text/width.h"
+
+#include <string.h>
+
+enum { LABELS_SHOWN = 8, LABEL_COLUMNS = 48 };
+
+static void add_count(tpi_text *line, uint64_t count, const char *noun) {
+    tpi_printf(line, "%s%llu %s%s", line->length ? ", " : "", (unsigned long long)count, noun,
+               tpi_plural(count));
+}
+
+static void describe_run(tpi_page *page) {
+    const tpi_profile *profile = page->whole;
+    const tpi_meta *meta = &profile->meta;
+    tpi_text *line = &page->sentence;
+    if (meta->rank >= 0 && meta->job_ranks > 1)
+        tpi_printf(line, "Rank %d of %llu", meta->rank, (unsigned long long)meta->job_ranks);
+    else if (meta->job_ranks > meta->ranks)
+        tpi_printf(line, "Only %llu of %llu ranks", (unsigned long long)meta->ranks,
+                   (unsigned long long)meta->job_ranks);
+    else if (meta->ranks > 1)
+        add_count(line, meta->ranks, "rank");
+    if (profile->host_count > 1)
+        add_count(line, profile->host_count, "host");
+    if (meta->threads > meta->ranks)
+        add_count(line, meta->threads, "thread");
+    if (meta->steps)
+        add_count(line, meta->steps, "step");
+    for (size_t i = 0; i < TPI_MIN(profile->label_count, (size_t)LABELS_SHOWN); i++) {
+        tpi_put(line, line->length ? ", " : "");
+        tpi_put_name(line, profile->labels[i].key, LABEL_COLUMNS);
+        tpi_put(line, " = ");
+        if (*profile->labels[i].value)
+            tpi_put_name(line, profile->labels[i].value, LABEL_COLUMNS);
+    }
+    tpi_page_say(page, 0);
+}
+
+static void describe_view(tpi_page *page) {
+    if (page->whole->meta.from_log)
+        tpi_page_print(page, "Read from an AMReX log, which holds no call tree: timers are shown "
+                             "flat, by name.");
+    if (page->options.filter) {
+        tpi_put(&page->sentence, page->profile->timer_count ? "Only timers whose names hold \""
+                                                            : "No timer's name holds \"");
+        tpi_put_name(&page->sentence, page->options.filter, LABEL_COLUMNS);
+        tpi_page_print(page, "\"%s.", page->profile->timer_count ? " are shown" : "");
+    }
+    if (page->options.depth)
+        tpi_page_print(page, "Timers are shown down to level %zu.", page->options.depth);
+}
+
+static void write_tree(tpi_page *page) {
+    describe_run(page);
+    describe_view(page);
+    tpi_write_ending(page);
+    tpi_write_hot_spots(page);
+    tpi_write_timers(page);
+    tpi_write_arena_trees(page);
+    tpi_write_memory_totals(page);
+    tpi_write_communicators(page);
+    tpi_put(page->out, "\n");
+}
+
+static void write_report(tpi_page *page) {
+    const tpi_meta *meta = &page->whole->meta;
+    tpi_printf(page->out,
+               "%sTinyProfiler total time across processes [min...avg...max]: "
+               "%.4g ... %.4g ... %.4g\n",
+               page->options.amrex ? "\n\n" : "", tpi_figure(meta->seconds.min),
+               tpi_figure(meta->seconds.avg), tpi_figure(meta->seconds.max));
+    if (page->options.amrex) {
+        tpi_amrex_timers(page);
+        for (size_t i = 0; i < page->profile->arena_count; i++)
+            tpi_amrex_memory(page, &page->profile->arenas[i]);
+    }
+    if (page->options.tree)
+        write_tree(page);
+    /* AMReX prints nothing for a run that dies, so there is no layout to keep to. */
+    else if (!meta->complete && !meta->from_log && strcmp(meta->ended_by, "flush") != 0)
+        tpi_write_ending(page);
+}
+
+static bool close_page(tpi_page *page) {
+    bool whole = !page->failed && !page->scratch.failed && !page->out->failed;
+    tpi_pool_release(&page->scratch);
+    tpi_text_release(&page->sentence);
+    return whole;
+}
+
+bool tpi_report_text(const tpi_profile *profile, const tpi_report_options *options, tpi_text *out) {
+    tpi_profile view;
+    tpi_page page = {.whole = profile, .profile = &view, .options = *options, .out = out};
+    if (options->filter && *options->filter)
+        page.options.threshold = 0; /* what was asked for by name is never folded away */
+    else
+        page.options.filter = NULL;
+    page.failed = !tpi_profile_select(profile, options->filter, options->depth, &view);
+    if (!page.failed)
+        write_report(&page);
+    tpi_profile_release(&view);
+    return close_page(&page);
+}
+
+bool tpi_report_status(const tpi_profile *profile, tpi_text *out) {
+    tpi_page page = {.whole = profile, .profile = profile, .out = out};
+    tpi_put(&page.sentence, "tinyprof: status");
+    if (profile->meta.rank >= 0)
+        tpi_printf(&page.sentence, " of rank %d", profile->meta.rank);
+    tpi_page_print(&page, " after %s%s", tpi_trimmed(tpi_time_cell(profile->meta.seconds.max)).text,
+                   profile->open_count ? "" : ": no timer is open");
+    tpi_write_open_timers(&page);
+    tpi_write_recent_operations(&page, false);
+    return close_page(&page);
+}

@@ -1,0 +1,43 @@
+/* Tables of names and figures that are never wider than TPI_REPORT_COLUMNS. Safe in a signal
+ * handler. A name too long for its column gets a line to itself, with its figures below. */
+#ifndef TPI_TEXT_TABLE_H
+#define TPI_TEXT_TABLE_H
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/text/units.h"
+
+enum { TPI_TABLE_COLUMNS = 12, TPI_DRAWN_LEVELS = 12 };
+
+/* A row's place in a tree. Below TPI_DRAWN_LEVELS the depth is written, not drawn. */
+typedef struct tpi_indent {
+    size_t depth;  /* 0 has no branch */
+    uint32_t more; /* bit n: the row, or its ancestor, at depth n has a later sibling */
+    bool has_children;
+} tpi_indent;
+
+typedef struct tpi_row {
+    tpi_indent indent;
+    const char *name; /* any bytes */
+    const char *note; /* our own short text after it, or NULL */
+    double bar;       /* per cent */
+    tpi_cell cells[TPI_TABLE_COLUMNS];
+} tpi_row;
+
+/* Set the first three, and leave the rest zero. A column whose cells are all empty is left out. */
+typedef struct tpi_table {
+    const char *title;
+    const char *headings[TPI_TABLE_COLUMNS];
+    unsigned expendable; /* bit n: column n goes if that keeps many names on one line */
+    tpi_pool pool;
+    struct tpi_stored_row *first, *last;
+    size_t widths[TPI_TABLE_COLUMNS];
+    bool has_bars;
+} tpi_table;
+
+void tpi_table_add(tpi_table *table, const tpi_row *row);
+
+/* Writes an empty line and the table, if it has rows, and releases it. False if memory ran out. */
+bool tpi_table_finish(tpi_table *table, bool colour, tpi_text *out);
+
+#endif

@@ -1,0 +1,69 @@
+/* One thread's record: its nodes, and where it is among them. */
+#ifndef TPI_TIMER_THREAD_H
+#define TPI_TIMER_THREAD_H
+
+#include "core/timer/tree.h"
+
+typedef enum tpi_role {
+    TPI_ROLE_PLAIN,
+    TPI_ROLE_LEADER, /* the main thread of a program that has OpenMP */
+    TPI_ROLE_WORKER  /* one of OpenMP's own threads */
+} tpi_role;
+
+typedef struct tpi_thread {
+    tpi_node *current;
+    /* Where a worker stands while it has no timer open. There it must look at the main thread. */
+    tpi_node *idle;
+    unsigned role;
+
+    tpi_node root;
+    tpi_node *newest;
+    /* Past a limit, `current` is this childless node, and begins and ends are only counted. */
+    tpi_node fold;
+    tpi_node *fold_row;
+    uint64_t fold_depth;
+
+    tpi_pool pool;
+    void *signal_stack;
+    int number; /* 0 is the main thread */
+    bool alive;
+    struct tpi_thread *next, *next_free;
+} tpi_thread;
+
+/* Never NULL: until a thread registers, this is a shared record in which every lookup misses. */
+extern TPI_HIDDEN TPI_THREAD_LOCAL tpi_thread *tpi_self;
+
+/* The main thread's innermost node from outside any parallel region. Workers read it often, so it
+ * has a cache line to itself. */
+extern TPI_HIDDEN struct tpi_fork_point { _Alignas(TPI_CACHE_LINE) tpi_node *node; } tpi_fork_point;
+
+/* Every record, those of ended threads included: they are used again. */
+extern TPI_HIDDEN tpi_thread *tpi_threads, *tpi_main_thread;
+/* How many threads that used a timer have ended in this run. */
+extern TPI_HIDDEN uint64_t tpi_threads_ended;
+
+/* Takes tpi_tree_lock, as tpi_lock_take_unless_stuck does. Either way, the nodes of the threads
+ * that tpi_thread_is_alive then finds may be read. */
+bool tpi_threads_lock_to_read(bool urgent);
+
+static inline bool tpi_thread_is_alive(const tpi_thread *thread) {
+    return __atomic_load_n(&thread->alive, __ATOMIC_SEQ_CST);
+}
+
+/* Registers the caller if need be, and moves an idle worker under the main thread's timer.
+ * NULL: out of memory. */
+tpi_thread *tpi_thread_ready(void);
+
+/* Finds or adds a child of `parent`. NULL: out of memory. */
+tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp_path *path);
+
+/* Whether the caller is an idle worker that the main thread has moved on from. */
+TPI_INLINE bool tpi_thread_is_stale(const tpi_thread *thread) {
+    return TPI_UNLIKELY(thread->current == thread->idle) &&
+           thread->current->path != TPI_ACQUIRE(tpi_fork_point.node)->path;
+}
+
+/* The node that an allocation is charged to. */
+const tpi_node *tpi_thread_site(void);
+
+#endif

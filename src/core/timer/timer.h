@@ -1,0 +1,44 @@
+/* What the runtime needs of the timers. */
+#ifndef TPI_TIMER_TIMER_H
+#define TPI_TIMER_TIMER_H
+
+#include "core/profile/profile.h"
+#include "tinyprof/timer.h"
+
+typedef struct tpi_timer_options {
+    bool signal_stacks; /* give each thread that uses a timer a stack for signal handlers */
+    bool synchronize;   /* call the program's device_synchronize callback */
+} tpi_timer_options;
+
+/* Forgets any earlier run, and makes the caller the main thread. False: out of memory. */
+bool tpi_timers_start(const tpi_timer_options *options);
+void tpi_timers_switch(bool on);
+/* Ends the caller's open timers, so that hooks see every end. */
+void tpi_timers_end_all(void);
+bool tpi_timers_on_main_thread(void);
+/* Whether this process has ever begun a timer. */
+bool tpi_timers_were_used(void);
+
+/* The ticks of one begin and end, measured now. */
+double tpi_timers_cost(void);
+
+/* One snapshot in the making. The caller fills the first part. */
+typedef struct tpi_capture {
+    tpi_profile *profile;
+    int rank;
+    bool urgent; /* in a signal handler: never wait long for a lock, and call no allocator */
+    int64_t start, now;
+    double tick_seconds;
+
+    tpi_pool scratch; /* the caller releases it */
+    uint32_t *rows;   /* by path: its row in the profile, plus 1 */
+} tpi_capture;
+
+/* These are safe in a signal handler if `urgent`, and give false if memory ran out. */
+bool tpi_timers_capture(tpi_capture *capture);
+/* Only the timers that are open, without times. It changes no shared state. */
+bool tpi_timers_capture_open(tpi_capture *capture);
+/* The path's row, added if need be. TPI_NONE is the top; a failure marks the profile's pool. */
+size_t tpi_capture_row(tpi_capture *capture, const tp_path *path);
+
+#endif

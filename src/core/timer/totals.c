@@ -1,0 +1,29 @@
+/* A timer's figures while the program runs. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "core/timer/thread.h"
+
+static bool is_outermost(const tpi_node *node) {
+    for (const tpi_node *outer = node->parent; outer; outer = outer->parent)
+        if (outer->key == node->key)
+            return false;
+    return true;
+}
+
+tp_status tp_timer_totals(const char *name, long long *calls, double *seconds) {
+    const tpi_name *known = name ? tpi_name_find(name, strnlen(name, TPI_MAX_NAME_BYTES)) : NULL;
+    uint64_t count = 0;
+    int64_t ticks = 0;
+    for (const tpi_node *node = known ? tpi_self->newest : NULL; node; node = node->older) {
+        if (node->key == known->id) {
+            count += node->calls;
+            ticks += is_outermost(node) ? tpi_node_ticks(node, 0) : 0;
+        }
+    }
+    if (calls)
+        *calls = (long long)count;
+    if (seconds)
+        *seconds = ticks ? (double)ticks * tpi_clock_tick_seconds(1e-4) : 0;
+    return count ? TP_OK
+                 : TPI_FAIL(TP_NOT_FOUND, "this thread has not entered a timer \"%s\"", name);
+}

@@ -1,0 +1,47 @@
+#include "core/timer/tree.h"
+
+#include "base/clock.h"
+
+tpi_lock tpi_tree_lock;
+tp_path tpi_top = {.children = TPI_MAP_INIT};
+
+static tp_path *newest = &tpi_top;
+static tpi_pool pool;
+
+static tp_path *add(tp_path *parent, tpi_name *name) {
+    tp_path *path = tpi_map_add(&parent->children, &pool, name->id, sizeof *path);
+    if (!path)
+        return NULL;
+    path->number = newest->number + 1;
+    path->depth = parent->depth + 1;
+    path->parent = parent;
+    path->name = name;
+    path->children = (tpi_map)TPI_MAP_INIT;
+    TPI_PUBLISH(newest->next, path);
+    return newest = path;
+}
+
+tp_path *tpi_path_child(tp_path *parent, tpi_name *name, bool is_fold) {
+    tpi_lock_take(&tpi_tree_lock);
+    tp_path *path = tpi_map_find(&parent->children, name->id);
+    if (!path && newest->number < (is_fold ? TPI_MAX_PATHS - 1 : TPI_MAX_TIMERS))
+        path = add(parent, name);
+    tpi_lock_drop(&tpi_tree_lock);
+    return path;
+}
+
+void tpi_path_put(tpi_text *text, const tp_path *path) {
+    if (path->depth > 1) {
+        tpi_path_put(text, path->parent);
+        tpi_put(text, "/");
+    }
+    tpi_put(text, path->depth ? path->name->text : "(outside every timer)");
+}
+
+int64_t tpi_node_ticks(const tpi_node *node, int64_t now) {
+    int64_t ticks = TPI_LOAD(node->ticks);
+    /* Not "below 0": skew between two cores' counters can leave a closed timer just there. */
+    if (ticks < -tpi_clock_origin() / 2)
+        ticks += now ? now : tpi_clock_now();
+    return TPI_MAX(ticks, 0);
+}

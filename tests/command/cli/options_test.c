@@ -1,0 +1,75 @@
+#include "command/cli/cli.h"
+#include "support/test.h"
+
+static bool quiet;
+static const char *output;
+static tpi_cli_list defines;
+static double limit;
+static size_t depth;
+static int format;
+static tpi_cli_words words;
+
+static const char *const formats[] = {"tree", "json", NULL};
+static const tpi_cli_option options[] = {
+    {"quiet", 'q', NULL, "", .flag = &quiet},
+    {"output", 'o', "FILE", "", .text = &output},
+    {"define", 'D', "NAME", "", .list = &defines},
+    {"limit", 0, "PERCENT", "", .number = &limit},
+    {"depth", 0, "N", "", .count = &depth},
+    {"format", 0, "FORMAT", "", .choice = &format, .choices = formats},
+};
+
+static int parse(const char *line) {
+    static const tpi_cli_command command = {"try", "FILE",  "",
+                                            NULL,  options, .option_count = TPI_COUNT(options)};
+    static char copy[256], *argv[32];
+    int argc = 0;
+    tpi_format(copy, sizeof copy, "try %s", line);
+    for (char *word = strtok(copy, " "); word; word = strtok(NULL, " "))
+        argv[argc++] = word;
+    return tpi_cli_parse(&command, argc, argv, &words);
+}
+
+TEST(options_take_every_spelling_and_mix_with_words) {
+    ck_assert_int_eq(parse("a -q --output=x - -oy --limit 2.5% -D A=1 --define=B=2 --depth 3 "
+                           "--format json -- --depth"),
+                     TPI_CLI_CONTINUE);
+    ck_assert(quiet && limit == 2.5 && depth == 3 && format == 1 && defines.count == 2);
+    ck_assert_str_eq(output, "y");
+    ck_assert_str_eq(defines.items[1], "B=2");
+    ck_assert(words.count == 3 && words.before_dashes == 2 && words.has_dashes && !words.items[3]);
+    ck_assert_str_eq(words.items[1], "-");
+    ck_assert_str_eq(words.items[2], "--depth");
+}
+
+static const char *const mistakes[][2] = {
+    {"--fromat=json", "unknown option '--fromat'; did you mean '--format'?"},
+    {"-output x", "did you mean '--output'?"},
+    {"-z", "unknown option '-z'\n"},
+    {"--format jsno", "not one of tree, json; did you mean 'json'?"},
+    {"--output", "--output needs a value"},
+    {"--quiet=1", "--quiet takes no value"},
+    {"--limit nan", "needs a number"},
+    {"--limit -1", "needs a number"},
+    {"--limit=", "needs a number"},
+    {"--depth 1.5", "needs a whole number"},
+    {"--depth 99999999999999999999", "needs a whole number"},
+    {"--\033[2J", "'--\\x1b[2J'"},
+};
+
+TEST_REPEATED(a_mistake_is_a_usage_error_that_names_it, TPI_COUNT(mistakes)) {
+    capture_stderr();
+    ck_assert_int_eq(parse(mistakes[_i][0]), TPI_EXIT_USAGE);
+    assert_contains(captured_stderr(), mistakes[_i][1]);
+    assert_contains(captured_stderr(), "tinyprof try --help");
+}
+
+TEST(a_text_that_ran_out_of_memory_leaves_the_old_file) {
+    char buffer[4];
+    tpi_text text = tpi_text_in(buffer, sizeof buffer);
+    tpi_put(&text, "too long");
+    write_file("out", "old");
+    capture_stderr();
+    ck_assert_int_eq(tpi_cli_write("out", &text), TPI_EXIT_FAILURE);
+    ck_assert_str_eq(read_file("out"), "old");
+}
