@@ -36,7 +36,8 @@ static const tpi_core core = {.autostart = tpi_run_autostart,
                               .start = tpi_run_start_provisional,
                               .end_run = tpi_run_end_provisional,
                               .now = now,
-                              .add_section = tpi_section_add};
+                              .add_section = tpi_section_add,
+                              .launcher = tpi_ask_launcher};
 
 const tpi_core *tp_private_core(int version) {
     if (version == TPI_CORE_VERSION)

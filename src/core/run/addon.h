@@ -4,8 +4,9 @@
 
 #include "core/run/job.h"
 
-/* Raise it with any change, after a release, to this table or to a type that it passes. */
-enum { TPI_CORE_VERSION = 1 };
+/* An add-on works only with a core of the same number. It must differ from the last release's
+ * whenever this table does, or a type that it passes, tpi_profile included. */
+enum { TPI_CORE_VERSION = 2 };
 
 typedef struct tpi_moment {
     int64_t start, now; /* ticks; `start` is the latest run's */
@@ -52,6 +53,9 @@ typedef struct tpi_core {
     /* Counts a call, from the tick `since` until now, of a timer that may overlap any other. It
      * stands at the top of the tree, and has no exclusive time. */
     void (*add_section)(const char *name, int64_t since);
+    /* The rank and the number of ranks, from mpirun's or srun's environment. Changes neither
+     * unless it finds both. */
+    void (*launcher)(int *rank, int *ranks);
 } tpi_core;
 
 /* Pass TPI_CORE_VERSION. If the core has another, it warns and gives NULL. */

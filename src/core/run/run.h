@@ -88,6 +88,8 @@ typedef struct tpi_identity {
 
 extern TPI_HIDDEN tpi_identity tpi_who;
 void tpi_identity_read(int argc, char **argv);
+/* See `launcher` in addon.h. */
+void tpi_ask_launcher(int *rank, int *ranks);
 
 /* labels.c */
 void tpi_labels_capture(tpi_profile *profile);
