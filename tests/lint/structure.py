@@ -20,7 +20,8 @@ COMMAND = [["command/load", "command/amrex_log", "command/export", "command/para
 OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     core/profile/(profile|schema|flatten|walk) | core/timer/timer | core/arena/arenas
     | core/text/(report|table|units) | core/timeline/timeline | core/settings/settings
-    | core/signals/signals | core/run/(addon|job) | command/diff/compare)\.h""", re.VERBOSE)
+    | core/backends/kokkos_abi | core/signals/signals
+    | core/run/(addon|job) | command/diff/compare)\.h""", re.VERBOSE)
 
 
 def module(path):

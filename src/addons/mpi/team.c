@@ -4,7 +4,6 @@
 #include "tinyprof/mpi.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 /* Text travels in pieces, so that a rank with no memory left can still take it and drop it. */
 enum { PIECE_BYTES = 64 << 10, EVERYONE = -1 };
@@ -41,29 +40,13 @@ static void dissolve(team *t) {
     t->exists = t->measuring = false;
 }
 
-static void ask_launcher(int *rank, int *ranks) {
-    static const char *const names[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                           {"PMI_RANK", "PMI_SIZE"},
-                                           {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
-    for (size_t i = 0; i < TPI_COUNT(names); i++) {
-        const char *first = getenv(names[i][0]), *second = getenv(names[i][1]);
-        long number = first ? strtol(first, NULL, 10) : -1;
-        long count = second ? strtol(second, NULL, 10) : 0;
-        if (number >= 0 && number < count && count <= INT_MAX) {
-            *rank = (int)number;
-            *ranks = (int)count;
-            return;
-        }
-    }
-}
-
 bool tpi_team_join(int *rank, int *ranks) {
     bool together = tpi_mpi_is_running() && (own.exists || form(&own, MPI_COMM_WORLD));
     if (own.size) {
         *rank = own.rank;
         *ranks = own.size;
     } else {
-        ask_launcher(rank, ranks);
+        tpi_mpi_core->launcher(rank, ranks);
     }
     return together;
 }

@@ -28,7 +28,7 @@
 /* The build lists the core's exported functions in functions.inc. */
 #define FUNCTION(name)                                                                             \
     void tpi_own_##name(void);                                                                     \
-    __attribute__((used)) tpi_function tpi_target_##name = tpi_own_##name;                         \
+    __attribute__((used)) tpi_entry_target tpi_target_##name = tpi_own_##name;                     \
     ENTRY(name)
 #include "functions.inc"
 #undef FUNCTION

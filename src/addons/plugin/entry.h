@@ -5,11 +5,11 @@
 
 #include <stddef.h>
 
-typedef void (*tpi_function)(void);
+typedef void (*tpi_entry_target)(void);
 
 typedef struct tpi_entry {
     const char *name;
-    tpi_function *target; /* at first the plugin's own copy of the core */
+    tpi_entry_target *target; /* at first the plugin's own copy of the core */
 } tpi_entry;
 
 extern const tpi_entry tpi_entries[];

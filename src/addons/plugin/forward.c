@@ -36,14 +36,14 @@ static void *begin_text_if_on(const char *name) {
 /* Calls that the plugin answers itself, and where each keeps the host's function. */
 static const struct {
     const char *name;
-    tpi_function instead;
+    tpi_entry_target instead;
     void *kept;
 } detours[] = {
-    {"tp_private_begin", (tpi_function)begin_if_on, &host.begin},
-    {"tp_private_end", (tpi_function)end_if_on, &host.end},
-    {"tp_private_begin_text", (tpi_function)begin_text_if_on, &host.begin_text},
-    {"tp_initialize", (tpi_function)tp_private_module_initialize, &tpi_host_initialize},
-    {"tp_finalize", (tpi_function)tp_private_module_finalize, &tpi_host_finalize},
+    {"tp_private_begin", (tpi_entry_target)begin_if_on, &host.begin},
+    {"tp_private_end", (tpi_entry_target)end_if_on, &host.end},
+    {"tp_private_begin_text", (tpi_entry_target)begin_text_if_on, &host.begin_text},
+    {"tp_initialize", (tpi_entry_target)tp_private_module_initialize, &tpi_host_initialize},
+    {"tp_finalize", (tpi_entry_target)tp_private_module_finalize, &tpi_host_finalize},
 };
 
 /* A function that an older core lacks stays with the plugin's own copy. */

@@ -3,14 +3,14 @@
  * highs and a cache that is empty or full. Everything else goes to block.c. */
 #include "core/arena/source.h"
 #include "core/hooks/hooks.h"
-#include "core/timer/thread.h"
+#include "core/timer/site.h"
 
 #include <string.h>
 
 /* What both paths look up. `cell` is NULL if block.c is needed. */
 typedef struct account {
     tpi_local *local;
-    tpi_cell *cell;
+    tpi_site_cell *cell;
 } account;
 
 TPI_INLINE account find_account(const tp_arena *arena, uint32_t site) {
@@ -21,10 +21,8 @@ TPI_INLINE account find_account(const tp_arena *arena, uint32_t site) {
 }
 
 TPI_INLINE account account_for_alloc(const tp_arena *arena) {
-    const tpi_thread *thread = tpi_self;
-    if (tpi_thread_is_stale(thread) && TPI_LOAD(tp_private_on))
-        return (account){NULL, NULL};
-    return find_account(arena, thread->current->path_number);
+    uint32_t site = 0;
+    return tpi_site_number_now(&site) ? find_account(arena, site) : (account){NULL, NULL};
 }
 
 TPI_INLINE account account_for_free(const tp_arena *arena, const void *block) {

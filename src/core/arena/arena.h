@@ -56,7 +56,7 @@ struct tp_arena {
     /* These are atomic. */
     size_t failed, bad_frees, last_resident, tracked_bytes;
 
-    tpi_table table;
+    tpi_block_table table;
 };
 
 /* registry.c */

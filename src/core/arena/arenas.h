@@ -26,6 +26,9 @@ void tpi_arenas_configure(const tpi_arena_settings *settings);
 /* Starts the averages. After the first run it also forgets all but the live blocks. */
 void tpi_arenas_start(int64_t now);
 
+/* Visits the arenas that are not destroyed. `name` is the pointer that their hook events carry. */
+void tpi_arenas_each(void (*visit)(const char *name, size_t live_bytes));
+
 /* Safe in a signal handler if the capture is urgent. False: out of memory. */
 bool tpi_arenas_capture(tpi_capture *capture);
 

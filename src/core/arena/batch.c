@@ -7,10 +7,12 @@
 enum { CREDIT_MICROSECONDS = 4, MAX_CREDIT = 1024 };
 
 static tpi_site_account *add_site(tpi_ledger *ledger, const tp_path *path) {
-    tpi_name_account *name = tpi_map_find(&ledger->names, path->key);
-    if (!name && !(name = tpi_map_add(&ledger->names, &ledger->pool, path->key, sizeof *name)))
+    tpi_name_account *name = tpi_map_find(&ledger->names, tpi_site_name_number(path));
+    if (!name && !(name = tpi_map_add(&ledger->names, &ledger->pool, tpi_site_name_number(path),
+                                      sizeof *name)))
         return NULL;
-    tpi_site_account *site = tpi_map_add(&ledger->sites, &ledger->pool, path->number, sizeof *site);
+    tpi_site_account *site =
+        tpi_map_add(&ledger->sites, &ledger->pool, tpi_site_number(path), sizeof *site);
     if (site) {
         site->path = path;
         site->name = name;
@@ -29,8 +31,9 @@ static tpi_site_account *find_site(tpi_ledger *ledger, uint32_t key, const tp_pa
     return site;
 }
 
-tpi_cell *tpi_batch_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key, const tp_path *path) {
-    tpi_cell *cell = tpi_map_find(&batch->cells, key);
+tpi_site_cell *tpi_batch_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key,
+                              const tp_path *path) {
+    tpi_site_cell *cell = tpi_map_find(&batch->cells, key);
     tpi_site_account *site = cell ? NULL : find_site(ledger, key, path);
     if (!site)
         return cell;
@@ -56,7 +59,7 @@ static void read_clock(tpi_batch *batch) {
     batch->version++;
 }
 
-static void catch_up(tpi_batch *batch, tpi_cell *cell) {
+static void catch_up(tpi_batch *batch, tpi_site_cell *cell) {
     int64_t level = cell->bytes.level;
     if (cell->epoch != batch->epoch) {
         TPI_STORE(cell->at_high, level);
@@ -94,7 +97,7 @@ static void post(tpi_ledger *ledger, tpi_batch *batch) {
     tpi_lock_drop(&ledger->lock);
 }
 
-TPI_INLINE void change(tpi_ledger *ledger, tpi_batch *batch, tpi_cell *cell, int64_t bytes,
+TPI_INLINE void change(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell, int64_t bytes,
                        int64_t *count) {
     bool due = leaves_window(&batch->bytes, bytes) || leaves_window(&cell->bytes, bytes);
     if (!batch->is_hurried || due || (*count + 1) % TPI_ALLOCS_PER_READING == 0)
@@ -114,14 +117,14 @@ TPI_INLINE void change(tpi_ledger *ledger, tpi_batch *batch, tpi_cell *cell, int
         post(ledger, batch);
 }
 
-void tpi_batch_charge(tpi_ledger *ledger, tpi_batch *batch, tpi_cell *cell, size_t bytes) {
+void tpi_batch_charge(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell, size_t bytes) {
     change(ledger, batch, cell, (int64_t)bytes, &cell->allocs);
 }
 
 TPI_COLD static void credit_without_batch(tpi_ledger *ledger, uint32_t key, size_t bytes) {
     tpi_batch batch = {0};
     tpi_name_cell name = {0};
-    tpi_cell cell = {.site = find_site(ledger, key, NULL), .name = &name};
+    tpi_site_cell cell = {.site = find_site(ledger, key, NULL), .name = &name};
     if (cell.site) {
         change(ledger, &batch, &cell, -(int64_t)bytes, &cell.frees);
         post(ledger, &batch);
@@ -129,7 +132,7 @@ TPI_COLD static void credit_without_batch(tpi_ledger *ledger, uint32_t key, size
 }
 
 void tpi_batch_credit(tpi_ledger *ledger, tpi_batch *batch, uint32_t key, size_t bytes) {
-    tpi_cell *cell = batch ? tpi_batch_cell(ledger, batch, key, NULL) : NULL;
+    tpi_site_cell *cell = batch ? tpi_batch_cell(ledger, batch, key, NULL) : NULL;
     if (cell)
         change(ledger, batch, cell, -(int64_t)bytes, &cell->frees);
     else

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "core/arena/source.h"
 #include "core/hooks/hooks.h"
-#include "core/timer/thread.h"
+#include "core/timer/site.h"
 
 #include <string.h>
 
@@ -17,26 +17,26 @@ static const tpi_source *const sources[] = {[TPI_SOURCE_JEMALLOC] = &tpi_jemallo
                                             [TPI_SOURCE_SMALL] = &tpi_small_source};
 
 /* Who is asking, and where the charge goes. */
-typedef struct request {
+typedef struct payer {
     tp_arena *arena;
     tpi_local *local;
-    tpi_cell *cell;
-} request;
+    tpi_site_cell *cell;
+} payer;
 
 static bool hooks_want_memory(void) {
     return TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS;
 }
 
 /* Gives why the request cannot be served, or NULL. */
-static const char *prepare(request *r, tp_arena *arena, size_t bytes) {
-    *r = (request){.arena = arena};
+static const char *prepare(payer *r, tp_arena *arena, size_t bytes) {
+    *r = (payer){.arena = arena};
     if (!arena || !TPI_LOAD(arena->alive))
         return "it has been destroyed";
     if (bytes > MAX_BYTES)
         return "no machine has that much; is the size negative?";
-    const tpi_node *site = tpi_thread_site();
+    const tp_path *site = tpi_site_now();
     if ((r->local = tpi_local_get(arena)))
-        r->cell = tpi_batch_cell(&arena->ledger, &r->local->batch, site->path_number, site->path);
+        r->cell = tpi_batch_cell(&arena->ledger, &r->local->batch, tpi_site_number(site), site);
     return r->cell ? NULL : NO_RECORDS;
 }
 
@@ -103,7 +103,7 @@ static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block)
         sources[block->source]->give(arena, local, block);
 }
 
-static bool obtain(const request *r, tpi_block *block, bool zero) {
+static bool obtain(const payer *r, tpi_block *block, bool zero) {
     block->site = r->cell->key;
     block->source = (uint8_t)choose_source(r->arena, block);
     if (block->source == TPI_SOURCE_JEMALLOC)
@@ -122,7 +122,7 @@ static void *refuse_for_memory(tp_arena *arena, size_t bytes) {
                                   : "the system is out of memory");
 }
 
-static void *charge(const request *r, const tpi_block *block) {
+static void *charge(const payer *r, const tpi_block *block) {
     tpi_batch_charge(&r->arena->ledger, &r->local->batch, r->cell, block->bytes);
     if (hooks_want_memory())
         tpi_hooks_alloc(r->arena->name, block->address, block->bytes);
@@ -137,7 +137,7 @@ static void credit(tp_arena *arena, tpi_local *local, const tpi_block *block) {
 }
 
 void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero) {
-    request r;
+    payer r;
     const char *why = prepare(&r, arena, TPI_MAX(bytes, alignment));
     if (!why && zero && arena->user && !arena->user->callbacks.zero)
         why = "its memory has no zero callback";
@@ -169,7 +169,7 @@ void tpi_block_free(tp_arena *arena, void *address) {
 }
 
 /* Gives false if memory ran out. The old block is then untouched. */
-static bool relocate(const request *r, tpi_block *old, tpi_block *block) {
+static bool relocate(const payer *r, tpi_block *old, tpi_block *block) {
     const tpi_source *source = sources[old->source];
     if (source->resize && source->resize(old, block->bytes)) {
         block->site = r->cell->key;
@@ -199,7 +199,7 @@ void *tp_arena_realloc(tp_arena *arena, void *block, size_t bytes) {
         tpi_report_bad_free(arena, block);
         return NULL;
     }
-    request r;
+    payer r;
     const char *why = prepare(&r, arena, bytes);
     if (!why && old.source == TPI_SOURCE_TRACKED)
         why = "the block belongs to another allocator";
@@ -226,7 +226,7 @@ void *tp_arena_realloc(tp_arena *arena, void *block, size_t bytes) {
 tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes) {
     if (!arena || !block)
         return TPI_FAIL(TP_BAD_CALL, "tp_arena_track needs an arena and a block");
-    request r;
+    payer r;
     tpi_block entry = {.address = (void *)block, .bytes = bytes, .source = TPI_SOURCE_TRACKED};
     const char *why = prepare(&r, arena, bytes);
     if (!why && tpi_table_find(&arena->table, block, &(tpi_block){0}, false))

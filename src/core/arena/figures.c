@@ -105,6 +105,12 @@ size_t tp_arena_stat(const tp_arena *arena, tp_stat which) {
     return 0;
 }
 
+void tpi_arenas_each(void (*visit)(const char *name, size_t live_bytes)) {
+    for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
+        if (TPI_LOAD(arena->alive))
+            visit(arena->name, tp_arena_stat(arena, TP_STAT_LIVE_BYTES));
+}
+
 static void capture_site(tpi_capture *capture, const tpi_ledger *ledger,
                          const tpi_site_account *account, tpi_arena_figures *out) {
     int rank = capture->rank;
@@ -117,7 +123,7 @@ static void capture_site(tpi_capture *capture, const tpi_ledger *ledger,
     if (account->name->row >= out->flat_count)
         account->name->row = out->flat_count++;
     tpi_named_usage *named = &out->flat[account->name->row];
-    named->name = account->path->name ? account->path->name->text : TPI_UNPROFILED;
+    named->name = tpi_site_name(account->path) ? tpi_site_name(account->path) : TPI_UNPROFILED;
     add_site(&named->usage, account, capture->now, rank);
     set_peak(&named->usage, &account->name->book[TPI_DRAFT], rank);
 

@@ -37,7 +37,7 @@ static void save_at_peak(tpi_site_figures *site, uint64_t epoch) {
     }
 }
 
-static void add_cell(tpi_site_figures *site, const tpi_cell *cell) {
+static void add_cell(tpi_site_figures *site, const tpi_site_cell *cell) {
     double moment = 0;
     __atomic_load(&cell->moment, &moment, __ATOMIC_RELAXED);
     int64_t unstamped = TPI_LOAD(cell->bytes.level) - TPI_LOAD(cell->stamped_level);
@@ -51,7 +51,7 @@ static void add_cell(tpi_site_figures *site, const tpi_cell *cell) {
 static void add_batch(tpi_ledger *ledger, const tpi_batch *batch, tpi_book book) {
     bool new_peak = add_gauge(&ledger->book[book].bytes, &batch->bytes);
     uint64_t epoch = ledger->book[book].epoch += new_peak;
-    for (const tpi_cell *cell = TPI_ACQUIRE(batch->changed); cell; cell = cell->next_changed) {
+    for (const tpi_site_cell *cell = TPI_ACQUIRE(batch->changed); cell; cell = cell->next_changed) {
         tpi_site_figures *site = &cell->site->book[book];
         save_at_peak(site, epoch);
         if (new_peak)
@@ -66,7 +66,7 @@ void tpi_ledger_post(tpi_ledger *ledger, tpi_batch *batch) {
     int64_t high = ledger->book[TPI_POSTED].bytes.level + batch->bytes.high;
     TPI_STORE(ledger->recent_high, TPI_MAX(ledger->recent_high, high));
     add_batch(ledger, batch, TPI_POSTED);
-    for (tpi_cell *cell = batch->changed; cell; cell = cell->next_changed) {
+    for (tpi_site_cell *cell = batch->changed; cell; cell = cell->next_changed) {
         add_gauge(&cell->site->name->book[TPI_POSTED], &cell->name->bytes);
         cell->bytes = cell->name->bytes = (tpi_gauge){0, 0};
         cell->allocs = cell->frees = cell->stamped_level = cell->at_high = 0;
@@ -79,10 +79,10 @@ void tpi_ledger_post(tpi_ledger *ledger, tpi_batch *batch) {
 }
 
 static void draft_names(const tpi_batch *batch) {
-    const tpi_cell *cells = TPI_ACQUIRE(batch->changed);
-    for (const tpi_cell *cell = cells; cell; cell = cell->next_changed)
+    const tpi_site_cell *cells = TPI_ACQUIRE(batch->changed);
+    for (const tpi_site_cell *cell = cells; cell; cell = cell->next_changed)
         cell->site->name->row = TPI_NONE;
-    for (const tpi_cell *cell = cells; cell; cell = cell->next_changed) {
+    for (const tpi_site_cell *cell = cells; cell; cell = cell->next_changed) {
         if (cell->site->name->row == TPI_NONE)
             add_gauge(&cell->site->name->book[TPI_DRAFT], &cell->name->bytes);
         cell->site->name->row = 0;

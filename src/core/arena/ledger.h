@@ -8,7 +8,7 @@
 #define TPI_ARENA_LEDGER_H
 
 #include "base/index.h"
-#include "core/timer/tree.h"
+#include "core/timer/site.h"
 
 /* A posted peak is too low by at most the other threads' ABOVE, and too high by at most one ABOVE
  * and every thread's BELOW: with two threads or more, within 64 KiB per thread. */
@@ -55,7 +55,7 @@ typedef struct tpi_name_cell {
 } tpi_name_cell;
 
 /* One thread's unposted changes to one site. */
-typedef struct tpi_cell {
+typedef struct tpi_site_cell {
     uint32_t key; /* the path's number */
     uint64_t version;
     tpi_gauge bytes;
@@ -68,8 +68,8 @@ typedef struct tpi_cell {
     double moment;
     int64_t stamp, stamped_level; /* changes since `stamped_level` happened at `stamp` */
     bool changed;
-    struct tpi_cell *next_changed;
-} tpi_cell;
+    struct tpi_site_cell *next_changed;
+} tpi_site_cell;
 
 typedef struct tpi_batch {
     tpi_gauge bytes;
@@ -81,7 +81,7 @@ typedef struct tpi_batch {
     int64_t stamp, clock_credit;
     bool is_hurried; /* out of credit: only every TPI_ALLOCS_PER_READING-th allocation reads the
                         clock */
-    tpi_cell *changed;
+    tpi_site_cell *changed;
     tpi_map names;
     tpi_pool pool;
     struct tpi_batch *next;
@@ -102,7 +102,7 @@ typedef struct tpi_ledger {
 
 /* The fast paths. They give false, and change nothing, unless only counters need to move. */
 
-TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_cell *cell, int64_t bytes) {
+TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
     tpi_gauge *name = &cell->name->bytes;
     int64_t in_batch = batch->bytes.level + bytes, in_cell = cell->bytes.level + bytes;
     int64_t in_name = name->level + bytes, allocs = cell->allocs + 1;
@@ -117,7 +117,7 @@ TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_cell *cell, int64_t b
     return true;
 }
 
-TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_cell *cell, int64_t bytes) {
+TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
     tpi_gauge *name = &cell->name->bytes;
     int64_t in_batch = batch->bytes.level - bytes, in_cell = cell->bytes.level - bytes;
     if (TPI_UNLIKELY(cell->version != batch->version) ||
@@ -133,8 +133,9 @@ TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_cell *cell, int64_t b
 /* batch.c. These take the ledger's lock when they need it. */
 
 /* Finds or adds a cell. With a NULL `path` the site must exist. NULL: out of memory. */
-tpi_cell *tpi_batch_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key, const tp_path *path);
-void tpi_batch_charge(tpi_ledger *ledger, tpi_batch *batch, tpi_cell *cell, size_t bytes);
+tpi_site_cell *tpi_batch_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key,
+                              const tp_path *path);
+void tpi_batch_charge(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell, size_t bytes);
 /* Works even with no batch, or no memory for a cell. */
 void tpi_batch_credit(tpi_ledger *ledger, tpi_batch *batch, uint32_t key, size_t bytes);
 

@@ -10,7 +10,7 @@ static size_t hash_of(const void *address) {
     return (size_t)tpi_hash_word((uintptr_t)address);
 }
 
-static shard *lock_shard(tpi_table *table, const void *address) {
+static shard *lock_shard(tpi_block_table *table, const void *address) {
     shard *s = &table->shards[(hash_of(address) >> 56) % TPI_SHARDS];
     tpi_lock_take(&s->lock);
     return s;
@@ -38,7 +38,7 @@ static bool grow(shard *s) {
     return true;
 }
 
-bool tpi_table_put(tpi_table *table, const tpi_block *block) {
+bool tpi_table_put(tpi_block_table *table, const tpi_block *block) {
     shard *s = lock_shard(table, block->address);
     tpi_block *entry = s->capacity ? probe(s, block->address) : NULL;
     if (!entry || (!entry->address && 2 * s->count >= s->capacity))
@@ -64,7 +64,7 @@ static void erase(shard *s, size_t hole) {
     s->count--;
 }
 
-bool tpi_table_find(tpi_table *table, const void *address, tpi_block *block, bool remove) {
+bool tpi_table_find(tpi_block_table *table, const void *address, tpi_block *block, bool remove) {
     shard *s = lock_shard(table, address);
     const tpi_block *entry = s->count ? probe(s, address) : NULL;
     bool found = entry && entry->address;
@@ -76,7 +76,7 @@ bool tpi_table_find(tpi_table *table, const void *address, tpi_block *block, boo
     return found;
 }
 
-void tpi_table_drain(tpi_table *table, void (*visit)(void *user, const tpi_block *block),
+void tpi_table_drain(tpi_block_table *table, void (*visit)(void *user, const tpi_block *block),
                      void *user) {
     for (shard *s = table->shards; s < table->shards + TPI_SHARDS; s++) {
         tpi_lock_take(&s->lock);

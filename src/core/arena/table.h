@@ -19,19 +19,19 @@ typedef struct tpi_block {
 enum { TPI_SHARDS = 16 };
 
 /* All zeros is empty. */
-typedef struct tpi_table {
+typedef struct tpi_block_table {
     struct tpi_shard {
         _Alignas(TPI_CACHE_LINE) tpi_lock lock;
         tpi_block *blocks;
         size_t capacity, count;
     } shards[TPI_SHARDS];
-} tpi_table;
+} tpi_block_table;
 
 /* Overwrites an entry with the same address. False: out of memory. */
-bool tpi_table_put(tpi_table *table, const tpi_block *block);
-bool tpi_table_find(tpi_table *table, const void *address, tpi_block *block, bool remove);
+bool tpi_table_put(tpi_block_table *table, const tpi_block *block);
+bool tpi_table_find(tpi_block_table *table, const void *address, tpi_block *block, bool remove);
 /* Empties the table, and hands each block to `visit` with no lock held. */
-void tpi_table_drain(tpi_table *table, void (*visit)(void *user, const tpi_block *block),
+void tpi_table_drain(tpi_block_table *table, void (*visit)(void *user, const tpi_block *block),
                      void *user);
 
 #endif

@@ -17,9 +17,9 @@ static void on_end(void *user, const tp_event *event) {
 }
 
 static bool bind_regions(void *library) {
-    tpi_function begin = tpi_library_function(library, "cali_begin_region");
-    tpi_function end = tpi_library_function(library, "cali_end_region");
-    tpi_function init = tpi_library_function(library, "cali_init");
+    tpi_symbol begin = tpi_library_function(library, "cali_begin_region");
+    tpi_symbol end = tpi_library_function(library, "cali_end_region");
+    tpi_symbol init = tpi_library_function(library, "cali_init");
     if (!begin || !end)
         return false;
     begin_region = (void (*)(const char *))begin;

@@ -21,7 +21,7 @@ typedef struct tool {
     size_t open_regions;
 
     tpi_kokkos_named *push, *event;
-    tpi_function pop, finalize;
+    tpi_symbol pop, finalize;
     tpi_kokkos_data *allocate, *deallocate;
 } tool;
 
@@ -164,7 +164,7 @@ bool tpi_host_add(const char *path, bool own_thread_only) {
     tool *t = &tools[tool_count];
     describe(t, library);
     t->one_thread = own_thread_only;
-    tpi_function init = tpi_library_function(library, "kokkosp_init_library");
+    tpi_symbol init = tpi_library_function(library, "kokkosp_init_library");
     if (init || t->finalize || t->event || t->hooks.begin || t->hooks.alloc)
         return start(t, (tpi_kokkos_init *)init);
     return was_loaded || tpi_hooks_added() != hooks_before ||

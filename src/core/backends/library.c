@@ -19,9 +19,9 @@ bool tpi_library_is_loaded(const char *name) {
     return dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != NULL;
 }
 
-tpi_function tpi_library_function(void *library, const char *name) {
+tpi_symbol tpi_library_function(void *library, const char *name) {
     void *address = library ? dlsym(library, name) : NULL;
-    tpi_function function;
+    tpi_symbol function;
     memcpy(&function, &address, sizeof function);
     return function;
 }
@@ -39,7 +39,7 @@ bool tpi_library_is_loaded(const char *name) {
     return false;
 }
 
-tpi_function tpi_library_function(void *library, const char *name) {
+tpi_symbol tpi_library_function(void *library, const char *name) {
     (void)library, (void)name;
     return NULL;
 }

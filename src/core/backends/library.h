@@ -5,14 +5,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef void (*tpi_function)(void);
+typedef void (*tpi_symbol)(void);
 
 /* A library is never closed: tools write their output from destructors. NULL is the program, with
  * all that it links. A failure gives NULL, and leaves the reason in tp_last_error. */
 void *tpi_library_open(const char *name);
 bool tpi_library_is_loaded(const char *name);
 /* NULL if there is no such symbol. */
-tpi_function tpi_library_function(void *library, const char *name);
+tpi_symbol tpi_library_function(void *library, const char *name);
 
 /* With DL=0, jemalloc calls this in place of dlsym. Finding nothing, it uses the pthread_create
  * that it was linked with. */

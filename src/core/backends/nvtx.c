@@ -16,8 +16,8 @@ enum { NVTX_VERSION = 3, TABLE_CALLBACKS = 1, TABLE_VERSION = 3, MODULE_CORE = 1
 enum { SLOT_MARK = 2, SLOT_PUSH = 9, SLOT_POP = 11, MOST_SLOTS = 16 };
 static const unsigned slots_of_module[] = {0, 16, 9, 15, 7, 16, 7};
 
-static tpi_function slots[TPI_COUNT(slots_of_module)][MOST_SLOTS];
-static tpi_function *const core = slots[MODULE_CORE];
+static tpi_symbol slots[TPI_COUNT(slots_of_module)][MOST_SLOTS];
+static tpi_symbol *const core = slots[MODULE_CORE];
 
 static void on_begin(void *user, const tp_event *event) {
     (void)user;
@@ -47,8 +47,8 @@ static bool bind_ranges(void *library) {
 }
 
 /* A table lists the addresses of its slots. It starts and ends with NULL. */
-static int get_module_table(unsigned module, tpi_function ***table, unsigned *size) {
-    static tpi_function *tables[TPI_COUNT(slots_of_module)][MOST_SLOTS + 1];
+static int get_module_table(unsigned module, tpi_symbol ***table, unsigned *size) {
+    static tpi_symbol *tables[TPI_COUNT(slots_of_module)][MOST_SLOTS + 1];
     if (!module || module >= TPI_COUNT(slots_of_module))
         return 0;
     for (unsigned i = 1; i < slots_of_module[module]; i++)
@@ -67,7 +67,7 @@ static void set_tool_version(uint32_t version) {
 static const void *get_export_table(uint32_t id) {
     static const struct {
         size_t size;
-        int (*get_module_table)(unsigned, tpi_function ***, unsigned *);
+        int (*get_module_table)(unsigned, tpi_symbol ***, unsigned *);
     } callbacks = {sizeof callbacks, get_module_table};
     static const struct {
         size_t size;

@@ -1,7 +1,7 @@
 /* The run's timeline: whether there is one, its file, and the line that tells of it. */
 #include "base/error.h"
 #include "base/escape.h"
-#include "core/arena/arena.h"
+#include "core/arena/arenas.h"
 #include "core/run/run.h"
 
 #include <errno.h>
@@ -18,12 +18,6 @@ static const char *clashing_key(const tpi_settings *settings) {
     if (strcmp(settings->trace_file, settings->profile_file) == 0)
         return "profile_file";
     return strcmp(settings->trace_file, settings->output_file) == 0 ? "output_file" : NULL;
-}
-
-static void count_earlier_blocks(void) {
-    for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
-        if (TPI_LOAD(arena->alive))
-            tpi_trace_arena_holds(arena->name, tp_arena_stat(arena, TP_STAT_LIVE_BYTES));
 }
 
 void tpi_timeline_start(void) {
@@ -43,7 +37,7 @@ void tpi_timeline_start(void) {
             tpi_warn("no timeline is recorded: %s", tp_last_error());
     }
     if (recording && settings->memprof_enabled)
-        count_earlier_blocks();
+        tpi_arenas_each(tpi_trace_arena_holds);
 }
 
 /* A checkpoint comes too often to write so large a file. */

@@ -8,12 +8,12 @@
 
 static struct tpi_trace_store *const store = &tpi_trace_store;
 
-TPI_INLINE tpi_record *append(tpi_lane *lane, const char *name, double time, double end) {
+TPI_INLINE tpi_trace_record *append(tpi_lane *lane, const char *name, double time, double end) {
     if (TPI_UNLIKELY(lane->free == lane->limit) && !tpi_store_extend(lane)) {
         TPI_BUMP(lane->dropped, 1);
         return NULL;
     }
-    tpi_record *record = lane->free++;
+    tpi_trace_record *record = lane->free++;
     record->time = time;
     record->end = end;
     TPI_PUBLISH(record->name, name);

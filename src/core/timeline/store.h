@@ -8,12 +8,12 @@
 #include "core/timeline/timeline.h"
 
 /* Times are those of the hooks' events. */
-typedef struct tpi_record {
+typedef struct tpi_trace_record {
     const char *name;
     double time; /* for a span from before the window, TPI_BEFORE_WINDOW */
     /* A span's end, which is infinite while it is open. Below zero it is one of the other kinds. */
     double end;
-} tpi_record;
+} tpi_trace_record;
 
 #define TPI_BEFORE_WINDOW (-1.0)
 
@@ -40,13 +40,13 @@ enum { TPI_CHUNK_RECORDS = 168, TPI_LANE_DEPTH = TPI_MAX_DEPTH, TPI_TRACED_ARENA
 /* Records are in use up to the first that has no name. */
 typedef struct tpi_chunk {
     _Alignas(TPI_CACHE_LINE) struct tpi_chunk *next;
-    tpi_record records[TPI_CHUNK_RECORDS];
+    tpi_trace_record records[TPI_CHUNK_RECORDS];
 } tpi_chunk;
 
 /* Never freed. When its thread ends, it serves another. */
 typedef struct tpi_lane {
-    tpi_record *free, *limit; /* the rest of the last chunk */
-    unsigned epoch;           /* the store's, when the thread last looked */
+    tpi_trace_record *free, *limit; /* the rest of the last chunk */
+    unsigned epoch;                 /* the store's, when the thread last looked */
     bool recording;
     size_t depth; /* may pass TPI_LANE_DEPTH */
     uint64_t dropped;
@@ -58,7 +58,7 @@ typedef struct tpi_lane {
     struct tpi_lane *next, *next_free;
     struct tpi_open_span {
         const char *name;
-        tpi_record *record; /* or NULL */
+        tpi_trace_record *record; /* or NULL */
     } open[TPI_LANE_DEPTH];
 } tpi_lane;
 

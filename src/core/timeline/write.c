@@ -12,7 +12,7 @@
  * three months, as in PyTorch's traces, which keeps nanoseconds in a double of microseconds. */
 #define JOB_BASE_NANOSECONDS 7889238000000000
 
-typedef struct writer {
+typedef struct trace_writer {
     tpi_trace_json json;
     tpi_trace_totals *totals;
     bool is_past;     /* the window has closed */
@@ -31,20 +31,20 @@ typedef struct writer {
         double read_end;
     } enclosing[TPI_LANE_DEPTH + 1];
     const char *open[TPI_LANE_DEPTH];
-} writer;
+} trace_writer;
 
-static int64_t nanoseconds(const writer *w, double time) {
+static int64_t nanoseconds(const trace_writer *w, double time) {
     return w->offset + (int64_t)(TPI_MAX(time, w->from) * w->scale + 0.5);
 }
 
-static void switch_thread(writer *w, long thread) {
+static void switch_thread(trace_writer *w, long thread) {
     w->thread = thread;
     w->thread_named = false;
     w->depth = 0;
 }
 
 /* Only a thread that has something to show gets a track. */
-static void name_thread(writer *w) {
+static void name_thread(trace_writer *w) {
     if (w->thread_named)
         return;
     w->thread_named = true;
@@ -59,7 +59,7 @@ static double end_as_read(int64_t begin, int64_t end) {
 
 /* Readers add a span's start and length as doubles, and silently drop it if the rounded sum passes
  * its parent's. So a span that ends with its parent may have to give up a nanosecond. */
-static int64_t nested_end(writer *w, double begin, double end) {
+static int64_t nested_end(trace_writer *w, double begin, double end) {
     while (w->depth && w->enclosing[w->depth - 1].end <= begin)
         w->depth--;
     int64_t first = nanoseconds(w, begin), last = nanoseconds(w, end);
@@ -75,7 +75,7 @@ static int64_t nested_end(writer *w, double begin, double end) {
     return last;
 }
 
-static void put_span(writer *w, const char *name, double begin, double end) {
+static void put_span(trace_writer *w, const char *name, double begin, double end) {
     bool clipped = begin < w->from || end > w->to;
     ++*(clipped ? &w->totals->clipped_spans : &w->totals->whole_spans);
     name_thread(w);
@@ -83,7 +83,7 @@ static void put_span(writer *w, const char *name, double begin, double end) {
                   clipped);
 }
 
-static void put_step(writer *w, double time, long step) {
+static void put_step(trace_writer *w, double time, long step) {
     tpi_trace_totals *totals = w->totals;
     totals->first_step = totals->steps++ ? TPI_MIN(totals->first_step, step) : step;
     totals->last_step = TPI_MAX(totals->last_step, step);
@@ -91,12 +91,12 @@ static void put_step(writer *w, double time, long step) {
     tpi_json_step(&w->json, nanoseconds(w, time), step);
 }
 
-static void put_bytes(writer *w, const char *arena, double time, int64_t bytes) {
+static void put_bytes(trace_writer *w, const char *arena, double time, int64_t bytes) {
     name_thread(w);
     tpi_json_bytes(&w->json, arena, nanoseconds(w, time), TPI_MAX(bytes, 0));
 }
 
-static void put_record(writer *w, const tpi_record *record) {
+static void put_record(trace_writer *w, const tpi_trace_record *record) {
     double end = tpi_load_time(&record->end);
     int64_t value = 0;
     tpi_record_kind kind = end < 0 ? tpi_record_unpack(end, &value) : TPI_RECORD_KINDS;
@@ -113,7 +113,7 @@ static void put_record(writer *w, const tpi_record *record) {
 }
 
 /* However late it is, each lane gets its first chunk, which has the outermost timers. */
-static void put_records(writer *w, const tpi_lane *lane, long skipped_thread) {
+static void put_records(trace_writer *w, const tpi_lane *lane, long skipped_thread) {
     for (const tpi_chunk *chunk = TPI_ACQUIRE(lane->first); chunk && !w->json.error;) {
         /* Read first: a chunk that has a successor is full, so no record is passed over. */
         const tpi_chunk *next = TPI_ACQUIRE(chunk->next);
@@ -129,7 +129,7 @@ static void put_records(writer *w, const tpi_lane *lane, long skipped_thread) {
 }
 
 /* A thread that has had no event since the window opened has no records yet, only open timers. */
-static void put_lane(writer *w, const tpi_lane *lane) {
+static void put_lane(trace_writer *w, const tpi_lane *lane) {
     size_t open = TPI_ACQUIRE(lane->depth);
     open = TPI_MIN(open, TPI_LANE_DEPTH);
     for (size_t i = 0; i < open; i++)
@@ -144,7 +144,7 @@ static void put_lane(writer *w, const tpi_lane *lane) {
 }
 
 /* Gives each counter a value at the right edge. A window that has closed already has them. */
-static void put_last_levels(writer *w) {
+static void put_last_levels(trace_writer *w) {
     for (size_t i = 0; !w->is_past && i < TPI_TRACED_ARENAS; i++) {
         const tpi_arena_level *level = &tpi_trace_store.levels[i];
         const char *name = TPI_ACQUIRE(level->name);
@@ -154,7 +154,7 @@ static void put_last_levels(writer *w) {
     }
 }
 
-static void put_lanes(writer *w) {
+static void put_lanes(trace_writer *w) {
     for (const tpi_lane *lane = TPI_ACQUIRE(tpi_trace_store.lanes); lane; lane = lane->next)
         if (TPI_ACQUIRE(lane->run) == tpi_trace_store.run)
             put_lane(w, lane);
@@ -164,7 +164,7 @@ static void put_lanes(writer *w) {
 }
 
 /* Gives the file's base, in nanoseconds of the wall clock. */
-static int64_t set_times(writer *w, const tpi_trace_file *file) {
+static int64_t set_times(trace_writer *w, const tpi_trace_file *file) {
     struct timespec wall;
     w->scale = 1e9 * tpi_hooks_time_correction();
     double now = tpi_hooks_now();
@@ -181,7 +181,7 @@ static int64_t set_times(writer *w, const tpi_trace_file *file) {
 int tpi_trace_write(const tpi_trace_file *file, tpi_trace_totals *totals) {
     *totals =
         (tpi_trace_totals){.window = tpi_trace_store.window, .steps_of_run = tpi_hooks_steps()};
-    writer *w = tpi_pages_map(sizeof *w);
+    trace_writer *w = tpi_pages_map(sizeof *w);
     if (!w)
         return ENOMEM;
     tpi_window_state state = TPI_ACQUIRE(tpi_trace_store.state);
