@@ -56,6 +56,6 @@ class Html(Case):
                   words=["--fail-over", "10"])
         self.page("hostile-diff", "diff", hostile(1), hostile(2))
         self.page("large-diff", "diff", large(1), large(2))
-        self.call("node", "--test-reporter=dot", ROOT / "tests/command/html/page.test.cjs", timeout=900,
-                  env={"NODE_PATH": str(modules), "PAGES": str(self.folder),
-                       "CHROMIUM": shutil.which("chromium")})
+        self.call("node", "--test-reporter=dot", ROOT / "tests/command/html/page.test.cjs",
+                  timeout=900, env={"NODE_PATH": str(modules), "PAGES": str(self.folder),
+                                    "CHROMIUM": shutil.which("chromium")})

@@ -18,8 +18,8 @@ class TraceCase(Case):
 
     def tracks(self, name="trace.json"):
         """The engine drops a span that is badly nested, so all of them must be found."""
-        tracks = json.loads(self.call("node", ROOT / "tests/core/timeline/read_trace.cjs", trace_engine(),
-                                      name).stdout)
+        reader = ROOT / "tests/core/timeline/read_trace.cjs"
+        tracks = json.loads(self.call("node", reader, trace_engine(), name).stdout)
         self.assertEqual(sum(sum(track["paths"].values()) for track in tracks),
                          len(self.events("X", name)))
         return tracks
