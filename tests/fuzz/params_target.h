@@ -4,7 +4,7 @@
 #define TESTS_FUZZ_PARAMS_TARGET_H
 
 #include "base/error.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 
 #include <stdint.h>
 #include <stdlib.h>

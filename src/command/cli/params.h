@@ -3,7 +3,7 @@
 #define TPI_CLI_PARAMS_H
 
 #include "command/cli/cli.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 
 int tpi_cli_params_dump(int argc, char **argv);
 int tpi_cli_params_get(int argc, char **argv);

@@ -2,7 +2,7 @@
 #ifndef TPI_PARAMS_DUMP_H
 #define TPI_PARAMS_DUMP_H
 
-#include "core/params/config.h"
+#include "core/params/params.h"
 
 /* `key = values`, with no line end. `trial` is a set to try spellings in. False for the rare text
  * that no kind of quotes can hold. */

@@ -6,7 +6,7 @@
 #include "base/index.h"
 #include "base/lock.h"
 #include "base/memory.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 
 #include <stdint.h>
 

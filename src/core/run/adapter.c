@@ -1,6 +1,6 @@
 /* What the AMReX adapter and the Fortran module need beyond the public interface. */
 #include "base/error.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "core/run/run.h"
 #include "core/timer/thread.h"
 #include "tinyprof/run.h"

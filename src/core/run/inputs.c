@@ -1,6 +1,6 @@
 /* Reads a starting run's inputs into its settings, and tells what is wrong with them. */
 #include "base/error.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "core/run/run.h"
 
 /* Findings wait here, because whether to print them depends on settings that come later. */

@@ -2,7 +2,7 @@
  * whatever its own settings and failures. */
 #include "core/run/job.h"
 
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "core/run/run.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Where a report goes, and where it goes when that fails. */
 #include "base/error.h"
 #include "base/file.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "core/profile/save.h"
 #include "core/run/run.h"
 #include "core/text/report.h"

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "core/hooks/hooks.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "tinyprof/run.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "core/hooks/hooks.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "core/run/run.h"
 
 #include <signal.h>

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "core/backends/backend.h"
 #include "core/backends/host.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "core/run/run.h"
 
 #include <stdlib.h>

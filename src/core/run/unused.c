@@ -1,6 +1,6 @@
 /* Telling the user, at finalize, of parameters that had no effect. */
 #include "base/error.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "core/run/run.h"
 
 #include <string.h>

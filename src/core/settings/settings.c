@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 
 #include <string.h>
 

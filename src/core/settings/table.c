@@ -1,6 +1,6 @@
 /* Every tiny_profiler.* key, and how each type is read. docs/settings.md prints this table. */
 #include "base/signal_name.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "core/settings/settings.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 /* Sets for tests to read. Each lasts until the next is made. */
-#ifndef TESTS_CONFIG_SETS_H
-#define TESTS_CONFIG_SETS_H
+#ifndef TESTS_PARAMS_SETS_H
+#define TESTS_PARAMS_SETS_H
 
 #include "base/memory.h"
-#include "core/params/config.h"
+#include "core/params/params.h"
 #include "support/test.h"
 
 #include <stdlib.h>

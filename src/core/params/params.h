@@ -1,6 +1,6 @@
-/* What the runtime and the command need of parameters, beyond the public header. */
-#ifndef TPI_PARAMS_CONFIG_H
-#define TPI_PARAMS_CONFIG_H
+/* What the rest of the core and the command need of parameters, beyond the public header. */
+#ifndef TPI_PARAMS_PARAMS_H
+#define TPI_PARAMS_PARAMS_H
 
 #include "base/text.h"
 #include "tinyprof/params.h"
