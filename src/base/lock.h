@@ -1,4 +1,5 @@
-/* A lock that a signal handler can try, and that fork can hold in any number. */
+/* A lock that a signal handler can try, and that fork can hold in any number; and the order in
+ * which all locks are taken. */
 #ifndef TPI_BASE_LOCK_H
 #define TPI_BASE_LOCK_H
 
@@ -6,23 +7,74 @@
 
 #include <stdbool.h>
 
-/* All zeros is unlocked. Not recursive. */
+/* A thread waits for a lock only if all that it holds stand higher up in this list, so no two
+ * threads can wait for each other. A try or a timed take gives up, and may come in any order. */
+typedef enum tpi_lock_rank {
+    /* Starting, reporting and ending use everything else. */
+    TPI_LOCK_TURN = 1,
+    /* Held around calls into the program, which may time and allocate. An `acquire` callback may
+     * use a second supplied arena. The Kokkos add-on's two plain mutexes come after these. */
+    TPI_LOCK_SUPPLIED_MEMORY,
+    TPI_LOCK_TOOLS,
+    /* fork's list of the locks that it takes, which all lie below. */
+    TPI_LOCK_FORK,
+    /* Held around malloc, which a program may have put on an arena. */
+    TPI_LOCK_PARAMS,
+    /* From all arenas down to the parts of one. Only the holder of the first may have several
+     * locks of one rank, as fork does. */
+    TPI_LOCK_ARENAS,
+    TPI_LOCK_LEDGER,
+    TPI_LOCK_BLOCK_TABLE,
+    TPI_LOCK_JEMALLOC_SPARES,
+    /* These guard short lists, and their holders take no other lock. */
+    TPI_LOCK_TIMER_TREE,
+    TPI_LOCK_HOOKS,
+    TPI_LOCK_TIMELINE,
+    /* The MPI add-on: adopting a communicator adds it to the list, which clears old records. */
+    TPI_LOCK_MPI_ADOPTION,
+    TPI_LOCK_MPI_COMMUNICATORS,
+    TPI_LOCK_MPI_RECORD,
+    TPI_LOCK_RANKS
+} tpi_lock_rank;
+
+/* Start one as TPI_LOCK_INIT(rank). Not recursive. */
 typedef struct tpi_lock {
     int held;
+#ifdef TPI_CHECKED
+    tpi_lock_rank rank;
+#endif
 } tpi_lock;
+
+/* Builds with TPI_CHECKED count what each thread holds, and abort before a wait that is out of
+ * order. The shared MPI library counts its own locks apart. */
+#ifdef TPI_CHECKED
+#define TPI_LOCK_INIT(rank)                                                                        \
+    { 0, rank }
+void tpi_order_check(tpi_lock_rank rank);
+void tpi_order_count(tpi_lock_rank rank, int change);
+#else
+#define TPI_LOCK_INIT(rank)                                                                        \
+    { 0 }
+#define tpi_order_check(rank) ((void)0)
+#define tpi_order_count(rank, change) ((void)0)
+#endif
 
 void tpi_lock_wait(tpi_lock *lock);
 
 static inline bool tpi_lock_try(tpi_lock *lock) {
-    return !__atomic_exchange_n(&lock->held, 1, __ATOMIC_ACQUIRE);
+    bool taken = !__atomic_exchange_n(&lock->held, 1, __ATOMIC_ACQUIRE);
+    tpi_order_count(lock->rank, taken);
+    return taken;
 }
 
 static inline void tpi_lock_take(tpi_lock *lock) {
+    tpi_order_check(lock->rank);
     if (TPI_UNLIKELY(!tpi_lock_try(lock)))
         tpi_lock_wait(lock);
 }
 
 static inline void tpi_lock_drop(tpi_lock *lock) {
+    tpi_order_count(lock->rank, -1);
     TPI_PUBLISH(lock->held, 0);
 }
 

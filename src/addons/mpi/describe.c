@@ -165,7 +165,7 @@ void tpi_comm_made(tpi_comm *parent, MPI_Comm handle, tpi_making how, const char
 }
 
 tpi_comm *tpi_comm_adopt(MPI_Comm handle) {
-    static tpi_lock adopting;
+    static tpi_lock adopting = TPI_LOCK_INIT(TPI_LOCK_MPI_ADOPTION);
     tpi_lock_take(&adopting);
     tpi_comm *record = tpi_comm_find(handle);
     if (!record) {

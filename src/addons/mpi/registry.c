@@ -5,13 +5,15 @@
 
 enum { BUCKETS = 4096, FIRST_SERIAL = 3 };
 
-tpi_lock tpi_comms_lock;
+tpi_lock tpi_comms_lock = TPI_LOCK_INIT(TPI_LOCK_MPI_COMMUNICATORS);
 bool tpi_mpi_threaded;
 
 tpi_comm tpi_no_comm = {.serial = 1,
+                        .lock = TPI_LOCK_INIT(TPI_LOCK_MPI_RECORD),
                         .about.listed = {.id = "none", .name = "(no communicator)", .made_by = ""}};
 tpi_comm tpi_older_comms = {
     .serial = 2,
+    .lock = TPI_LOCK_INIT(TPI_LOCK_MPI_RECORD),
     .about.listed = {.id = "older", .name = "(freed earlier)", .made_by = "", .freed = true},
     .next = &tpi_no_comm};
 tpi_comm *tpi_comms = &tpi_older_comms;
@@ -96,6 +98,7 @@ static tpi_comm *take_record(void) {
         unused = record->next_unused;
     } else if ((record = tpi_pool_lines(&pool, sizeof *record))) {
         record->handle = MPI_COMM_NULL;
+        record->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_MPI_RECORD);
         record->next = tpi_comms;
         TPI_PUBLISH(tpi_comms, record);
     }

@@ -8,6 +8,7 @@ static int64_t since_origin(int64_t ticks) {
 }
 
 void tpi_ledger_init(tpi_ledger *ledger) {
+    ledger->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_LEDGER);
     ledger->sites = ledger->names = (tpi_map)TPI_MAP_INIT;
     ledger->book[TPI_POSTED].epoch = 1;
 }

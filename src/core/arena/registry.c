@@ -1,6 +1,7 @@
 /* Creating, resetting and destroying arenas. */
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/fork.h"
 #include "core/arena/source.h"
 
 #include <pthread.h>
@@ -9,7 +10,7 @@
 #define DEFAULT_NAME "default"
 
 tp_arena *tpi_arenas;
-tpi_lock tpi_registry_lock;
+tpi_lock tpi_registry_lock = TPI_LOCK_INIT(TPI_LOCK_ARENAS);
 
 static tpi_pool pool;
 static tpi_index by_name;
@@ -18,18 +19,17 @@ static size_t count;
 static tp_arena *default_arena;
 
 static void for_each_lock(void (*action)(tpi_lock *)) {
-    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next) {
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         action(&arena->ledger.lock);
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         for (size_t i = 0; i < TPI_SHARDS; i++)
             action(&arena->table.shards[i].lock);
-    }
 }
 
 /* A user arena's lock is held around its callbacks, so it goes first. They may be waiting for a
  * lock that fork already has, so it is not waited for long: the lists are whole during a callback.
  */
 static void before_fork(void) {
-    tpi_lock_take(&tpi_registry_lock);
     for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         if (arena->user)
             arena->user->locked_for_fork = tpi_lock_take_unless_stuck(&arena->user->lock, true);
@@ -41,21 +41,12 @@ static void after_fork(bool in_child) {
     for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         if (arena->user && (in_child || arena->user->locked_for_fork))
             tpi_lock_drop(&arena->user->lock);
-    tpi_lock_drop(&tpi_registry_lock);
-}
-
-static void after_fork_in_parent(void) {
-    after_fork(false);
-}
-
-static void after_fork_in_child(void) {
-    after_fork(true);
 }
 
 static void set_up(void) {
     tpi_clock_init();
     tpi_jemalloc_start();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    tpi_hold_at_fork(TPI_LOCK_ARENAS, &tpi_registry_lock, before_fork, after_fork);
 }
 
 static void change_secret(tp_arena *arena) {
@@ -75,14 +66,19 @@ static tp_arena *find_or_add(const char *name) {
     arena->number = count++;
     change_secret(arena);
     tpi_ledger_init(&arena->ledger);
+    for (size_t i = 0; i < TPI_SHARDS; i++)
+        arena->table.shards[i].lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_BLOCK_TABLE);
     TPI_PUBLISH(*end_of_list, arena);
     end_of_list = &arena->next;
     return arena;
 }
 
 static bool revive(tp_arena *arena, const tp_memory *memory) {
-    if (memory && !arena->spare_user && !(arena->spare_user = TPI_NEW(&pool, tpi_user_memory, 1)))
-        return false;
+    if (memory && !arena->spare_user) {
+        if (!(arena->spare_user = TPI_NEW(&pool, tpi_user_memory, 1)))
+            return false;
+        arena->spare_user->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_SUPPLIED_MEMORY);
+    }
     if (memory) {
         arena->spare_user->callbacks = *memory;
         TPI_STORE(arena->external, true);

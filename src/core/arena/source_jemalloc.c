@@ -8,6 +8,7 @@ uint8_t tpi_class_table[];
 #define dallocx tpje_dallocx
 #define mallctl tpje_mallctl
 #define mallocx tpje_mallocx
+#define nallocx tpje_nallocx
 #define sdallocx tpje_sdallocx
 #define xallocx tpje_xallocx
 #include <jemalloc/jemalloc.h>
@@ -22,6 +23,13 @@ const char *tpje_malloc_conf = "narenas:1,lg_extent_max_active_fit:64";
  * block's header readable. */
 const char *tpje_malloc_conf_2_conf_harder =
     "retain:true,background_thread:false,stats_print:false";
+
+/* fork must take jemalloc's locks after ours, so its handlers must be the older ones. Its own
+ * constructor may come too late: after a statically linked program's, which can start a run. */
+__attribute__((constructor(101))) static void add_fork_handlers(void) {
+    volatile size_t starts_jemalloc = nallocx(1, 0);
+    (void)starts_jemalloc;
+}
 
 #define NO_INDEX UINT32_MAX
 
@@ -41,7 +49,7 @@ static struct {
     tpi_lock lock;
     size_t count;
     uint16_t indexes[MAX_SPARES];
-} spares;
+} spares = {.lock = TPI_LOCK_INIT(TPI_LOCK_JEMALLOC_SPARES)};
 
 static unsigned take_spare(void) {
     tpi_lock_take(&spares.lock);

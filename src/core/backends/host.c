@@ -30,7 +30,7 @@ static size_t tool_count;
 static pid_t owner;
 
 /* Kokkos calls its tools from one thread, so few of them are thread-safe. */
-static tpi_lock lock;
+static tpi_lock lock = TPI_LOCK_INIT(TPI_LOCK_TOOLS);
 static TPI_THREAD_LOCAL bool holds_lock;
 
 /* Tools abort on a space that they do not know, so the arena's name is the label instead. */

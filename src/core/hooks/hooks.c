@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/lock.h"
+#include "base/fork.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -25,7 +25,7 @@ static struct {
 static size_t sets_used;
 static uint32_t last_ticket;
 
-static tpi_lock lock;
+static tpi_lock lock = TPI_LOCK_INIT(TPI_LOCK_HOOKS);
 static tpi_pool pool;
 static copy *copies;
 static bool running, with_memory;
@@ -43,23 +43,15 @@ void tpi_detour_set(unsigned detour, bool on) {
         __atomic_and_fetch(&tpi_detours, ~detour, __ATOMIC_RELEASE);
 }
 
-static void take_lock(void) {
-    tpi_lock_take(&lock);
-}
-
-static void drop_lock(void) {
-    tpi_lock_drop(&lock);
-}
-
 static void set_up(void) {
     tpi_clock_init();
-    pthread_atfork(take_lock, drop_lock, drop_lock);
+    tpi_hold_at_fork(TPI_LOCK_HOOKS, &lock, NULL, NULL);
 }
 
 static void begin_change(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
-    take_lock();
+    tpi_lock_take(&lock);
 }
 
 static void end_change(void) {
@@ -71,7 +63,7 @@ static void end_change(void) {
     }
     tpi_detour_set(TPI_DETOUR_TIMER_HOOKS, timers);
     tpi_detour_set(TPI_DETOUR_MEMORY_HOOKS, memory && with_memory);
-    drop_lock();
+    tpi_lock_drop(&lock);
 }
 
 void tpi_hooks_start(int64_t start, bool memory) {

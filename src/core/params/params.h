@@ -44,9 +44,8 @@ void tpi_params_mark_used(tp_params *params, const char *key);
  * is any key that is not excused: so a library excuses the prefix of the keys that it reads. */
 size_t tpi_params_describe_unused(tp_params *params, bool all, tpi_text *out);
 
-/* Take and drop the global set's lock. */
-void tpi_params_before_fork(void);
-void tpi_params_after_fork(void);
+/* From now on fork holds the global set's lock. */
+void tpi_params_hold_at_fork(void);
 
 /* In the error of a read that met a cycle, before the keys on it. */
 #define TPI_CYCLE_WORDS "reference cycle: "

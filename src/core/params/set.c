@@ -1,21 +1,18 @@
 /* Making sets and views, and their options. */
+#include "base/fork.h"
 #include "core/params/table.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static tpi_table global = {.top = {&global, "", ""}};
+static tpi_table global = {.top = {&global, "", ""}, .lock = TPI_LOCK_INIT(TPI_LOCK_PARAMS)};
 
 tp_params *tp_params_global(void) {
     return &global.top;
 }
 
-void tpi_params_before_fork(void) {
-    tpi_lock_take(&global.lock);
-}
-
-void tpi_params_after_fork(void) {
-    tpi_lock_drop(&global.lock);
+void tpi_params_hold_at_fork(void) {
+    tpi_hold_at_fork(TPI_LOCK_PARAMS, &global.lock, NULL, NULL);
 }
 
 tp_params *tp_params_create(void) {
@@ -25,6 +22,7 @@ tp_params *tp_params_create(void) {
         return NULL;
     }
     table->top = (tp_params){table, "", ""};
+    table->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_PARAMS);
     return &table->top;
 }
 

@@ -42,7 +42,6 @@ static void stop_measuring(void) {
 
 /* The child has none of the parent's threads, and must leave its files alone. */
 static void enter_child(void) {
-    tpi_params_after_fork();
     tpi_run.is_forked_child |= tpi_run.started;
     tpi_job_enter_child();
     tpi_turn_end();
@@ -51,9 +50,8 @@ static void enter_child(void) {
 }
 
 static void set_up(void) {
-    /* A child runs its handlers oldest first, and ours needs the lock that this one frees. */
-    tpi_hooks_stop();
-    pthread_atfork(tpi_params_before_fork, tpi_params_after_fork, enter_child);
+    tpi_params_hold_at_fork();
+    pthread_atfork(NULL, NULL, enter_child);
 }
 
 void tpi_run_end_measuring(void) {

@@ -14,6 +14,8 @@ static int cancel_state;
 
 tpi_turn tpi_turn_take(long milliseconds) {
     long self = tpi_thread_id();
+    if (milliseconds < 0 && TPI_LOAD(holder) != self)
+        tpi_order_check(TPI_LOCK_TURN);
     int64_t deadline = tpi_monotonic_nanoseconds() + milliseconds * 1000000;
     for (long seen = 0; !__atomic_compare_exchange_n(&holder, &seen, self, false, __ATOMIC_ACQUIRE,
                                                      __ATOMIC_RELAXED);
@@ -24,6 +26,7 @@ tpi_turn tpi_turn_take(long milliseconds) {
             return TPI_TURN_BUSY;
         tpi_sleep_microseconds(100);
     }
+    tpi_order_count(TPI_LOCK_TURN, 1);
     int state = 0; /* apart, or ThreadSanitizer sees a race in a program that it instruments */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
     cancel_state = state;
@@ -34,6 +37,7 @@ void tpi_turn_end(void) {
     /* A forked child ends a turn that it may never have had. */
     if (TPI_LOAD(holder) == tpi_thread_id())
         pthread_setcancelstate(cancel_state, NULL);
+    tpi_order_count(TPI_LOCK_TURN, -1);
     TPI_PUBLISH(holder, 0);
 }
 

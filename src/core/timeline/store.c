@@ -1,7 +1,7 @@
 #include "core/timeline/store.h"
 
+#include "base/fork.h"
 #include "base/hash.h"
-#include "base/lock.h"
 #include "base/process.h"
 
 #include <errno.h>
@@ -18,7 +18,7 @@ TPI_THREAD_LOCAL tpi_lane *tpi_own_lane = &no_lane;
 static tpi_chunk *chunks;
 static size_t chunks_mapped, chunks_allowed, chunks_taken;
 
-static tpi_lock lock; /* for the lists of lanes */
+static tpi_lock lock = TPI_LOCK_INIT(TPI_LOCK_TIMELINE); /* for the lists of lanes */
 static tpi_lane *free_lanes;
 static pthread_key_t exit_key;
 static bool have_exit_key;
@@ -102,17 +102,9 @@ tpi_arena_level *tpi_store_level(const char *arena) {
     return NULL;
 }
 
-static void take_lock(void) {
-    tpi_lock_take(&lock);
-}
-
-static void drop_lock(void) {
-    tpi_lock_drop(&lock);
-}
-
 static void set_up(void) {
     have_exit_key = pthread_key_create(&exit_key, release_lane) == 0;
-    pthread_atfork(take_lock, drop_lock, drop_lock);
+    tpi_hold_at_fork(TPI_LOCK_TIMELINE, &lock, NULL, NULL);
 }
 
 /* Page faults would be most of the cost of recording, so all but the start is on huge pages. */

@@ -1,6 +1,7 @@
 #include "core/timer/thread.h"
 
 #include "base/clock.h"
+#include "base/fork.h"
 #include "base/signal_stack.h"
 #include "core/hooks/hooks.h"
 #include "core/timer/openmp.h"
@@ -171,18 +172,10 @@ bool tpi_timers_were_used(void) {
     return TPI_ACQUIRE(tpi_top.next) != NULL;
 }
 
-static void take_lock(void) {
-    tpi_lock_take(&tpi_tree_lock);
-}
-
-static void drop_lock(void) {
-    tpi_lock_drop(&tpi_tree_lock);
-}
-
 static void set_up(void) {
     tpi_clock_init();
     have_exit_key = pthread_key_create(&exit_key, retire) == 0;
-    pthread_atfork(take_lock, drop_lock, drop_lock);
+    tpi_hold_at_fork(TPI_LOCK_TIMER_TREE, &tpi_tree_lock, NULL, NULL);
 }
 
 static void become_main(tpi_thread *self) {
@@ -208,9 +201,9 @@ bool tpi_timers_start(const tpi_timer_options *options) {
         return false;
     if (options->signal_stacks)
         tpi_signal_stack_install(&self->signal_stack);
-    take_lock();
+    tpi_lock_take(&tpi_tree_lock);
     become_main(self);
-    drop_lock();
+    tpi_lock_drop(&tpi_tree_lock);
     tpi_warnings_start_run();
     tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, !tpi_clock_is_counter);
     tpi_detour_set(TPI_DETOUR_SYNCHRONIZE, options->synchronize);

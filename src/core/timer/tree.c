@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 
-tpi_lock tpi_tree_lock;
+tpi_lock tpi_tree_lock = TPI_LOCK_INIT(TPI_LOCK_TIMER_TREE);
 tp_path tpi_top = {.children = TPI_MAP_INIT};
 
 static tp_path *newest = &tpi_top;
