@@ -27,19 +27,18 @@ ifneq ($(filter setup clean,$(GOALS)),)
 
 # These two change what detection finds, so the other goals wait, and get a make of their own.
 LATER := $(filter-out setup clean,$(GOALS))
-ONLY_BUILDING := $(and $(LATER),$(if $(filter-out all run install,$(LATER)),,yes))
 .PHONY: $(LATER) later
 
 setup: $(filter clean,$(GOALS))
-	$(Q)TOOL_CACHE='$(TOOL_CACHE)' AMREX_PREFIX='$(AMREX_PREFIX)' \
-	    sh src/packaging/setup.sh $(if $(ONLY_BUILDING),build,all)
+	$(Q)TOOL_CACHE='$(TOOL_CACHE)' AMREX_PREFIX='$(AMREX_PREFIX)' sh tests/setup.sh $(LATER)
 clean:
 	rm -rf $(BUILD)
 ifneq ($(LATER),)
 $(LATER): later
 	@:
 later: $(filter setup clean,$(GOALS))
-	$(Q)$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(LATER)
+	$(Q)set -e; for goal in $(LATER); do \
+	    $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $$goal; done
 endif
 
 else ifeq ($(GOALS),help)

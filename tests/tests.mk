@@ -1,16 +1,31 @@
-# `make test`. Each folder's *_test.c files become one Check program, which can reach internals.
-# tests/e2e uses an install, as a user would.
+# `make test` and `make test-all`. Each folder's *_test.c files become one Check program, which can
+# reach internals. tests/e2e uses an install, as a user would.
 
 CHECK_CFLAGS := $(call pkg,--cflags,check)
 CHECK_LIBS := $(call pkg,--libs,check)
 PYTHON ?= python3
+RUN_TESTS := MAKEFLAGS= $(PYTHON) tests/run.py
+
+# $(call skip,REASON) is a command, which fails under CI. REASON has no comma or single quote.
+skip = sh tests/support/skip.sh '$(strip $(1))'
 
 # The Node.js that support/npm.sh installs where the system's is missing or too old.
 CACHED_NODE := $(wildcard $(TOOL_CACHE)/nodejs/alone)
 export PATH := $(if $(CACHED_NODE),$(CACHED_NODE):)$(PATH)
 HAVE_NODE := $(or $(CACHED_NODE),$(call have,node))
 
+HAVE_AMREX := $(wildcard $(AMREX_PREFIX)/include/AMReX.H)
+AMREX_FLAGS := -std=c++20 -fopenmp -DAMREX_SPACEDIM=3 -isystem $(AMREX_PREFIX)/include
+AMREX_LIBS := -L$(AMREX_PREFIX)/lib -Wl,-rpath,$(AMREX_PREFIX)/lib -lamrex_3d
+
+# Tests and linters use every core unless -j says otherwise, and do not list the files as they go.
+ifeq ($(words $(GOALS)) $(filter-out test% lint% fuzz% stress,$(GOALS)),1 )
+MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
+announce = @mkdir -p $(@D)
+endif
+
 UNIT_FOLDERS := $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*_test.c tests/*/*/*_test.c))))
+UNIT_TARGETS := $(sort $(addprefix test-,$(notdir $(UNIT_FOLDERS))))
 TEST_FLAGS := -Itests $(CHECK_CFLAGS) $(JANSSON_CFLAGS) -Wno-conversion -Wno-pedantic -Wno-format-nonliteral
 $(BUILD)/obj/tests/%.o: PART_FLAGS += $(TEST_FLAGS)
 
@@ -22,28 +37,33 @@ $(BUILD)/tests/$(1): $(call objects,$(wildcard tests/$(1)/*.c tests/support/*.c)
 	$(Q)$$(CC) $$(CFLAGS) $$(LDFLAGS) $$(filter %.o,$$^) $$(filter %.a,$$^) $$(UNIT_LIBS) \
 	    $(CHECK_LIBS) $(JANSSON_LIBS) $(CORE_LIBS) -o $$@
 
-.PHONY: test-$(notdir $(1))
-test-$(notdir $(1)): $(BUILD)/tests/$(1)
-	$(Q)$$<
+test test-unit test-$(notdir $(1)): $(BUILD)/tests/$(1)
 endef
+$(foreach folder,$(if $(CHECK_LIBS),$(UNIT_FOLDERS)),$(eval $(call unit_program,$(folder))))
 
-.PHONY: test test-unit test-e2e
-ifeq ($(CHECK_LIBS),)
-test-unit:
-	@echo 'Skipped the unit tests: Check was not found. `make setup` installs it.'
-else
-$(foreach folder,$(UNIT_FOLDERS),$(eval $(call unit_program,$(folder))))
-# One at a time: some compare the clock with a known wait.
-test-unit: $(UNIT_FOLDERS:%=$(BUILD)/tests/%)
-	$(Q)set -e; for program in $^; do $$program; done
-endif
+# These two are commands for tests/run.py. ONLY='test_NAME...' picks end-to-end files or classes.
+UNIT_JOBS = $(or $(filter $(BUILD)/tests/%,$^),"$(call skip,the unit tests need Check)")
+E2E_JOBS = $(foreach name,$(or $(ONLY),$(E2E_FILES)),'$(PYTHON) tests/e2e/run.py $(TIER) $(name)')
+E2E_FILES := $(basename $(notdir $(sort $(wildcard tests/e2e/test_*.py))))
+E2E_ENV = TINYPROF_STAGE='$(STAGE)' AMREX_PREFIX='$(AMREX_PREFIX)' TOOL_CACHE='$(TOOL_CACHE)'
 
-# ONLY=test_NAME runs one file.
-test-e2e: $(STAGED)
-	$(Q)TINYPROF_STAGE='$(STAGE)' AMREX_PREFIX='$(AMREX_PREFIX)' TOOL_CACHE='$(TOOL_CACHE)' \
-	    MAKEFLAGS= $(PYTHON) tests/e2e/run.py $(ONLY)
+.PHONY: test test-unit $(UNIT_TARGETS) test-e2e test-heavy test-all
+test: TIER := quick
+test: all $(STAGED)
+	$(Q)$(E2E_ENV) $(RUN_TESTS) $(E2E_JOBS) $(UNIT_JOBS)
 
-# Parts append to TEST_STEPS. The steps run in turn, so that none disturbs another's timing.
-TEST_STEPS := test-unit test-e2e
-test: all
-	$(Q)set -e; for step in $(TEST_STEPS); do $(MAKE) $$step; done
+test-unit $(UNIT_TARGETS):
+	$(Q)$(RUN_TESTS) $(UNIT_JOBS)
+
+test-e2e: TIER := all
+test-heavy: TIER := heavy
+test-e2e test-heavy: $(STAGED)
+	$(Q)$(E2E_ENV) $(RUN_TESTS) $(E2E_JOBS)
+
+# Parts append to TEST_ALL_STEPS. Each step runs even if an earlier one failed.
+TEST_ALL_STEPS := test test-heavy
+test-all:
+	$(Q)failed=; for step in $(filter-out $(EXCEPT),$(TEST_ALL_STEPS)); do \
+	    echo "== make $$step"; $(MAKE) $$step || failed="$$failed $$step"; done; \
+	if [ -n "$$failed" ]; then echo "== These steps failed:$$failed"; exit 1; fi; \
+	echo '== No step failed.'

@@ -10,7 +10,7 @@ bench-mpi-merge: $(BUILD)/bench/mpi_merge
 
 ifeq ($(HAVE_MPI),)
 bench-mpi-calls:
-	@echo 'Skipped the MPI wrappers: MPI was not found.'
+	@$(call skip,the benchmark of the MPI wrappers needs MPI)
 else
 $(BUILD)/bench/mpi_calls: tests/bench/mpi_calls.c $(STAGED)
 	$(call announce,CC)

@@ -27,14 +27,12 @@ $(OVERHEAD)/bare: $(OVERHEAD_SOURCES)/bare.c $(OVERHEAD_SOURCES)/workloads.h
 	$(Q)$(CC) -O2 -g -pthread -Isrc $< $(LDFLAGS) -L$(dir $(JEMALLOC_ARCHIVE)) -ljemalloc -o $@
 endif
 
-ifneq ($(wildcard $(AMREX_PREFIX)/include/AMReX.H),)
+ifneq ($(HAVE_AMREX),)
 OVERHEAD_PROGRAMS += amrex
-OVERHEAD_AMREX_FLAGS := -std=c++20 -fopenmp -DAMREX_SPACEDIM=3 -isystem $(AMREX_PREFIX)/include
-$(BUILD)/lint/$(OVERHEAD_SOURCES)/amrex.cpp.ok: LINT_FLAGS += $(OVERHEAD_AMREX_FLAGS)
+$(BUILD)/lint/$(OVERHEAD_SOURCES)/amrex.cpp.ok: LINT_FLAGS += $(AMREX_FLAGS)
 $(OVERHEAD)/amrex: $(OVERHEAD_SOURCES)/amrex.cpp $(OVERHEAD_SOURCES)/workloads.h
 	$(call announce,CXX)
-	$(Q)$(CXX) -O2 $(OVERHEAD_AMREX_FLAGS) $< -L$(AMREX_PREFIX)/lib \
-	    -Wl,-rpath,$(AMREX_PREFIX)/lib -lamrex_3d -o $@
+	$(Q)$(CXX) -O2 $(AMREX_FLAGS) $< $(AMREX_LIBS) -o $@
 else
 LINT_SKIP += $(OVERHEAD_SOURCES)/amrex.cpp
 endif

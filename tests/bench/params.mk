@@ -8,14 +8,12 @@ $(PARAMS_BENCH)/tinyprof: tests/bench/params/tinyprof.c $(STAGED)
 	$(Q)$(CC) -O2 -D_GNU_SOURCE $< -o $@ \
 	    $$(PKG_CONFIG_PATH='$(STAGE)/lib/pkgconfig' $(PKG_CONFIG) --cflags --libs tinyprof)
 
-ifneq ($(wildcard $(AMREX_PREFIX)/include/AMReX.H),)
+ifneq ($(HAVE_AMREX),)
 PARAMS_PROGRAMS += $(PARAMS_BENCH)/amrex
-PARAMS_AMREX_FLAGS := -std=c++20 -fopenmp -DAMREX_SPACEDIM=3 -isystem $(AMREX_PREFIX)/include
-$(BUILD)/lint/tests/bench/params/amrex.cpp.ok: LINT_FLAGS += $(PARAMS_AMREX_FLAGS)
+$(BUILD)/lint/tests/bench/params/amrex.cpp.ok: LINT_FLAGS += $(AMREX_FLAGS)
 $(PARAMS_BENCH)/amrex: tests/bench/params/amrex.cpp
 	$(call announce,CXX)
-	$(Q)$(CXX) -O2 $(PARAMS_AMREX_FLAGS) $< -L$(AMREX_PREFIX)/lib -Wl,-rpath,$(AMREX_PREFIX)/lib \
-	    -lamrex_3d -o $@
+	$(Q)$(CXX) -O2 $(AMREX_FLAGS) $< $(AMREX_LIBS) -o $@
 else
 LINT_SKIP += tests/bench/params/amrex.cpp
 endif

@@ -9,6 +9,6 @@ bench-report: $(BUILD)/bench/report $(COMMAND)
 	$(Q)$< $(COMMAND) $(BUILD)/bench/report-profile.json
 else
 bench-report:
-	@echo 'Skipped the report benchmark: jansson was not found.'
+	@$(call skip,the benchmark of reports needs jansson)
 endif
 BENCH_STEPS += bench-report

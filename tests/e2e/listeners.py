@@ -5,11 +5,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import BINARIES, PROGRAMS, STAGE, need, pkg_config, run
+from support import BINARIES, PROGRAMS, STAGE, need, only_if, pkg_config, run
 
 HAS_DL = "-ldl" in pkg_config("--static", "--libs", "tinyprof")
 KOKKOS_TOOL = STAGE / "lib/libtinyprof-kokkos.so"
-needs_dl = unittest.skipUnless(HAS_DL, "this build has DL=0")
+needs_dl = only_if(HAS_DL)
 
 
 @functools.cache

@@ -3,6 +3,7 @@ import atexit
 import functools
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -16,6 +17,11 @@ SHARED = ROOT.parent / "shared"
 STAGE = Path(os.environ["TINYPROF_STAGE"])
 TINYPROF = STAGE / "bin/tinyprof"
 HEADER = "TinyProfiler total time across processes"
+
+# run.py sets the tier. `make setup test` installs none of these tools.
+TIER = "all"
+HEAVY_TOOLS = {"chromium", "clang", "clang++", "cmake", "git", "hpcc", "jq", "mpifort.mpich",
+               "node"}
 
 BINARIES = Path(tempfile.mkdtemp(prefix="tinyprof-e2e-"))
 atexit.register(shutil.rmtree, BINARIES)
@@ -40,9 +46,25 @@ def pkg_config(*words):
     return shlex.split(run("pkg-config", *words).stdout)
 
 
+def heavy(test):
+    """Marks a test or class that `make test-all` runs and `make test` leaves out: it builds the
+    library again, or needs a tool that is not in the group "test" of tests/packages.txt."""
+    test.is_heavy = True
+    return test
+
+
+def only_if(applies):
+    """Marks a test or class for one kind of build. Other builds leave it out, with no skip."""
+    def mark(test):
+        test.is_left_out = not applies
+        return test
+    return mark
+
+
 def need(*programs):
     """Skips the test unless all of these are on the path."""
     for program in programs:
+        assert TIER != "quick" or program not in HEAVY_TOOLS, f"a test of {program} must be @heavy"
         if not shutil.which(program):
             raise unittest.SkipTest(f"{program} was not found")
 
@@ -50,8 +72,17 @@ def need(*programs):
 def shared(name):
     """A path in the outside test data; skips the test where it is absent."""
     if not (SHARED / name).exists():
-        raise unittest.SkipTest(f"the outside data {name} is absent")
+        raise unittest.SkipTest(f"the outside data {name} is absent, and cannot be installed")
     return SHARED / name
+
+
+def node_tests(script, **options):
+    """Runs a file of node:test tests. A skip in it becomes a skip of the calling test."""
+    need("node")
+    output = run("node", "--test-reporter=tap", script, timeout=900, **options).stdout
+    skips = re.findall(r"(?m)^ *(?:not )?ok \d+ - (.* # (?:SKIP|TODO).*)", output)
+    if skips:
+        raise unittest.SkipTest("; ".join(skips))
 
 
 @functools.cache

@@ -6,7 +6,8 @@ import unittest
 from pathlib import Path
 
 from mpi_support import MpiCase, tool
-from support import BINARIES, HEADER, PROGRAMS, ROOT, STAGE, Case, need, pkg_config, run, timers
+from support import (BINARIES, HEADER, PROGRAMS, ROOT, STAGE, Case, heavy, need, pkg_config, run,
+                     timers)
 
 AMREX = Path(os.environ["AMREX_PREFIX"])
 APP = PROGRAMS / "amrex_app.cpp"
@@ -70,6 +71,7 @@ def without_averages(table):
     return "\n".join([title, *(line[:column.start()] + line[column.end():] for line in lines), ""])
 
 
+@heavy
 class AmrexCase(Case):
     def output(self, program, *words, **options):
         """What went to AMReX's stream."""
@@ -207,6 +209,7 @@ class Endings(AmrexCase):
             self.assertEqual((text.count(HEADER), self.done.stdout), (1, ""))
 
 
+@heavy
 class Example(Case):
     def solve(self, *words, **options):
         program = linked(compiled(ROOT / "docs/examples/amrex_heat.cpp"), adapter())
@@ -263,6 +266,7 @@ int main(int argc, char **argv) {
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "abort")
 
 
+@heavy
 class WithMpi(MpiCase):
     def test_the_adapters_mpi_part_compiles(self):
         """The AMReX that is installed has no MPI in its library, but its headers have."""

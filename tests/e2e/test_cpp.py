@@ -1,5 +1,5 @@
 """<tinyprof.hpp>, and <tinyprof/amrex.h> where there is no AMReX."""
-from support import HEADER, ROOT, STAGE, Case, build, need, timers
+from support import HEADER, ROOT, STAGE, Case, build, heavy, need, timers
 
 SAVE = "tiny_profiler.profile_file=p.json"
 STRICT = ["-pedantic", "-Wshadow", "-Wconversion", "-Wundef", "-O0"]
@@ -36,22 +36,28 @@ class Header(Case):
     def test_guards_parameters_and_allocators_work_with_gcc(self):
         self.check("g++", "-std=c++20", "-O2")
 
+    @heavy
     def test_guards_parameters_and_allocators_work_with_clang(self):
         self.check("clang++", "-std=c++17", "-O2")
 
     def test_all_but_the_memory_resource_works_in_cpp11(self):
         self.check("g++", "-std=c++11")
 
-    def test_a_literal_takes_the_fast_path_and_a_string_does_not(self):
-        need("g++", "clang++")
+    def check_paths(self, compiler):
+        need(compiler)
         for name, expected in ('"literal"', "tp_private_begin"), ("text", "tp_private_begin_text"):
             source = self.write("a.cpp", "#include <tinyprof/amrex.h>\nvoid work();\n"
                                 "void f(const std::string &text) { BL_PROFILE(%s) work(); }" % name)
-            for compiler in "g++", "clang++":
-                self.call(compiler, "-O1", "-fno-exceptions", "-c", source, "-I", STAGE / "include")
-                used = [word for word in self.call("nm", "-u", "a.o").stdout.split()
-                        if "begin" in word]
-                self.assertEqual(used, [expected], compiler)
+            self.call(compiler, "-O1", "-fno-exceptions", "-c", source, "-I", STAGE / "include")
+            used = [word for word in self.call("nm", "-u", "a.o").stdout.split() if "begin" in word]
+            self.assertEqual(used, [expected])
+
+    def test_a_literal_takes_the_fast_path_and_a_string_does_not_with_gcc(self):
+        self.check_paths("g++")
+
+    @heavy
+    def test_a_literal_takes_the_fast_path_and_a_string_does_not_with_clang(self):
+        self.check_paths("clang++")
 
     def test_the_example_gives_its_result_and_explains_a_bad_value(self):
         program = build(ROOT / "docs/examples/decay.cpp", "-std=c++17", compiler="g++")
@@ -62,11 +68,12 @@ class Header(Case):
 
 
 class Macros(Case):
+    compilers = "gcc", "g++"
     CORRECT = {"manual": 3, "a": 1, "b": 1, "REG::region": 1, "REG::region/recurse": 1,
                "REG::region/recurse/recurse": 1}
 
     def each_language(self, *flags):
-        for compiler in "gcc", "g++", "clang++":
+        for compiler in self.compilers:
             language = ["-std=c11"] if compiler == "gcc" else ["-std=c++11"]
             language += ["-Wno-deprecated"] if compiler == "clang++" else []  # a .c file as C++
             yield build("bl_profile.c", *STRICT, *language, *flags, compiler=compiler)
@@ -103,6 +110,12 @@ class Macros(Case):
             self.assertEqual(used, {"tp_initialize", "tp_finalize"})
 
     def test_an_openmp_team_can_share_one_variable(self):
-        done = self.call(build("bl_profile.c", "-fopenmp", compiler="g++"), SAVE)
+        done = self.call(build("bl_profile.c", "-fopenmp", "-Wno-deprecated",
+                               compiler=self.compilers[-1]), SAVE)
         shared = timers(self.load("p.json"))["shared"]
         self.assertEqual((shared["calls"], shared["threads"], done.stderr), (300, 3, ""))
+
+
+@heavy
+class MacrosWithClang(Macros):
+    compilers = ["clang++"]

@@ -152,7 +152,7 @@ class Endings(Case):
         container = ("unshare", "--map-root-user", "--pid", "--fork", "--kill-child")
         need("unshare")
         if self.call(*container, "true", status=None).returncode:
-            self.skipTest("process namespaces are not allowed")
+            self.skipTest("process namespaces are not allowed, and cannot be installed")
         self.call(*container, build("endings.c"), SAVE, "--", "outlives_sigterm_and_then_crashes",
                   status=None, preexec_fn=prepare)
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGSEGV")

@@ -1,9 +1,8 @@
 """The example of docs/tools.md, linked in each way."""
 import re
-import unittest
 
 from listeners import HAS_DL
-from support import HEADER, ROOT, Case, build, pkg_config
+from support import HEADER, ROOT, Case, build, only_if, pkg_config
 
 PAGE = (ROOT / "docs/tools.md").read_text()
 
@@ -22,7 +21,7 @@ class Example(Case):
     def test_it_prints_what_the_page_says(self):
         self.check(build(self.folder / "hooks.c"))
 
-    @unittest.skipIf(HAS_DL, "`make test-no-dl` runs this")
+    @only_if(not HAS_DL)
     def test_it_links_fully_static_without_a_warning(self):
         self.call("gcc", "-static", "-Wl,--fatal-warnings", "hooks.c",
                   *pkg_config("--static", "--cflags", "--libs", "tinyprof"), "-o", "hooks")

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from runs import SAMPLE_LOG, arena, hostile, profile, solver, spread, timer
-from support import ROOT, TINYPROF, Case, need
+from support import ROOT, TINYPROF, Case, heavy, need, node_tests
 
 
 def large(scale):
@@ -32,6 +32,7 @@ class Html(Case):
         page = self.page("a", "report", SAMPLE_LOG.read_bytes().replace(b"main", b"m\xff\xc3n"))
         self.assertIn(r"m\\xff\\xc3n", page)
 
+    @heavy
     def test_the_pages_work_in_chromium(self):
         need("node", "chromium")
         modules = Path(os.environ["TOOL_CACHE"]) / "html/node_modules"
@@ -56,6 +57,6 @@ class Html(Case):
                   words=["--fail-over", "10"])
         self.page("hostile-diff", "diff", hostile(1), hostile(2))
         self.page("large-diff", "diff", large(1), large(2))
-        self.call("node", "--test-reporter=dot", ROOT / "tests/command/html/page.test.cjs",
-                  timeout=900, env={"NODE_PATH": str(modules), "PAGES": str(self.folder),
-                                    "CHROMIUM": shutil.which("chromium")})
+        node_tests(ROOT / "tests/command/html/page.test.cjs", env={
+            "NODE_PATH": str(modules), "PAGES": str(self.folder),
+            "CHROMIUM": shutil.which("chromium")})

@@ -4,7 +4,7 @@ import unittest
 from pathlib import Path
 
 from listeners import KOKKOS_TOOL, calls, mpirun, needs_dl, recording_tool
-from support import BINARIES, HEADER, PROGRAMS, TINYPROF, Case, need, pkg_config, run, timers
+from support import BINARIES, HEADER, PROGRAMS, TINYPROF, Case, heavy, need, pkg_config, run, timers
 
 INCLUDE = Path("/usr/include/trilinos")
 SAVE = "tiny_profiler.profile_file=profile.json"
@@ -28,6 +28,7 @@ def as_tool(path):
     return {"KOKKOS_TOOLS_LIBS": str(path), "KOKKOS_PROFILE_LIBRARY": str(path)}
 
 
+@heavy
 class KokkosCase(Case):
     def check(self, done, top="", ranks=1):
         """One report, with the program's regions and kernels in it."""

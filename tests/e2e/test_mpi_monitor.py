@@ -6,8 +6,8 @@ import shutil
 import signal
 from pathlib import Path
 
-from mpi_support import MpiCase, communicators, figures, is_open_mpi, program, tool
-from support import HEADER, PROGRAMS, TINYPROF, need, pkg_config, timers
+from mpi_support import MPICC, MpiCase, communicators, figures, is_open_mpi, program, tool
+from support import HEADER, PROGRAMS, TINYPROF, heavy, need, only_if, pkg_config, timers
 
 SAVE = ["tiny_profiler.profile_file=p.json"]
 
@@ -148,6 +148,7 @@ class Unmodified(MpiCase):
         self.call(TINYPROF, "run", "--", "./a.out", status=5,
                   env={"ASAN_OPTIONS": "detect_leaks=0"})
 
+    @heavy
     def test_a_program_on_another_mpi_is_told_so_and_runs_unharmed(self):
         other = "mpifort.mpich" if is_open_mpi() else "mpifort.openmpi"
         need(other)
@@ -162,6 +163,8 @@ class Unmodified(MpiCase):
                          preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
         self.assertEqual((done.stdout, done.stderr, self.files()), ("one\n", "", []))
 
+    @heavy
+    @only_if("mpich" not in MPICC)  # Debian builds it for Open MPI
     def test_hpcc_verifies_and_its_counts_are_right(self):
         example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
         if not (is_open_mpi() and shutil.which("hpcc")):

@@ -5,7 +5,7 @@ import shutil
 import sys
 import unittest
 
-from support import HEADER, PROGRAMS, ROOT, STAGE, Case, need, pkg_config, run
+from support import HEADER, PROGRAMS, ROOT, STAGE, Case, heavy, need, pkg_config, run
 
 EXAMPLES = ROOT / "docs/examples"
 HEAT = [ROOT / "params/heat.inputs", "heat.n_cell=32", "heat.steps=2"]
@@ -61,6 +61,7 @@ class PkgConfig(Consumer):
         self.check_heat("./heat", shared=False)
 
 
+@heavy
 class CMake(Consumer):
     def find(self, arguments, **expected):
         shutil.rmtree(self.folder / "consumer", ignore_errors=True)
@@ -121,6 +122,7 @@ target_link_libraries(job MPI::MPI_C tinyprof::mpi)""")
             self.find("REQUIRED COMPONENTS fortran", status=1).stderr.split()))
 
 
+@heavy
 class Sources(Consumer):
     """These build tinyprof again, unoptimised for speed."""
 

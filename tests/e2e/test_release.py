@@ -5,7 +5,7 @@ import shutil
 import unittest
 
 from mpi_support import MPICC, MpiCase, is_open_mpi
-from support import HEADER, ROOT, STAGE, TINYPROF, Case, need, pkg_config, run
+from support import HEADER, ROOT, STAGE, TINYPROF, Case, heavy, need, pkg_config, run
 
 RELEASE = ROOT / "tests/release"
 PROFILES = sorted((RELEASE / "profiles").glob("*/*.json"))
@@ -99,6 +99,7 @@ class MpiInterface(MpiCase):
                   *pkg_config("--cflags", "tinyprof"))
 
 
+@heavy
 class OldPrograms(Case):
     def unpack(self, commit):
         need("git")

@@ -1,4 +1,4 @@
-from support import Case, build, timers
+from support import Case, build, heavy, timers
 
 
 class WithGcc(Case):
@@ -38,5 +38,6 @@ class WithGcc(Case):
         self.assertLess(profile["meta"]["peak_resident_bytes"]["max"], 16 << 20)
 
 
+@heavy
 class WithClang(WithGcc):
     compiler = "clang"

@@ -1,8 +1,6 @@
 """TINYPROF_TOOLS and the back ends, against a library that prints its calls."""
-import unittest
-
 from listeners import HAS_DL, KOKKOS_TOOL, calls, needs_dl, recording_tool
-from support import HEADER, STAGE, Case, build, run
+from support import HEADER, STAGE, Case, build, only_if, run
 
 ONE_STEP = ["init", "push main", "push solve", "allocate Host field 100", "push smooth", "pop",
             "deallocate Host field 100", "pop", "event step 1", "pop", "finalize"]
@@ -129,7 +127,7 @@ class Backends(Listened):
         self.assertIn(HEADER, done.stdout)
 
 
-@unittest.skipIf(HAS_DL, "`make test-no-dl` runs these")
+@only_if(not HAS_DL)
 class WithoutDlopen(Listened):
     def test_no_library_refers_to_the_loader(self):
         files = [*STAGE.glob("lib/*.a"), *STAGE.glob("lib/*.so"), *STAGE.glob("bin/*")]

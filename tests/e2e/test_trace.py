@@ -5,7 +5,7 @@ import signal
 import time
 
 from listeners import mpirun, trace_engine
-from support import HEADER, ROOT, Case, build, need, timers
+from support import HEADER, ROOT, Case, build, heavy, need, timers
 
 
 class TraceCase(Case):
@@ -37,6 +37,10 @@ class Contents(TraceCase):
         self.assertEqual([(sample["name"], sample["args"]["live_bytes"])
                           for sample in self.events("C")],
                          [("field", 100), ("field", 0)] * 30 + [("field", 0)])
+
+    @heavy
+    def test_a_viewer_nests_the_spans_as_the_timers_were(self):
+        self.trace("thirty")
         self.assertEqual(self.tracks(), [{"pid": 0, "name": "main thread", "paths": {
             "main": 1, "main/solve": 30, "main/solve/smooth": 30}}])
 
@@ -45,6 +49,7 @@ class Contents(TraceCase):
         seconds = timers(self.load("profile.json"))["main"]["inclusive"]["max"]
         self.assertAlmostEqual(self.events("X")[0]["dur"] / 1e6 / seconds, 1, delta=0.01)
 
+    @heavy
     def test_threads_that_have_ended_keep_their_tracks(self):
         self.assert_line(self.trace("threads").stdout, "1207 whole CPU spans on 7 threads; 0 steps")
         paths = [track["paths"] for track in self.tracks()]
@@ -54,6 +59,10 @@ class Contents(TraceCase):
         for window in ("10 20", '"10 20"'):
             self.assert_line(self.trace("thirty", f"trace_steps={window}").stdout,
                              "22 whole CPU spans and 1 clipped, on 1 thread; 11 steps (10 to 20)")
+
+    @heavy
+    def test_a_viewer_nests_a_windows_spans_in_the_clipped_one(self):
+        self.trace("thirty", "trace_steps=10 20")
         self.assertEqual(self.tracks()[0]["paths"],
                          {"main": 1, "main/solve": 11, "main/solve/smooth": 11})
 
@@ -65,6 +74,7 @@ class Contents(TraceCase):
         self.assertIn("6 steps (25 to 30); the run never reached the end of trace_steps = 25 50",
                       self.trace("thirty", "trace_steps=25 50").stdout)
 
+    @heavy
     def test_dropped_events_are_counted_and_the_rest_is_well_nested(self):
         done = self.trace("threads", "trace_memory=16KiB", "output_file=/dev/null")
         dropped = int(re.search(r"(\d+) events dropped \(raise", done.stderr)[1])
@@ -121,6 +131,7 @@ class Occasions(TraceCase):
             self.assertIn(message, self.trace("one", setting).stderr)
 
 
+@heavy
 class Ranks(TraceCase):
     def test_each_rank_has_a_file_and_the_pages_command_joins_them(self):
         launch = mpirun(2)

@@ -14,19 +14,28 @@ $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(COMMAND_LIB) $(STATIC_LI
 	$(call announce,LD)
 	$(Q)$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(JANSSON_LIBS) $(CORE_LIBS) -o $@
 
-# Each runs in a folder of its own, since an input can name files.
-define run_fuzzer
-$(Q)mkdir -p '$(FUZZ_BUILD)/corpus/$(1)' '$(FUZZ_BUILD)/work/$(1)' && cd '$(FUZZ_BUILD)/work/$(1)' && \
-    '$(FUZZ_BUILD)/bin/$(1)_fuzz' -max_total_time=$(FUZZ_SECONDS) -timeout=20 -close_fd_mask=3 \
-    -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix='$(FUZZ_BUILD)/$(1)-' \
-    $(addprefix -dict=,$(abspath $(wildcard tests/fuzz/$(1).dict))) \
-    '$(FUZZ_BUILD)/corpus/$(1)' $(abspath $(wildcard tests/fuzz/seeds/$(1)))$(newline)
-endef
-
-.PHONY: fuzz
-fuzz:
+.PHONY: fuzzers fuzz test-fuzz
+fuzzers:
 	$(if $(filter-out $(FUZZ_NAMES),$(FUZZ_CHOSEN)),$(error ONLY must be one of: $(FUZZ_NAMES)))
 	$(if $(call have,$(FUZZ_CC)),,$(error make fuzz needs clang and libFuzzer. `make setup` installs them))
 	$(Q)$(MAKE) BUILD='$(FUZZ_BUILD)' CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_CFLAGS)' JEMALLOC=0 \
-	    $(FUZZ_CHOSEN:%='$(FUZZ_BUILD)/bin/%_fuzz')
-	$(foreach name,$(FUZZ_CHOSEN),$(call run_fuzzer,$(name)))
+	    CPPFLAGS='$(CPPFLAGS) -DTPI_CHECKED' fuzz-programs
+
+.PHONY: fuzz-programs
+fuzz-programs: $(FUZZ_CHOSEN:%=$(BUILD)/bin/%_fuzz)
+
+fuzz: fuzzers
+	$(Q)set -e; for name in $(FUZZ_CHOSEN); do \
+	    sh tests/fuzz/fuzz.sh '$(FUZZ_BUILD)' corpus -max_total_time=$(FUZZ_SECONDS) $$name; done
+
+# A fixed seed and number of inputs, and nothing from earlier runs, so that each run is much the same.
+TEST_ALL_STEPS += test-fuzz
+ifeq ($(call have,$(FUZZ_CC)),)
+test-fuzz:
+	@$(call skip,the fuzzers need $(FUZZ_CC))
+else
+test-fuzz: fuzzers
+	$(Q)rm -rf '$(FUZZ_BUILD)/short-corpus'
+	$(Q)$(RUN_TESTS) $(foreach name,$(FUZZ_CHOSEN), \
+	    "sh tests/fuzz/fuzz.sh '$(FUZZ_BUILD)' short-corpus '-seed=1 -runs=5000' $(name)")
+endif

@@ -7,10 +7,11 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_TESTS = 1024, TIMEOUT_SECONDS = 120 };
+enum { MAX_TESTS = 1024, TIMEOUT_SECONDS = 120, EXIT_SKIPPED = 77 };
 
 static struct {
     const char *file;
@@ -18,6 +19,7 @@ static struct {
     int repeats;
 } tests[MAX_TESTS];
 static int test_count;
+static int *skipped; /* shared with the processes that run the tests */
 static char root[PATH_MAX], scratch[] = "/tmp/tinyprof-test-XXXXXX";
 
 void test_register(const char *file, const TTest *test, int repeats) {
@@ -30,6 +32,27 @@ void test_register(const char *file, const TTest *test, int repeats) {
 
 const char *test_root(void) {
     return root;
+}
+
+/* The program's status as waitpid gives it, or -1. */
+static int spawn(char *const words[]) {
+    pid_t child = 0;
+    int status = -1;
+    if (!posix_spawn(&child, words[0], NULL, NULL, words, environ))
+        waitpid(child, &status, 0);
+    return status;
+}
+
+void test_skip(const char *reason) {
+    char script[PATH_MAX + 32];
+    snprintf(script, sizeof script, "%s/tests/support/skip.sh", root);
+    ck_assert_msg(spawn((char *[]){(char *)"/bin/sh", script, (char *)reason, NULL}) == 0, "%s",
+                  reason);
+    ++*skipped;
+}
+
+static void print_totals(int run, int failed) {
+    printf("%d passed, %d failed, %d skipped\n", run - failed - *skipped, failed, *skipped);
 }
 
 void write_file(const char *path, const char *text) {
@@ -99,35 +122,38 @@ static int run_suite(const char *name, char **only) {
     int failed = srunner_ntests_failed(runner);
     if (only && failed)
         srunner_print(runner, CK_NORMAL);
+    if (!only)
+        print_totals(srunner_ntests_run(runner), failed);
     srunner_free(runner);
     return failed;
 }
 
 /* For ThreadSanitizer, which takes all of jemalloc's mutexes for locked after a fork. */
 static int run_without_forking(char *program) {
-    int passed = 0, failed = 0;
+    int run = 0, failed = 0;
     for (int i = 0; i < test_count; i++) {
-        for (int repeat = 0; repeat < tests[i].repeats; repeat++) {
+        for (int repeat = 0; repeat < tests[i].repeats; repeat++, run++) {
             char test[16], turn[16];
             snprintf(test, sizeof test, "%d", i);
             snprintf(turn, sizeof turn, "%d", repeat);
-            pid_t child = 0;
-            int status = -1;
-            if (!posix_spawn(&child, program, NULL, NULL, (char *[]){program, test, turn, NULL},
-                             environ))
-                waitpid(child, &status, 0);
-            if (status)
+            int status = spawn((char *[]){program, test, turn, NULL});
+            if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SKIPPED) {
+                ++*skipped;
+            } else if (status) {
                 printf("%s: %s failed with status %#x\n", tests[i].file, tests[i].test->name,
                        status);
-            *(status ? &failed : &passed) += 1;
+                failed++;
+            }
         }
     }
-    printf("%s\n%d passed, %d failed\n", program, passed, failed);
+    print_totals(run, failed);
     return failed;
 }
 
 int main(int argc, char **argv) {
-    if (argc < 1 || !getcwd(root, sizeof root) || !mkdtemp(scratch))
+    skipped =
+        mmap(NULL, sizeof *skipped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (argc < 1 || skipped == MAP_FAILED || !getcwd(root, sizeof root) || !mkdtemp(scratch))
         return EXIT_FAILURE;
     unsetenv("TINYPROF_PARAMS");
     unsetenv("AMREX_DEFAULT_INIT");
@@ -135,5 +161,7 @@ int main(int argc, char **argv) {
                      ? run_without_forking(argv[0])
                      : run_suite(argv[0], argc == 3 ? argv + 1 : NULL);
     nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (failed)
+        return EXIT_FAILURE;
+    return argc == 3 && *skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
 }

@@ -34,6 +34,9 @@ void test_register(const char *file, const TTest *test, int repeats);
 /* The checkout, since tests start in an empty folder. */
 const char *test_root(void);
 
+/* Counts the test as skipped, or under CI fails it (see skip.sh). The test should then return. */
+void test_skip(const char *reason);
+
 void write_file(const char *path, const char *text);
 /* The text lasts until the next call. Fails the test if the file is missing. */
 const char *read_file(const char *path);

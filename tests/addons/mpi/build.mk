@@ -2,11 +2,12 @@
 
 MPI_PROGRAMS := docs/examples/halo.c $(wildcard tests/e2e/programs/mpi_*.c tests/bench/mpi_calls.c)
 
+E2E_ENV += MPICC='$(MPICC)'
+
 ifeq ($(HAVE_MPI),)
 LINT_SKIP += $(MPI_PROGRAMS)
 else
 $(MPI_PROGRAMS:%=$(BUILD)/lint/%.ok): LINT_FLAGS += $(MPI_CFLAGS)
-test-e2e: export MPICC := $(MPICC)
 
 MPIRUN ?= $(subst mpicc,mpirun,$(MPICC)) -n 2
 
@@ -22,11 +23,11 @@ endif
 
 # Debian's name for MPICH's wrapper, where Open MPI is the default.
 MPICH_CC ?= mpicc.mpich
-TEST_STEPS += test-mpich
+TEST_ALL_STEPS += test-mpich
 .PHONY: test-mpich
 test-mpich:
 ifeq ($(and $(call have,$(MPICH_CC)),$(filter-out $(MPICH_CC),$(MPICC))),)
-	@echo 'Skipped the tests on a second MPI: $(MPICH_CC) was not found, or is the first.'
+	@$(call skip,the tests on a second MPI need $(MPICH_CC) beside another MPICC)
 else
 	$(Q)$(MAKE) BUILD=$(BUILD)/mpich MPICC=$(MPICH_CC) test-e2e \
 	    ONLY='test_release.MpiInterface $(basename $(notdir $(wildcard tests/e2e/test_mpi*.py)))'

@@ -185,7 +185,7 @@ TEST(a_locale_with_a_decimal_comma_changes_nothing) {
     /* NOLINTNEXTLINE(cert-env33-c) */
     if (system("localedef -i de_DE -f ISO-8859-1 ./de >/dev/null 2>&1") != 0 ||
         !setlocale(LC_ALL, "de")) {
-        puts("Skipped the locale test: localedef could not make a German locale.");
+        test_skip("localedef could not make a German locale");
         return;
     }
     tp_params *params = set_of("a = 1.5*2.5e-1\n");
