@@ -20,7 +20,12 @@ $(BUILD)/gen/page.inc: src/command/html/embed.sh $(PAGE_SOURCES)
 	$(Q)sh $^ >$@
 $(call compiled,src/command/html/html.c): $(BUILD)/gen/page.inc
 
-all: $(COMMAND)
-INSTALL_FILES += $(COMMAND):bin
-INSTALL_TEMPLATES += src/command/cli/tinyprof.1.in:share/man/man1
+# Not made from --help, because a cross build cannot run the command.
+MANUAL := $(BUILD)/gen/tinyprof.1
+$(MANUAL): src/command/cli/manual.awk docs/command.md include/tinyprof/status.h
+	$(call announce,GEN)
+	$(Q)awk -v version=$(VERSION) -f $< docs/command.md >$@
+
+all: $(COMMAND) $(MANUAL)
+INSTALL_FILES += $(COMMAND):bin $(MANUAL):share/man/man1
 endif

@@ -2,11 +2,13 @@
 import os
 import pty
 import re
+import shutil
 import subprocess
 
 from runs import solver
-from support import ENV, STAGE, TINYPROF, Case, need, pkg_config, run
+from support import ENV, ROOT, STAGE, TINYPROF, Case, build, need, pkg_config, run
 
+PAGE = (ROOT / "docs/command.md").read_text()
 MANUAL = STAGE / "share/man/man1/tinyprof.1"
 
 
@@ -19,6 +21,15 @@ def helps(*words):
         yield from helps(*words, name)
 
 
+def blocks(language, text=PAGE):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def entries(text):
+    """Usage lines, and options with their wrapped descriptions."""
+    return set(re.findall(r"^(?:tinyprof | {2,6}-).*(?:\n {28}.*)*", text, re.MULTILINE))
+
+
 class Help(Case):
     def test_every_command_has_help_with_examples(self):
         found = dict(helps())
@@ -27,22 +38,6 @@ class Help(Case):
             with self.subTest(words):
                 self.assertIn(" ".join(["tinyprof", *words]), text.split("Examples:")[1])
                 self.assertEqual(self.call(TINYPROF, "help", *words).stdout, text)
-
-    def test_the_manual_names_every_command_and_flag_in_its_own_section(self):
-        manual = re.sub(r"\\f[BIR]", "", MANUAL.read_text().replace("\\-", "-"))
-        general, *parts = manual.split("\n.SS tinyprof ")
-        sections = {part.split()[0]: part for part in parts}
-        for words, text in helps():
-            flags = re.findall(r"^ {2,6}(?:(-\w), )?(--[\w-]+)", text, re.MULTILINE)
-            names = {*words[1:], *sum(flags, ())} - {"", *(["-h", "--help"] if words else [])}
-            section = sections.get(words[0], "") if words else general
-            with self.subTest(words):
-                self.assertTrue(section, "src/command/cli/tinyprof.1.in has no section for it")
-                self.assertEqual(names - set(re.findall(r"[\w-]+", section)), set())
-
-    def test_the_manual_is_valid(self):
-        need("mandoc")
-        self.call("mandoc", "-T", "lint", "-W", "error", MANUAL)
 
     def test_the_version_is_the_librarys(self):
         self.assertEqual(self.call(TINYPROF, "--version").stdout.split(),
@@ -56,6 +51,48 @@ class Help(Case):
             done = self.call(TINYPROF, *words, status=2)
             self.assertIn(message, done.stderr)
             self.assertEqual(done.stdout, "")
+
+
+class Manual(Case):
+    maxDiff = None
+
+    def test_each_commands_section_has_just_the_usage_and_options_of_its_help(self):
+        for command in "report", "diff", "params", "run":
+            section = PAGE.split(f"\n## `tinyprof {command}`\n")[1].split("\n## ")[0]
+            texts = [text.removeprefix("Usage: ") for _, text in helps(command)
+                     if "\nCommands:\n" not in text]
+            wanted = {entry for text in texts for entry in entries(text) if "--help" not in entry}
+            self.assertEqual(entries("".join(blocks("help", section))), wanted)
+
+    def test_its_commands_work(self):
+        shutil.copy(ROOT / "params/heat.inputs", self.folder / "inputs")
+        shutil.copy(build(ROOT / "docs/examples/heat.c"), self.folder / "app")
+        for name in "run.json", "before.json", "after.json":
+            self.write(name, solver())
+        for rank in "0", "1":
+            shutil.copy(ROOT / f"tests/release/profiles/format-1/mpi-killed.{rank}.json",
+                        self.folder / f"run.{rank}.json")
+        shutil.copy(ROOT / "tests/fuzz/seeds/log/two-ranks.log", self.folder / "job.log")
+        self.call("gzip", "-k", "job.log")
+        lines = [line for line in "".join(blocks("sh")).splitlines() if "mpirun" not in line]
+        self.assertGreater(len(lines), 8)
+        for line in lines:
+            self.call("sh", "-c", line, env={"PATH": f"{STAGE}/bin:{ENV['PATH']}"})
+
+    def test_params_check_prints_what_it_shows(self):
+        self.write("broken", next(text for text in blocks("text") if text.startswith("# broken")))
+        command, shown = blocks("console")[0].split("\n", 1)
+        self.assertEqual(self.call(TINYPROF, *command.split()[2:], status=1).stdout, shown)
+
+    def test_the_man_page_is_valid_and_has_every_word_of_the_page(self):
+        need("mandoc")
+        self.call("mandoc", "-T", "lint", "-W", "error", MANUAL)
+        shown = self.call("mandoc", "-T", "ascii", "-O", "width=1000", MANUAL).stdout
+        shown = re.sub(".\b", "", shown).split("DESCRIPTION")[1].split("SEE ALSO")[0]
+        markup = r"\A.*|^```.*|^\|---.*|^#+ (?=[A-Z`])|^- |\[([^]]*)\]\([^)]*\)|[`|]"
+        plain = re.sub(markup, lambda found: (found[1] or "").strip("`"), PAGE, flags=re.MULTILINE)
+        shown = re.sub(r"^ +o |\|", "", shown, flags=re.MULTILINE)
+        self.assertEqual(shown.lower().split(), plain.lower().split())
 
 
 class Output(Case):
