@@ -1,6 +1,8 @@
 /* The paths of small blocks. The fastest moves a block to or from this thread's cache, and four
  * counters: no lock, atomic read-modify-write, clock read or call. The next also takes limits, new
  * highs and a cache that is empty or full. Everything else goes to block.c. */
+#include "core/arena/limit.h"
+#include "core/arena/release.h"
 #include "core/arena/source.h"
 #include "core/hooks/hooks.h"
 #include "core/timer/site.h"
@@ -46,7 +48,7 @@ TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
             tpi_batch_charge(&arena->ledger, &a.local->batch, a.cell, bytes);
         if (header)
             return tpi_header_open(header, arena->secret,
-                                   tpi_facts(a.cell->key, bytes, size_class));
+                                   tpi_facts(a.cell->share.key, bytes, size_class));
         tpi_limit_give(arena, a.local, bytes);
     }
 #endif
@@ -61,7 +63,7 @@ TPI_NOINLINE static void free_with_calls(tp_arena *arena, void *block) {
         tpi_header *header = (tpi_header *)block - 1;
         size_t bytes = tpi_header_bytes(header);
         if (!tpi_batch_try_credit(&a.local->batch, a.cell, (int64_t)bytes))
-            tpi_batch_credit(&arena->ledger, &a.local->batch, a.cell->key, bytes);
+            tpi_batch_credit(&arena->ledger, &a.local->batch, a.cell->share.key, bytes);
         tpi_header_close(header, arena->secret);
         tpi_small_give(arena, a.local, header, tpi_header_class(header));
         tpi_limit_give(arena, a.local, bytes);
@@ -83,7 +85,7 @@ void *tp_arena_alloc(tp_arena *arena, size_t bytes) {
     if (TPI_UNLIKELY(!bin->first) || !tpi_batch_try_charge(&a.local->batch, a.cell, (int64_t)bytes))
         return alloc_with_calls(arena, bytes);
     return tpi_header_open(tpi_bin_pop(bin), arena->secret,
-                           tpi_facts(a.cell->key, bytes, size_class));
+                           tpi_facts(a.cell->share.key, bytes, size_class));
 }
 
 TPI_INLINE bool try_free(tp_arena *arena, void *block) {
@@ -115,6 +117,10 @@ void *tp_arena_calloc(tp_arena *arena, size_t count, size_t bytes) {
         return tpi_block_alloc(arena, total, 1, true);
     void *block = tp_arena_alloc(arena, total);
     return block ? memset(block, 0, total) : NULL;
+}
+
+void *tp_arena_realloc(tp_arena *arena, void *block, size_t bytes) {
+    return block ? tpi_block_realloc(arena, block, bytes) : tp_arena_alloc(arena, bytes);
 }
 
 void *tp_arena_alloc_aligned(tp_arena *arena, size_t alignment, size_t bytes) {

@@ -1,5 +1,4 @@
-/* An arena, a thread's share of it, and what the files of this folder need of one another.
- * Locks nest in this order: the registry's, the ledger's, then any one of the others. */
+/* An arena, a thread's part of it, and what the files of this folder need of one another. */
 #ifndef TPI_ARENA_ARENA_H
 #define TPI_ARENA_ARENA_H
 
@@ -8,7 +7,7 @@
 #include "core/arena/table.h"
 #include "tinyprof/arena.h"
 
-/* One thread's share of one arena. When the thread ends, it serves another. */
+/* One thread's part of one arena. When the thread ends, it serves another. */
 typedef struct tpi_local {
     tpi_batch batch; /* first, so that the ledger's batches are the arena's locals */
     tpi_bin bins[TPI_CLASSES];
@@ -54,16 +53,15 @@ struct tp_arena {
     int64_t reserved; /* with a limit: live bytes plus allowances */
     tpi_local *free_locals;
     /* These are atomic. */
-    size_t failed, bad_frees, last_resident, tracked_bytes;
+    size_t failed, bad_frees, tracked_bytes;
 
     tpi_block_table table;
 };
 
-/* registry.c */
 extern TPI_HIDDEN tp_arena *tpi_arenas; /* in order of creation; read with TPI_ACQUIRE */
 extern TPI_HIDDEN tpi_lock tpi_registry_lock;
+extern TPI_HIDDEN bool tpi_arenas_use_malloc, tpi_arenas_check_frees, tpi_arenas_quiet;
 
-/* local.c */
 extern TPI_HIDDEN TPI_THREAD_LOCAL struct tpi_locals {
     tpi_local **by_arena;
     size_t count;
@@ -73,63 +71,29 @@ TPI_INLINE tpi_local *tpi_local_find(const tp_arena *arena) {
     return TPI_LIKELY(arena->number < tpi_locals.count) ? tpi_locals.by_arena[arena->number] : NULL;
 }
 
+/* The files without a header of their own. Each uses only those before it. */
+
+/* local.c. Gives the caller its part. NULL: out of memory. */
 tpi_local *tpi_local_add(tp_arena *arena);
 
-/* Finds or adds the caller's. NULL: out of memory. */
-static inline tpi_local *tpi_local_get(tp_arena *arena) {
-    tpi_local *local = tpi_local_find(arena);
-    return TPI_LIKELY(local) ? local : tpi_local_add(arena);
-}
-
-/* limit.c. `local` may be NULL. The first two are only for an arena that has a limit. */
-bool tpi_limit_take_some(tp_arena *arena, tpi_local *local, size_t bytes, bool force);
-void tpi_limit_give_some(tp_arena *arena, tpi_local *local, size_t bytes);
-
-static inline bool tpi_limit_take(tp_arena *arena, tpi_local *local, size_t bytes, bool force) {
-    return !TPI_LOAD(arena->option[TP_OPTION_LIMIT]) ||
-           tpi_limit_take_some(arena, local, bytes, force);
-}
-
-static inline void tpi_limit_give(tp_arena *arena, tpi_local *local, size_t bytes) {
-    if (TPI_LOAD(arena->option[TP_OPTION_LIMIT]))
-        tpi_limit_give_some(arena, local, bytes);
-}
-
-/* For these two the caller holds the ledger's lock. Clearing follows a reset. */
-void tpi_limit_set(tp_arena *arena, size_t limit);
-void tpi_limit_clear(tp_arena *arena);
+/* explain.c. These count the fault, and set tp_last_error. A refusal gives NULL. */
+void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why);
+void *tpi_refuse_over_limit(tp_arena *arena, size_t bytes);
+void tpi_report_bad_free(tp_arena *arena, const void *address);
 
 /* block.c: the general paths. */
 void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero);
+void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes);
 void tpi_block_free(tp_arena *arena, void *address);
 /* Gives back every block in the table, and leaves the accounts to the caller. */
 void tpi_blocks_drop_listed(tp_arena *arena);
 /* Makes the arena's source hold this much, unused. */
 bool tpi_block_reserve(tp_arena *arena, size_t bytes);
 
-/* options.c */
-extern TPI_HIDDEN bool tpi_arenas_use_malloc, tpi_arenas_check_frees, tpi_arenas_quiet;
-/* For these two the caller holds the registry's lock. The first gives a new arena its options. */
+/* options.c. These two need the registry's lock. The first gives a new arena its options. */
 void tpi_arena_configure(tp_arena *arena);
 void tpi_arena_update_fast_path(tp_arena *arena);
 /* Acts on init_size, and warns if it cannot. */
 void tpi_arena_reserve(tp_arena *arena);
-
-/* release.c */
-/* Gives memory back if more than the release threshold lies unused. */
-void tpi_arena_trim(tp_arena *arena, tpi_local *local);
-
-static inline void tpi_arena_after_free(tp_arena *arena, tpi_local *local) {
-    if (TPI_UNLIKELY(TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX))
-        tpi_arena_trim(arena, local);
-}
-
-/* Before a large allocation: gives back free pages that are too few to serve it. */
-void tpi_arena_make_way(tp_arena *arena, size_t bytes);
-
-/* explain.c. These count the fault, and set tp_last_error. A refusal gives NULL. */
-void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why);
-void *tpi_refuse_over_limit(tp_arena *arena, size_t bytes);
-void tpi_report_bad_free(tp_arena *arena, const void *address);
 
 #endif

@@ -7,44 +7,59 @@
 enum { CREDIT_MICROSECONDS = 4, MAX_CREDIT = 1024 };
 
 static tpi_site_account *add_site(tpi_ledger *ledger, const tp_path *path) {
-    tpi_name_account *name = tpi_map_find(&ledger->names, tpi_site_name_number(path));
-    if (!name && !(name = tpi_map_add(&ledger->names, &ledger->pool, tpi_site_name_number(path),
-                                      sizeof *name)))
+    uint32_t name_key = tpi_site_name_number(path), key = tpi_site_number(path);
+    tpi_name_account *name = tpi_map_find(&ledger->names, name_key);
+    if (!name && !(name = tpi_map_add(&ledger->names, &ledger->pool, name_key, sizeof *name)))
         return NULL;
-    tpi_site_account *site =
-        tpi_map_add(&ledger->sites, &ledger->pool, tpi_site_number(path), sizeof *site);
+    tpi_site_account *site = tpi_map_add(&ledger->sites, &ledger->pool, key, sizeof *site);
     if (site) {
         site->path = path;
         site->name = name;
-        site->next = ledger->site_list;
-        TPI_PUBLISH(ledger->site_list, site);
+        TPI_PUBLISH(*(ledger->newest_site ? &ledger->newest_site->next : &ledger->oldest_site),
+                    site);
+        ledger->newest_site = site;
     }
     return site;
 }
 
-static tpi_site_account *find_site(tpi_ledger *ledger, uint32_t key, const tp_path *path) {
-    tpi_lock_take(&ledger->lock);
-    tpi_site_account *site = tpi_map_find(&ledger->sites, key);
-    if (!site && path)
-        site = add_site(ledger, path);
-    tpi_lock_drop(&ledger->lock);
-    return site;
+/* Finds the batch's share of an account, or adds one of `bytes` to the account's list. */
+static tpi_share *share_of(tpi_batch *batch, tpi_map *map, uint32_t key, tpi_share **list,
+                           size_t bytes) {
+    tpi_share *share = tpi_map_find(map, key);
+    if (share || !(share = tpi_map_add(map, &batch->pool, key, bytes)))
+        return share;
+    while (*list && (*list)->batch > batch->number)
+        list = &(*list)->next;
+    share->batch = batch->number;
+    share->next = *list;
+    TPI_PUBLISH(*list, share);
+    return share;
+}
+
+static tpi_site_cell *add_cell(tpi_batch *batch, tpi_site_account *site) {
+    tpi_share *name =
+        share_of(batch, &batch->names, site->name->key, &site->name->shares, sizeof *name);
+    if (!name)
+        return NULL;
+    tpi_site_cell *cell =
+        (tpi_site_cell *)share_of(batch, &batch->cells, site->key, &site->shares, sizeof *cell);
+    if (cell) {
+        cell->site = site;
+        cell->name = name;
+    }
+    return cell;
 }
 
 tpi_site_cell *tpi_batch_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key,
                               const tp_path *path) {
     tpi_site_cell *cell = tpi_map_find(&batch->cells, key);
-    tpi_site_account *site = cell ? NULL : find_site(ledger, key, path);
-    if (!site)
+    if (cell)
         return cell;
-    tpi_name_cell *name = tpi_map_find(&batch->names, site->name->key);
-    if (!name && !(name = tpi_map_add(&batch->names, &batch->pool, site->name->key, sizeof *name)))
-        return NULL;
-    cell = tpi_map_add(&batch->cells, &batch->pool, key, sizeof *cell);
-    if (cell) {
-        cell->site = site;
-        cell->name = name;
-    }
+    tpi_lock_take(&ledger->lock);
+    tpi_site_account *site = tpi_map_find(&ledger->sites, key);
+    if (site || (path && (site = add_site(ledger, path))))
+        cell = add_cell(batch, site);
+    tpi_lock_drop(&ledger->lock);
     return cell;
 }
 
@@ -60,7 +75,7 @@ static void read_clock(tpi_batch *batch) {
 }
 
 static void catch_up(tpi_batch *batch, tpi_site_cell *cell) {
-    int64_t level = cell->bytes.level;
+    int64_t level = cell->share.bytes.level;
     if (cell->epoch != batch->epoch) {
         TPI_STORE(cell->at_high, level);
         TPI_STORE(cell->epoch, batch->epoch);
@@ -99,13 +114,13 @@ static void post(tpi_ledger *ledger, tpi_batch *batch) {
 
 TPI_INLINE void change(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell, int64_t bytes,
                        int64_t *count) {
-    bool due = leaves_window(&batch->bytes, bytes) || leaves_window(&cell->bytes, bytes);
+    bool due = leaves_window(&batch->bytes, bytes) || leaves_window(&cell->share.bytes, bytes);
     if (!batch->is_hurried || due || (*count + 1) % TPI_ALLOCS_PER_READING == 0)
         read_clock(batch);
     if (cell->version != batch->version)
         catch_up(batch, cell);
     TPI_BUMP(*count, 1);
-    move(&cell->bytes, bytes);
+    move(&cell->share.bytes, bytes);
     move(&cell->name->bytes, bytes);
     if (move(&batch->bytes, bytes)) {
         TPI_BUMP(batch->epoch, 1);
@@ -123,8 +138,9 @@ void tpi_batch_charge(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell,
 
 TPI_COLD static void credit_without_batch(tpi_ledger *ledger, uint32_t key, size_t bytes) {
     tpi_batch batch = {0};
-    tpi_name_cell name = {0};
-    tpi_site_cell cell = {.site = find_site(ledger, key, NULL), .name = &name};
+    tpi_lock_take(&ledger->lock);
+    tpi_site_cell cell = {.site = tpi_map_find(&ledger->sites, key), .name = &(tpi_share){0}};
+    tpi_lock_drop(&ledger->lock);
     if (cell.site) {
         change(ledger, &batch, &cell, -(int64_t)bytes, &cell.frees);
         post(ledger, &batch);

@@ -1,8 +1,9 @@
 /* The life of a block in every case: any source, limits, hooks and faults. */
 #include "base/error.h"
+#include "core/arena/limit.h"
+#include "core/arena/release.h"
 #include "core/arena/source.h"
 #include "core/hooks/hooks.h"
-#include "core/timer/site.h"
 
 #include <string.h>
 
@@ -27,17 +28,26 @@ static bool hooks_want_memory(void) {
     return TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS;
 }
 
-/* Gives why the request cannot be served, or NULL. */
-static const char *prepare(payer *r, tp_arena *arena, size_t bytes) {
-    *r = (payer){.arena = arena};
+/* NULL: out of memory. */
+static tpi_local *own_part(tp_arena *arena) {
+    tpi_local *local = tpi_local_find(arena);
+    return TPI_LIKELY(local) ? local : tpi_local_add(arena);
+}
+
+/* Gives what is wrong with the request itself, or NULL. */
+static const char *objection(const tp_arena *arena, size_t bytes) {
     if (!arena || !TPI_LOAD(arena->alive))
         return "it has been destroyed";
-    if (bytes > MAX_BYTES)
-        return "no machine has that much; is the size negative?";
+    return bytes > MAX_BYTES ? "no machine has that much; is the size negative?" : NULL;
+}
+
+/* False: out of memory. */
+static bool find_payer(payer *p, tp_arena *arena) {
     const tp_path *site = tpi_site_now();
-    if ((r->local = tpi_local_get(arena)))
-        r->cell = tpi_batch_cell(&arena->ledger, &r->local->batch, tpi_site_number(site), site);
-    return r->cell ? NULL : NO_RECORDS;
+    *p = (payer){.arena = arena, .local = own_part(arena)};
+    if (p->local)
+        p->cell = tpi_batch_cell(&arena->ledger, &p->local->batch, tpi_site_number(site), site);
+    return p->cell != NULL;
 }
 
 /* Checks and hooks need every block in the table: the first to know each for sure, the second to
@@ -103,16 +113,16 @@ static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block)
         sources[block->source]->give(arena, local, block);
 }
 
-static bool obtain(const payer *r, tpi_block *block, bool zero) {
-    block->site = r->cell->key;
-    block->source = (uint8_t)choose_source(r->arena, block);
+static bool obtain(const payer *p, tpi_block *block, bool zero) {
+    block->site = p->cell->share.key;
+    block->source = (uint8_t)choose_source(p->arena, block);
     if (block->source == TPI_SOURCE_JEMALLOC)
-        tpi_arena_make_way(r->arena, block->bytes);
-    if (!sources[block->source]->take(r->arena, r->local, block, zero))
+        tpi_arena_make_way(p->arena, block->bytes);
+    if (!sources[block->source]->take(p->arena, p->local, block, zero))
         return false;
-    if (remember(r->arena, block))
+    if (remember(p->arena, block))
         return true;
-    give_back(r->arena, r->local, block);
+    give_back(p->arena, p->local, block);
     return false;
 }
 
@@ -122,10 +132,10 @@ static void *refuse_for_memory(tp_arena *arena, size_t bytes) {
                                   : "the system is out of memory");
 }
 
-static void *charge(const payer *r, const tpi_block *block) {
-    tpi_batch_charge(&r->arena->ledger, &r->local->batch, r->cell, block->bytes);
+static void *charge(const payer *p, const tpi_block *block) {
+    tpi_batch_charge(&p->arena->ledger, &p->local->batch, p->cell, block->bytes);
     if (hooks_want_memory())
-        tpi_hooks_alloc(r->arena->name, block->address, block->bytes);
+        tpi_hooks_alloc(p->arena->name, block->address, block->bytes);
     return block->address;
 }
 
@@ -137,23 +147,23 @@ static void credit(tp_arena *arena, tpi_local *local, const tpi_block *block) {
 }
 
 void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero) {
-    payer r;
-    const char *why = prepare(&r, arena, TPI_MAX(bytes, alignment));
+    payer p;
+    const char *why = objection(arena, TPI_MAX(bytes, alignment));
     if (!why && zero && arena->user && !arena->user->callbacks.zero)
         why = "its memory has no zero callback";
-    if (why)
-        return tpi_refuse(arena, bytes, why);
-    if (!tpi_limit_take(arena, r.local, bytes, false))
+    if (why || !find_payer(&p, arena))
+        return tpi_refuse(arena, bytes, why ? why : NO_RECORDS);
+    if (!tpi_limit_take(arena, p.local, bytes, false))
         return tpi_refuse_over_limit(arena, bytes);
     tpi_block block = {.bytes = bytes, .alignment_log2 = (uint8_t)__builtin_ctzll(alignment)};
-    if (obtain(&r, &block, zero))
-        return charge(&r, &block);
-    tpi_limit_give(arena, r.local, bytes);
+    if (obtain(&p, &block, zero))
+        return charge(&p, &block);
+    tpi_limit_give(arena, p.local, bytes);
     return refuse_for_memory(arena, bytes);
 }
 
 static void retire(tp_arena *arena, const tpi_block *block) {
-    tpi_local *local = tpi_local_get(arena);
+    tpi_local *local = own_part(arena);
     credit(arena, local, block);
     give_back(arena, local, block);
     tpi_limit_give(arena, local, block->bytes);
@@ -169,80 +179,76 @@ void tpi_block_free(tp_arena *arena, void *address) {
 }
 
 /* Gives false if memory ran out. The old block is then untouched. */
-static bool relocate(const payer *r, tpi_block *old, tpi_block *block) {
+static bool relocate(const payer *p, tpi_block *old, tpi_block *block) {
     const tpi_source *source = sources[old->source];
     if (source->resize && source->resize(old, block->bytes)) {
-        block->site = r->cell->key;
-        remember(r->arena, block);
-        credit(r->arena, r->local, old);
+        block->site = p->cell->share.key;
+        remember(p->arena, block);
+        credit(p->arena, p->local, old);
         return true;
     }
-    if (!obtain(r, block, false))
+    if (!obtain(p, block, false))
         return false;
     size_t kept = TPI_MIN(old->bytes, block->bytes);
-    const tpi_user_memory *user = r->arena->user;
+    const tpi_user_memory *user = p->arena->user;
     if (user)
         user->callbacks.copy(user->callbacks.user, block->address, old->address, kept);
     else
         memcpy(block->address, old->address, kept);
-    recall(r->arena, old->address, old, true);
-    credit(r->arena, r->local, old);
-    give_back(r->arena, r->local, old);
+    recall(p->arena, old->address, old, true);
+    credit(p->arena, p->local, old);
+    give_back(p->arena, p->local, old);
     return true;
 }
 
-void *tp_arena_realloc(tp_arena *arena, void *block, size_t bytes) {
+void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes) {
     tpi_block old;
-    if (!block)
-        return tp_arena_alloc(arena, bytes);
-    if (!arena || !recall(arena, block, &old, false)) {
-        tpi_report_bad_free(arena, block);
+    if (!arena || !recall(arena, address, &old, false)) {
+        tpi_report_bad_free(arena, address);
         return NULL;
     }
-    payer r;
-    const char *why = prepare(&r, arena, bytes);
+    payer p;
+    const char *why = objection(arena, bytes);
     if (!why && old.source == TPI_SOURCE_TRACKED)
         why = "the block belongs to another allocator";
     if (!why && arena->user && !arena->user->callbacks.copy)
         why = "its memory has no copy callback";
-    if (why)
-        return tpi_refuse(arena, bytes, why);
+    if (why || !find_payer(&p, arena))
+        return tpi_refuse(arena, bytes, why ? why : NO_RECORDS);
 
     size_t growth = bytes > old.bytes ? bytes - old.bytes : 0;
-    if (growth && !tpi_limit_take(arena, r.local, growth, false))
+    if (growth && !tpi_limit_take(arena, p.local, growth, false))
         return tpi_refuse_over_limit(arena, bytes);
     tpi_block fresh = old;
     fresh.bytes = bytes;
-    if (!relocate(&r, &old, &fresh)) {
-        tpi_limit_give(arena, r.local, growth);
+    if (!relocate(&p, &old, &fresh)) {
+        tpi_limit_give(arena, p.local, growth);
         return refuse_for_memory(arena, bytes);
     }
-    tpi_limit_give(arena, r.local, old.bytes + growth - bytes);
-    charge(&r, &fresh);
-    tpi_arena_after_free(arena, r.local);
+    tpi_limit_give(arena, p.local, old.bytes + growth - bytes);
+    charge(&p, &fresh);
+    tpi_arena_after_free(arena, p.local);
     return fresh.address;
 }
 
 tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes) {
     if (!arena || !block)
         return TPI_FAIL(TP_BAD_CALL, "tp_arena_track needs an arena and a block");
-    payer r;
+    payer p = {0};
     tpi_block entry = {.address = (void *)block, .bytes = bytes, .source = TPI_SOURCE_TRACKED};
-    const char *why = prepare(&r, arena, bytes);
+    const char *why = objection(arena, bytes);
     if (!why && tpi_table_find(&arena->table, block, &(tpi_block){0}, false))
         why = "it already has that block";
-    if (!why) {
-        entry.site = r.cell->key;
-        why = remember(arena, &entry) ? NULL : NO_RECORDS;
-    }
-    if (why)
-        return TPI_FAIL(strcmp(why, NO_RECORDS) ? TP_BAD_CALL : TP_NO_MEMORY,
-                        "arena \"%s\" cannot track %p: %s", arena->name, block, why);
+    if (!why && find_payer(&p, arena))
+        entry.site = p.cell->share.key;
+    if (why || !p.cell || !remember(arena, &entry))
+        return TPI_FAIL(why ? TP_BAD_CALL : TP_NO_MEMORY, "arena \"%s\" cannot track %p: %s",
+                        arena->name, block, why ? why : NO_RECORDS);
     if (!TPI_LOAD(arena->allocates))
         TPI_STORE(arena->external, true);
     __atomic_add_fetch(&arena->tracked_bytes, bytes, __ATOMIC_RELAXED);
-    tpi_limit_take(arena, r.local, bytes, true);
-    charge(&r, &entry);
+    tpi_limit_take(arena, p.local, bytes, true);
+    charge(&p, &entry);
     return TP_OK;
 }
 

@@ -13,29 +13,28 @@ static void put_bytes(tpi_text *text, size_t bytes) {
     tpi_printf(text, " (%.1f %s)", (double)bytes / (double)(1ULL << 10 * unit), units[unit - 1]);
 }
 
-static int64_t held_by(const tpi_site_account *site) {
-    return site ? site->book[TPI_DRAFT].bytes.level : 0;
-}
-
 static void put_holders(tpi_text *text, tpi_ledger *ledger) {
-    const tpi_site_account *largest[HOLDERS + 1] = {0};
+    struct holder {
+        const tp_path *path;
+        int64_t bytes;
+    } largest[HOLDERS + 1] = {0};
     tpi_lock_take(&ledger->lock);
-    tpi_ledger_draft(ledger);
-    for (const tpi_site_account *site = ledger->site_list; site; site = site->next) {
+    for (const tpi_site_account *site = ledger->oldest_site; site; site = site->next) {
+        int64_t bytes = tpi_site_balance(site).bytes.level;
         size_t at = HOLDERS;
-        for (; at && held_by(site) > held_by(largest[at - 1]); at--)
+        for (; at && bytes >= largest[at - 1].bytes; at--)
             largest[at] = largest[at - 1];
-        largest[at] = site;
+        largest[at] = (struct holder){site->path, bytes};
     }
     tpi_put(text, "; it holds ");
-    put_bytes(text, (size_t)tpi_ledger_bytes(ledger).level);
-    for (size_t i = 0; i < HOLDERS && largest[i]; i++) {
+    put_bytes(text, (size_t)tpi_ledger_bytes(ledger, NULL).level);
+    for (size_t i = 0; i < HOLDERS && largest[i].bytes; i++) {
         char buffer[HOLDER_BYTES];
         tpi_text path = tpi_text_in(buffer, sizeof buffer);
-        tpi_path_put(&path, largest[i]->path);
+        tpi_path_put(&path, largest[i].path);
         tpi_printf(text, "%s%s%s ", i ? ", " : "; largest holders: ", buffer,
                    path.failed ? "..." : "");
-        put_bytes(text, (size_t)held_by(largest[i]));
+        put_bytes(text, (size_t)largest[i].bytes);
     }
     tpi_lock_drop(&ledger->lock);
 }

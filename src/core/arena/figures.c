@@ -1,6 +1,7 @@
 /* Reading an arena's figures: one at a time, or all of them for a snapshot. */
 #include "base/clock.h"
 #include "core/arena/arenas.h"
+#include "core/arena/release.h"
 #include "core/arena/source.h"
 
 static int64_t run_start; /* 0 before the first run */
@@ -22,85 +23,69 @@ void tpi_arenas_start(int64_t now) {
     }
 }
 
-/* A signal handler cannot ask jemalloc, so it takes the last answer or, since pages are kept, the
- * recent high. Blocks from malloc count as their size, and so do tracked ones if there are no
- * others. */
-static size_t resident(tp_arena *arena, size_t live, bool urgent) {
-    if (!urgent)
-        TPI_STORE(arena->last_resident, tpi_jemalloc_resident(arena));
-    else if (TPI_LOAD(arena->jemalloc) && !TPI_LOAD(arena->external))
-        live = TPI_MAX(live, (size_t)TPI_LOAD(arena->ledger.recent_high));
-    if (!TPI_LOAD(arena->external)) {
-        size_t tracked = TPI_LOAD(arena->tracked_bytes);
-        live -= TPI_MIN(live, tracked);
-    }
-    const tpi_user_memory *user = TPI_ACQUIRE(arena->user);
-    size_t held = TPI_LOAD(arena->last_resident) + (user ? TPI_LOAD(user->held) : 0);
-    return TPI_MAX(held, live);
-}
-
 /* Figures from several threads can be out of step by a batch, and so below zero. */
 static double at_least_zero(int64_t value) {
     return (double)TPI_MAX(value, 0);
 }
 
-static void add_to_spread(tpi_spread *spread, double value, int rank) {
-    *spread = tpi_spread_of(spread->max + value, rank);
+static double average(const tpi_balance *balance, int64_t now) {
+    int64_t origin = tpi_clock_origin(), start = TPI_LOAD(run_start);
+    double area = (double)balance->bytes.level * (double)(now - origin) - balance->moment;
+    double mean = area / (double)TPI_MAX(now - (start ? start : origin), 1);
+    return TPI_MAX(TPI_MIN(mean, (double)balance->bytes.high), 0);
 }
 
-/* All but the peak, which is no sum. */
-static void add_site(tpi_usage *usage, const tpi_site_account *site, int64_t now, int rank) {
-    const tpi_site_figures *figures = &site->book[TPI_DRAFT];
-    int64_t start = TPI_LOAD(run_start);
-    usage->allocs += (uint64_t)TPI_MAX(figures->allocs, 0);
-    usage->frees += (uint64_t)TPI_MAX(TPI_MIN(figures->frees, figures->allocs), 0);
-    add_to_spread(&usage->live_bytes, at_least_zero(figures->bytes.level), rank);
-    add_to_spread(&usage->avg_bytes,
-                  tpi_site_average(site, start ? start : tpi_clock_origin(), now), rank);
+/* Adds all but the peak, which is no sum. */
+static void add_usage(tpi_usage *usage, const tpi_balance *balance, int64_t now, int rank) {
+    usage->allocs += (uint64_t)TPI_MAX(balance->allocs, 0);
+    usage->frees += (uint64_t)TPI_MAX(TPI_MIN(balance->frees, balance->allocs), 0);
+    usage->live_bytes =
+        tpi_spread_of(usage->live_bytes.max + at_least_zero(balance->bytes.level), rank);
+    usage->avg_bytes = tpi_spread_of(usage->avg_bytes.max + average(balance, now), rank);
 }
 
-static void set_peak(tpi_usage *usage, const tpi_gauge *gauge, int rank) {
-    usage->peak_bytes = tpi_spread_of(TPI_MAX((double)gauge->high, usage->live_bytes.max), rank);
+static void set_peak(tpi_usage *usage, tpi_gauge gauge, int rank) {
+    usage->peak_bytes = tpi_spread_of(TPI_MAX((double)gauge.high, usage->live_bytes.max), rank);
 }
 
-static size_t summed_stat(tpi_ledger *ledger, tp_stat which) {
-    tpi_usage usage = {0};
-    int64_t now = tpi_clock_now();
-    tpi_ledger_draft(ledger);
-    for (const tpi_site_account *site = ledger->site_list; site; site = site->next)
-        add_site(&usage, site, now, 0);
-    return which == TP_STAT_ALLOCS  ? usage.allocs
-           : which == TP_STAT_FREES ? usage.frees
-                                    : (size_t)(usage.avg_bytes.max + 0.5);
-}
-
-static size_t ledger_stat(tpi_ledger *ledger, tp_stat which) {
+static tpi_gauge bytes_of(tpi_ledger *ledger) {
     tpi_lock_take(&ledger->lock);
-    size_t value = which == TP_STAT_LIVE_BYTES   ? (size_t)tpi_ledger_bytes(ledger).level
-                   : which == TP_STAT_PEAK_BYTES ? (size_t)tpi_ledger_bytes(ledger).high
-                                                 : summed_stat(ledger, which);
+    tpi_gauge bytes = tpi_ledger_bytes(ledger, NULL);
     tpi_lock_drop(&ledger->lock);
-    return value;
+    return bytes;
+}
+
+static tpi_usage usage_of(tpi_ledger *ledger) {
+    tpi_usage usage = {0};
+    tpi_lock_take(&ledger->lock);
+    tpi_balance balance = tpi_ledger_balance(ledger);
+    tpi_lock_drop(&ledger->lock);
+    add_usage(&usage, &balance, tpi_clock_now(), 0);
+    return usage;
 }
 
 size_t tp_arena_stat(const tp_arena *arena, tp_stat which) {
-    tp_arena *a = (tp_arena *)arena; /* for its lock and its drafts */
-    if (!a)
+    if (!arena)
         return 0;
+    tpi_ledger *ledger = (tpi_ledger *)&arena->ledger; /* only its lock changes */
     switch (which) {
     case TP_STAT_LIVE_BYTES:
+        return (size_t)bytes_of(ledger).level;
     case TP_STAT_PEAK_BYTES:
+        return (size_t)bytes_of(ledger).high;
     case TP_STAT_AVG_BYTES:
+        return (size_t)(usage_of(ledger).avg_bytes.max + 0.5);
     case TP_STAT_ALLOCS:
+        return usage_of(ledger).allocs;
     case TP_STAT_FREES:
-        return ledger_stat(&a->ledger, which);
+        return usage_of(ledger).frees;
     case TP_STAT_RESIDENT_BYTES:
         tpi_jemalloc_refresh();
-        return resident(a, ledger_stat(&a->ledger, TP_STAT_LIVE_BYTES), false);
+        return tpi_arena_resident(arena, (size_t)bytes_of(ledger).level, false);
     case TP_STAT_FAILED:
-        return TPI_LOAD(a->failed);
+        return TPI_LOAD(arena->failed);
     case TP_STAT_BAD_FREES:
-        return TPI_LOAD(a->bad_frees);
+        return TPI_LOAD(arena->bad_frees);
     }
     return 0;
 }
@@ -111,44 +96,51 @@ void tpi_arenas_each(void (*visit)(const char *name, size_t live_bytes)) {
             visit(arena->name, tp_arena_stat(arena, TP_STAT_LIVE_BYTES));
 }
 
-static void capture_site(tpi_capture *capture, const tpi_ledger *ledger,
-                         const tpi_site_account *account, tpi_arena_figures *out) {
-    int rank = capture->rank;
-    tpi_site *site = &out->sites[out->site_count++];
-    site->timer = tpi_capture_row(capture, account->path);
-    site->at_peak_bytes = tpi_spread_of(at_least_zero(tpi_site_at_peak(ledger, account)), rank);
-    add_site(&site->usage, account, capture->now, rank);
-    set_peak(&site->usage, &account->book[TPI_DRAFT].bytes, rank);
-
-    if (account->name->row >= out->flat_count)
-        account->name->row = out->flat_count++;
-    tpi_named_usage *named = &out->flat[account->name->row];
-    named->name = tpi_site_name(account->path) ? tpi_site_name(account->path) : TPI_UNPROFILED;
-    add_site(&named->usage, account, capture->now, rank);
-    set_peak(&named->usage, &account->name->book[TPI_DRAFT], rank);
-
-    add_site(&out->usage, account, capture->now, rank);
+/* `rows` gives each name's place in `out->flat`. */
+static void add_to_name(tpi_capture *capture, tpi_index *rows, const tpi_site_account *site,
+                        const tpi_balance *balance, tpi_arena_figures *out) {
+    const char *name = tpi_site_name(site->path) ? tpi_site_name(site->path) : TPI_UNPROFILED;
+    size_t row = tpi_index_add(rows, site->name->key, name, out->flat_count);
+    if (row == TPI_NONE) {
+        capture->scratch.failed = true;
+        return;
+    }
+    tpi_usage *usage = &out->flat[row].usage;
+    if (row == out->flat_count) {
+        out->flat[out->flat_count++].name = name;
+        set_peak(usage, tpi_name_bytes(site->name), capture->rank);
+    }
+    add_usage(usage, balance, capture->now, capture->rank);
+    if (usage->live_bytes.max > usage->peak_bytes.max)
+        usage->peak_bytes = usage->live_bytes;
 }
 
-static void capture_ledger(tpi_capture *capture, tpi_ledger *ledger, tpi_arena_figures *out) {
-    tpi_site_account *sites = TPI_ACQUIRE(ledger->site_list);
-    size_t count = 0;
-    tpi_ledger_draft(ledger);
-    for (tpi_site_account *site = sites; site; site = site->next, count++)
-        site->name->row = TPI_NONE;
-    const tpi_site_account **oldest_first =
-        TPI_NEW(&capture->scratch, const tpi_site_account *, count);
-    out->sites = TPI_NEW(&capture->profile->pool, tpi_site, count);
-    out->flat = TPI_NEW(&capture->profile->pool, tpi_named_usage, count);
-    if (!oldest_first || !out->sites || !out->flat)
+static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_arena_figures *out) {
+    size_t most = ledger->sites.count; /* without the lock, more may come */
+    out->sites = TPI_NEW(&capture->profile->pool, tpi_site, most);
+    out->flat = TPI_NEW(&capture->profile->pool, tpi_named_usage, most);
+    if (!out->sites || !out->flat)
         return;
-    size_t at = count;
-    for (const tpi_site_account *site = sites; site; site = site->next)
-        oldest_first[--at] = site;
-    for (size_t i = 0; i < count; i++)
-        if (oldest_first[i]->book[TPI_DRAFT].allocs > 0)
-            capture_site(capture, ledger, oldest_first[i], out);
-    set_peak(&out->usage, &ledger->book[TPI_DRAFT].bytes, capture->rank);
+    int rank = capture->rank;
+    tpi_index rows = {0};
+    const tpi_batch *peak_batch = NULL;
+    tpi_gauge bytes = tpi_ledger_bytes(ledger, &peak_batch);
+    for (const tpi_site_account *account = TPI_ACQUIRE(ledger->oldest_site);
+         account && out->site_count < most; account = TPI_ACQUIRE(account->next)) {
+        tpi_balance balance = tpi_site_balance(account);
+        if (balance.allocs <= 0)
+            continue;
+        tpi_site *site = &out->sites[out->site_count++];
+        site->timer = tpi_capture_row(capture, account->path);
+        site->at_peak_bytes =
+            tpi_spread_of(at_least_zero(tpi_site_at_peak(ledger, peak_batch, account)), rank);
+        add_usage(&site->usage, &balance, capture->now, rank);
+        set_peak(&site->usage, balance.bytes, rank);
+        add_to_name(capture, &rows, account, &balance, out);
+        add_usage(&out->usage, &balance, capture->now, rank);
+    }
+    set_peak(&out->usage, bytes, rank);
+    tpi_index_release(&rows);
 }
 
 static void capture_arena(tpi_capture *capture, tp_arena *arena) {
@@ -163,7 +155,7 @@ static void capture_arena(tpi_capture *capture, tp_arena *arena) {
         tpi_lock_drop(&arena->ledger.lock);
     if (!out.site_count && !out.failed && !out.bad_frees && !TPI_LOAD(arena->alive))
         return;
-    size_t held = resident(arena, (size_t)out.usage.live_bytes.max, capture->urgent);
+    size_t held = tpi_arena_resident(arena, (size_t)out.usage.live_bytes.max, capture->urgent);
     out.resident_bytes = tpi_spread_of((double)held, capture->rank);
 
     tpi_profile *profile = capture->profile;

@@ -26,6 +26,7 @@ TPI_INLINE bool tpi_may_have_header(const void *block) {
 
 /* Filled before the first arena is made. */
 extern TPI_HIDDEN uint8_t tpi_class_table[(TPI_MAX_SMALL + sizeof(tpi_header)) / 32];
+void tpi_class_table_fill(void);
 
 TPI_INLINE size_t tpi_class_of(size_t bytes) {
     return tpi_class_table[(bytes + sizeof(tpi_header) - 1) / 32];

@@ -3,7 +3,9 @@
  * of several are right to the window, with no atomic operation on the way.
  *
  * Who held the peak is kept the same way at both levels: a new high only bumps an epoch, and a
- * site saves its bytes at its first change after that. */
+ * site saves its bytes at its first change after that.
+ *
+ * A reader adds what is unposted to its own copy of an account, and writes nothing here. */
 #ifndef TPI_ARENA_LEDGER_H
 #define TPI_ARENA_LEDGER_H
 
@@ -16,51 +18,48 @@ enum { TPI_WINDOW_ABOVE = 64 << 10, TPI_WINDOW_BELOW = -(32 << 10) };
 
 enum { TPI_ALLOCS_PER_READING = 256 };
 
-/* Shared figures have two books. A reader copies POSTED to DRAFT and posts every batch there, which
- * leaves running threads undisturbed. */
-typedef enum tpi_book { TPI_POSTED, TPI_DRAFT } tpi_book;
-
 typedef struct tpi_gauge {
     int64_t level, high;
 } tpi_gauge;
 
-/* All sites with one timer name. Its peak follows from neither the sum nor the maximum of theirs.
- */
+/* One batch's unposted bytes in one account. */
+typedef struct tpi_share {
+    uint32_t key;   /* the account's */
+    uint32_t batch; /* its number */
+    tpi_gauge bytes;
+    struct tpi_share *next; /* in the same account; like the ledger's batches, the newest first */
+} tpi_share;
+
+/* All sites with one timer name. Its peak is neither the sum nor the maximum of theirs. */
 typedef struct tpi_name_account {
-    uint32_t key; /* the name's id; 0 outside every timer */
-    tpi_gauge book[2];
-    size_t row; /* scratch, for drafts and snapshots */
+    uint32_t key; /* the name's number */
+    tpi_gauge posted;
+    tpi_share *shares;
 } tpi_name_account;
 
-typedef struct tpi_site_figures {
+typedef struct tpi_balance {
     tpi_gauge bytes;
-    int64_t at_peak; /* if `epoch` is the ledger's; else the level still is that */
-    uint64_t epoch;
     int64_t allocs, frees;
-    double moment; /* the sum of change x time, so that the area under the level is level x now -
-                      this */
-} tpi_site_figures;
+    double moment; /* the sum of change x time; the area under the level is level x now - this */
+} tpi_balance;
 
 typedef struct tpi_site_account {
     uint32_t key; /* the path's number */
     const tp_path *path;
     tpi_name_account *name;
-    tpi_site_figures book[2];
+    tpi_balance posted;
+    int64_t at_peak; /* if `epoch` is the ledger's; else the level still is that */
+    uint64_t epoch;
+    tpi_share *shares; /* each is a tpi_site_cell */
     struct tpi_site_account *next;
 } tpi_site_account;
 
-typedef struct tpi_name_cell {
-    uint32_t key;
-    tpi_gauge bytes;
-} tpi_name_cell;
-
 /* One thread's unposted changes to one site. */
 typedef struct tpi_site_cell {
-    uint32_t key; /* the path's number */
+    tpi_share share;
     uint64_t version;
-    tpi_gauge bytes;
     int64_t allocs, frees;
-    tpi_name_cell *name;
+    tpi_share *name;
 
     tpi_site_account *site;
     int64_t at_high;
@@ -84,18 +83,17 @@ typedef struct tpi_batch {
     tpi_site_cell *changed;
     tpi_map names;
     tpi_pool pool;
+    uint32_t number;
     struct tpi_batch *next;
 } tpi_batch;
 
 typedef struct tpi_ledger {
     tpi_lock lock;
-    struct {
-        tpi_gauge bytes;
-        uint64_t epoch;
-    } book[2];
+    tpi_gauge posted;
+    uint64_t epoch;
     int64_t recent_high; /* the highest level since the arena last gave memory back */
     tpi_map sites, names;
-    tpi_site_account *site_list;
+    tpi_site_account *oldest_site, *newest_site;
     tpi_batch *batches;
     tpi_pool pool;
 } tpi_ledger;
@@ -104,14 +102,15 @@ typedef struct tpi_ledger {
 
 TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
     tpi_gauge *name = &cell->name->bytes;
-    int64_t in_batch = batch->bytes.level + bytes, in_cell = cell->bytes.level + bytes;
+    int64_t in_batch = batch->bytes.level + bytes, in_cell = cell->share.bytes.level + bytes;
     int64_t in_name = name->level + bytes, allocs = cell->allocs + 1;
     if (TPI_UNLIKELY(cell->version != batch->version) ||
-        TPI_UNLIKELY(in_batch > batch->bytes.high) || TPI_UNLIKELY(in_cell > cell->bytes.high) ||
-        TPI_UNLIKELY(in_name > name->high) || TPI_UNLIKELY(allocs % TPI_ALLOCS_PER_READING == 0))
+        TPI_UNLIKELY(in_batch > batch->bytes.high) ||
+        TPI_UNLIKELY(in_cell > cell->share.bytes.high) || TPI_UNLIKELY(in_name > name->high) ||
+        TPI_UNLIKELY(allocs % TPI_ALLOCS_PER_READING == 0))
         return false;
     TPI_STORE(batch->bytes.level, in_batch);
-    TPI_STORE(cell->bytes.level, in_cell);
+    TPI_STORE(cell->share.bytes.level, in_cell);
     TPI_STORE(name->level, in_name);
     TPI_STORE(cell->allocs, allocs);
     return true;
@@ -119,12 +118,12 @@ TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, int6
 
 TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
     tpi_gauge *name = &cell->name->bytes;
-    int64_t in_batch = batch->bytes.level - bytes, in_cell = cell->bytes.level - bytes;
+    int64_t in_batch = batch->bytes.level - bytes, in_cell = cell->share.bytes.level - bytes;
     if (TPI_UNLIKELY(cell->version != batch->version) ||
         TPI_UNLIKELY(in_batch < TPI_WINDOW_BELOW) || TPI_UNLIKELY(in_cell < TPI_WINDOW_BELOW))
         return false;
     TPI_STORE(batch->bytes.level, in_batch);
-    TPI_STORE(cell->bytes.level, in_cell);
+    TPI_STORE(cell->share.bytes.level, in_cell);
     TPI_STORE(name->level, name->level - bytes);
     TPI_STORE(cell->frees, cell->frees + 1);
     return true;
@@ -145,18 +144,19 @@ void tpi_ledger_init(tpi_ledger *ledger);
 void tpi_ledger_add_batch(tpi_ledger *ledger, tpi_batch *batch);
 /* Posts and empties a batch. Its thread is the caller, or is not using the arena. */
 void tpi_ledger_post(tpi_ledger *ledger, tpi_batch *batch);
-/* Fills the DRAFT book. */
-void tpi_ledger_draft(tpi_ledger *ledger);
-/* The DRAFT's live and peak bytes, without the work of one. */
-tpi_gauge tpi_ledger_bytes(const tpi_ledger *ledger);
 /* Counts every live block as freed. No other thread is using the arena. */
 void tpi_ledger_free_all(tpi_ledger *ledger);
 /* Starts averages at `now`. With `forget`, only the live blocks stay in the other figures. */
 void tpi_ledger_restart(tpi_ledger *ledger, int64_t now, bool forget);
 
-/* From the DRAFT. */
-int64_t tpi_site_at_peak(const tpi_ledger *ledger, const tpi_site_account *site);
-/* `start` is the `now` of the latest restart, or the clock's origin. */
-double tpi_site_average(const tpi_site_account *site, int64_t start, int64_t now);
+/* What posting every batch would give. A dying report may read without the lock. */
+
+/* `peak_batch` may be NULL. It is set to the batch that makes the peak, unless that is posted. */
+tpi_gauge tpi_ledger_bytes(const tpi_ledger *ledger, const tpi_batch **peak_batch);
+tpi_balance tpi_ledger_balance(const tpi_ledger *ledger);
+tpi_balance tpi_site_balance(const tpi_site_account *site);
+tpi_gauge tpi_name_bytes(const tpi_name_account *name);
+int64_t tpi_site_at_peak(const tpi_ledger *ledger, const tpi_batch *peak_batch,
+                         const tpi_site_account *site);
 
 #endif

@@ -1,8 +1,6 @@
-/* An arena's limit. Threads take allowance from it in batches, so they share no counter, and all
- * allowances are taken back before anything is refused, so the limit is exact. */
-#include "core/arena/arena.h"
+#include "core/arena/limit.h"
 
-enum { BATCH = 256 << 10 };
+enum { ALLOWANCE = 256 << 10 };
 
 static int64_t limit_of(const tp_arena *arena) {
     size_t limit = TPI_LOAD(arena->option[TP_OPTION_LIMIT]);
@@ -26,14 +24,14 @@ static bool spend_allowance(tpi_local *local, int64_t bytes) {
 
 bool tpi_limit_take_some(tp_arena *arena, tpi_local *local, size_t bytes, bool force) {
     int64_t limit = limit_of(arena), wanted = (int64_t)bytes;
-    if (!limit || (local && spend_allowance(local, wanted)))
+    if (!limit || spend_allowance(local, wanted))
         return true;
     tpi_lock_take(&arena->ledger.lock);
     if (arena->reserved + wanted > limit)
         take_all_back(arena);
     int64_t room = limit - arena->reserved - wanted;
     bool granted = room >= 0 || force;
-    int64_t extra = local && room > 0 ? TPI_MIN(room / 8, BATCH) : 0;
+    int64_t extra = room > 0 ? TPI_MIN(room / 8, ALLOWANCE) : 0;
     if (granted)
         arena->reserved += wanted + extra;
     if (extra)
@@ -48,7 +46,8 @@ void tpi_limit_give_some(tp_arena *arena, tpi_local *local, size_t bytes) {
     if (!limit)
         return;
     /* Over the limit, freed bytes pay off the excess before they can be spent again. */
-    if (local && !TPI_LOAD(arena->over_limit) && TPI_LOAD(local->allowance) + given <= 2 * BATCH) {
+    if (local && !TPI_LOAD(arena->over_limit) &&
+        TPI_LOAD(local->allowance) + given <= 2 * ALLOWANCE) {
         __atomic_add_fetch(&local->allowance, given, __ATOMIC_RELAXED);
         return;
     }
@@ -63,7 +62,7 @@ void tpi_limit_give_some(tp_arena *arena, tpi_local *local, size_t bytes) {
 void tpi_limit_set(tp_arena *arena, size_t limit) {
     take_all_back(arena);
     if (!limit_of(arena))
-        arena->reserved = tpi_ledger_bytes(&arena->ledger).level;
+        arena->reserved = tpi_ledger_bytes(&arena->ledger, NULL).level;
     TPI_STORE(arena->option[TP_OPTION_LIMIT], limit);
     TPI_STORE(arena->over_limit, arena->reserved > limit_of(arena));
 }

@@ -1,11 +1,9 @@
-/* Giving each thread its share of an arena, and taking it back when the thread ends. */
+/* Giving each thread its part of an arena, and taking it back when the thread ends. */
 #include "core/arena/source.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-TPI_THREAD_LOCAL struct tpi_locals tpi_locals;
 
 static pthread_key_t exit_key;
 static bool have_exit_key;

@@ -1,11 +1,10 @@
 /* An arena's options, from parameters and from code. */
 #include "base/error.h"
 #include "core/arena/arenas.h"
-#include "core/arena/source.h"
+#include "core/arena/limit.h"
+#include "core/arena/release.h"
 
 #include <string.h>
-
-bool tpi_arenas_use_malloc, tpi_arenas_check_frees, tpi_arenas_quiet;
 
 static const size_t defaults[TPI_OPTIONS] = {[TP_OPTION_RELEASE_THRESHOLD] = SIZE_MAX};
 static tpi_arena_settings current;

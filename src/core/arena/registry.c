@@ -2,15 +2,14 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/fork.h"
+#include "core/arena/limit.h"
+#include "core/arena/release.h"
 #include "core/arena/source.h"
 
 #include <pthread.h>
 #include <string.h>
 
 #define DEFAULT_NAME "default"
-
-tp_arena *tpi_arenas;
-tpi_lock tpi_registry_lock = TPI_LOCK_INIT(TPI_LOCK_ARENAS);
 
 static tpi_pool pool;
 static tpi_index by_name;
@@ -45,7 +44,7 @@ static void after_fork(bool in_child) {
 
 static void set_up(void) {
     tpi_clock_init();
-    tpi_jemalloc_start();
+    tpi_class_table_fill();
     tpi_hold_at_fork(TPI_LOCK_ARENAS, &tpi_registry_lock, before_fork, after_fork);
 }
 
@@ -162,7 +161,6 @@ void tp_arena_destroy(tp_arena *arena) {
     free_everything(arena, true);
     if (arena->user)
         tpi_user_trim(arena->user);
-    TPI_STORE(arena->last_resident, 0);
     tpi_lock_take(&tpi_registry_lock);
     TPI_STORE(arena->alive, arena == TPI_LOAD(default_arena));
     tpi_arena_update_fast_path(arena);

@@ -1,5 +1,5 @@
-/* When an arena gives freed memory back to the system. By default it keeps all of it, because
- * faulting pages in again costs a hundred times as much as reusing them. */
+#include "core/arena/release.h"
+
 #include "core/arena/source.h"
 
 enum { WORTH_RELEASING = 1 << 20 };
@@ -11,7 +11,7 @@ void tpi_arena_trim(tp_arena *arena, tpi_local *local) {
     size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
     tpi_ledger *ledger = &arena->ledger;
     tpi_lock_take(&ledger->lock);
-    int64_t live = ledger->book[TPI_POSTED].bytes.level;
+    int64_t live = ledger->posted.level;
     bool due = ledger->recent_high > live && (size_t)(ledger->recent_high - live) > threshold;
     if (due)
         TPI_STORE(ledger->recent_high, live);
@@ -32,10 +32,24 @@ void tpi_arena_make_way(tp_arena *arena, size_t bytes) {
         return;
     tpi_ledger *ledger = &arena->ledger;
     tpi_lock_take(&ledger->lock);
-    int64_t live = ledger->book[TPI_POSTED].bytes.level, kept = ledger->recent_high - live;
+    int64_t live = ledger->posted.level, kept = ledger->recent_high - live;
     tpi_lock_drop(&ledger->lock);
     size_t after = (size_t)TPI_MAX(live, 0) + bytes;
     if (kept >= WORTH_RELEASING && (size_t)kept <= bytes / 4 * 3 &&
         after > TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]))
         tpi_jemalloc_trim(arena);
+}
+
+/* A signal handler cannot ask jemalloc, so, since pages are kept, it takes the recent high. Blocks
+ * from malloc count as their size, and so do tracked ones if there are no others. */
+size_t tpi_arena_resident(const tp_arena *arena, size_t live, bool urgent) {
+    if (!TPI_LOAD(arena->external)) {
+        size_t tracked = TPI_LOAD(arena->tracked_bytes);
+        if (urgent && TPI_LOAD(arena->jemalloc))
+            live = TPI_MAX(live, (size_t)TPI_LOAD(arena->ledger.recent_high));
+        live -= TPI_MIN(live, tracked);
+    }
+    const tpi_user_memory *user = TPI_ACQUIRE(arena->user);
+    size_t held = user ? TPI_LOAD(user->held) : urgent ? 0 : tpi_jemalloc_resident(arena);
+    return TPI_MAX(held, live);
 }

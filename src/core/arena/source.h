@@ -16,7 +16,6 @@ extern const tpi_source tpi_jemalloc_source, tpi_small_source, tpi_system_source
 
 /* source_jemalloc.c. Without jemalloc in the build, opening fails and the rest does nothing. */
 
-void tpi_jemalloc_start(void);
 /* False if there is no jemalloc arena to be had: use the system source. */
 bool tpi_jemalloc_open(tp_arena *arena);
 /* Room for a header and its block, in an open arena. Taking needs a `local`. */

@@ -1,8 +1,6 @@
 /* Blocks from our private copy of jemalloc: one of its arenas for each of ours. */
 #include "core/arena/source.h"
 
-uint8_t tpi_class_table[];
-
 #if TPI_HAVE_JEMALLOC
 
 #define dallocx tpje_dallocx
@@ -74,14 +72,6 @@ static unsigned create(const char *name) {
 
 static bool is_open(unsigned index) {
     return index && index != NO_INDEX;
-}
-
-void tpi_jemalloc_start(void) {
-    for (size_t step = 0, size_class = 0; step < sizeof tpi_class_table; step++) {
-        size_class += 32 * step >= tpi_class_bytes(size_class);
-        tpi_class_table[step] = (uint8_t)size_class;
-    }
-    tpi_jemalloc_refresh();
 }
 
 bool tpi_jemalloc_open(tp_arena *arena) {
@@ -183,7 +173,7 @@ void tpi_jemalloc_reset(tp_arena *arena, bool destroy) {
         TPI_PUBLISH(arena->jemalloc, 0);
     if (!is_open(index))
         return;
-    size_t peak = (size_t)arena->ledger.book[TPI_POSTED].bytes.high;
+    size_t peak = (size_t)arena->ledger.posted.high;
     bool is_large = TPI_MAX(peak, arena->option[TP_OPTION_INIT_SIZE]) >= WORTH_DESTROYING;
     control(destroy && is_large ? "arena.%u.destroy" : "arena.%u.reset", index - 1, NULL, NULL, 0);
     if (destroy && !is_large) {
@@ -213,8 +203,6 @@ size_t tpi_jemalloc_resident(const tp_arena *arena) {
 #else
 
 const tpi_source tpi_jemalloc_source = {0}, tpi_small_source = {0};
-
-void tpi_jemalloc_start(void) {}
 
 bool tpi_jemalloc_open(tp_arena *arena) {
     (void)arena;
