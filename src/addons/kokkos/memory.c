@@ -1,12 +1,12 @@
 /* Kokkos's memory spaces as arenas. A block's site is a timer path, so each is charged to a brief
  * timer that bears its View's label. */
 #include "addons/kokkos/tool.h"
-#include "tinyprof/arena.h"
+#include "tinyprof.h"
 
 #include <pthread.h>
 #include <string.h>
 
-enum { MAX_SPACES = 32 };
+enum { MAX_SPACES = 32, LABEL_BYTES = 512 };
 #define SECOND_NAME "Kokkos::"
 
 static struct {
@@ -53,11 +53,14 @@ CALLBACK(allocate_data, tpi_kokkos_space space, const char *label, const void *b
     tp_arena *arena = block ? arena_of(&space) : NULL;
     if (!arena)
         return;
-    void *scope = tpi_kokkos_begin_labelled("View", label);
+    char timer[LABEL_BYTES] = "View: ";
+    strncat(timer, label && *label ? label : "(unnamed)", sizeof timer - sizeof "View: ");
+    void *scope = TPI_LOAD(tp_private_on) ? tp_private_begin_text(timer) : NULL;
     /* Kokkos does not report every free, so an address may come again. */
     if (tp_arena_track(arena, block, bytes) != TP_OK && tp_arena_untrack(arena, block) == TP_OK)
         tp_arena_track(arena, block, bytes);
-    tpi_kokkos_end(scope);
+    if (scope)
+        tp_private_end_scope(scope);
 }
 
 CALLBACK(deallocate_data, tpi_kokkos_space space, const char *label, const void *block,

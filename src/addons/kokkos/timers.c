@@ -2,10 +2,6 @@
 #include "addons/kokkos/tool.h"
 #include "tinyprof/timer.h"
 
-#include <string.h>
-
-enum { LABEL_BYTES = 512 };
-
 /* An end carries no name, so each thread keeps the scopes that it has begun. */
 typedef struct scope_stack {
     size_t depth; /* may pass the array's end */
@@ -14,34 +10,15 @@ typedef struct scope_stack {
 
 static __thread scope_stack regions, kernels;
 
-static void *begin(const char *name) {
-    return TPI_LOAD(tp_private_on) ? tp_private_begin_text(name) : NULL;
-}
-
-void *tpi_kokkos_begin_labelled(const char *kind, const char *name) {
-    char label[LABEL_BYTES];
-    char *end = stpcpy(stpcpy(label, kind), ": ");
-    name = name && *name ? name : "(unnamed)";
-    size_t length = strnlen(name, (size_t)(label + sizeof label - 1 - end));
-    memcpy(end, name, length);
-    end[length] = '\0';
-    return begin(label);
-}
-
-void tpi_kokkos_end(void *scope) {
-    if (scope)
-        tp_private_end_scope(scope);
-}
-
 static void push(scope_stack *stack, const char *name) {
     if (stack->depth < TPI_COUNT(stack->scopes))
-        stack->scopes[stack->depth] = begin(name);
+        stack->scopes[stack->depth] = TPI_LOAD(tp_private_on) ? tp_private_begin_text(name) : NULL;
     stack->depth++;
 }
 
 static void pop(scope_stack *stack) {
-    if (stack->depth && --stack->depth < TPI_COUNT(stack->scopes))
-        tpi_kokkos_end(stack->scopes[stack->depth]);
+    if (stack->depth && --stack->depth < TPI_COUNT(stack->scopes) && stack->scopes[stack->depth])
+        tp_private_end_scope(stack->scopes[stack->depth]);
 }
 
 CALLBACK(push_profile_region, const char *name) {

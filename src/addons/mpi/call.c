@@ -1,9 +1,5 @@
 #include "addons/mpi/call.h"
 
-#include "addons/mpi/life.h"
-
-int tpi_monitor;
-
 #define NAME(Name, ...) "MPI_" #Name,
 const char *const tpi_operation_names[TPI_OPERATIONS] = {TPI_CALLS(NAME)};
 

@@ -4,14 +4,6 @@
 #define TPI_MPI_CALL_H
 
 #include "addons/mpi/describe.h"
-#include "addons/mpi/registry.h"
-
-enum {
-    TPI_MONITOR_OFF,
-    TPI_MONITOR_IDLE, /* outside a run: it only keeps track of communicators and requests */
-    TPI_MONITOR_ON
-};
-extern TPI_HIDDEN int tpi_monitor;
 
 extern TPI_HIDDEN const char *const tpi_operation_names[TPI_OPERATIONS];
 

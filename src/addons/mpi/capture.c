@@ -1,7 +1,6 @@
 #include "addons/mpi/capture.h"
 
 #include "addons/mpi/call.h"
-#include "addons/mpi/life.h"
 #include "base/sort.h"
 
 #include <string.h>
@@ -98,24 +97,11 @@ static tpi_communicator capture_record(const capture *c, const tpi_comm *record)
     return out;
 }
 
-static int by_serial(const void *left, const void *right, const void *unused) {
-    uint64_t a = (*(tpi_comm *const *)left)->serial, b = (*(tpi_comm *const *)right)->serial;
-    (void)unused;
-    return (a > b) - (a < b);
-}
-
 void tpi_comms_capture(tpi_profile *profile, bool urgent) {
     bool locked = tpi_lock_take_unless_stuck(&tpi_comms_lock, urgent);
     const capture c = {&profile->pool, tpi_mpi_core->moment()};
-    const tpi_comm *first = TPI_ACQUIRE(tpi_comms);
-    size_t most = 0, count = 0;
-    for (const tpi_comm *record = first; record; record = record->next)
-        most++;
-    const tpi_comm **records = TPI_NEW(c.pool, const tpi_comm *, most);
-    for (const tpi_comm *record = first; records && record; record = record->next)
-        if (TPI_ACQUIRE(record->serial))
-            records[count++] = record;
-    tpi_sort(records, count, sizeof *records, by_serial, NULL);
+    const tpi_comm **records = NULL;
+    size_t count = tpi_comms_list(c.pool, &records);
     profile->communicators = TPI_NEW(c.pool, tpi_communicator, count);
     for (size_t i = 0; profile->communicators && i < count; i++) {
         tpi_communicator row = capture_record(&c, records[i]);

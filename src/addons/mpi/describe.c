@@ -1,6 +1,5 @@
 #include "addons/mpi/describe.h"
 
-#include "addons/mpi/registry.h"
 #include "base/hash.h"
 #include "base/text.h"
 
@@ -128,17 +127,11 @@ static void read_name(tp_mpi_record *listed, MPI_Comm handle) {
     tpi_format(listed->name, sizeof listed->name, "%s", name);
 }
 
-static tpi_comm *add(MPI_Comm handle, tpi_shape shape, tpi_about *about) {
-    about->listed.size = shape.size;
-    about->listed.rank = shape.rank;
-    return tpi_comm_add(handle, &shape, about);
-}
-
 static void add_predefined(MPI_Comm handle, tpi_about about) {
     about.listed.made_by = "MPI_Init";
     read_name(&about.listed, handle);
     if (!tpi_comm_find(handle))
-        add(handle, shape_of(handle), &about);
+        tpi_comm_add(handle, shape_of(handle), &about);
 }
 
 void tpi_comms_predefined(int64_t resident_change) {
@@ -161,7 +154,7 @@ void tpi_comm_made(tpi_comm *parent, MPI_Comm handle, tpi_making how, const char
         name_by_members(about.listed.id, handle, about.listed.parent);
     else
         name_by_order(about.listed.id, parent, number, shape.leader);
-    add(handle, shape, &about);
+    tpi_comm_add(handle, shape, &about);
 }
 
 tpi_comm *tpi_comm_adopt(MPI_Comm handle) {
@@ -172,7 +165,7 @@ tpi_comm *tpi_comm_adopt(MPI_Comm handle) {
         tpi_about about = {.listed.made_by = ""};
         read_name(&about.listed, handle);
         name_by_members(about.listed.id, handle, "");
-        record = add(handle, shape_of(handle), &about);
+        record = tpi_comm_add(handle, shape_of(handle), &about);
     }
     tpi_lock_drop(&adopting);
     return record;

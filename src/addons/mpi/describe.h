@@ -6,7 +6,7 @@
 #ifndef TPI_MPI_DESCRIBE_H
 #define TPI_MPI_DESCRIBE_H
 
-#include "addons/mpi/record.h"
+#include "addons/mpi/registry.h"
 
 typedef enum tpi_making {
     TPI_MADE_COPY, /* like its parent, and maybe not ready to be asked */

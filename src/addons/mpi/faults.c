@@ -1,6 +1,6 @@
 #include "addons/mpi/faults.h"
 
-#include "addons/mpi/life.h"
+#include "addons/mpi/state.h"
 
 #include <dlfcn.h>
 #include <signal.h>

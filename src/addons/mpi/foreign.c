@@ -1,6 +1,6 @@
 #include "addons/mpi/foreign.h"
 
-#include "addons/mpi/life.h"
+#include "addons/mpi/state.h"
 
 #include <limits.h>
 #include <link.h>

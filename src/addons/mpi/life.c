@@ -5,10 +5,7 @@
 #include "addons/mpi/faults.h"
 #include "addons/mpi/foreign.h"
 #include "addons/mpi/team.h"
-#include "tinyprof/run.h"
 #include "tinyprof/timer.h"
-
-const tpi_core *tpi_mpi_core;
 
 static enum { NOT_YET, RUNNING, OVER } stage;
 static int wanted = TPI_MONITOR_IDLE;
@@ -67,7 +64,8 @@ static bool was_initialized(void) {
     return PMPI_Initialized(&initialized) == MPI_SUCCESS && initialized;
 }
 
-bool tpi_mpi_is_running(void) {
+/* Whether MPI may be called. */
+static bool is_running(void) {
     int finalized = 1;
     if (tpi_mpi_core && stage == NOT_YET && was_initialized() &&
         PMPI_Finalized(&finalized) == MPI_SUCCESS && !finalized)
@@ -104,19 +102,20 @@ int tpi_mpi_after_init(int result) {
     return result;
 }
 
-void tpi_mpi_before_abort(void) {
-    tp_emergency_report(0);
+static bool join(int *rank, int *ranks) {
+    return tpi_team_join(is_running(), rank, ranks);
 }
 
-tp_status tpi_mpi_fail(tp_status status, const char *message) {
-    if (tpi_mpi_core)
-        tpi_mpi_core->set_error("%s", message);
-    return status;
+tp_status tp_mpi_set_communicator(MPI_Comm comm) {
+    if (!is_running())
+        return tpi_mpi_fail(TP_BAD_CALL,
+                            "call tp_mpi_set_communicator between MPI_Init and MPI_Finalize");
+    return tpi_team_move(comm);
 }
 
 /* Calls no MPI, since `tinyprof run` loads us into shells too. glibc passes main's arguments. */
 __attribute__((constructor(101))) static void load(int argc, char **argv) {
-    static const tpi_job job = {.join = tpi_team_join,
+    static const tpi_job job = {.join = join,
                                 .broadcast = tpi_team_broadcast,
                                 .merge = tpi_team_merge,
                                 .agree = tpi_team_agree,

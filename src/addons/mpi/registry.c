@@ -1,25 +1,26 @@
 #include "addons/mpi/registry.h"
 
 #include "base/hash.h"
-#include "base/memory.h"
+#include "base/sort.h"
 
-enum { BUCKETS = 4096, FIRST_SERIAL = 3 };
+enum { BUCKETS = 4096, FIRST_SERIAL = 3, FREED_KEPT = 256 };
 
 tpi_lock tpi_comms_lock = TPI_LOCK_INIT(TPI_LOCK_MPI_COMMUNICATORS);
-bool tpi_mpi_threaded;
 
 tpi_comm tpi_no_comm = {.serial = 1,
                         .lock = TPI_LOCK_INIT(TPI_LOCK_MPI_RECORD),
                         .about.listed = {.id = "none", .name = "(no communicator)", .made_by = ""}};
-tpi_comm tpi_older_comms = {
+/* The sum of the records that were freed before the latest FREED_KEPT. */
+static tpi_comm older = {
     .serial = 2,
     .lock = TPI_LOCK_INIT(TPI_LOCK_MPI_RECORD),
     .about.listed = {.id = "older", .name = "(freed earlier)", .made_by = "", .freed = true},
     .next = &tpi_no_comm};
-tpi_comm *tpi_comms = &tpi_older_comms;
+/* Every record, unused ones included. The list is only pushed onto. */
+static tpi_comm *records = &older;
 
 static tpi_comm *buckets[BUCKETS], *unused;
-static tpi_comm *freed[TPI_FREED_KEPT];
+static tpi_comm *freed[FREED_KEPT];
 static uint64_t freed_count, next_serial = FIRST_SERIAL;
 static tpi_pool pool;
 
@@ -55,30 +56,30 @@ static void unlink_handle(tpi_comm *record) {
     TPI_STORE(record->handle, MPI_COMM_NULL);
 }
 
-static void clear_figures(tpi_comm *record) {
+/* With a new serial, a call that is still in progress on it adds nothing. */
+static void clear_figures(tpi_comm *record, uint64_t serial) {
+    tpi_comm_lock(record);
+    TPI_STORE(record->serial, serial);
     memset(record->totals, 0, sizeof record->totals);
     memset(record->recent, 0, sizeof record->recent);
+    tpi_comm_unlock(record);
 }
 
-/* A call may still be in progress on it; that call then finds another serial, and adds nothing. */
 static void recycle(tpi_comm *record) {
-    tpi_comm_lock(record);
-    TPI_STORE(record->serial, 0);
-    clear_figures(record);
-    tpi_comm_unlock(record);
+    clear_figures(record, 0);
     record->next_unused = unused;
     unused = record;
 }
 
 static void fold(tpi_comm *record) {
-    tpi_about *sum = &tpi_older_comms.about;
+    tpi_about *sum = &older.about;
     sum->listed.folded++;
     sum->listed.size = TPI_MAX(sum->listed.size, record->shape.size);
     sum->made_bytes += record->about.made_bytes;
     sum->freed_bytes += record->about.freed_bytes;
     tpi_comm_lock(record);
     for (size_t i = 0; i < TPI_OPERATIONS; i++)
-        tpi_totals_add(&tpi_older_comms.totals[i], record->totals[i]);
+        tpi_totals_add(&older.totals[i], record->totals[i]);
     tpi_comm_unlock(record);
     recycle(record);
 }
@@ -86,7 +87,7 @@ static void fold(tpi_comm *record) {
 static void retire(tpi_comm *record) {
     unlink_handle(record);
     record->about.listed.freed = true;
-    tpi_comm **place = &freed[freed_count++ % TPI_FREED_KEPT];
+    tpi_comm **place = &freed[freed_count++ % FREED_KEPT];
     if (*place)
         fold(*place);
     *place = record;
@@ -99,21 +100,23 @@ static tpi_comm *take_record(void) {
     } else if ((record = tpi_pool_lines(&pool, sizeof *record))) {
         record->handle = MPI_COMM_NULL;
         record->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_MPI_RECORD);
-        record->next = tpi_comms;
-        TPI_PUBLISH(tpi_comms, record);
+        record->next = records;
+        TPI_PUBLISH(records, record);
     }
     return record;
 }
 
-tpi_comm *tpi_comm_add(MPI_Comm handle, const tpi_shape *shape, const tpi_about *about) {
+tpi_comm *tpi_comm_add(MPI_Comm handle, tpi_shape shape, const tpi_about *about) {
     tpi_lock_take(&tpi_comms_lock);
     /* The handle's last owner was freed unseen, or another thread has yet to say so. */
     tpi_comm *record = search(handle);
     if (record)
         retire(record);
     if ((record = take_record())) {
-        record->shape = *shape;
+        record->shape = shape;
         record->about = *about;
+        record->about.listed.size = shape.size;
+        record->about.listed.rank = shape.rank;
         record->children = 0;
         TPI_PUBLISH(record->serial, next_serial++);
         TPI_PUBLISH(record->next_in_bucket, *bucket_of(handle));
@@ -136,20 +139,37 @@ void tpi_comm_freed(tpi_comm *record, uint64_t serial, int64_t resident_change) 
 
 void tpi_comms_reset(bool live_too) {
     tpi_lock_take(&tpi_comms_lock);
-    for (tpi_comm *record = tpi_comms; record; record = record->next) {
+    for (tpi_comm *record = records; record; record = record->next) {
         bool is_freed = record->about.listed.freed;
         if (record->serial >= FIRST_SERIAL && (is_freed || live_too)) {
             if (!is_freed)
                 unlink_handle(record);
             recycle(record);
         } else {
-            tpi_comm_lock(record);
-            clear_figures(record);
-            tpi_comm_unlock(record);
+            clear_figures(record, record->serial);
         }
     }
     memset(freed, 0, sizeof freed);
-    tpi_about *sum = &tpi_older_comms.about;
+    tpi_about *sum = &older.about;
     sum->made_bytes = sum->freed_bytes = sum->listed.folded = sum->listed.size = 0;
     tpi_lock_drop(&tpi_comms_lock);
+}
+
+static int by_serial(const void *left, const void *right, const void *unused_context) {
+    uint64_t a = (*(tpi_comm *const *)left)->serial, b = (*(tpi_comm *const *)right)->serial;
+    (void)unused_context;
+    return (a > b) - (a < b);
+}
+
+size_t tpi_comms_list(tpi_pool *scratch, const tpi_comm ***list) {
+    const tpi_comm *first = TPI_ACQUIRE(records);
+    size_t most = 0, count = 0;
+    for (const tpi_comm *record = first; record; record = record->next)
+        most++;
+    *list = TPI_NEW(scratch, const tpi_comm *, most);
+    for (const tpi_comm *record = first; *list && record; record = record->next)
+        if (TPI_ACQUIRE(record->serial))
+            (*list)[count++] = record;
+    tpi_sort(*list, count, sizeof **list, by_serial, NULL);
+    return count;
 }

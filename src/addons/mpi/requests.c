@@ -79,26 +79,23 @@ void tpi_request_keep(const tpi_call *call, tpi_handles request, uint64_t bytes)
     fill(entry_at(request.items), handle, call, bytes);
 }
 
-static bool find(tpi_handles requests, int i, owner *found) {
-    const void *place = place_of(requests, i);
-    uintptr_t handle = handle_at(place, requests.fortran);
-    return handle && (read_entry(entry_at(place), handle, found) ||
-                      read_entry(entry_for(handle, false), handle, found));
-}
-
-static void charge(tpi_call *call, const owner *found) {
-    call->record = found->record;
-    call->serial = found->serial;
-    call->peer = found->peer;
+TPI_INLINE bool charge_to_owner(tpi_call *call, const owner *entry, uintptr_t handle) {
+    owner found;
+    if (!read_entry(entry, handle, &found))
+        return false;
+    call->record = found.record;
+    call->serial = found.serial;
+    call->peer = found.peer;
+    return true;
 }
 
 void tpi_requests_find(tpi_call *call, tpi_handles requests) {
-    owner found;
     for (int i = 0; requests.items && i < requests.count; i++) {
-        if (find(requests, i, &found)) {
-            charge(call, &found);
+        const void *place = place_of(requests, i);
+        uintptr_t handle = handle_at(place, requests.fortran);
+        if (handle && (charge_to_owner(call, entry_at(place), handle) ||
+                       charge_to_owner(call, entry_for(handle, false), handle)))
             return;
-        }
     }
 }
 
@@ -133,7 +130,5 @@ void tpi_message_keep(const tpi_call *call, MPI_Message message) {
 }
 
 void tpi_message_find(tpi_call *call, MPI_Message message) {
-    owner found;
-    if (read_entry(entry_for((uintptr_t)message, false), (uintptr_t)message, &found))
-        charge(call, &found);
+    charge_to_owner(call, entry_for((uintptr_t)message, false), (uintptr_t)message);
 }

@@ -1,7 +1,6 @@
 #include "addons/mpi/team.h"
 
-#include "addons/mpi/life.h"
-#include "tinyprof/mpi.h"
+#include "addons/mpi/state.h"
 
 #include <limits.h>
 
@@ -40,8 +39,8 @@ static void dissolve(team *t) {
     t->exists = t->measuring = false;
 }
 
-bool tpi_team_join(int *rank, int *ranks) {
-    bool together = tpi_mpi_is_running() && (own.exists || form(&own, MPI_COMM_WORLD));
+bool tpi_team_join(bool mpi_runs, int *rank, int *ranks) {
+    bool together = mpi_runs && (own.exists || form(&own, MPI_COMM_WORLD));
     if (own.size) {
         *rank = own.rank;
         *ranks = own.size;
@@ -139,12 +138,9 @@ void tpi_team_disband(void) {
     dissolve(&own);
 }
 
-tp_status tp_mpi_set_communicator(MPI_Comm comm) {
+tp_status tpi_team_move(MPI_Comm comm) {
     int inter = 0;
     team fresh;
-    if (!tpi_mpi_is_running())
-        return tpi_mpi_fail(TP_BAD_CALL,
-                            "call tp_mpi_set_communicator between MPI_Init and MPI_Finalize");
     if (own.measuring && former.exists)
         return tpi_mpi_fail(TP_BAD_CALL, "the communicator has been changed during a run before; "
                                          "call tp_finalize first");

@@ -7,6 +7,7 @@
 #include "addons/mpi/call.h"
 #include "addons/mpi/payload.h"
 #include "addons/mpi/requests.h"
+#include "tinyprof/run.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

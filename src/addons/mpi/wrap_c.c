@@ -65,7 +65,7 @@ EXPORTED int MPI_Init_thread(int *argc, char ***argv, int required, int *provide
 }
 
 EXPORTED int MPI_Abort(MPI_Comm comm, int code) {
-    tpi_mpi_before_abort();
+    tp_emergency_report(0);
     return PMPI_Abort(comm, code);
 }
 

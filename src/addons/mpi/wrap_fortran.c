@@ -67,6 +67,6 @@ FORTRAN_CALLS(WRAPPER)
 
 STARTER(init, (NOTHING, NOTHING))
 STARTER(init_thread, (LEVELS, NOTHING))
-DEFINE(abort, (COMM, CODE), tpi_mpi_before_abort(); return FORWARD(abort, (COMM, CODE));)
+DEFINE(abort, (COMM, CODE), tp_emergency_report(0); return FORWARD(abort, (COMM, CODE));)
 
 #endif

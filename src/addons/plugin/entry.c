@@ -1,6 +1,6 @@
-#include "addons/plugin/entry.h"
-
-#include "base/compiler.h"
+/* The plugin's entry points. Each exported function is one jump, to a target that host.c may
+ * change. At first that is the plugin's own copy of the core. */
+#include "core/backends/library.h"
 
 /* A jump leaves arguments and results alone, so it suits any signature. Each starts with the
  * landing mark of control-flow protection, which other processors ignore. */
@@ -28,14 +28,6 @@
 /* The build lists the core's exported functions in functions.inc. */
 #define FUNCTION(name)                                                                             \
     void tpi_own_##name(void);                                                                     \
-    __attribute__((used)) tpi_entry_target tpi_target_##name = tpi_own_##name;                     \
+    __attribute__((used)) tpi_symbol tpi_target_##name = tpi_own_##name;                           \
     ENTRY(name)
 #include "functions.inc"
-#undef FUNCTION
-
-const tpi_entry tpi_entries[] = {
-#define FUNCTION(name) {#name, &tpi_target_##name},
-#include "functions.inc" /* NOLINT(readability-duplicate-include) */
-};
-
-const size_t tpi_entry_count = TPI_COUNT(tpi_entries);

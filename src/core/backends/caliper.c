@@ -31,15 +31,13 @@ static bool bind_regions(void *library) {
 
 /* The program's own copy comes first: a second Caliper would write a second report. */
 static bool find_caliper(void) {
-    if (bind_regions(tpi_library_open(NULL)))
-        return true;
-    void *library = tpi_library_open("libcaliper.so.2");
-    if (bind_regions(library))
+    const char *why = NULL;
+    if (bind_regions(tpi_library_open(NULL, &why)) ||
+        bind_regions(tpi_library_open("libcaliper.so.2", &why)))
         return true;
     char reason[TPI_MESSAGE_BYTES];
-    tpi_format(reason, sizeof reason, "%s",
-               library ? "libcaliper.so.2 has no cali_begin_region" : tp_last_error());
-    if (bind_regions(tpi_library_open("libcaliper.so")))
+    tpi_format(reason, sizeof reason, "%s", why ? why : "libcaliper.so.2 has no cali_begin_region");
+    if (bind_regions(tpi_library_open("libcaliper.so", &why)))
         return true;
     tpi_set_error("%s (add Caliper's lib folder to LD_LIBRARY_PATH)", reason);
     return false;

@@ -155,9 +155,10 @@ bool tpi_host_add(const char *path, bool own_thread_only) {
         return refuse("16 tools are already loaded");
     uint32_t hooks_before = tpi_hooks_added();
     bool was_loaded = tpi_library_is_loaded(path);
-    void *library = tpi_library_open(path);
+    const char *why = NULL;
+    void *library = tpi_library_open(path, &why);
     if (!library)
-        return false;
+        return refuse(why);
     for (size_t i = 0; i < tool_count; i++)
         if (tools[i].library == library)
             return true;

@@ -1,17 +1,14 @@
 #include "core/backends/library.h"
 
-#include "base/error.h"
-
 #if TPI_HAVE_DL
 
 #include <dlfcn.h>
 #include <string.h>
 
 /* RTLD_NOW: a missing symbol is then a message here, and not the death of the run later. */
-void *tpi_library_open(const char *name) {
+void *tpi_library_open(const char *name, const char **why) {
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        tpi_set_error("%s", dlerror());
+    *why = library ? NULL : dlerror();
     return library;
 }
 
@@ -28,9 +25,9 @@ tpi_symbol tpi_library_function(void *library, const char *name) {
 
 #else
 
-void *tpi_library_open(const char *name) {
+void *tpi_library_open(const char *name, const char **why) {
     (void)name;
-    tpi_set_error("this tinyprof was built with DL=0, and loads no library");
+    *why = "this tinyprof was built with DL=0, and loads no library";
     return NULL;
 }
 

@@ -81,23 +81,24 @@ static const void *get_export_table(uint32_t id) {
 
 static bool attach(const char *path) {
     typedef int initializer(const void *(*)(uint32_t));
-    void *tool = tpi_library_open(path);
+    const char *why = NULL;
+    void *tool = tpi_library_open(path, &why);
     initializer *initialize = (initializer *)tpi_library_function(tool, "InitializeInjectionNvtx2");
     if (initialize && initialize(get_export_table))
         return true;
     if (tool)
-        tpi_set_error("%s %s", path, initialize ? "refused to start" : "is not an NVTX tool");
-    tpi_set_error("%s: %s", INJECTION, tp_last_error());
+        why = initialize ? " refused to start" : " is not an NVTX tool";
+    tpi_set_error("%s: %s%s", INJECTION, tool ? path : "", why);
     return false;
 }
 
 static bool find_nvtx(void) {
     static const char *const libraries[] = {NULL, "libnvToolsExt.so.1", "libnvToolsExt.so"};
-    const char *tool = secure_getenv(INJECTION);
+    const char *tool = secure_getenv(INJECTION), *why = NULL;
     if (tool && *tool)
         return attach(tool);
     for (size_t i = 0; i < TPI_COUNT(libraries); i++)
-        if (bind_ranges(tpi_library_open(libraries[i])))
+        if (bind_ranges(tpi_library_open(libraries[i], &why)))
             return true;
     tpi_set_error("no NVTX tool is attached (%s is not set, as nsys or ncu would set it), and "
                   "libnvToolsExt.so.1 cannot be loaded",
