@@ -25,6 +25,7 @@ TP_API tp_status tp_mpi_set_communicator(MPI_Comm comm);
 
 #define TP_MPI_ID_BYTES 64
 
+/* Fields are only ever appended. One that the library does not know is filled with zeros. */
 typedef struct tp_mpi_record {
     char id[TP_MPI_ID_BYTES];     /* the same on all of its ranks, and never used again */
     char parent[TP_MPI_ID_BYTES]; /* an id, or "" */
@@ -37,14 +38,27 @@ typedef struct tp_mpi_record {
 
 /* This process's live and freed communicators, oldest first. Fills at most `capacity` records, and
  * gives how many there are; 0 if memory ran out. */
-TP_API size_t tp_mpi_list(tp_mpi_record *records, size_t capacity);
+static inline size_t tp_mpi_list(tp_mpi_record *records, size_t capacity);
 
 /* The record of a live communicator, or TP_NOT_FOUND. */
-TP_API tp_status tp_mpi_find(MPI_Comm comm, tp_mpi_record *record);
+static inline tp_status tp_mpi_find(MPI_Comm comm, tp_mpi_record *record);
 
 /* All that is known of one communicator, as a JSON object, or TP_NOT_FOUND. If `id` is NULL, an
  * array of them all. Release `*json` with free; after a failure it is NULL. */
 TP_API tp_status tp_mpi_dump(const char *id, char **json);
+
+/* Private from here on. The library is told how long this program's records are. */
+
+TP_API size_t tp_mpi_private_list(tp_mpi_record *records, size_t capacity, size_t record_bytes);
+TP_API tp_status tp_mpi_private_find(MPI_Comm comm, tp_mpi_record *record, size_t record_bytes);
+
+static inline size_t tp_mpi_list(tp_mpi_record *records, size_t capacity) {
+    return tp_mpi_private_list(records, capacity, sizeof *records);
+}
+
+static inline tp_status tp_mpi_find(MPI_Comm comm, tp_mpi_record *record) {
+    return tp_mpi_private_find(comm, record, sizeof *record);
+}
 
 #ifdef __cplusplus
 }

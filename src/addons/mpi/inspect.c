@@ -1,31 +1,33 @@
 /* tp_mpi_list, tp_mpi_find and tp_mpi_dump. */
 #include "addons/mpi/capture.h"
 #include "addons/mpi/registry.h"
+#include "base/sized.h"
 
 #include <fenv.h>
 #include <string.h>
 
-size_t tp_mpi_list(tp_mpi_record *records, size_t capacity) {
+size_t tp_mpi_private_list(tp_mpi_record *records, size_t capacity, size_t record_bytes) {
     tpi_pool scratch = {0};
     const tpi_comm **all = NULL;
     size_t count = 0;
     tpi_lock_take(&tpi_comms_lock);
     for (size_t i = 0, known = tpi_comms_list(&scratch, &all); i < known; i++)
         if (all[i]->about.listed.size && count++ < capacity && records)
-            records[count - 1] = all[i]->about.listed;
+            tpi_sized_copy((char *)records + (count - 1) * record_bytes, record_bytes,
+                           &all[i]->about.listed, sizeof *records);
     tpi_lock_drop(&tpi_comms_lock);
     tpi_pool_release(&scratch);
     return count;
 }
 
-tp_status tp_mpi_find(MPI_Comm comm, tp_mpi_record *record) {
+tp_status tp_mpi_private_find(MPI_Comm comm, tp_mpi_record *record, size_t record_bytes) {
     if (!record)
         return tpi_mpi_fail(TP_BAD_CALL, "tp_mpi_find needs a place for the record");
     const tpi_comm *found = tpi_comm_find(comm);
     if (!found)
         return tpi_mpi_fail(TP_NOT_FOUND, "the monitor knows no such live communicator");
     tpi_lock_take(&tpi_comms_lock);
-    *record = found->about.listed;
+    tpi_sized_copy(record, record_bytes, &found->about.listed, sizeof *record);
     tpi_lock_drop(&tpi_comms_lock);
     return TP_OK;
 }

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/fork.h"
+#include "base/sized.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
 #include "core/arena/source.h"
@@ -116,13 +117,15 @@ tp_arena *tp_arena_create(const char *name) {
 }
 
 tp_arena *tp_arena_create_over(const char *name, const tp_memory *memory) {
-    if (!memory || memory->size < sizeof *memory || !memory->acquire || !memory->release) {
+    tp_memory own;
+    if (!tpi_sized_read(&own, sizeof own, memory, TPI_BYTES_THROUGH(tp_memory, copy)) ||
+        !own.acquire || !own.release) {
         tpi_set_error("arena \"%s\" needs a tp_memory that starts as TP_MEMORY_INIT, with "
                       "acquire and release",
                       name);
         return NULL;
     }
-    return create(name, memory, false);
+    return create(name, &own, false);
 }
 
 tp_arena *tp_arena_default(void) {

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/memory.h"
+#include "base/sized.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -81,16 +82,6 @@ void tpi_hooks_stop(void) {
     end_change();
 }
 
-/* A caller built against another version has a shorter or longer struct. */
-static tp_status read_hooks(const tp_hooks *given, tp_hooks *hooks) {
-    if (!given || given->size < offsetof(tp_hooks, end) || given->size % sizeof(tp_hook))
-        return TPI_FAIL(TP_BAD_CALL, "a set of hooks must start as TP_HOOKS_INIT");
-    memset(hooks, 0, sizeof *hooks);
-    memcpy(hooks, given, TPI_MIN(given->size, sizeof *hooks));
-    hooks->size = sizeof *hooks;
-    return TP_OK;
-}
-
 static const tp_hooks *find_copy(const tp_hooks *hooks) {
     for (const copy *c = copies; c; c = c->next)
         if (memcmp(&c->hooks, hooks, sizeof *hooks) == 0)
@@ -138,11 +129,10 @@ static tp_status take_out(const tp_hooks *hooks) {
 
 static tp_status change(const tp_hooks *given, tp_status (*action)(const tp_hooks *)) {
     tp_hooks hooks;
-    tp_status status = read_hooks(given, &hooks);
-    if (status != TP_OK)
-        return status;
+    if (!tpi_sized_read(&hooks, sizeof hooks, given, TPI_BYTES_THROUGH(tp_hooks, begin)))
+        return TPI_FAIL(TP_BAD_CALL, "a set of hooks must start as TP_HOOKS_INIT");
     begin_change();
-    status = action(&hooks);
+    tp_status status = action(&hooks);
     end_change();
     return status;
 }
