@@ -7,7 +7,7 @@ import signal
 from pathlib import Path
 
 from mpi_support import MPICC, MpiCase, communicators, figures, is_open_mpi, program, tool
-from support import HEADER, PROGRAMS, TINYPROF, heavy, need, only_if, pkg_config, timers
+from support import HEADER, PROGRAMS, TINYPROF, heavy, need, only_if, pkg_config
 
 SAVE = ["tiny_profiler.profile_file=p.json"]
 
@@ -30,9 +30,20 @@ class Monitor(MpiCase):
         self.assertEqual(figures(found["c"]), {"Recv_init": (2, 0), "Send_init": (2, 0),
                                                "Startall": (6, 192), "Waitall": (6, 0)})
         self.assertEqual(figures(found["(no communicator)"]), {"Wait": (2, 0)})
-        timer = timers(self.profile)["pairs/MPI_Sendrecv"]
-        operation, = [one for one in found["a"]["operations"] if one["name"] == "MPI_Sendrecv"]
-        self.assertAlmostEqual(operation["seconds"]["max"] / timer["inclusive"]["max"], 1, delta=.5)
+
+    def test_an_operation_has_its_timers_time_and_its_recent_calls_add_up_to_it(self):
+        comm = self.play("copies", 1)["second"]
+        for operation in comm["operations"]:
+            recent = [one for one in comm["recent"] if one["name"] == operation["name"]]
+            self.assertEqual((len(recent), sum(one["bytes"] for one in recent),
+                              {one["peer"] for one in recent}),
+                             (5, operation["bytes"], {0}))
+            self.assertAlmostEqual(sum(one["seconds"] for one in recent)
+                                   / operation["seconds"]["max"], 1)
+        if self.profile["meta"]["clock"] == "clock_gettime":
+            return  # then the timer reads the clock apart
+        sends, = [one for one in comm["operations"] if one["name"] == "MPI_Send"]
+        self.assertAlmostEqual(sends["seconds"]["max"] / float(self.done.stdout), 1, delta=.05)
 
     def test_a_wait_for_a_copied_request_does_not_go_to_its_variables_last_owner(self):
         found = self.play("copies", 1)
@@ -105,6 +116,13 @@ class Monitor(MpiCase):
         self.assertEqual(figures(seen["one"])["Iprobe"], (100, 0))
         self.assertEqual([one["id"] for one in seen["all"]],
                          ["world", "self", "world.1", "world.2"])
+
+    def test_records_are_filled_to_the_size_that_the_programs_header_gives(self):
+        self.play("sizes", 1)
+
+    def test_a_program_of_the_first_release_gets_records_of_that_size(self):
+        self.assertEqual(self.job(1, program("mpi_released.c")).stdout,
+                         "2 world self 0\n0 world 0\n")
 
 
 class Unmodified(MpiCase):

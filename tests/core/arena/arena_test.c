@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "support/run.h"
 
 #include <stdio.h>
@@ -197,6 +198,20 @@ TEST(tracked_blocks_join_the_tree_and_are_never_touched) {
     tp_arena_track(arena, unmapped, 1);
     tp_arena_reset(arena);
     assert_stat(LIVE_BYTES, 0);
+}
+
+TEST(tracking_without_memory_for_its_records_says_so) {
+    start(0);
+    for (long nth = 1;; nth++) {
+        tpi_memory_fail_at(nth);
+        tp_status status = tp_arena_track(arena, &arena, 8);
+        if (tpi_memory_fail_at(0))
+            break;
+        ck_assert_int_eq(status, TP_NO_MEMORY);
+        assert_stat(LIVE_BYTES, 0);
+    }
+    assert_stat(LIVE_BYTES, 8);
+    ck_assert_int_eq(tp_arena_track(arena, &handed_over, (size_t)-8), TP_BAD_CALL);
 }
 
 TEST(impossible_requests_fail_with_a_reason) {

@@ -3,9 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <tinyprof.h>
 #include <tinyprof/mpi.h>
+#include <unistd.h>
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of these calls */
 
@@ -71,12 +73,16 @@ static void copies(void) {
     MPI_Irecv(out, 1, MPI_INT, 0, 0, first, &waited);
     MPI_Send(in, 1, MPI_INT, 0, 0, first);
     MPI_Wait(&waited, statuses);
+    double before = 0, after = 0;
+    tp_timer_totals("MPI_Send", NULL, &before);
     for (int i = 0; i < 5; i++) {
         MPI_Irecv(out, 1, MPI_INT, 0, 0, second, &posted);
         MPI_Send(in, 1, MPI_INT, 0, 0, second);
         waited = posted;
         MPI_Wait(&waited, statuses);
     }
+    tp_timer_totals("MPI_Send", NULL, &after);
+    printf("%.17g\n", after - before);
 }
 
 /* Two ranks. Arguments that MPI ignores are given as rubbish. */
@@ -272,6 +278,22 @@ static void inspect(void) {
     free(json);
 }
 
+/* Records of other headers than the library's, which end at a page that cannot be written. */
+static void sizes(void) {
+    size_t page = (size_t)getpagesize();
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *end = pages + page;
+    CHECK(mprotect(end, page, PROT_NONE) == 0);
+    for (size_t bytes = 128; bytes <= sizeof(tp_mpi_record) + 64; bytes += 8) {
+        char *first = memset(end - 2 * bytes, '?', 2 * bytes), *second = first + bytes;
+        CHECK(tp_mpi_private_list((void *)first, 2, bytes) == 2);
+        CHECK(strcmp(first, "world") == 0 && strcmp(second, "self") == 0);
+        CHECK(tp_mpi_private_find(WORLD, memset(second, '?', bytes), bytes) == TP_OK);
+        CHECK(memcmp(first, second, bytes) == 0);
+        CHECK(bytes <= sizeof(tp_mpi_record) || end[-1] == 0);
+    }
+}
+
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 int main(int argc, char **argv) {
@@ -280,8 +302,8 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(pairs),  SCENE(copies), SCENE(collectives), SCENE(family),
-                  SCENE(errors), SCENE(churn),  SCENE(threads),     SCENE(inspect)};
+    } scenes[] = {SCENE(pairs), SCENE(copies),  SCENE(collectives), SCENE(family), SCENE(errors),
+                  SCENE(churn), SCENE(threads), SCENE(inspect),     SCENE(sizes)};
     const char *scene = argv[argc - 1];
     int level = strcmp(scene, "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     MPI_Init_thread(&argc, &argv, level, &level);
