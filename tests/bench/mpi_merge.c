@@ -26,7 +26,6 @@ static double cpu_seconds(void) {
 }
 
 static void make_rank(tpi_profile *profile, int rank) {
-    static tpi_thread_time times[TIMERS];
     char host[32];
     tpi_profile_init(profile);
     profile->meta.rank = rank;
@@ -37,12 +36,11 @@ static void make_rank(tpi_profile *profile, int rank) {
     profile->hosts[0] = (tpi_host){.name = tpi_pool_string(&profile->pool, host), .ranks = 1};
     for (size_t i = 0; i < TIMERS; i++) {
         double seconds = 1.0 / (double)(1 + (i * 31 + (size_t)rank * 17) % 1009);
-        times[i] = (tpi_thread_time){1, seconds, seconds};
         tpi_spread spread = tpi_spread_of(seconds, rank);
-        profile->timers[i] =
-            (tpi_timer){names[i], i ? (i - 1) / CHILDREN : TPI_NONE, 1, 1, 1, spread, spread};
+        profile->timers[i] = (tpi_timer){names[i], i ? (i - 1) / CHILDREN : TPI_NONE, 1, 1,
+                                         1,        .metrics = {spread, spread}};
     }
-    require(tpi_profile_flatten(profile, times, rank), "flattening");
+    require(tpi_profile_flatten(profile, profile->timers, rank), "flattening");
 }
 
 /* Merges `count` ranks into the first. Gives the time at which it is done. */

@@ -25,27 +25,27 @@ static void save_profile(const char *path) {
     tpi_profile profile;
     tpi_text text = {0};
     tpi_profile_init(&profile);
-    tpi_thread_time *times = TPI_NEW(&profile.pool, tpi_thread_time, TIMERS);
+    double *inclusive = TPI_NEW(&profile.pool, double, TIMERS);
     profile.timers = TPI_NEW(&profile.pool, tpi_timer, profile.timer_count = TIMERS);
-    require(times && profile.timers, "allocating");
+    require(inclusive && profile.timers, "allocating");
     for (size_t i = TIMERS; i-- > 0;) {
         char name[32];
         size_t parent = i ? (i - 1) / CHILDREN : TPI_NONE;
         double own = (double)(1 + i * 7919 % 1000) / 3e5;
-        times[i] = (tpi_thread_time){1 + i % 100, times[i].inclusive + own, own};
+        inclusive[i] += own;
         if (i)
-            times[parent].inclusive += times[i].inclusive;
+            inclusive[parent] += inclusive[i];
         tpi_format(name, sizeof name, "Solver::kernel_%zu", i);
         profile.timers[i] = (tpi_timer){tpi_pool_string(&profile.pool, name),
                                         parent,
-                                        times[i].calls,
+                                        1 + i % 100,
                                         1,
                                         1,
-                                        tpi_spread_of(times[i].inclusive, 0),
-                                        tpi_spread_of(own, 0)};
+                                        .inclusive = tpi_spread_of(inclusive[i], 0),
+                                        .exclusive = tpi_spread_of(own, 0)};
     }
     profile.meta.seconds = profile.timers[0].inclusive;
-    require(!profile.pool.failed && tpi_profile_flatten(&profile, times, 0) &&
+    require(!profile.pool.failed && tpi_profile_flatten(&profile, profile.timers, 0) &&
                 tpi_profile_save(&profile, &text) &&
                 tpi_file_replace(path, text.data, text.length) == 0,
             "saving");

@@ -1,6 +1,7 @@
 #include "support/run.h"
 
 #include "base/clock.h"
+#include "core/hooks/hooks.h"
 #include "core/run/run.h"
 
 #include <pthread.h>
@@ -18,6 +19,8 @@ tp_status start_run(const char *params) {
 void start_fake_run(const char *params) {
     tpi_clock_fake_advance(0);
     ck_assert_msg(start_run(params) == TP_OK, "%s", tp_last_error());
+    /* A real clock that is not the counter would keep every timer off the hot path. */
+    tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, false);
 }
 
 void pass_ms(double milliseconds) {
@@ -63,7 +66,7 @@ const tpi_timer *timer_at(const tpi_profile *profile, const char *path) {
     return timer;
 }
 
-const tpi_flat_timer *flat_row(const tpi_flat *flat, const char *name) {
+const tpi_timer *flat_row(const tpi_flat *flat, const char *name) {
     for (size_t i = 0; i < flat->count; i++)
         if (strcmp(flat->rows[i].name, name) == 0)
             return &flat->rows[i];

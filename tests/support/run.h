@@ -14,7 +14,7 @@
 
 /* `params` is inputs-file text. The report goes nowhere unless it says otherwise. */
 tp_status start_run(const char *params);
-/* Likewise, on the fake clock. */
+/* Likewise, on the fake clock. A timer's second call takes the hot path, as in a real run. */
 void start_fake_run(const char *params);
 void pass_ms(double milliseconds);
 
@@ -25,7 +25,7 @@ const tpi_profile *snapshot(void);
 const tpi_timer *find_timer(const tpi_profile *profile, const char *path);
 /* These fail the test if it is absent. The path "" is outside every timer. */
 const tpi_timer *timer_at(const tpi_profile *profile, const char *path);
-const tpi_flat_timer *flat_row(const tpi_flat *flat, const char *name);
+const tpi_timer *flat_row(const tpi_flat *flat, const char *name);
 const tpi_arena_figures *arena_named(const tpi_profile *profile, const char *name);
 const tpi_site *site_at(const tpi_profile *profile, const char *arena, const char *path);
 const tpi_usage *usage_by_name(const tpi_profile *profile, const char *arena, const char *name);

@@ -67,9 +67,9 @@ static void capture_operations(const capture *c, const tpi_comm *record, tpi_com
     out->operations = TPI_NEW(c->pool, tpi_operation, count);
     for (size_t i = 0; out->operations && i < TPI_OPERATIONS; i++)
         if (totals[i].calls || totals[i].bytes)
-            out->operations[out->operation_count++] =
-                (tpi_operation){tpi_operation_names[i], totals[i].calls, totals[i].bytes,
-                                tpi_spread_of(seconds(c, totals[i].ticks), c->moment.rank), 1};
+            out->operations[out->operation_count++] = (tpi_operation){
+                tpi_operation_names[i], totals[i].calls, totals[i].bytes,
+                tpi_spread_of(seconds(c, totals[i].ticks), c->moment.rank), .ranks = 1};
 }
 
 static const char *copy_of(const capture *c, const char *text, size_t most) {

@@ -160,9 +160,11 @@ static uint64_t ranks_from_arenas(const tpi_profile *profile) {
 
 static void total_calls(tpi_flat *flat, uint64_t ranks) {
     for (size_t i = 0; i < flat->count; i++) {
-        tpi_flat_timer *row = &flat->rows[i];
+        tpi_timer *row = &flat->rows[i];
         row->max_calls = TPI_MIN(row->calls, INT64_MAX / ranks);
         row->calls = row->max_calls * ranks;
+        row->threads = row->ranks = ranks;
+        row->parent = TPI_NONE;
     }
 }
 
@@ -188,6 +190,7 @@ static void describe_run(tpi_profile *profile, const run_facts *run, bool severa
     tpi_meta *meta = &profile->meta;
     meta->ranks = meta->job_ranks = meta->threads = ranks ? ranks : 1;
     meta->from_log = true;
+    meta->lacks |= TPI_BIT(tpi_meta, steps);
     meta->print_threshold = 0; /* the small rows are folded already */
 }
 
@@ -197,11 +200,8 @@ static void fill_timers(tpi_profile *profile) {
     for (size_t i = 0; i < profile->region_count; i++)
         total_calls(&profile->regions[i].flat, ranks);
     profile->timers = TPI_NEW(&profile->pool, tpi_timer, profile->flat.count);
-    for (size_t i = 0; profile->timers && i < profile->flat.count; i++) {
-        const tpi_flat_timer *row = &profile->flat.rows[i];
-        profile->timers[profile->timer_count++] = (tpi_timer){
-            row->name, TPI_NONE, row->calls, ranks, ranks, row->inclusive, row->exclusive};
-    }
+    for (size_t i = 0; profile->timers && i < profile->flat.count; i++)
+        profile->timers[profile->timer_count++] = profile->flat.rows[i];
 }
 
 static void note_losses(const scan *s, tpi_meta *meta) {

@@ -7,14 +7,6 @@
 
 #include <stdio.h>
 
-/* The row in which AMReX adds up its smallest timers. */
-#define TPI_LOG_OTHER "Other"
-/* Labels. The last is there only if the log shows several ranks but not how many; meta.ranks is
- * then 1, so that calls stay as they were printed. */
-#define TPI_LOG_VERSION_LABEL "AMReX"
-#define TPI_LOG_THREADS_LABEL "OpenMP threads"
-#define TPI_LOG_RANKS_LABEL "ranks"
-
 /* Scans `already_read`, then the rest of `file` (if not NULL), in bounded memory, and gives the
  * last report. `name` is for messages. `out` need not be initialised; after a failure it is empty
  * and tp_last_error has the name and the cause. TP_NOT_FOUND: the text holds no report.

@@ -78,7 +78,7 @@ static bool take_bytes(words *w, double *bytes) {
 static bool take_byte_spread(words *w, bool three, tpi_spread *bytes) {
     if (!take_bytes(w, &bytes->max))
         return false;
-    bytes->min = bytes->avg = bytes->max;
+    *bytes = tpi_spread_of(bytes->max, 0);
     return !three || (take_bytes(w, &bytes->avg) && take_bytes(w, &bytes->min));
 }
 
@@ -88,6 +88,7 @@ bool tpi_log_total(const char *line, tpi_spread *seconds) {
     if (!at)
         return false;
     at++;
+    seconds->measured = true;
     for (size_t i = 0; i < TPI_COUNT(fields); i++) {
         at += strspn(at, BLANKS);
         const char *dots = strstr(at, "...");
@@ -194,6 +195,7 @@ bool tpi_log_memory_row(char *line, const tpi_log_heading *heading, tpi_usage *u
     /* AMReX leaves the column out when every block was freed. */
     if (!heading->has_frees)
         usage->frees = usage->allocs;
+    usage->live_bytes.measured = true;
     line[w.left] = '\0';
     return true;
 }

@@ -8,7 +8,7 @@
 #define BEGIN_REGION "BEGIN REGION "
 
 typedef struct tpi_log_row {
-    tpi_flat_timer timer;
+    tpi_timer timer;
     bool in_exclusive, in_inclusive;
     size_t place; /* grows down the inclusive table, in steps that leave room for every row */
 } tpi_log_row;
@@ -17,6 +17,7 @@ static void add_spread(tpi_spread *sum, tpi_spread part) {
     sum->min += part.min;
     sum->avg += part.avg;
     sum->max += part.max;
+    sum->measured = true;
 }
 
 static void forget_rows(tpi_log_report *report) {
@@ -91,6 +92,8 @@ static void keep_arena(tpi_log_report *report) {
     if (!arenas)
         return;
     profile->arenas = arenas;
+    report->arena.lacks =
+        TPI_BIT(tpi_arena_figures, failed) | TPI_BIT(tpi_arena_figures, bad_frees);
     arenas[profile->arena_count++] = report->arena;
     report->several_ranks |= report->heading.spreads;
 }
@@ -131,7 +134,7 @@ static void order_rows(tpi_log_report *report) {
 static void keep_pair(tpi_log_report *report) {
     order_rows(report);
     size_t count = paired_rows(report);
-    tpi_flat flat = {TPI_NEW(&report->profile.pool, tpi_flat_timer, count), 0};
+    tpi_flat flat = {TPI_NEW(&report->profile.pool, tpi_timer, count), 0};
     for (size_t i = 0; flat.rows && i < report->row_count; i++)
         if (report->rows[i].in_exclusive && report->rows[i].in_inclusive)
             flat.rows[flat.count++] = report->rows[i].timer;

@@ -2,7 +2,6 @@
 #include "base/compiler.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "command/amrex_log/log.h"
 #include "command/diff/parts.h"
 
 #include <string.h>

@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "command/amrex_log/log.h"
 #include "command/diff/parts.h"
 #include "core/profile/walk.h"
 
@@ -133,7 +132,7 @@ static bool is_region_timer(const char *name, const char *region) {
 static tpi_timing region_total(const tpi_region *region) {
     tpi_timing total = {.present = true};
     for (size_t i = 0; i < region->flat.count; i++) {
-        const tpi_flat_timer *row = &region->flat.rows[i];
+        const tpi_timer *row = &region->flat.rows[i];
         if (is_region_timer(row->name, region->name))
             return (tpi_timing){.present = true, .inclusive = row->inclusive.max};
         total.inclusive += row->exclusive.max;
@@ -167,7 +166,7 @@ static bool add_table(tpi_comparison *c, tpi_index *index, int side, const tpi_f
     uint64_t share = tpi_knows_ranks(c->options.runs[!side]) ? 1 : TPI_MAX(meta->ranks, 1U);
     bool other = false;
     for (size_t i = 0; i < table->count; i++) {
-        const tpi_flat_timer *row = &table->rows[i];
+        const tpi_timer *row = &table->rows[i];
         tpi_timing timing = timing_of(row->calls, meta->ranks, row->inclusive, row->exclusive);
         timing.calls /= share;
         if (meta->from_log && strcmp(row->name, TPI_LOG_OTHER) == 0)

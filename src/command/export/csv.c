@@ -92,7 +92,7 @@ typedef struct flat_rows {
 
 static void put_flat_row(void *context, size_t branch, const tpi_indent *indent) {
     const flat_rows *rows = context;
-    const tpi_flat_timer *row = &rows->region->flat.rows[branch];
+    const tpi_timer *row = &rows->region->flat.rows[branch];
     sheet *s = rows->sheet;
     (void)indent;
     put_name(s, row->name);
@@ -109,7 +109,7 @@ static void put_region(sheet *s, const tpi_region *region) {
                                  .context = &(flat_rows){s, region},
                                  .show = put_flat_row};
     for (size_t i = 0; outline.branches && i < outline.count; i++) {
-        const tpi_flat_timer *row = &region->flat.rows[i];
+        const tpi_timer *row = &region->flat.rows[i];
         double key = tpi_sort_key(s->sort, row->calls, row->inclusive.max, row->exclusive.max);
         outline.branches[i] = (tpi_branch){row->name, TPI_NONE, key, 0};
     }

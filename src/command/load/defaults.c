@@ -9,7 +9,7 @@ static void fill(uint64_t *count, uint64_t value) {
 }
 
 static void fill_flat(const tpi_flat *flat, uint64_t ranks) {
-    for (tpi_flat_timer *row = flat->rows; row && row < flat->rows + flat->count; row++)
+    for (tpi_timer *row = flat->rows; row && row < flat->rows + flat->count; row++)
         fill(&row->max_calls, row->calls / ranks + (row->calls % ranks != 0));
 }
 
@@ -25,16 +25,7 @@ static void estimate_untimed(tpi_profile *profile) {
     meta->untimed_seconds = tpi_spread_of(TPI_MAX(seconds, 0.0), meta->rank);
 }
 
-static bool flatten_only_thread(tpi_profile *profile) {
-    tpi_thread_time *times = TPI_NEW(&profile->pool, tpi_thread_time, profile->timer_count);
-    for (size_t i = 0; times && i < profile->timer_count; i++) {
-        const tpi_timer *timer = &profile->timers[i];
-        times[i] = (tpi_thread_time){timer->calls, timer->inclusive.max, timer->exclusive.max};
-    }
-    return times && tpi_profile_flatten(profile, times, profile->meta.rank);
-}
-
-bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed, bool has_flat) {
+bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_flat) {
     tpi_meta *meta = &profile->meta;
     fill(&meta->ranks, 1);
     meta->job_ranks = TPI_MAX(meta->job_ranks, meta->ranks);
@@ -61,8 +52,8 @@ bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed, bool has_
         for (size_t j = 0; j < c->operation_count; j++)
             fill(&c->operations[j].ranks, TPI_MIN(c->ranks, c->operations[j].calls));
     }
-    if (!has_untimed)
+    if (!meta->untimed_seconds.measured && !meta->from_log)
         estimate_untimed(profile);
     /* The spreads of several threads do not add up by name. */
-    return has_flat || threads > 1 || flatten_only_thread(profile);
+    return has_flat || threads > 1 || tpi_profile_flatten(profile, profile->timers, meta->rank);
 }

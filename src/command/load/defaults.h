@@ -6,6 +6,6 @@
 
 /* Fills counts that are 0 but cannot be, and `untimed_seconds` and `flat` unless the file had
  * them. False if memory ran out. */
-bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_untimed, bool has_flat);
+bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_flat);
 
 #endif

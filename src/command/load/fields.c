@@ -141,7 +141,7 @@ static bool load_spread(tpi_loader *loader, const json_t *object, const tpi_wher
                        &(tpi_where){where, keys[i], TPI_NONE}, flags, figures[i]))
             return false;
     const json_t *rank = json_object_size(object) > 3 ? json_object_get(object, "max_rank") : NULL;
-    spread->max_rank = loader->profile->meta.rank;
+    spread->measured = true;
     return !rank || json_is_null(rank) ||
            load_int(loader, rank, &(tpi_where){where, "max_rank", TPI_NONE}, &spread->max_rank);
 }
@@ -157,8 +157,7 @@ static bool load_list(tpi_loader *loader, const json_t *list, const tpi_where *w
                              &(tpi_where){where->outer, where->key, i}, field->items,
                              items + i * bytes))
             return false;
-    memcpy(owner + field->offset, &items, sizeof items);
-    *(size_t *)(owner + field->count_offset) = count;
+    tpi_list_set(field, owner, items, items ? count : 0);
     return items;
 }
 
@@ -187,6 +186,8 @@ static bool load_value(tpi_loader *loader, const json_t *value, const tpi_where 
         return load_path(loader, value, where, at);
     case TPI_FIELD_LIST:
         return load_list(loader, value, where, field, owner);
+    case TPI_FIELD_GROUP:
+        return tpi_load_record(loader, value, where, field->items, at);
     }
     return false;
 }
@@ -196,8 +197,9 @@ bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *
     if (!json_is_object(object))
         return tpi_load_refuse(loader, where, "is not an object");
     for (const tpi_field *f = record->fields; f < record->fields + record->field_count; f++) {
-        const json_t *value = json_object_get(object, f->key);
+        const json_t *value = f->key ? json_object_get(object, f->key) : object;
         const tpi_where inside = {where, f->key, TPI_NONE};
+        bool is_given = value && !json_is_null(value);
         void *at = (char *)owner + f->offset;
         if (f->type == TPI_FIELD_STRING && !*(const char **)at)
             *(const char **)at = "";
@@ -205,10 +207,14 @@ bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *
             *(int *)at = -1;
         if (f->type == TPI_FIELD_SPREAD)
             ((tpi_spread *)at)->max_rank = loader->profile->meta.rank;
-        if (!value || json_is_null(value)) {
+        if (record->lacks_offset && (f->type == TPI_FIELD_COUNT || f->type == TPI_FIELD_REAL)) {
+            uint64_t *lacks = (uint64_t *)((char *)owner + record->lacks_offset);
+            *lacks = (*lacks & ~TPI_BIT_AT(f->offset)) | (is_given ? 0 : TPI_BIT_AT(f->offset));
+        }
+        if (!is_given) {
             if (f->flags & TPI_REQUIRED)
                 return tpi_load_refuse(loader, &inside, "is missing");
-        } else if (!load_value(loader, value, &inside, f, owner)) {
+        } else if (!load_value(loader, value, f->key ? &inside : where, f, owner)) {
             if (!(f->flags & TPI_LOOSE) || loader->status != TP_BAD_VALUE)
                 return false;
             loader->status = TP_OK;

@@ -32,8 +32,8 @@ void *tpi_load_array(tpi_loader *loader, size_t count, size_t bytes);
 /* A string, or a number as it would be written. */
 bool tpi_load_string(tpi_loader *loader, const json_t *value, const tpi_where *where,
                      const char **out);
-/* A field that `object` lacks keeps its value, except that a string is never left NULL and that a
- * sparse int becomes -1. */
+/* A field that `object` lacks keeps its value, and a figure is marked as not measured. A string is
+ * never left NULL, and a sparse int becomes -1. */
 bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *where,
                      const tpi_record *record, void *owner);
 /* A new last row of `timers`, which may move. */

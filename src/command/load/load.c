@@ -156,8 +156,7 @@ static void load_parts(tpi_loader *loader, const json_t *root) {
         load_timers(loader, json_object_get(root, "timers"), (tpi_where){NULL, "timers", TPI_NONE},
                     TPI_NONE, 1) &&
         tpi_load_record(loader, root, NULL, &tpi_lists_record, profile) &&
-        !tpi_profile_fill_defaults(profile, json_object_get(meta, "untimed_seconds"),
-                                   json_is_array(json_object_get(root, "flat"))))
+        !tpi_profile_fill_defaults(profile, json_is_array(json_object_get(root, "flat"))))
         loader->status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", loader->name);
 }
 

@@ -15,7 +15,7 @@ typedef struct note {
 
 typedef struct flattener {
     tpi_profile *profile;
-    const tpi_thread_time *times;
+    const tpi_timer *times;
     const tpi_visit *visits;
     note *notes;
     size_t table; /* counts from 1 */
@@ -66,15 +66,18 @@ static void add_visits(const flattener *f, tpi_flat *flat, size_t begin, size_t 
         }
         if (!flat->rows)
             continue;
-        const tpi_thread_time *time = &f->times[f->visits[at].timer];
+        const tpi_timer *time = &f->times[f->visits[at].timer];
         size_t enclosing = f->notes[at].enclosing;
         bool outermost = enclosing == TPI_NONE || enclosing < begin;
-        tpi_flat_timer *row = &flat->rows[name->row];
+        tpi_timer *row = &flat->rows[name->row];
         row->name = name_at(f, at);
         row->max_calls = row->calls += time->calls;
-        row->exclusive = tpi_spread_of(row->exclusive.max + time->exclusive, f->rank);
-        if (outermost)
-            row->inclusive = tpi_spread_of(row->inclusive.max + time->inclusive, f->rank);
+        for (int m = 0; m < TPI_METRIC_COUNT; m++) {
+            const tpi_spread *part = &time->metrics[m];
+            if (part->measured && (outermost || !tpi_metrics[m].nests))
+                row->metrics[m] =
+                    tpi_spread_of(TPI_METRIC_JOIN(m, row->metrics[m].max, part->max), f->rank);
+        }
     }
 }
 
@@ -90,7 +93,7 @@ static bool make_table(flattener *f, tpi_flat *out, size_t region) {
     tpi_flat flat = {0};
     f->table++;
     add_region(f, &flat, region);
-    if (!(flat.rows = TPI_NEW(&f->profile->pool, tpi_flat_timer, flat.count)))
+    if (!(flat.rows = TPI_NEW(&f->profile->pool, tpi_timer, flat.count)))
         return false;
     add_region(f, &flat, region);
     *out = flat;
@@ -115,7 +118,7 @@ static bool make_regions(flattener *f) {
     return true;
 }
 
-bool tpi_profile_flatten(tpi_profile *profile, const tpi_thread_time *main_thread, int rank) {
+bool tpi_profile_flatten(tpi_profile *profile, const tpi_timer *main_thread, int rank) {
     tpi_pool scratch = {0};
     flattener f = {.profile = profile,
                    .times = main_thread,

@@ -1,73 +1,262 @@
-/* Merges timers and arenas. */
+/* Most fields merge as the schema says. The rules that need more than one field are here. */
 #include "core/profile/merge.h"
 
 #include "base/compiler.h"
 #include "base/sort.h"
-#include "core/profile/merge_rows.h"
+#include "core/profile/schema.h"
 
-/* Fills merger->timers. Gives how many rows the merged tree has, or TPI_NONE. */
-static size_t place_timers(tpi_merger *m, const tpi_profile *into, const tpi_profile *other) {
+#include <string.h>
+
+typedef struct merger {
+    tpi_pool *pool; /* of the profile that grows */
+    tpi_pool scratch;
+    uint64_t ranks[2];
+    size_t *timers; /* the merged row of each of the other profile's timers */
+    bool failed;
+} merger;
+
+/* Two rows that become one. */
+typedef struct row_pair {
+    char *into;
+    const char *other;   /* NULL if that profile has no such row */
+    bool fresh;          /* ours has none: `into` is all zeros */
+    uint64_t weights[2]; /* how many threads or ranks their spreads are over */
+} row_pair;
+
+static const char *copy_string(merger *m, const char *string) {
+    const char *copy = *string ? tpi_pool_string(m->pool, string) : "";
+    m->failed |= !copy;
+    return copy ? copy : "";
+}
+
+/* With room for `count` items, of which `used` are copied. */
+static void *copy_array(merger *m, const void *items, size_t used, size_t count, size_t bytes) {
+    void *copy = tpi_pool_array(m->pool, count, bytes);
+    m->failed |= !copy;
+    if (copy && used)
+        memcpy(copy, items, used * bytes);
+    return copy;
+}
+
+static size_t merged_timer(const merger *m, size_t other_timer) {
+    return other_timer == TPI_NONE ? TPI_NONE : m->timers[other_timer];
+}
+
+/* A side that has the row, but did not measure this, is ignored. */
+static void merge_spread(tpi_spread *into, const tpi_spread *other, const row_pair *pair) {
+    static const tpi_spread zero = {.measured = true};
+    if (pair->fresh && other && other->measured)
+        *into = zero;
+    if (other ? !other->measured : !into->measured)
+        return;
+    other = other ? other : &zero;
+    if (!into->measured || !pair->weights[0])
+        *into = *other;
+    if (!pair->weights[1])
+        return;
+    /* In this form, the mean of equal values is exact. */
+    double ours = (double)pair->weights[0], theirs = (double)pair->weights[1];
+    into->avg += (other->avg - into->avg) * (theirs / (ours + theirs));
+    into->min = TPI_MIN(into->min, other->min);
+    /* As unsigned, an unknown rank (-1) loses a tie. */
+    if (other->max > into->max ||
+        (other->max == into->max && (unsigned)other->max_rank < (unsigned)into->max_rank)) {
+        into->max = other->max;
+        into->max_rank = other->max_rank;
+    }
+}
+
+static uint64_t merge_count(uint64_t ours, uint64_t theirs, unsigned flags) {
+    return flags & TPI_SUM               ? ours + theirs
+           : flags & TPI_MOST            ? TPI_MAX(ours, theirs)
+           : flags & TPI_LEAST && theirs ? (ours ? TPI_MIN(ours, theirs) : theirs)
+           : ours                        ? ours
+                                         : theirs;
+}
+
+static void merge_row(merger *m, const tpi_record *record, row_pair pair);
+
+static void copy_list(merger *m, const tpi_field *field, const row_pair *pair) {
+    size_t count = tpi_list_count(field, pair->other), bytes = field->items->bytes;
+    char *items = copy_array(m, NULL, 0, count, bytes);
+    for (size_t at = 0; items && at < count * bytes; at += bytes)
+        merge_row(m, field->items,
+                  (row_pair){items + at, tpi_list_items(field, pair->other) + at, .fresh = true});
+    tpi_list_set(field, pair->into, items, items ? count : 0);
+}
+
+static void merge_value(merger *m, const tpi_field *field, const row_pair *pair, bool replace) {
+    void *at = pair->into + field->offset;
+    const void *other = pair->other + field->offset;
+    if (field->type == TPI_FIELD_COUNT)
+        *(uint64_t *)at = merge_count(*(uint64_t *)at, *(const uint64_t *)other, field->flags);
+    else if (field->type == TPI_FIELD_STRING && (replace || !**(const char **)at))
+        *(const char **)at = copy_string(m, *(const char *const *)other);
+    else if (field->type == TPI_FIELD_BOOL &&
+             (replace || field->flags & (*(bool *)at ? TPI_LEAST : TPI_MOST)))
+        *(bool *)at = *(const bool *)other;
+    else if (field->type == TPI_FIELD_REAL &&
+             (replace || (field->flags & TPI_MOST && *(const double *)other > *(double *)at)))
+        *(double *)at = *(const double *)other;
+    else if (field->type == TPI_FIELD_INT && replace)
+        *(int *)at = *(const int *)other;
+    else if (field->type == TPI_FIELD_PATH && replace)
+        *(size_t *)at = merged_timer(m, *(const size_t *)other);
+    else if (field->type == TPI_FIELD_LIST && replace)
+        copy_list(m, field, pair);
+}
+
+/* What tells a list's rows apart: a name that is their first member, a path, or both. */
+typedef struct row_key {
+    size_t timer;
+    const char *name;
+} row_key;
+
+/* `m` is given for a row of the other profile. */
+static row_key key_of(const tpi_record *record, const char *row, const merger *m) {
+    const tpi_field *first = record->fields;
+    row_key key = {TPI_NONE, ""};
+    if (first->type == TPI_FIELD_PATH)
+        key.timer = *(const size_t *)(row + first->offset);
+    if (first->type != TPI_FIELD_PATH || first->offset)
+        key.name = *(const char *const *)row;
+    return (row_key){m ? merged_timer(m, key.timer) : key.timer, key.name};
+}
+
+/* Gives each of the other list's rows its place in the merged one, and `partners` the reverse.
+ * Gives how many rows the merged list has, or TPI_NONE. */
+static size_t pair_rows(const merger *m, const tpi_field *field, const row_pair *pair,
+                        size_t *places, const char **partners) {
+    const tpi_record *record = field->items;
+    const char *rows = tpi_list_items(field, pair->into);
+    size_t known = tpi_list_count(field, pair->into), total = known, place = 0;
+    size_t count = pair->other ? tpi_list_count(field, pair->other) : 0;
     tpi_index index = {0};
-    size_t place = 0, total = into->timer_count;
-    for (size_t i = 0; i < into->timer_count && place != TPI_NONE; i++)
-        place = tpi_index_add(&index, into->timers[i].parent, into->timers[i].name, i);
-    for (size_t i = 0; i < other->timer_count && place != TPI_NONE; i++) {
-        const tpi_timer *timer = &other->timers[i];
-        place = tpi_index_add(&index, tpi_merged_timer(m, timer->parent), timer->name, total);
-        m->timers[i] = place;
-        total += place == total;
+    for (size_t i = 0; i < count && place != TPI_NONE; i++) {
+        const char *other = tpi_list_items(field, pair->other) + i * record->bytes;
+        row_key key = key_of(record, other, m);
+        /* Ranks mostly have the same rows in the same order, which needs no index. */
+        row_key ours = i < known ? key_of(record, rows + i * record->bytes, NULL) : key;
+        bool in_step = !index.count && i < known && ours.timer == key.timer &&
+                       strcmp(ours.name, key.name) == 0;
+        for (size_t j = in_step || index.count ? known : 0; j < known && place != TPI_NONE; j++) {
+            ours = key_of(record, rows + j * record->bytes, NULL);
+            place = tpi_index_add(&index, ours.timer, ours.name, j);
+        }
+        if (place != TPI_NONE)
+            place = in_step ? i : tpi_index_add(&index, key.timer, key.name, total);
+        if (place != TPI_NONE)
+            partners[places[i] = place == total || partners[place] ? total++ : place] = other;
     }
     tpi_index_release(&index);
     return place == TPI_NONE ? TPI_NONE : total;
 }
 
-static bool merge_timers(tpi_merger *m, tpi_profile *into, const tpi_profile *other) {
-    m->timers = TPI_NEW(&m->scratch, size_t, other->timer_count);
-    size_t total = m->timers ? place_timers(m, into, other) : TPI_NONE;
-    tpi_timer *rows = into->timers;
+static void merge_list(merger *m, const tpi_field *field, const row_pair *pair) {
+    size_t known = tpi_list_count(field, pair->into), bytes = field->items->bytes;
+    size_t count = pair->other ? tpi_list_count(field, pair->other) : 0;
+    size_t *places = TPI_NEW(&m->scratch, size_t, count);
+    const char **partners = TPI_NEW(&m->scratch, const char *, known + count);
+    m->timers = m->timers ? m->timers : places; /* the first list is the timers */
+    size_t total =
+        places && partners && !m->failed ? pair_rows(m, field, pair, places, partners) : TPI_NONE;
+    char *rows = tpi_list_items(field, pair->into);
     if (total == TPI_NONE ||
-        (total > into->timer_count &&
-         !(rows = tpi_merge_array(m, rows, into->timer_count, total, sizeof *rows))))
-        return false;
-    for (size_t i = 0; i < other->timer_count; i++) {
-        const tpi_timer *from = &other->timers[i];
-        tpi_timer *row = &rows[m->timers[i]];
-        if (!row->name) {
-            row->name = tpi_merge_string(m, from->name);
-            row->parent = tpi_merged_timer(m, from->parent);
-        }
-        tpi_merge_spread(&row->inclusive, row->threads, &from->inclusive, from->threads);
-        tpi_merge_spread(&row->exclusive, row->threads, &from->exclusive, from->threads);
-        row->calls += from->calls;
-        row->threads += from->threads;
-        row->ranks += from->ranks;
+        (total > known && !(rows = copy_array(m, rows, known, total, bytes)))) {
+        m->failed = true;
+        return;
     }
-    into->timers = rows;
-    into->timer_count = total;
-    return true;
+    for (size_t i = 0; i < total; i++)
+        merge_row(
+            m, field->items,
+            (row_pair){rows + i * bytes, partners[i], i >= known, {m->ranks[0], m->ranks[1]}});
+    tpi_list_set(field, pair->into, rows, total);
 }
 
-static int by_timer_and_thread(const void *left, const void *right, const void *unused) {
-    const tpi_open_timer *a = left, *b = right;
-    (void)unused;
-    if (a->timer != b->timer)
-        return a->timer < b->timer ? -1 : 1;
-    if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
-    return (a->thread > b->thread) - (a->thread < b->thread);
+/* A communicator keeps the name that was set last, and one rank's view of it: that of a rank with
+ * an operation in progress, or else the lowest. */
+static void choose_view(merger *m, const row_pair *pair) {
+    const tpi_communicator *ours = (void *)pair->into, *theirs = (const void *)pair->other;
+    const tpi_record *record = &tpi_communicator_record;
+    bool busy = tpi_communicator_is_busy(theirs), renamed = theirs->renames > ours->renames;
+    bool better = busy != tpi_communicator_is_busy(ours) ? busy : theirs->job_rank < ours->job_rank;
+    for (const tpi_field *f = record->fields; f < record->fields + record->field_count; f++)
+        if (f->flags & TPI_CUSTOM &&
+            (f->offset == offsetof(tpi_communicator, name) ? renamed : better))
+            merge_value(m, f, pair, true);
+}
+
+static void merge_row(merger *m, const tpi_record *record, row_pair pair) {
+    if (record->weight_offset && !pair.other)
+        return;
+    if (record->weight_offset) {
+        pair.weights[0] = *(const uint64_t *)(pair.into + record->weight_offset);
+        pair.weights[1] = *(const uint64_t *)(pair.other + record->weight_offset);
+    }
+    if (record == &tpi_communicator_record && pair.other && !pair.fresh)
+        choose_view(m, &pair);
+    if (record->lacks_offset && pair.other) {
+        uint64_t *lacks = (uint64_t *)(pair.into + record->lacks_offset);
+        *lacks =
+            *(const uint64_t *)(pair.other + record->lacks_offset) & (pair.fresh ? ~0ULL : *lacks);
+    }
+    for (const tpi_field *f = record->fields; f < record->fields + record->field_count; f++) {
+        const char *other = pair.other ? pair.other + f->offset : NULL;
+        if (f->type == TPI_FIELD_SPREAD)
+            merge_spread((void *)(pair.into + f->offset), (const void *)other, &pair);
+        else if (f->type == TPI_FIELD_GROUP)
+            merge_row(
+                m, f->items,
+                (row_pair){
+                    pair.into + f->offset, other, pair.fresh, {pair.weights[0], pair.weights[1]}});
+        else if (f->flags & TPI_PAIRED)
+            merge_list(m, f, &pair);
+        else if (other && (pair.fresh || !(f->flags & TPI_CUSTOM)))
+            merge_value(m, f, &pair, pair.fresh);
+    }
+}
+
+/* When one rank crashes the launcher ends the others, so anything not listed outranks these. */
+static size_t gravity(const char *ending) {
+    static const char *const mild[] = {"",           "finalize", "exit",  "flush",
+                                       "checkpoint", "SIGTERM",  "SIGINT"};
+    size_t i = 0;
+    while (i < TPI_COUNT(mild) && strcmp(ending, mild[i]) != 0)
+        i++;
+    return i;
+}
+
+static void merge_ending(merger *m, tpi_meta *meta, const tpi_meta *other) {
+    uint64_t count = meta->ended_ranks ? meta->ended_ranks : meta->ranks;
+    uint64_t other_count = other->ended_ranks ? other->ended_ranks : other->ranks;
+    int rank = meta->rank >= 0 ? meta->rank : meta->ended_rank;
+    int other_rank = other->rank >= 0 ? other->rank : other->ended_rank;
+    size_t ours = gravity(meta->ended_by), theirs = gravity(other->ended_by);
+    int order = strcmp(meta->ended_by, other->ended_by);
+    if (order == 0) {
+        count += other_count;
+        rank = (unsigned)other_rank < (unsigned)rank ? other_rank : rank;
+    } else if (theirs > ours || (theirs == ours && order > 0)) {
+        meta->ended_by = copy_string(m, other->ended_by);
+        count = other_count;
+        rank = other_rank;
+    }
+    meta->ended_ranks = count;
+    meta->ended_rank = rank;
+    meta->rank = -1;
 }
 
 /* The bound is per timer, so that the one rank that hangs elsewhere is never the one left out. */
-static void merge_open(tpi_merger *m, tpi_profile *into, const tpi_profile *other) {
+static void merge_open(merger *m, tpi_profile *into, const tpi_profile *other) {
     size_t total = into->open_count + other->open_count, kept = 0;
-    tpi_open_timer *open = tpi_merge_array(m, into->open, into->open_count, total, sizeof *open);
-    if (!open)
+    tpi_open_timer *open = copy_array(m, into->open, into->open_count, total, sizeof *open);
+    if (m->failed)
         return;
     for (size_t i = 0; i < other->open_count; i++) {
         open[into->open_count + i] = other->open[i];
-        open[into->open_count + i].timer = tpi_merged_timer(m, other->open[i].timer);
+        open[into->open_count + i].timer = merged_timer(m, other->open[i].timer);
     }
-    tpi_sort(open, total, sizeof *open, by_timer_and_thread, NULL);
+    tpi_sort(open, total, sizeof *open, tpi_open_timer_order, NULL);
     for (size_t i = 0; i < total; i++) {
         if (kept >= TPI_OPEN_PER_TIMER && open[kept - TPI_OPEN_PER_TIMER].timer == open[i].timer)
             open[kept - 1].others += open[i].others + 1;
@@ -78,90 +267,13 @@ static void merge_open(tpi_merger *m, tpi_profile *into, const tpi_profile *othe
     into->open_count = kept;
 }
 
-static void over_all_ranks(const tpi_merger *m, tpi_spread *into, const tpi_spread *other) {
-    tpi_merge_spread(into, m->ranks, other, m->other_ranks);
-}
-
-static void combine_flat_timer(tpi_merger *m, void *into, const void *from, bool fresh) {
-    tpi_flat_timer *row = into;
-    const tpi_flat_timer *other = from;
-    (void)fresh;
-    row->calls += other->calls;
-    row->max_calls = TPI_MAX(row->max_calls, other->max_calls);
-    over_all_ranks(m, &row->inclusive, &other->inclusive);
-    over_all_ranks(m, &row->exclusive, &other->exclusive);
-}
-
-static void merge_flat(tpi_merger *m, tpi_flat *into, const tpi_flat *other) {
-    static const tpi_flat_timer absent;
-    static const tpi_row_kind kind = {sizeof absent, combine_flat_timer, &absent, false};
-    into->rows = tpi_merge_rows(m, &kind, into->rows, &into->count, other->rows, other->count);
-}
-
-static void combine_region(tpi_merger *m, void *into, const void *from, bool fresh) {
-    (void)fresh;
-    merge_flat(m, &((tpi_region *)into)->flat, &((const tpi_region *)from)->flat);
-}
-
-static void merge_usage(const tpi_merger *m, tpi_usage *into, const tpi_usage *other) {
-    into->allocs += other->allocs;
-    into->frees += other->frees;
-    over_all_ranks(m, &into->live_bytes, &other->live_bytes);
-    over_all_ranks(m, &into->peak_bytes, &other->peak_bytes);
-    over_all_ranks(m, &into->avg_bytes, &other->avg_bytes);
-}
-
-static void combine_site(tpi_merger *m, void *into, const void *from, bool fresh) {
-    tpi_site *site = into;
-    const tpi_site *other = from;
-    (void)fresh;
-    merge_usage(m, &site->usage, &other->usage);
-    over_all_ranks(m, &site->at_peak_bytes, &other->at_peak_bytes);
-}
-
-static void combine_named_usage(tpi_merger *m, void *into, const void *from, bool fresh) {
-    (void)fresh;
-    merge_usage(m, &((tpi_named_usage *)into)->usage, &((const tpi_named_usage *)from)->usage);
-}
-
-static void combine_arena(tpi_merger *m, void *into, const void *from, bool fresh) {
-    static const tpi_site no_site;
-    static const tpi_named_usage no_name;
-    static const tpi_row_kind sites = {sizeof no_site, combine_site, &no_site, true};
-    static const tpi_row_kind names = {sizeof no_name, combine_named_usage, &no_name, false};
-    tpi_arena_figures *arena = into;
-    const tpi_arena_figures *other = from;
-    (void)fresh;
-    merge_usage(m, &arena->usage, &other->usage);
-    over_all_ranks(m, &arena->resident_bytes, &other->resident_bytes);
-    arena->failed += other->failed;
-    arena->bad_frees += other->bad_frees;
-    arena->limit = TPI_MAX(arena->limit, other->limit);
-    arena->external |= other->external;
-    arena->sites = tpi_merge_rows(m, &sites, arena->sites, &arena->site_count, other->sites,
-                                  other->site_count);
-    arena->flat =
-        tpi_merge_rows(m, &names, arena->flat, &arena->flat_count, other->flat, other->flat_count);
-}
-
 bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
-    static const tpi_region no_region;
-    static const tpi_arena_figures no_arena;
-    static const tpi_row_kind regions = {sizeof no_region, combine_region, &no_region, false};
-    static const tpi_row_kind arenas = {sizeof no_arena, combine_arena, &no_arena, false};
-    tpi_merger m = {
-        .pool = &into->pool, .ranks = into->meta.ranks, .other_ranks = other->meta.ranks};
-    bool placed = merge_timers(&m, into, other);
-    if (placed) {
-        merge_open(&m, into, other);
-        merge_flat(&m, &into->flat, &other->flat);
-        into->regions = tpi_merge_rows(&m, &regions, into->regions, &into->region_count,
-                                       other->regions, other->region_count);
-        into->arenas = tpi_merge_rows(&m, &arenas, into->arenas, &into->arena_count, other->arenas,
-                                      other->arena_count);
-        tpi_merge_communicators(&m, into, other);
-        tpi_merge_run(&m, into, other);
-    }
+    merger m = {.pool = &into->pool, .ranks = {into->meta.ranks, other->meta.ranks}};
+    merge_ending(&m, &into->meta, &other->meta);
+    merge_row(&m, &tpi_profile_record,
+              (row_pair){(char *)into, (const char *)other, false, {m.ranks[0], m.ranks[1]}});
+    merge_open(&m, into, other);
+    into->meta.job_ranks = TPI_MAX(into->meta.job_ranks, into->meta.ranks);
     tpi_pool_release(&m.scratch);
-    return placed && !m.failed;
+    return !m.failed;
 }

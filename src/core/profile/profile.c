@@ -1,22 +1,35 @@
 #include "core/profile/profile.h"
 
 void tpi_profile_init(tpi_profile *profile) {
-    *profile = (tpi_profile){.meta = {.ranks = 1,
-                                      .job_ranks = 1,
-                                      .rank = -1,
-                                      .ended_rank = -1,
-                                      .print_threshold = 1,
-                                      .ended_by = "",
-                                      .run_id = "",
-                                      .command = "",
-                                      .job_id = "",
-                                      .clock = "",
-                                      .library_version = ""}};
+    *profile =
+        (tpi_profile){.meta = {.ranks = 1,
+                               .job_ranks = 1,
+                               .rank = -1,
+                               .ended_rank = -1,
+                               .print_threshold = 1,
+                               .ended_by = "",
+                               .run_id = "",
+                               .command = "",
+                               .job_id = "",
+                               .clock = "",
+                               .library_version = "",
+                               .lacks = TPI_BIT(tpi_meta, cpus) | TPI_BIT(tpi_meta, timer_cost) |
+                                        TPI_BIT(tpi_meta, start_time)}};
 }
 
 void tpi_profile_release(tpi_profile *profile) {
     tpi_pool_release(&profile->pool);
     tpi_profile_init(profile);
+}
+
+int tpi_open_timer_order(const void *left, const void *right, const void *unused) {
+    const tpi_open_timer *a = left, *b = right;
+    (void)unused;
+    if (a->timer != b->timer)
+        return a->timer < b->timer ? -1 : 1;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (a->thread > b->thread) - (a->thread < b->thread);
 }
 
 bool tpi_communicator_is_busy(const tpi_communicator *communicator) {

@@ -5,6 +5,7 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "core/profile/metric.h"
 
 #include <stdint.h>
 
@@ -12,17 +13,34 @@
 /* The name in `flat` for blocks allocated outside every timer, as AMReX calls it. */
 #define TPI_UNPROFILED "Unprofiled"
 
+/* The row in which a log adds up its smallest timers. */
+#define TPI_LOG_OTHER "Other"
+/* A log's labels. The last is there only if the log shows several ranks but not how many;
+ * meta.ranks is then 1, so that calls stay as they were printed. */
+#define TPI_LOG_VERSION_LABEL "AMReX"
+#define TPI_LOG_THREADS_LABEL "OpenMP threads"
+#define TPI_LOG_RANKS_LABEL "ranks"
+
+/* No figure is larger, so that sums and products of figures never overflow. */
+#define TPI_LARGEST_FIGURE 1e30
 /* The deepest path in a profile. Python's json module fails near 500 levels of timers. */
 enum { TPI_MAX_DEPTH = 256 };
 
 typedef struct tpi_spread {
     double min, avg, max;
-    int max_rank; /* the lowest rank that has `max` */
+    int max_rank;  /* the lowest rank that has `max` */
+    bool measured; /* all zeros is a figure that nobody measured */
 } tpi_spread;
 
 static inline tpi_spread tpi_spread_of(double value, int rank) {
-    return (tpi_spread){value, value, value, rank};
+    return (tpi_spread){value, value, value, rank, true};
 }
+
+/* A single number that nobody measured is 0, and has its bit set in the `lacks` of its struct. */
+#define TPI_BIT_AT(offset) (1ULL << (offset) / 8)
+#define TPI_BIT(type, member) TPI_BIT_AT(offsetof(type, member))
+#define TPI_LACKS(row, member)                                                                     \
+    (!(row)->member && (row)->lacks & TPI_BIT(__typeof__(*(row)), member))
 
 /* One path. Its spreads are over the threads, of all ranks, that entered it. A row that no thread
  * entered (zero calls and threads) only holds the way to a child or a site. */
@@ -30,19 +48,19 @@ typedef struct tpi_timer {
     const char *name;
     size_t parent; /* an earlier row, or TPI_NONE at the top */
     uint64_t calls, threads, ranks;
-    tpi_spread inclusive, exclusive;
+    union {
+        struct {
+            tpi_spread inclusive, exclusive;
+        };
+        tpi_spread metrics[TPI_METRIC_COUNT];
+    };
+    uint64_t max_calls; /* on any one rank; only in a flat table */
 } tpi_timer;
 
-/* One name on the main threads. Spreads are over all ranks; one that lacks the name counts as 0. */
-typedef struct tpi_flat_timer {
-    const char *name;
-    uint64_t calls;     /* over all ranks */
-    uint64_t max_calls; /* on any one rank */
-    tpi_spread inclusive, exclusive;
-} tpi_flat_timer;
-
+/* The main threads' timers by name. Spreads are over all ranks, and one that lacks the name counts
+ * as 0. The rows' `parent`, `threads` and `ranks` are not used. */
 typedef struct tpi_flat {
-    tpi_flat_timer *rows;
+    tpi_timer *rows;
     size_t count;
 } tpi_flat;
 
@@ -55,6 +73,7 @@ typedef struct tpi_region {
 typedef struct tpi_usage {
     uint64_t allocs, frees;
     tpi_spread live_bytes, peak_bytes, avg_bytes;
+    uint64_t lacks;
 } tpi_usage;
 
 typedef struct tpi_site {
@@ -79,13 +98,14 @@ typedef struct tpi_arena_figures {
     size_t site_count;
     tpi_named_usage *flat;
     size_t flat_count;
+    uint64_t lacks;
 } tpi_arena_figures;
 
 typedef struct tpi_operation {
     const char *name; /* "MPI_Allreduce" */
     uint64_t calls, bytes;
     tpi_spread seconds; /* over the `ranks` that called it */
-    uint64_t ranks;
+    uint64_t ranks, lacks;
 } tpi_operation;
 
 typedef struct tpi_recent_operation {
@@ -94,6 +114,7 @@ typedef struct tpi_recent_operation {
     uint64_t bytes;
     int peer; /* the other side, or the root; -1 if there is none */
     bool in_progress;
+    uint64_t lacks;
 } tpi_recent_operation;
 
 typedef struct tpi_communicator {
@@ -114,6 +135,7 @@ typedef struct tpi_communicator {
     int job_rank, rank;           /* that rank, in the job and in this communicator */
     tpi_recent_operation *recent; /* oldest first */
     size_t recent_count;
+    uint64_t lacks;
 } tpi_communicator;
 
 typedef struct tpi_param {
@@ -142,6 +164,7 @@ typedef struct tpi_host {
     uint64_t ranks;
     uint64_t resident_bytes, peak_resident_bytes;
     uint64_t limit_bytes; /* the cgroup's; 0 if there is none or it cannot be read */
+    uint64_t lacks;
 } tpi_host;
 
 typedef struct tpi_meta {
@@ -168,6 +191,7 @@ typedef struct tpi_meta {
     /* Set by a merge: how many ranks `ended_by` is true of (0 is all), and the lowest of them. */
     uint64_t ended_ranks;
     int ended_rank;
+    uint64_t lacks;
 } tpi_meta;
 
 typedef struct tpi_profile {
@@ -195,6 +219,9 @@ typedef struct tpi_profile {
 /* An empty profile of one rank. Both are safe in a signal handler. */
 void tpi_profile_init(tpi_profile *profile);
 void tpi_profile_release(tpi_profile *profile);
+
+/* For tpi_sort: by timer, rank and thread. */
+int tpi_open_timer_order(const void *left, const void *right, const void *unused);
 
 /* Whether one of its recent operations is in progress. */
 bool tpi_communicator_is_busy(const tpi_communicator *communicator);

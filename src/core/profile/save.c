@@ -61,20 +61,15 @@ static void put_path(const writer *w, size_t timer) {
     put_strings(w, names, w->profile ? tpi_profile_path(w->profile, timer, names) : 0);
 }
 
-static void put_fields(const writer *w, const tpi_record *record, const void *owner, size_t level,
-                       bool line_each);
+static void put_object(const writer *w, const tpi_record *record, const void *owner, size_t level);
 
 static void put_list(const writer *w, const tpi_field *field, const char *owner, size_t level) {
-    const char *items = NULL;
-    memcpy(&items, owner + field->offset, sizeof items);
-    size_t count = *(const size_t *)(owner + field->count_offset);
     tpi_put(w->out, "[");
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < tpi_list_count(field, owner); i++) {
         tpi_put(w->out, i ? "," : "");
         new_line(w, level + 1);
-        tpi_put(w->out, "{");
-        put_fields(w, field->items, items + i * field->items->bytes, level + 1, false);
-        tpi_put(w->out, "}");
+        put_object(w, field->items, tpi_list_items(field, owner) + i * field->items->bytes,
+                   level + 1);
     }
     tpi_put(w->out, "]");
 }
@@ -107,34 +102,54 @@ static void put_value(const writer *w, const tpi_field *field, const char *owner
     case TPI_FIELD_LIST:
         put_list(w, field, owner, level);
         break;
+    case TPI_FIELD_GROUP:
+        put_object(w, field->items, at, level);
+        break;
     }
 }
 
-static bool is_left_out(const tpi_field *field, const char *owner) {
+static bool is_left_out(const tpi_record *record, const tpi_field *field, const char *owner) {
     const void *at = owner + field->offset;
-    if (!(field->flags & TPI_SPARSE))
+    if (field->type == TPI_FIELD_GROUP) {
+        size_t i = 0;
+        while (i < field->items->field_count &&
+               is_left_out(field->items, &field->items->fields[i], at))
+            i++;
+        return i == field->items->field_count;
+    }
+    if (field->type == TPI_FIELD_SPREAD)
+        return !(field->flags & TPI_REQUIRED) && !((const tpi_spread *)at)->measured;
+    uint64_t lacks = record->lacks_offset ? *(const uint64_t *)(owner + record->lacks_offset) : 0;
+    if (!(field->flags & TPI_SPARSE) && !(lacks && lacks & TPI_BIT_AT(field->offset)))
         return false;
-    if (field->type == TPI_FIELD_INT)
-        return *(const int *)at == -1;
-    return field->type == TPI_FIELD_BOOL ? !*(const bool *)at : !*(const uint64_t *)at;
+    return field->type == TPI_FIELD_INT    ? *(const int *)at == -1
+           : field->type == TPI_FIELD_BOOL ? !*(const bool *)at
+           : field->type == TPI_FIELD_REAL ? *(const double *)at == 0
+                                           : !*(const uint64_t *)at;
 }
 
+/* Each but an object's first follows a comma. */
 static void put_fields(const writer *w, const tpi_record *record, const void *owner, size_t level,
                        bool line_each) {
-    const char *comma = "";
-    for (size_t i = 0; i < record->field_count; i++) {
-        const tpi_field *field = &record->fields[i];
-        if (is_left_out(field, owner))
+    for (const tpi_field *f = record->fields; f < record->fields + record->field_count; f++) {
+        if (!f->key)
+            put_fields(w, f->items, (const char *)owner + f->offset, level, line_each);
+        if (!f->key || is_left_out(record, f, owner) || w->out->failed)
             continue;
-        tpi_put(w->out, comma);
+        tpi_put(w->out, w->out->data[w->out->length - 1] == '{' ? "" : ",");
         if (line_each)
             new_line(w, level);
         tpi_put(w->out, "\"");
-        tpi_put(w->out, field->key);
+        tpi_put(w->out, f->key);
         tpi_put(w->out, "\":");
-        put_value(w, field, owner, level);
-        comma = ",";
+        put_value(w, f, owner, level);
     }
+}
+
+static void put_object(const writer *w, const tpi_record *record, const void *owner, size_t level) {
+    tpi_put(w->out, "{");
+    put_fields(w, record, owner, level, false);
+    tpi_put(w->out, "}");
 }
 
 /* Starts member number `i` of an object whose keys are the user's. */
@@ -166,9 +181,7 @@ static void put_params(const writer *w) {
     tpi_put(w->out, "},\n\"param_sources\":{");
     for (size_t i = 0; i < w->profile->param_count; i++) {
         put_key(w, i, params[i].key, 1);
-        tpi_put(w->out, "{");
-        put_fields(w, &tpi_param_record, &params[i], 1, false);
-        tpi_put(w->out, "}");
+        put_object(w, &tpi_param_record, &params[i], 1);
     }
     tpi_put(w->out, "},\n");
 }
@@ -186,7 +199,7 @@ static void put_timers(const writer *w, const tpi_visit *visits) {
             tpi_put(w->out, "]}");
         tpi_put(w->out, next_depth <= depth && at + 1 < count ? "," : "");
     }
-    tpi_put(w->out, "],");
+    tpi_put(w->out, "]");
 }
 
 bool tpi_profile_save(const tpi_profile *profile, tpi_text *out) {
@@ -209,8 +222,5 @@ bool tpi_profile_save(const tpi_profile *profile, tpi_text *out) {
 }
 
 void tpi_communicator_save(const tpi_communicator *communicator, tpi_text *out) {
-    const writer w = {out, NULL, true};
-    tpi_put(out, "{");
-    put_fields(&w, &tpi_communicator_record, communicator, 0, false);
-    tpi_put(out, "}");
+    put_object(&(writer){out, NULL, true}, &tpi_communicator_record, communicator, 0);
 }

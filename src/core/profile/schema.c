@@ -3,50 +3,63 @@
 #include "base/compiler.h"
 
 /* Each table defines OWNER as the struct that its offsets are in. */
+#define AT(member) offsetof(OWNER, member)
 #define KEYED(key, member, type, flags)                                                            \
-    { key, TPI_FIELD_##type, flags, offsetof(OWNER, member), 0, NULL }
+    { key, TPI_FIELD_##type, flags, AT(member), 0, NULL }
 #define FIELD(member, type, flags) KEYED(#member, member, type, flags)
-#define META(member, type, flags) KEYED(#member, meta.member, type, flags)
 #define LIST(key, member, count, items, flags)                                                     \
-    { key, TPI_FIELD_LIST, flags, offsetof(OWNER, member), offsetof(OWNER, count), &(items) }
-#define RECORD(fields)                                                                             \
-    { fields, TPI_COUNT(fields), sizeof(OWNER) }
+    { key, TPI_FIELD_LIST, flags, AT(member), AT(count), &(items) }
+#define GROUP(key, offset, items)                                                                  \
+    { key, TPI_FIELD_GROUP, 0, offset, 0, &(items) }
+#define RECORD(fields, lacks, weight)                                                              \
+    { fields, TPI_COUNT(fields), sizeof(OWNER), lacks, weight }
 #define NAME FIELD(name, STRING, TPI_REQUIRED)
-#define USAGE                                                                                      \
-    KEYED("allocs", usage.allocs, COUNT, 0), KEYED("frees", usage.frees, COUNT, 0),                \
-        KEYED("live_bytes", usage.live_bytes, SPREAD, 0),                                          \
-        KEYED("peak_bytes", usage.peak_bytes, SPREAD, 0),                                          \
-        KEYED("avg_bytes", usage.avg_bytes, SPREAD, 0)
 
 #define OWNER tpi_timer
+#define METRIC(id, key, ...)                                                                       \
+    KEYED(key, metrics[id], SPREAD, (int)(id) < TPI_FIRST_READ ? TPI_REQUIRED : 0),
+static const tpi_field metric_fields[] = {TPI_METRICS(METRIC)};
+static const tpi_record times_record = {metric_fields, .field_count = TPI_FIRST_READ};
+static const tpi_record read_record = {metric_fields + TPI_FIRST_READ,
+                                       .field_count = TPI_METRIC_COUNT - (int)TPI_FIRST_READ};
+#define METRICS GROUP(NULL, 0, times_record), GROUP("metrics", 0, read_record)
+
 static const tpi_field timer_fields[] = {
     NAME,
-    FIELD(calls, COUNT, TPI_REQUIRED),
-    FIELD(threads, COUNT, 0),
-    FIELD(ranks, COUNT, 0),
-    FIELD(inclusive, SPREAD, TPI_REQUIRED),
-    FIELD(exclusive, SPREAD, TPI_REQUIRED),
+    FIELD(calls, COUNT, TPI_REQUIRED | TPI_SUM),
+    FIELD(threads, COUNT, TPI_SUM),
+    FIELD(ranks, COUNT, TPI_SUM),
+    METRICS,
 };
-const tpi_record tpi_timer_record = RECORD(timer_fields);
-#undef OWNER
+const tpi_record tpi_timer_record = RECORD(timer_fields, 0, AT(threads));
 
-#define OWNER tpi_flat_timer
+static const tpi_field tree_fields[] = {FIELD(parent, PATH, 0), GROUP(NULL, 0, tpi_timer_record)};
+static const tpi_record tree_record = RECORD(tree_fields, 0, AT(threads));
+
 static const tpi_field flat_fields[] = {
     NAME,
-    FIELD(calls, COUNT, TPI_REQUIRED),
-    FIELD(max_calls, COUNT, 0),
-    FIELD(inclusive, SPREAD, TPI_REQUIRED),
-    FIELD(exclusive, SPREAD, TPI_REQUIRED),
+    FIELD(calls, COUNT, TPI_REQUIRED | TPI_SUM),
+    FIELD(max_calls, COUNT, TPI_MOST),
+    METRICS,
 };
-static const tpi_record flat_record = RECORD(flat_fields);
+static const tpi_record flat_record = RECORD(flat_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_region
 static const tpi_field region_fields[] = {
     NAME,
-    LIST("flat", flat.rows, flat.count, flat_record, 0),
+    LIST("flat", flat.rows, flat.count, flat_record, TPI_PAIRED),
 };
-static const tpi_record region_record = RECORD(region_fields);
+static const tpi_record region_record = RECORD(region_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_usage
+static const tpi_field usage_fields[] = {
+    FIELD(allocs, COUNT, TPI_SUM), FIELD(frees, COUNT, TPI_SUM), FIELD(live_bytes, SPREAD, 0),
+    FIELD(peak_bytes, SPREAD, 0),  FIELD(avg_bytes, SPREAD, 0),
+};
+static const tpi_record usage_record = RECORD(usage_fields, AT(lacks), 0);
+#define USAGE GROUP(NULL, AT(usage), usage_record)
 #undef OWNER
 
 #define OWNER tpi_site
@@ -55,12 +68,12 @@ static const tpi_field site_fields[] = {
     USAGE,
     FIELD(at_peak_bytes, SPREAD, 0),
 };
-static const tpi_record site_record = RECORD(site_fields);
+static const tpi_record site_record = RECORD(site_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_named_usage
 static const tpi_field named_usage_fields[] = {NAME, USAGE};
-static const tpi_record named_usage_record = RECORD(named_usage_fields);
+static const tpi_record named_usage_record = RECORD(named_usage_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_arena_figures
@@ -68,25 +81,25 @@ static const tpi_field arena_fields[] = {
     NAME,
     USAGE,
     FIELD(resident_bytes, SPREAD, 0),
-    FIELD(failed, COUNT, 0),
-    FIELD(bad_frees, COUNT, 0),
-    FIELD(limit, COUNT, TPI_SPARSE),
-    FIELD(external, BOOL, TPI_SPARSE),
-    LIST("flat", flat, flat_count, named_usage_record, 0),
-    LIST("sites", sites, site_count, site_record, 0),
+    FIELD(failed, COUNT, TPI_SUM),
+    FIELD(bad_frees, COUNT, TPI_SUM),
+    FIELD(limit, COUNT, TPI_SPARSE | TPI_MOST),
+    FIELD(external, BOOL, TPI_SPARSE | TPI_MOST),
+    LIST("flat", flat, flat_count, named_usage_record, TPI_PAIRED),
+    LIST("sites", sites, site_count, site_record, TPI_PAIRED),
 };
-static const tpi_record arena_record = RECORD(arena_fields);
+static const tpi_record arena_record = RECORD(arena_fields, AT(lacks), 0);
 #undef OWNER
 
 #define OWNER tpi_operation
 static const tpi_field operation_fields[] = {
     NAME,
-    FIELD(calls, COUNT, 0),
-    FIELD(bytes, COUNT, 0),
-    FIELD(ranks, COUNT, 0),
+    FIELD(calls, COUNT, TPI_SUM),
+    FIELD(bytes, COUNT, TPI_SUM),
+    FIELD(ranks, COUNT, TPI_SUM),
     FIELD(seconds, SPREAD, 0),
 };
-static const tpi_record operation_record = RECORD(operation_fields);
+static const tpi_record operation_record = RECORD(operation_fields, AT(lacks), AT(ranks));
 #undef OWNER
 
 #define OWNER tpi_recent_operation
@@ -98,33 +111,49 @@ static const tpi_field recent_fields[] = {
     FIELD(peer, INT, TPI_SPARSE),
     FIELD(in_progress, BOOL, 0),
 };
-static const tpi_record recent_record = RECORD(recent_fields);
+static const tpi_record recent_record = RECORD(recent_fields, AT(lacks), 0);
 #undef OWNER
 
 #define OWNER tpi_communicator
 static const tpi_field communicator_fields[] = {
     FIELD(id, STRING, TPI_REQUIRED),
     FIELD(parent, STRING, 0),
-    FIELD(name, STRING, 0),
-    FIELD(size, COUNT, 0),
-    FIELD(freed, BOOL, 0),
+    FIELD(name, STRING, TPI_CUSTOM),
+    FIELD(size, COUNT, TPI_MOST),
+    FIELD(freed, BOOL, TPI_LEAST),
     FIELD(made_by, STRING, 0),
-    FIELD(renames, COUNT, TPI_SPARSE),
-    FIELD(ranks, COUNT, 0),
-    FIELD(folded, COUNT, TPI_SPARSE),
-    FIELD(job_rank, INT, TPI_SPARSE),
-    FIELD(rank, INT, TPI_SPARSE),
+    FIELD(renames, COUNT, TPI_SPARSE | TPI_MOST),
+    FIELD(ranks, COUNT, TPI_SUM),
+    FIELD(folded, COUNT, TPI_SPARSE | TPI_SUM),
+    FIELD(job_rank, INT, TPI_SPARSE | TPI_CUSTOM),
+    FIELD(rank, INT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(made_bytes, SPREAD, TPI_SIGNED),
     FIELD(freed_bytes, SPREAD, TPI_SIGNED),
-    LIST("operations", operations, operation_count, operation_record, 0),
-    LIST("recent", recent, recent_count, recent_record, 0),
+    LIST("operations", operations, operation_count, operation_record, TPI_PAIRED),
+    LIST("recent", recent, recent_count, recent_record, TPI_CUSTOM),
 };
-const tpi_record tpi_communicator_record = RECORD(communicator_fields);
+const tpi_record tpi_communicator_record = RECORD(communicator_fields, AT(lacks), AT(ranks));
+#undef OWNER
+
+#define OWNER const char *
+static const tpi_field word_fields[] = {{.type = TPI_FIELD_STRING}};
+static const tpi_record word_record = RECORD(word_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_param
-static const tpi_field param_fields[] = {FIELD(origin, STRING, 0), FIELD(used, BOOL, 0)};
-const tpi_record tpi_param_record = RECORD(param_fields);
+static const tpi_field param_fields[] = {FIELD(origin, STRING, 0), FIELD(used, BOOL, TPI_MOST)};
+const tpi_record tpi_param_record = RECORD(param_fields, 0, 0);
+static const tpi_field whole_param_fields[] = {
+    FIELD(key, STRING, 0),
+    LIST("values", values, value_count, word_record, 0),
+    GROUP(NULL, 0, tpi_param_record),
+};
+static const tpi_record whole_param_record = RECORD(whole_param_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_label
+static const tpi_field label_fields[] = {FIELD(key, STRING, 0), FIELD(value, STRING, 0)};
+static const tpi_record label_record = RECORD(label_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_open_timer
@@ -134,55 +163,72 @@ static const tpi_field open_fields[] = {
     FIELD(others, COUNT, TPI_SPARSE),
     KEYED("path", timer, PATH, TPI_REQUIRED),
 };
-static const tpi_record open_record = RECORD(open_fields);
+static const tpi_record open_record = RECORD(open_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_host
 static const tpi_field host_fields[] = {
     NAME,
-    FIELD(ranks, COUNT, 0),
-    FIELD(resident_bytes, COUNT, 0),
-    FIELD(peak_resident_bytes, COUNT, 0),
-    FIELD(limit_bytes, COUNT, TPI_SPARSE),
+    FIELD(ranks, COUNT, TPI_SUM),
+    FIELD(resident_bytes, COUNT, TPI_SUM),
+    FIELD(peak_resident_bytes, COUNT, TPI_SUM),
+    FIELD(limit_bytes, COUNT, TPI_SPARSE | TPI_MOST),
 };
-static const tpi_record host_record = RECORD(host_fields);
+static const tpi_record host_record = RECORD(host_fields, AT(lacks), 0);
+#undef OWNER
+
+#define OWNER tpi_meta
+static const tpi_field run_fields[] = {
+    FIELD(ranks, COUNT, TPI_SUM),
+    FIELD(job_ranks, COUNT, TPI_MOST),
+    FIELD(rank, INT, TPI_SPARSE | TPI_CUSTOM),
+    FIELD(seconds, SPREAD, TPI_REQUIRED),
+    FIELD(untimed_seconds, SPREAD, 0),
+    FIELD(complete, BOOL, TPI_LEAST),
+    FIELD(ended_by, STRING, TPI_CUSTOM),
+    FIELD(ended_ranks, COUNT, TPI_SPARSE | TPI_CUSTOM),
+    FIELD(ended_rank, INT, TPI_SPARSE | TPI_CUSTOM),
+    FIELD(from_log, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(steps, COUNT, TPI_MOST),
+    FIELD(threads, COUNT, TPI_LOOSE | TPI_SUM),
+    FIELD(cpus, COUNT, TPI_LOOSE | TPI_MOST),
+    FIELD(resident_bytes, SPREAD, 0),
+    FIELD(peak_resident_bytes, SPREAD, 0),
+    FIELD(outside_arenas_bytes, SPREAD, 0),
+    FIELD(timer_cost, REAL, TPI_MOST),
+    FIELD(print_threshold, REAL, 0),
+    FIELD(start_time, COUNT, TPI_LOOSE | TPI_LEAST),
+    FIELD(run_id, STRING, TPI_LOOSE),
+    FIELD(command, STRING, TPI_LOOSE),
+    FIELD(job_id, STRING, TPI_LOOSE),
+    FIELD(clock, STRING, TPI_LOOSE),
+    FIELD(library_version, STRING, TPI_LOOSE),
+};
+static const tpi_record run_record = RECORD(run_fields, AT(lacks), 0);
 #undef OWNER
 
 #define OWNER tpi_profile
 static const tpi_field meta_fields[] = {
-    META(ranks, COUNT, 0),
-    META(job_ranks, COUNT, 0),
-    META(rank, INT, TPI_SPARSE),
-    META(seconds, SPREAD, TPI_REQUIRED),
-    META(untimed_seconds, SPREAD, 0),
-    META(complete, BOOL, 0),
-    META(ended_by, STRING, 0),
-    META(ended_ranks, COUNT, TPI_SPARSE),
-    META(ended_rank, INT, TPI_SPARSE),
-    META(from_log, BOOL, TPI_SPARSE),
-    META(steps, COUNT, 0),
-    META(threads, COUNT, TPI_LOOSE),
-    META(cpus, COUNT, TPI_LOOSE),
-    META(resident_bytes, SPREAD, 0),
-    META(peak_resident_bytes, SPREAD, 0),
-    META(outside_arenas_bytes, SPREAD, 0),
-    META(timer_cost, REAL, 0),
-    META(print_threshold, REAL, 0),
-    META(start_time, COUNT, TPI_LOOSE),
-    META(run_id, STRING, TPI_LOOSE),
-    META(command, STRING, TPI_LOOSE),
-    META(job_id, STRING, TPI_LOOSE),
-    META(clock, STRING, TPI_LOOSE),
-    META(library_version, STRING, TPI_LOOSE),
-    LIST("hosts", hosts, host_count, host_record, TPI_LOOSE),
+    GROUP(NULL, AT(meta), run_record),
+    LIST("hosts", hosts, host_count, host_record, TPI_LOOSE | TPI_PAIRED),
 };
-const tpi_record tpi_meta_record = RECORD(meta_fields);
+const tpi_record tpi_meta_record = RECORD(meta_fields, 0, 0);
 
 static const tpi_field list_fields[] = {
-    LIST("open", open, open_count, open_record, 0),
-    LIST("flat", flat.rows, flat.count, flat_record, 0),
-    LIST("regions", regions, region_count, region_record, 0),
-    LIST("arenas", arenas, arena_count, arena_record, 0),
-    LIST("communicators", communicators, communicator_count, tpi_communicator_record, 0),
+    LIST("open", open, open_count, open_record, TPI_CUSTOM),
+    LIST("flat", flat.rows, flat.count, flat_record, TPI_PAIRED),
+    LIST("regions", regions, region_count, region_record, TPI_PAIRED),
+    LIST("arenas", arenas, arena_count, arena_record, TPI_PAIRED),
+    LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
 };
-const tpi_record tpi_lists_record = RECORD(list_fields);
+const tpi_record tpi_lists_record = RECORD(list_fields, 0, 0);
+
+/* The timers come first, since other rows refer to them. */
+static const tpi_field profile_fields[] = {
+    LIST("timers", timers, timer_count, tree_record, TPI_PAIRED),
+    LIST("labels", labels, label_count, label_record, TPI_PAIRED),
+    LIST("params", params, param_count, whole_param_record, TPI_PAIRED),
+    GROUP(NULL, 0, tpi_meta_record),
+    GROUP(NULL, 0, tpi_lists_record),
+};
+const tpi_record tpi_profile_record = RECORD(profile_fields, 0, 0);

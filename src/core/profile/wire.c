@@ -1,4 +1,4 @@
-/* One walk over the saved profile's schema serves both directions, so a new field travels too. */
+/* One walk over the schema serves both directions, so a new field travels too. */
 #include "core/profile/wire.h"
 
 #include "base/compiler.h"
@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Differs between byte orders and word sizes, and between most versions. */
-#define MARK ((uint64_t)0x74707731 << 32 | sizeof(tpi_profile))
+#define MARK ((uint64_t)0x74707731 << 32 | sizeof(tpi_profile) << 16 | sizeof(tpi_timer))
 
 typedef struct wire {
     tpi_profile *profile;
@@ -39,79 +39,53 @@ static void carry_string(wire *w, const char **string) {
     w->at = terminator ? terminator + 1 : w->end;
 }
 
-static void carry_row(wire *w, size_t *row, size_t rows) {
-    carry_bytes(w, row, sizeof *row);
-    w->failed |= *row != TPI_NONE && *row >= rows;
-}
+static void carry_record(wire *w, const tpi_record *record, char *owner);
 
-/* `list` is the address of a pointer to the items. Gives them. */
-static char *carry_array(wire *w, void *list, size_t *count, size_t item_bytes) {
-    char *items = NULL;
-    carry_bytes(w, count, sizeof *count);
-    if (!w->out && *count) {
-        bool plausible = *count <= (size_t)(w->end - w->at);
-        items = plausible ? tpi_pool_array(&w->profile->pool, *count, item_bytes) : NULL;
+static void carry_list(wire *w, const tpi_field *field, char *owner) {
+    size_t count = tpi_list_count(field, owner), bytes = field->items->bytes;
+    carry_bytes(w, &count, sizeof count);
+    if (!w->out && count) {
+        bool plausible = count <= (size_t)(w->end - w->at);
+        char *items = plausible ? tpi_pool_array(&w->profile->pool, count, bytes) : NULL;
         w->failed |= !items;
-        *count = items ? *count : 0;
-        memcpy(list, &items, sizeof items);
+        tpi_list_set(field, owner, items, items ? count : 0);
     }
-    memcpy(&items, list, sizeof items);
-    return items;
+    for (size_t i = 0; i < count && !w->failed; i++)
+        carry_record(w, field->items, tpi_list_items(field, owner) + i * bytes);
 }
 
-static void carry_record(wire *w, const tpi_record *record, void *owner) {
+static void carry_record(wire *w, const tpi_record *record, char *owner) {
     static const size_t sizes[] = {[TPI_FIELD_COUNT] = sizeof(uint64_t),
                                    [TPI_FIELD_INT] = sizeof(int),
                                    [TPI_FIELD_BOOL] = sizeof(bool),
                                    [TPI_FIELD_REAL] = sizeof(double),
+                                   [TPI_FIELD_PATH] = sizeof(size_t),
                                    [TPI_FIELD_SPREAD] =
-                                       offsetof(tpi_spread, max_rank) + sizeof(int)};
+                                       offsetof(tpi_spread, measured) + sizeof(bool)};
+    if (record->lacks_offset)
+        carry_bytes(w, owner + record->lacks_offset, sizeof(uint64_t));
     for (const tpi_field *f = record->fields; f < record->fields + record->field_count; f++) {
-        void *at = (char *)owner + f->offset;
-        if (f->type == TPI_FIELD_STRING) {
+        void *at = owner + f->offset;
+        if (f->type == TPI_FIELD_STRING)
             carry_string(w, at);
-        } else if (f->type == TPI_FIELD_PATH) {
-            carry_row(w, at, w->profile->timer_count);
-        } else if (f->type == TPI_FIELD_LIST) {
-            size_t *count = (size_t *)((char *)owner + f->count_offset);
-            char *items = carry_array(w, at, count, f->items->bytes);
-            for (size_t i = 0; i < *count && !w->failed; i++)
-                carry_record(w, f->items, items + i * f->items->bytes);
-        } else {
+        else if (f->type == TPI_FIELD_LIST)
+            carry_list(w, f, owner);
+        else if (f->type == TPI_FIELD_GROUP)
+            carry_record(w, f->items, at);
+        else
             carry_bytes(w, at, sizes[f->type]);
-        }
+        if (f->type == TPI_FIELD_PATH)
+            w->failed |= *(size_t *)at != TPI_NONE && *(size_t *)at >= w->profile->timer_count;
     }
-}
-
-static void carry_param(wire *w, tpi_param *param) {
-    carry_string(w, &param->key);
-    carry_array(w, &param->values, &param->value_count, sizeof *param->values);
-    for (size_t i = 0; i < param->value_count; i++)
-        carry_string(w, &param->values[i]);
-    carry_record(w, &tpi_param_record, param);
 }
 
 static void carry_profile(wire *w) {
-    tpi_profile *p = w->profile;
     uint64_t mark = MARK;
     carry_bytes(w, &mark, sizeof mark);
-    if ((w->failed |= mark != MARK))
-        return;
-    carry_record(w, &tpi_meta_record, p);
-    carry_array(w, &p->labels, &p->label_count, sizeof *p->labels);
-    for (size_t i = 0; i < p->label_count; i++) {
-        carry_string(w, &p->labels[i].key);
-        carry_string(w, &p->labels[i].value);
-    }
-    carry_array(w, &p->params, &p->param_count, sizeof *p->params);
-    for (size_t i = 0; i < p->param_count; i++)
-        carry_param(w, &p->params[i]);
-    carry_array(w, &p->timers, &p->timer_count, sizeof *p->timers);
-    for (size_t i = 0; i < p->timer_count; i++) {
-        carry_row(w, &p->timers[i].parent, i);
-        carry_record(w, &tpi_timer_record, &p->timers[i]);
-    }
-    carry_record(w, &tpi_lists_record, p);
+    if (!(w->failed |= mark != MARK))
+        carry_record(w, &tpi_profile_record, (char *)w->profile);
+    for (size_t i = 0; i < w->profile->timer_count && !w->failed; i++)
+        w->failed = w->profile->timers[i].parent != TPI_NONE && w->profile->timers[i].parent >= i;
 }
 
 bool tpi_profile_pack(const tpi_profile *profile, tpi_text *out) {

@@ -139,9 +139,6 @@ tp_status tpi_check_unused(void);
 void tpi_tools_start(void);
 void tpi_tools_stop(void);
 
-/* tools_section.c, for add-ons: see addon.h. */
-void tpi_section_add(const char *name, int64_t since);
-
 /* tools_timeline.c. All but the start is safe in a signal handler. */
 
 typedef struct tpi_timeline {

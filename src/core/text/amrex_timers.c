@@ -1,7 +1,6 @@
 /* AMReX's exclusive and inclusive tables, for the run and for each region. */
 #include "base/escape.h"
 #include "base/sort.h"
-#include "command/amrex_log/log.h"
 #include "core/text/amrex.h"
 
 #include <string.h>
@@ -32,7 +31,8 @@ const char *tpi_amrex_name(tpi_page *page, const char *name) {
 }
 
 static tpi_spread shown(const tpi_spread *s) {
-    return (tpi_spread){tpi_figure(s->min), tpi_figure(s->avg), tpi_figure(s->max), s->max_rank};
+    return (tpi_spread){tpi_figure(s->min), tpi_figure(s->avg), tpi_figure(s->max), s->max_rank,
+                        true};
 }
 
 static void add_to_other(row *other, const row *part) {
@@ -48,7 +48,7 @@ static void add_to_other(row *other, const row *part) {
 static void gather(tpi_page *page, pair *p, const tpi_flat *flat) {
     uint64_t most_calls = 0, ranks = TPI_MAX(page->whole->meta.ranks, (uint64_t)1);
     for (size_t i = 0; i < flat->count; i++) {
-        const tpi_flat_timer *timer = &flat->rows[i];
+        const tpi_timer *timer = &flat->rows[i];
         row *r = &p->rows[i];
         *r = (row){tpi_amrex_name(page, timer->name),
                    timer->calls / ranks,

@@ -1,5 +1,4 @@
 /* The names with the most exclusive time, whoever called them. */
-#include "command/amrex_log/log.h"
 #include "core/analysis/select.h"
 #include "core/text/sections.h"
 
@@ -24,12 +23,13 @@ static void add_path(spot *s, const tpi_timer *timer) {
     s->seconds += tpi_figure(timer->exclusive.avg) * (double)timer->threads;
     double mean = s->seconds / (double)s->threads;
     double max = TPI_MAX(tpi_figure(s->spread.max), tpi_figure(timer->exclusive.max));
-    s->spread = s->exact ? timer->exclusive : (tpi_spread){mean, mean, TPI_MAX(mean, max), -1};
+    s->spread =
+        s->exact ? timer->exclusive : (tpi_spread){mean, mean, TPI_MAX(mean, max), -1, true};
     s->spread.max = tpi_figure(s->spread.max);
 }
 
 /* The maximum of sums is not the sum of maxima. `flat` has it, if only main threads took part. */
-static void refine(spot *s, const tpi_flat_timer *row, uint64_t ranks) {
+static void refine(spot *s, const tpi_timer *row, uint64_t ranks) {
     if (s->exact || row->calls != s->calls || ranks == 1)
         return;
     s->exact = true;

@@ -1,5 +1,4 @@
 /* The timer tree; for a log, the flat tables of the run and its regions. */
-#include "command/amrex_log/log.h"
 #include "core/text/sections.h"
 #include "core/text/width.h"
 
@@ -112,9 +111,9 @@ static void write_region(tpi_page *page, const tpi_region *region) {
     uint64_t ranks = page->whole->meta.ranks;
     tpi_profile flat = {.timers = TPI_NEW(&page->scratch, tpi_timer, region->flat.count)};
     for (size_t i = 0; flat.timers && i < region->flat.count; i++) {
-        const tpi_flat_timer *row = &region->flat.rows[i];
-        flat.timers[flat.timer_count++] = (tpi_timer){
-            row->name, TPI_NONE, row->calls, ranks, ranks, row->inclusive, row->exclusive};
+        flat.timers[i] = region->flat.rows[flat.timer_count++];
+        flat.timers[i].parent = TPI_NONE;
+        flat.timers[i].threads = flat.timers[i].ranks = ranks;
     }
     tpi_text title = {0};
     tpi_put(&title, "Region ");

@@ -24,68 +24,94 @@ size_t tpi_capture_row(tpi_capture *capture, const tp_path *path) {
     return profile->timer_count - 1;
 }
 
-/* Other threads run on while they are read, so their figures can overshoot the run. */
-static double seconds(const tpi_capture *capture, double ticks) {
+/* The snapshot's own sums, by the paths' numbers. */
+typedef struct reckoning {
+    tpi_capture *capture;
+    tpi_sums sums; /* of one thread at a time */
+    tpi_tally *tallies;
+} reckoning;
+
+/* Other threads run on while they are read, so their times can overshoot the run. */
+static double in_units(const tpi_capture *capture, int metric, double value) {
+    const tpi_metric *row = &tpi_metrics[metric];
+    if (row->read)
+        return row->unit == TPI_SECONDS ? value * 1e-9 : value;
     double longest = (double)(capture->now - capture->start);
-    return TPI_MAX(TPI_MIN(ticks, longest), 0) * capture->tick_seconds;
+    return TPI_MAX(TPI_MIN(value, longest), 0) * capture->tick_seconds;
 }
 
-static tpi_spread spread(const tpi_capture *capture, const tpi_tick_spread *ticks,
-                         uint64_t threads) {
-    return (tpi_spread){seconds(capture, (double)ticks->min),
-                        seconds(capture, ticks->sum / (double)threads),
-                        seconds(capture, (double)ticks->max), capture->rank};
+static void fill_row(const tpi_capture *capture, tpi_timer *row, const tpi_tally *tally) {
+    row->calls = tally->calls;
+    row->threads = tally->threads;
+    row->ranks = 1;
+    for (int m = 0; m < TPI_METRIC_COUNT; m++)
+        if (!(tally->unread >> m & 1))
+            row->metrics[m] =
+                (tpi_spread){in_units(capture, m, (double)tally->of[m].min),
+                             in_units(capture, m, tally->of[m].sum / (double)tally->threads),
+                             in_units(capture, m, (double)tally->of[m].max), capture->rank, true};
 }
 
-static const tpi_node *gather(const tpi_capture *capture, const tpi_thread *thread) {
-    return tpi_tally_gather(thread, thread == tpi_self ? capture->now : 0);
+static const tpi_node *sum_thread(const reckoning *r, const tpi_thread *thread) {
+    r->sums.by_path[0] = (tpi_sum){0};
+    return tpi_sum_nodes(thread, thread == tpi_self ? r->capture->now : 0, r->sums);
 }
 
-static void tally_other_threads(tpi_capture *capture) {
-    for (tp_path *path = &tpi_top; path; path = TPI_ACQUIRE(path->next)) {
-        path->total = path->ended;
-        memset(&path->thread, 0, sizeof path->thread);
+/* A signal may have come while the thread was ending, and had moved some paths' figures already.
+ * Gives whether it had any call. */
+static bool tally_thread(const reckoning *r, const tpi_thread *thread) {
+    bool any = false;
+    for (const tpi_node *node = sum_thread(r, thread); node; node = node->older) {
+        tpi_sum *sum = tpi_sum_of(r->sums, node->path);
+        if (!sum)
+            continue;
+        any |= sum->calls != 0;
+        if (TPI_ACQUIRE(node->path->last_ended) != thread->life)
+            tpi_tally_add(&r->tallies[node->path->number], sum);
+        *sum = (tpi_sum){0};
     }
+    return any;
+}
+
+static bool tally_other_threads(reckoning *r) {
+    for (const tp_path *path = &tpi_top; path; path = TPI_ACQUIRE(path->next))
+        r->sums.count++;
+    r->sums.by_path = TPI_NEW(&r->capture->scratch, tpi_sum, r->sums.count);
+    r->tallies = TPI_NEW(&r->capture->scratch, tpi_tally, r->sums.count);
+    if (!r->sums.by_path || !r->tallies)
+        return false;
+    for (const tp_path *path = &tpi_top; path && path->number < r->sums.count;
+         path = TPI_ACQUIRE(path->next))
+        r->tallies[path->number] = path->ended;
     uint64_t threads = 1 + tpi_threads_ended;
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next)
         if (tpi_thread_is_alive(thread) && thread != tpi_main_thread)
-            threads += tpi_tally_spend(gather(capture, thread), TPI_TALLY_TOTAL);
-    capture->profile->meta.threads = threads;
+            threads += tally_thread(r, thread);
+    r->capture->profile->meta.threads = threads;
+    return true;
 }
 
-/* Gives the main thread's own times by row, which the flat tables are made from. */
-static tpi_thread_time *tally_main_thread(tpi_capture *capture) {
-    const tpi_node *nodes = gather(capture, tpi_main_thread);
-    for (const tp_path *path = &tpi_top; path; path = TPI_ACQUIRE(path->next))
-        if (path->total.calls || path->thread.calls)
-            tpi_capture_row(capture, path);
+/* Adds the main thread and makes the rows. Gives that thread's own, for the flat tables. */
+static tpi_timer *make_rows(const reckoning *r) {
+    tpi_capture *capture = r->capture;
     tpi_profile *profile = capture->profile;
-    tpi_thread_time *times = TPI_NEW(&capture->scratch, tpi_thread_time, profile->timer_count);
-    for (const tpi_node *node = nodes; node && times && capture->rows; node = node->older) {
-        const tp_path *path = node->path;
-        if (capture->rows[path->number])
-            times[capture->rows[path->number] - 1] = (tpi_thread_time){
-                path->thread.calls, seconds(capture, (double)path->thread.inclusive),
-                seconds(capture, (double)path->thread.exclusive)};
+    tpi_timer *main_thread = TPI_NEW(&capture->scratch, tpi_timer, r->sums.count);
+    sum_thread(r, tpi_main_thread);
+    int64_t untimed = capture->now - capture->start + r->sums.by_path[0].of[TPI_EXCLUSIVE];
+    profile->meta.untimed_seconds =
+        tpi_spread_of(in_units(capture, TPI_EXCLUSIVE, (double)untimed), capture->rank);
+    for (const tp_path *path = &tpi_top; main_thread && path && path->number < r->sums.count;
+         path = TPI_ACQUIRE(path->next)) {
+        tpi_tally own = {0}, *all = &r->tallies[path->number];
+        tpi_tally_add(&own, &r->sums.by_path[path->number]);
+        tpi_tally_add(all, &r->sums.by_path[path->number]);
+        size_t row = all->calls ? tpi_capture_row(capture, path) : TPI_NONE;
+        if (row != TPI_NONE)
+            fill_row(capture, &profile->timers[row], all);
+        if (row != TPI_NONE && own.calls)
+            fill_row(capture, &main_thread[row], &own);
     }
-    int64_t untimed = capture->now - capture->start + tpi_top.thread.exclusive;
-    profile->meta.untimed_seconds = tpi_spread_of(seconds(capture, (double)untimed), capture->rank);
-    tpi_tally_spend(nodes, TPI_TALLY_TOTAL);
-    return times;
-}
-
-static void fill_rows(tpi_capture *capture) {
-    for (const tp_path *path = &tpi_top; path && capture->rows; path = TPI_ACQUIRE(path->next)) {
-        const tpi_tally *total = &path->total;
-        if (!total->threads || !capture->rows[path->number])
-            continue;
-        tpi_timer *row = &capture->profile->timers[capture->rows[path->number] - 1];
-        row->calls = total->calls;
-        row->threads = total->threads;
-        row->ranks = 1;
-        row->inclusive = spread(capture, &total->inclusive, total->threads);
-        row->exclusive = spread(capture, &total->exclusive, total->threads);
-    }
+    return main_thread;
 }
 
 static void add_open(tpi_capture *capture, const tpi_thread *thread) {
@@ -119,12 +145,11 @@ bool tpi_timers_capture_open(tpi_capture *capture) {
 
 bool tpi_timers_capture(tpi_capture *capture) {
     bool locked = tpi_threads_lock_to_read(capture->urgent);
-    tally_other_threads(capture);
-    const tpi_thread_time *main_times = tally_main_thread(capture);
-    fill_rows(capture);
+    reckoning r = {.capture = capture};
+    const tpi_timer *main_thread = tally_other_threads(&r) ? make_rows(&r) : NULL;
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);
-    return main_times && !capture->profile->pool.failed &&
-           tpi_profile_flatten(capture->profile, main_times, capture->rank) &&
+    return main_thread && !capture->profile->pool.failed &&
+           tpi_profile_flatten(capture->profile, main_thread, capture->rank) &&
            tpi_timers_capture_open(capture);
 }

@@ -1,7 +1,6 @@
 #include "core/timer/name.h"
 
-#include "core/timer/tree.h"
-#include "core/timer/warning.h"
+#include "base/memory.h"
 
 /* Bounds the memory of a program whose every name is new and long. */
 enum { MAX_TOTAL_BYTES = 64 << 20, FIRST_SLOTS = 1024 };
@@ -10,6 +9,7 @@ static tpi_name *first_slots[FIRST_SLOTS];
 static const tpi_name_table first_table = {FIRST_SLOTS - 1, first_slots};
 const tpi_name_table *tpi_names = &first_table;
 
+tpi_lock tpi_tree_lock = TPI_LOCK_INIT(TPI_LOCK_TIMER_TREE);
 static tpi_pool pool;
 static uint32_t count;
 static size_t total_bytes;

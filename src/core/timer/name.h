@@ -4,10 +4,13 @@
 
 #include "base/compiler.h"
 #include "base/hash.h"
+#include "base/lock.h"
+#include "core/timer/limit.h"
 
 #include <stdbool.h>
 
-enum { TPI_MAX_NAME_BYTES = 4096, TPI_MAX_TIMERS = 500000 };
+/* Guards names, paths and the list of threads. The hot paths never take it. */
+extern TPI_HIDDEN tpi_lock tpi_tree_lock;
 
 typedef struct tpi_name {
     uint32_t id; /* from 1 */

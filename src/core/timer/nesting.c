@@ -1,9 +1,14 @@
-/* The slow paths: a timer's first call, limits, wrong nesting and adoption. */
-#include "core/profile/profile.h"
-#include "core/timer/record.h"
-#include "core/timer/timer.h"
-#include "core/timer/warning.h"
+#include "core/timer/nesting.h"
 
+#include "base/error.h"
+#include "core/profile/profile.h"
+#include "core/timer/observe.h"
+#include "tinyprof/run.h"
+
+enum { MAX_NESTING_WARNINGS = 10 };
+
+static uint32_t run;
+static unsigned nesting_warnings;
 /* The scope of a begin that was folded. */
 static char folded_scope;
 
@@ -76,8 +81,8 @@ void *tpi_begin_slowly(unsigned *slot, const char *text) {
     return &folded_scope;
 }
 
-/* Leaves everything inside `outer`. It counts first, since a hook may begin timers of its own. */
-static void unwind_to(tpi_thread *thread, const tpi_node *outer) {
+/* It counts first, since a hook may begin timers of its own. */
+void tpi_unwind_to(tpi_thread *thread, const tpi_node *outer) {
     if (thread->fold_depth)
         stop_folding(thread);
     size_t open = 0;
@@ -91,10 +96,52 @@ static void unwind_to(tpi_thread *thread, const tpi_node *outer) {
     }
 }
 
+void tpi_nesting_start_run(void) {
+    TPI_BUMP(run, 1);
+    TPI_STORE(nesting_warnings, 0);
+}
+
+/* Gives true the first time in a run. */
+static bool mark(tpi_name *name) {
+    uint32_t now = TPI_LOAD(run);
+    return TPI_LOAD(name->warned_in_run) != now &&
+           __atomic_exchange_n(&name->warned_in_run, now, __ATOMIC_RELAXED) != now;
+}
+
+static bool may_warn(void) {
+    unsigned earlier = __atomic_fetch_add(&nesting_warnings, 1, __ATOMIC_RELAXED);
+    if (earlier == MAX_NESTING_WARNINGS)
+        tpi_warn("more timers are wrongly nested; they are repaired without a warning");
+    return earlier < MAX_NESTING_WARNINGS;
+}
+
+/* `ended` is ending while `inner`, which is inside it, is still open. */
+static void warn_of_open_inner(const tpi_node *ended, const tpi_node *inner) {
+    /* Marking all that are about to be closed keeps their own late ends quiet. */
+    const tpi_name *named = NULL;
+    for (; inner != ended; inner = inner->parent)
+        if (!(inner->key & TPI_GRAFT) && mark(inner->path->name) && !named)
+            named = inner->path->name;
+    if (named && may_warn())
+        tpi_warn("timer \"%.400s\" ended while \"%.400s\" was still open inside it; both end here",
+                 ended->path->name->text, named->text);
+}
+
+static void warn_of_stray_end(tpi_name *name, const tpi_node *current) {
+    if (!mark(name) || !may_warn())
+        return;
+    if (current->key & TPI_GRAFT)
+        tpi_warn("timer \"%.400s\" ended, but no timer is open on this thread; ignored",
+                 name->text);
+    else
+        tpi_warn("timer \"%.400s\" ended, but it is not open (\"%.400s\" is); ignored", name->text,
+                 current->path->name->text);
+}
+
 static void end_open_node(tpi_thread *thread, const tpi_node *node) {
     if (node != thread->current)
-        tpi_warn_of_open_inner(node, thread->current);
-    unwind_to(thread, node->parent);
+        warn_of_open_inner(node, thread->current);
+    tpi_unwind_to(thread, node->parent);
 }
 
 void tpi_end_slowly(unsigned *slot, const char *text) {
@@ -108,7 +155,7 @@ void tpi_end_slowly(unsigned *slot, const char *text) {
     if (is_timer(node))
         end_open_node(thread, node);
     else
-        tpi_warn_of_stray_end(name, thread->current);
+        warn_of_stray_end(name, thread->current);
 }
 
 /* A scope that is not open was ended by a repair, which has warned, or by the end of its run. */
@@ -124,11 +171,6 @@ void tpi_end_scope_slowly(const void *scope) {
             return;
         }
     }
-}
-
-void tpi_timers_end_all(void) {
-    tpi_thread *thread = tpi_self;
-    unwind_to(thread, thread->idle ? thread->idle : &thread->root);
 }
 
 const tp_path *tp_current_path(void) {
@@ -160,5 +202,16 @@ void tp_adopt_end(void) {
     while (is_timer(graft))
         graft = graft->parent;
     if (graft->parent && graft != thread->idle)
-        unwind_to(thread, graft->parent);
+        tpi_unwind_to(thread, graft->parent);
+}
+
+const char *tp_private_open_timer(size_t outward) {
+    const tp_path *path = tp_current_path();
+    for (; path && outward; outward--)
+        path = path->parent;
+    return path && path->depth ? path->name->text : NULL;
+}
+
+void tp_private_adopt_name(const char *name) {
+    tp_adopt_begin(TPI_LOAD(tp_private_on) ? tpi_path_at_top(name) : NULL);
 }

@@ -1,7 +1,7 @@
-/* Entering and leaving a node while something else wants to know. */
+#include "core/timer/observe.h"
+
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
-#include "core/timer/record.h"
 
 #include <errno.h>
 
@@ -27,12 +27,25 @@ TPI_NOINLINE static void synchronize_device(void) {
     errno = saved;
 }
 
+/* As with the clock, a begin subtracts its reading and an end adds it. */
+static void read_metrics(tpi_node *node, bool is_end) {
+    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
+        if (!is_end && tpi_metrics[m].reduction == TPI_HIGHEST)
+            continue;
+        int64_t reading = tpi_metrics[m].read(), *total = tpi_node_total(node, m);
+        if (reading < 0)
+            TPI_STORE(node->unread, (uint16_t)(node->unread | 1U << m));
+        TPI_STORE(*total, is_end ? TPI_METRIC_JOIN(m, *total, reading) : *total - reading);
+    }
+}
+
 void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
     unsigned detours = TPI_LOAD(tpi_detours);
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
         synchronize_device();
     tpi_step_into(thread, node);
     TPI_BUMP(node->calls, 1);
+    read_metrics(node, false);
     int64_t now = tpi_clock_now();
     TPI_BUMP(node->ticks, -now);
     if (detours & TPI_DETOUR_TIMER_HOOKS)
@@ -46,6 +59,7 @@ void tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
         synchronize_device();
     int64_t now = tpi_clock_now();
     TPI_BUMP(node->ticks, now);
+    read_metrics(node, true);
     tpi_step_out(thread, node);
     if (detours & TPI_DETOUR_TIMER_HOOKS)
         tpi_hooks_end(node->path->name->text, now, node->hook_ticket);

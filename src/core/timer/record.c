@@ -1,12 +1,10 @@
 /* The hot path. For a literal name it is one probe of the current node's children, two counters and
  * one clock read at each end: no lock, no atomic read-modify-write, no string, no stack frame. */
-#include "core/timer/record.h"
-
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
+#include "core/timer/nesting.h"
+#include "core/timer/observe.h"
 #include "core/timer/timer.h"
-
-int tp_private_on;
 
 TPI_INLINE bool has_detour(void) {
     return TPI_UNLIKELY(TPI_LOAD(tpi_detours) & TPI_DETOUR_TIMERS);
@@ -87,10 +85,6 @@ void tp_end(const char *name) {
         leave(thread, node);
     else
         tpi_end_slowly(NULL, name);
-}
-
-void tpi_timers_switch(bool on) {
-    TPI_PUBLISH(tp_private_on, on);
 }
 
 /* The cheapest of a few rounds, on a thread and node that belong to no tree. */

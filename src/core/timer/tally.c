@@ -1,46 +1,61 @@
 #include "core/timer/tally.h"
 
+tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path) {
+    return !sums.by_path               ? &path->ending
+           : path->number < sums.count ? &sums.by_path[path->number]
+                                       : NULL;
+}
+
+/* Negative if it is unknown. Only its own thread can read what an open timer has used so far. */
+static int64_t read_total(const tpi_thread *thread, const tpi_node *node, int metric) {
+    int64_t total = TPI_LOAD(*tpi_node_total(node, metric)), reading = 0;
+    bool is_open = tpi_node_is_open(node);
+    if (is_open)
+        reading = thread == tpi_self ? tpi_metrics[metric].read() : -1;
+    if (reading < 0 || TPI_LOAD(node->unread) >> metric & 1)
+        return -1;
+    return TPI_METRIC_JOIN(metric, total, reading);
+}
+
 /* Children are read before their parents, so on a running thread a parent never comes out the
  * shorter. */
-const tpi_node *tpi_tally_gather(const tpi_thread *thread, int64_t now) {
+const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums sums) {
     const tpi_node *nodes = TPI_ACQUIRE(thread->newest);
     for (const tpi_node *node = nodes; node; node = node->older) {
         if (node->key & TPI_GRAFT)
             continue;
-        int64_t ticks = tpi_node_ticks(node, now);
-        node->path->thread.calls += TPI_LOAD(node->calls);
-        node->path->thread.inclusive += node->is_repeat ? 0 : ticks;
-        node->path->thread.exclusive += ticks;
-        /* The time is taken from the timer that really enclosed it, whatever was adopted. */
+        /* Its figures are taken from the timer that really enclosed it, whatever was adopted. */
         const tpi_node *outer = node->parent;
         while (outer->key & TPI_GRAFT && outer->parent)
             outer = outer->parent;
-        outer->path->thread.exclusive -= ticks;
+        tpi_sum *own = tpi_sum_of(sums, node->path), *above = tpi_sum_of(sums, outer->path);
+        if (!own || !above)
+            continue;
+        int64_t ticks = tpi_node_ticks(node, now);
+        own->calls += TPI_LOAD(node->calls);
+        for (int m = 0; m < TPI_METRIC_COUNT; m++) {
+            int64_t value = m < TPI_FIRST_READ ? ticks : read_total(thread, node, m);
+            if (value < 0)
+                own->unread |= 1U << m;
+            else if (!tpi_metrics[m].nests || !node->is_repeat)
+                own->of[m] = TPI_METRIC_JOIN(m, own->of[m], value);
+            if (value > 0 && !tpi_metrics[m].nests)
+                above->of[m] -= value;
+        }
     }
     return nodes;
 }
 
-static void widen(tpi_tick_spread *spread, int64_t ticks, bool first) {
-    ticks = TPI_MAX(ticks, 0);
-    spread->min = first ? ticks : TPI_MIN(spread->min, ticks);
-    spread->max = TPI_MAX(spread->max, ticks);
-    spread->sum += (double)ticks;
-}
-
-bool tpi_tally_spend(const tpi_node *nodes, tpi_tally_kind kind) {
-    bool any = false;
-    for (const tpi_node *node = nodes; node; node = node->older) {
-        tp_path *path = node->path;
-        tpi_tally *tally = kind == TPI_TALLY_ENDED ? &path->ended : &path->total;
-        if (path->thread.calls) {
-            widen(&tally->inclusive, path->thread.inclusive, !tally->threads);
-            widen(&tally->exclusive, path->thread.exclusive, !tally->threads);
-            tally->calls += path->thread.calls;
-            tally->threads++;
-            any = true;
-        }
-        memset(&path->thread, 0, sizeof path->thread);
+void tpi_tally_add(tpi_tally *tally, const tpi_sum *sum) {
+    if (!sum->calls)
+        return;
+    for (int m = 0; m < TPI_METRIC_COUNT; m++) {
+        int64_t value = TPI_MAX(sum->of[m], 0);
+        tally->of[m].min = tally->threads ? TPI_MIN(tally->of[m].min, value) : value;
+        tally->of[m].max = TPI_MAX(tally->of[m].max, value);
+        tally->of[m].sum += (double)value;
     }
-    tpi_top.thread.exclusive = 0;
-    return any;
+    tally->unread |= sum->unread;
+    tally->calls += sum->calls;
+    tally->threads++;
 }

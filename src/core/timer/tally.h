@@ -1,16 +1,24 @@
-/* Adding one thread's nodes up by path. The caller holds tpi_tree_lock. */
+/* Adding one thread's nodes up by path, and then the threads. */
 #ifndef TPI_TIMER_TALLY_H
 #define TPI_TIMER_TALLY_H
 
 #include "core/timer/thread.h"
 
-typedef enum tpi_tally_kind { TPI_TALLY_ENDED, TPI_TALLY_TOTAL } tpi_tally_kind;
+/* Where each path's sum goes: into the first `count` items of `by_path`, which starts as zeros.
+ * Only an ending thread, under tpi_tree_lock, has none and uses the paths' `ending`. */
+typedef struct tpi_sums {
+    tpi_sum *by_path;
+    size_t count;
+} tpi_sums;
 
-/* Fills each path's `thread`; the top's `exclusive` becomes minus the thread's timed ticks.
- * `now` is as in tpi_node_ticks. Gives the nodes that it saw, for tpi_tally_spend. */
-const tpi_node *tpi_tally_gather(const tpi_thread *thread, int64_t now);
+/* NULL for a path that is newer than `sums`. */
+tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path);
 
-/* Moves each path's `thread` into one of its tallies. Gives whether there was any call. */
-bool tpi_tally_spend(const tpi_node *nodes, tpi_tally_kind kind);
+/* Adds the thread's nodes to `sums`, and gives those that it saw. The top's exclusive time loses
+ * all that the thread timed. `now` is as in tpi_node_ticks. */
+const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums sums);
+
+/* Adds one thread's sum, if it has any call. */
+void tpi_tally_add(tpi_tally *tally, const tpi_sum *sum);
 
 #endif

@@ -1,13 +1,6 @@
 #include "core/timer/thread.h"
 
-#include "base/clock.h"
-#include "base/fork.h"
 #include "base/signal_stack.h"
-#include "core/hooks/hooks.h"
-#include "core/timer/openmp.h"
-#include "core/timer/tally.h"
-#include "core/timer/timer.h"
-#include "core/timer/warning.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -20,6 +13,7 @@ static tpi_thread unregistered = {.current = &unregistered.root,
                                   .root = {.key = TPI_GRAFT, .children = TPI_MAP_INIT}};
 static tpi_node top = {.key = TPI_GRAFT, .children = TPI_MAP_INIT, .path = &tpi_top};
 
+int tp_private_on;
 TPI_THREAD_LOCAL tpi_thread *tpi_self = &unregistered;
 struct tpi_fork_point tpi_fork_point = {&top};
 tpi_thread *tpi_threads, *tpi_main_thread;
@@ -28,6 +22,7 @@ uint64_t tpi_threads_ended;
 static tpi_pool pool;
 static tpi_thread *free_records;
 static int last_number;
+static uint64_t last_life;
 static bool signal_stacks, has_unlocked_reader;
 static pthread_key_t exit_key;
 static bool have_exit_key;
@@ -44,6 +39,9 @@ static void clear(tpi_thread *thread) {
     for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older) {
         TPI_STORE(node->ticks, 0);
         TPI_STORE(node->calls, 0);
+        TPI_STORE(node->unread, 0);
+        for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
+            TPI_STORE(*tpi_node_total(node, m), 0);
     }
 }
 
@@ -68,26 +66,25 @@ bool tpi_threads_lock_to_read(bool urgent) {
     return false;
 }
 
-/* An ended thread's figures move to the paths, and its record serves the next thread. */
-static void retire(void *record) {
-    tpi_thread *thread = record;
-    tpi_timers_end_all();
+void tpi_threads_set_up(void (*on_exit)(void *thread)) {
+    have_exit_key = pthread_key_create(&exit_key, on_exit) == 0;
+}
+
+void tpi_thread_detach(tpi_thread *thread) {
     tpi_signal_stack_remove(thread->signal_stack);
     tpi_self = &unregistered;
-    tpi_lock_take(&tpi_tree_lock);
-    if (thread != tpi_main_thread) {
-        const tpi_node *nodes = tpi_tally_gather(thread, 0);
-        tpi_threads_ended += tpi_tally_spend(nodes, TPI_TALLY_ENDED);
-        bool is_cluttered = is_mostly_unused(thread);
-        clear(thread);
-        /* In this order: a reader without the lock is either seen here, or skips this record. */
-        __atomic_store_n(&thread->alive, false, __ATOMIC_SEQ_CST);
-        if (is_cluttered && !__atomic_load_n(&has_unlocked_reader, __ATOMIC_SEQ_CST))
-            drop_nodes(thread);
-        thread->next_free = free_records;
-        free_records = thread;
-    }
-    tpi_lock_drop(&tpi_tree_lock);
+}
+
+void tpi_thread_recycle(tpi_thread *thread, bool had_calls) {
+    bool is_cluttered = is_mostly_unused(thread);
+    /* In this order: a reader without the lock is either seen here, or skips this record. */
+    __atomic_store_n(&thread->alive, false, __ATOMIC_SEQ_CST);
+    tpi_threads_ended += had_calls;
+    clear(thread);
+    if (is_cluttered && !__atomic_load_n(&has_unlocked_reader, __ATOMIC_SEQ_CST))
+        drop_nodes(thread);
+    thread->next_free = free_records;
+    free_records = thread;
 }
 
 static tpi_thread *take_record(void) {
@@ -111,6 +108,7 @@ TPI_COLD static tpi_thread *enrol(void) {
     if (thread) {
         set_role(thread, role);
         thread->number = ++last_number;
+        thread->life = ++last_life;
         thread->alive = true;
     }
     tpi_lock_drop(&tpi_tree_lock);
@@ -135,7 +133,7 @@ static bool lies_in_own_path(const tpi_node *node) {
 
 tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp_path *path) {
     tpi_node *node = tpi_map_find(&parent->children, key);
-    if (node || !(node = tpi_map_add(&parent->children, &thread->pool, key, sizeof *node)))
+    if (node || !(node = tpi_map_add(&parent->children, &thread->pool, key, TPI_NODE_BYTES)))
         return node;
     node->path_number = path->number;
     node->path = path;
@@ -164,21 +162,14 @@ const tpi_node *tpi_thread_site(void) {
     return thread ? thread->current : &top;
 }
 
-bool tpi_timers_on_main_thread(void) {
-    return tpi_self == TPI_LOAD(tpi_main_thread);
-}
-
-bool tpi_timers_were_used(void) {
-    return TPI_ACQUIRE(tpi_top.next) != NULL;
-}
-
-static void set_up(void) {
-    tpi_clock_init();
-    have_exit_key = pthread_key_create(&exit_key, retire) == 0;
-    tpi_hold_at_fork(TPI_LOCK_TIMER_TREE, &tpi_tree_lock, NULL, NULL);
-}
-
-static void become_main(tpi_thread *self) {
+bool tpi_threads_start_run(bool with_signal_stacks) {
+    TPI_STORE(signal_stacks, with_signal_stacks);
+    tpi_thread *self = tpi_thread_ready();
+    if (!self)
+        return false;
+    if (with_signal_stacks)
+        tpi_signal_stack_install(&self->signal_stack);
+    tpi_lock_take(&tpi_tree_lock);
     last_number = 0;
     tpi_threads_ended = 0;
     for (tpi_thread *thread = tpi_threads; thread; thread = thread->next) {
@@ -190,22 +181,6 @@ static void become_main(tpi_thread *self) {
     set_role(self, tpi_openmp_is_linked() ? TPI_ROLE_LEADER : TPI_ROLE_PLAIN);
     TPI_PUBLISH(tpi_fork_point.node, &top);
     TPI_STORE(tpi_main_thread, self);
-}
-
-bool tpi_timers_start(const tpi_timer_options *options) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_up);
-    TPI_STORE(signal_stacks, options->signal_stacks);
-    tpi_thread *self = tpi_thread_ready();
-    if (!self || !tpi_name_intern(TPI_FOLD_NAME))
-        return false;
-    if (options->signal_stacks)
-        tpi_signal_stack_install(&self->signal_stack);
-    tpi_lock_take(&tpi_tree_lock);
-    become_main(self);
     tpi_lock_drop(&tpi_tree_lock);
-    tpi_warnings_start_run();
-    tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, !tpi_clock_is_counter);
-    tpi_detour_set(TPI_DETOUR_SYNCHRONIZE, options->synchronize);
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef TPI_TIMER_THREAD_H
 #define TPI_TIMER_THREAD_H
 
+#include "core/timer/openmp.h"
 #include "core/timer/tree.h"
 
 typedef enum tpi_role {
@@ -25,7 +26,8 @@ typedef struct tpi_thread {
 
     tpi_pool pool;
     void *signal_stack;
-    int number; /* 0 is the main thread */
+    int number;    /* 0 is the main thread */
+    uint64_t life; /* differs for each thread that has had this or any record */
     bool alive;
     struct tpi_thread *next, *next_free;
 } tpi_thread;
@@ -41,6 +43,14 @@ extern TPI_HIDDEN struct tpi_fork_point { _Alignas(TPI_CACHE_LINE) tpi_node *nod
 extern TPI_HIDDEN tpi_thread *tpi_threads, *tpi_main_thread;
 /* How many threads that used a timer have ended in this run. */
 extern TPI_HIDDEN uint64_t tpi_threads_ended;
+
+/* `on_exit` is called with its record as each thread ends. It detaches the thread and then, with
+ * tpi_tree_lock, hands the record on to the next. */
+void tpi_threads_set_up(void (*on_exit)(void *thread));
+void tpi_thread_detach(tpi_thread *thread);
+void tpi_thread_recycle(tpi_thread *thread, bool had_calls);
+/* Forgets all figures, and makes the caller the main thread. False: out of memory. */
+bool tpi_threads_start_run(bool with_signal_stacks);
 
 /* Takes tpi_tree_lock, as tpi_lock_take_unless_stuck does. Either way, the nodes of the threads
  * that tpi_thread_is_alive then finds may be read. */
@@ -61,6 +71,18 @@ tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp
 TPI_INLINE bool tpi_thread_is_stale(const tpi_thread *thread) {
     return TPI_UNLIKELY(thread->current == thread->idle) &&
            thread->current->path != TPI_ACQUIRE(tpi_fork_point.node)->path;
+}
+
+TPI_INLINE void tpi_step_into(tpi_thread *thread, tpi_node *node) {
+    if (thread->role == TPI_ROLE_LEADER && !tpi_openmp_in_team())
+        TPI_PUBLISH(tpi_fork_point.node, node);
+    TPI_PUBLISH(thread->current, node);
+}
+
+TPI_INLINE void tpi_step_out(tpi_thread *thread, const tpi_node *node) {
+    if (thread->role == TPI_ROLE_LEADER && TPI_LOAD(tpi_fork_point.node) == node)
+        TPI_PUBLISH(tpi_fork_point.node, node->parent);
+    TPI_PUBLISH(thread->current, node->parent);
 }
 
 /* The node that an allocation is charged to. */

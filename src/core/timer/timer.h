@@ -1,4 +1,4 @@
-/* What the runtime needs of the timers. */
+/* What a run needs of the timers. */
 #ifndef TPI_TIMER_TIMER_H
 #define TPI_TIMER_TIMER_H
 
@@ -19,6 +19,9 @@ bool tpi_timers_on_main_thread(void);
 /* Whether this process has ever begun a timer. */
 bool tpi_timers_were_used(void);
 
+/* Counts a call, from the tick `since` until now, of a timer that belongs to no thread's stack. */
+void tpi_section_add(const char *name, int64_t since);
+
 /* The ticks of one begin and end, measured now. */
 double tpi_timers_cost(void);
 
@@ -34,9 +37,10 @@ typedef struct tpi_capture {
     uint32_t *rows;   /* by path: its row in the profile, plus 1 */
 } tpi_capture;
 
-/* These are safe in a signal handler if `urgent`, and give false if memory ran out. */
+/* These only read live state. They are safe in a signal handler if `urgent`, and give false if
+ * memory ran out. */
 bool tpi_timers_capture(tpi_capture *capture);
-/* Only the timers that are open, without times. It changes no shared state. */
+/* Only the timers that are open, without times. */
 bool tpi_timers_capture_open(tpi_capture *capture);
 /* The path's row, added if need be. TPI_NONE is the top; a failure marks the profile's pool. */
 size_t tpi_capture_row(tpi_capture *capture, const tp_path *path);

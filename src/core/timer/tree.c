@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 
-tpi_lock tpi_tree_lock = TPI_LOCK_INIT(TPI_LOCK_TIMER_TREE);
 tp_path tpi_top = {.children = TPI_MAP_INIT};
 
 static tp_path *newest = &tpi_top;
@@ -30,6 +29,11 @@ tp_path *tpi_path_child(tp_path *parent, tpi_name *name, bool is_fold) {
     return path;
 }
 
+tp_path *tpi_path_at_top(const char *text) {
+    tpi_name *name = tpi_name_intern(text);
+    return name ? tpi_path_child(&tpi_top, name, false) : NULL;
+}
+
 void tpi_path_put(tpi_text *text, const tp_path *path) {
     if (path->depth > 1) {
         tpi_path_put(text, path->parent);
@@ -38,10 +42,18 @@ void tpi_path_put(tpi_text *text, const tp_path *path) {
     tpi_put(text, path->depth ? path->name->text : "(outside every timer)");
 }
 
+/* Not "below 0": skew between two cores' counters can leave a closed timer just there. */
+static bool is_running(int64_t ticks) {
+    return ticks < -tpi_clock_origin() / 2;
+}
+
+bool tpi_node_is_open(const tpi_node *node) {
+    return is_running(TPI_LOAD(node->ticks));
+}
+
 int64_t tpi_node_ticks(const tpi_node *node, int64_t now) {
     int64_t ticks = TPI_LOAD(node->ticks);
-    /* Not "below 0": skew between two cores' counters can leave a closed timer just there. */
-    if (ticks < -tpi_clock_origin() / 2)
+    if (is_running(ticks))
         ticks += now ? now : tpi_clock_now();
     return TPI_MAX(ticks, 0);
 }

@@ -3,21 +3,27 @@
 #ifndef TPI_TIMER_TREE_H
 #define TPI_TIMER_TREE_H
 
-#include "base/lock.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "core/profile/metric.h"
 #include "core/timer/name.h"
 #include "tinyprof/timer.h"
 
-typedef struct tpi_tick_spread {
-    int64_t min, max;
-    double sum;
-} tpi_tick_spread;
+/* A path's figures on one thread, in ticks or in their readers' units. */
+typedef struct tpi_sum {
+    uint64_t calls;
+    unsigned unread; /* a bit for each metric that could not be read */
+    int64_t of[TPI_METRIC_COUNT];
+} tpi_sum;
 
-/* A path's figures over some threads. */
+/* The same over some threads. */
 typedef struct tpi_tally {
     uint64_t calls, threads;
-    tpi_tick_spread inclusive, exclusive;
+    unsigned unread;
+    struct {
+        int64_t min, max;
+        double sum;
+    } of[TPI_METRIC_COUNT];
 } tpi_tally;
 
 struct tp_path {
@@ -30,12 +36,9 @@ struct tp_path {
     /* The rest is under tpi_tree_lock. */
     tp_path *next; /* in order of creation, so parents come first */
     tpi_map children;
-    tpi_tally ended; /* threads that have ended */
-    tpi_tally total; /* while a snapshot is taken */
-    struct {
-        uint64_t calls;
-        int64_t inclusive, exclusive;
-    } thread; /* while one thread is added up */
+    tpi_tally ended;     /* threads that have ended */
+    uint64_t last_ended; /* the `life` of the latest of them */
+    tpi_sum ending;      /* zeros, except while an ending thread adds itself up */
 };
 
 /* A node whose key has this bit is no timer but a graft: its children sit under its path,
@@ -56,20 +59,31 @@ typedef struct tpi_node {
     uint32_t hook_ticket;
     bool is_adopted; /* it is, or lies inside, a graft that hangs below a timer */
     bool is_repeat;  /* it lies inside a node of the same path, which already has its time */
+    uint16_t unread; /* a bit for each metric whose reader has failed */
 } tpi_node;
 
-/* Guards paths, names and the list of threads. The hot paths never take it. */
-extern TPI_HIDDEN tpi_lock tpi_tree_lock;
+/* A timer's node is followed by its totals of the metrics that have readers. */
+enum {
+    TPI_NODE_BYTES = sizeof(tpi_node) + (TPI_METRIC_COUNT - (int)TPI_FIRST_READ) * sizeof(int64_t)
+};
+_Static_assert(TPI_METRIC_COUNT <= 16, "a node's `unread` has a bit for each metric");
+
+static inline int64_t *tpi_node_total(const tpi_node *node, int metric) {
+    return (int64_t *)(node + 1) + (metric - TPI_FIRST_READ);
+}
+
 extern TPI_HIDDEN tp_path tpi_top;
 
 /* Finds or adds a path. A few more are allowed past the limit for `is_fold`. NULL on failure. */
 tp_path *tpi_path_child(tp_path *parent, tpi_name *name, bool is_fold);
+tp_path *tpi_path_at_top(const char *text);
 /* No path has a number this high. */
 enum { TPI_MAX_PATHS = TPI_MAX_TIMERS + 4096 };
 
 /* "main/step/solve". */
 void tpi_path_put(tpi_text *text, const tp_path *path);
 
+bool tpi_node_is_open(const tpi_node *node);
 /* A node's ticks up to `now`; 0 reads the clock if it is needed. */
 int64_t tpi_node_ticks(const tpi_node *node, int64_t now);
 

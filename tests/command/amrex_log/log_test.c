@@ -34,7 +34,7 @@ static void assert_is_the_sample(void) {
     ck_assert(profile.meta.from_log && profile.meta.complete);
     ck_assert(profile.meta.ranks == 2 && profile.meta.seconds.avg == 9.75);
     ck_assert(profile.flat.count == 4 && profile.timer_count == 4);
-    const tpi_flat_timer *solve = &profile.flat.rows[2];
+    const tpi_timer *solve = &profile.flat.rows[2];
     ck_assert_str_eq(solve->name, "solve<a, b> 2");
     ck_assert(solve->calls == 60 && solve->exclusive.min == 6 && solve->inclusive.max == 8.25);
     ck_assert(profile.region_count == 1 && profile.regions[0].flat.count == 2);

@@ -16,7 +16,8 @@ static void make_runs(size_t depth, double before, double after) {
     for (int side = 0; side < TPI_SIDES; side++) {
         tpi_spread figure = tpi_spread_of(side == TPI_BEFORE ? before : after, 0);
         for (size_t i = 0; i < depth; i++)
-            timers[side][i] = (tpi_timer){"level", i ? i - 1 : TPI_NONE, 1, 1, 1, figure, figure};
+            timers[side][i] =
+                (tpi_timer){"level", i ? i - 1 : TPI_NONE, 1, 1, 1, .metrics = {figure, figure}};
         params[side] = (tpi_param){.key = "n", .values = &values[side], .value_count = 1};
         sites[side] = (tpi_site){.timer = depth - 1, .usage.peak_bytes = figure};
         arenas[side] = (tpi_arena_figures){.name = "field", .sites = &sites[side], .site_count = 1};

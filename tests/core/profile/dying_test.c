@@ -34,12 +34,11 @@ TEST(running_out_of_memory_at_any_point_gives_false_and_never_a_partial_success)
 }
 
 TEST(flattening_reports_running_out_of_memory_at_any_point) {
-    const tpi_thread_time times[] = {{1, 2, 1}, {1, 1, 1}};
     tpi_profile_init(&profile);
     add_timer(&profile, add_timer(&profile, TPI_NONE, "REG::a", 1, 2, 1), "b", 1, 1, 1);
     for (long nth = 1, left = 0; !left; nth++) {
         tpi_memory_fail_at(nth);
-        bool done = tpi_profile_flatten(&profile, times, 0);
+        bool done = tpi_profile_flatten(&profile, profile.timers, 0);
         left = tpi_memory_fail_at(0);
         ck_assert_int_eq(done, left != 0);
     }

@@ -50,7 +50,7 @@ TEST(a_mean_is_weighted_by_threads_and_a_tie_goes_to_the_lowest_rank) {
     add_timer(&ranks[2], TPI_NONE, "work", 1, 8, 8);
     add_timer(&ranks[1], TPI_NONE, "work", 3, 0, 0);
     ranks[1].timers[0].threads = 3;
-    ranks[1].timers[0].inclusive = (tpi_spread){1, 4, 8, 1};
+    ranks[1].timers[0].inclusive = (tpi_spread){1, 4, 8, 1, true};
     merge(2, 1);
     assert_spread(ranks[2].timers[0].inclusive, 1, 5, 8, 1);
 }

@@ -19,18 +19,13 @@ size_t add_timer(tpi_profile *profile, size_t parent, const char *name, uint64_t
                     calls,
                     calls > 0,
                     calls > 0,
-                    tpi_spread_of(inclusive, rank),
-                    tpi_spread_of(exclusive, rank)};
+                    .inclusive = tpi_spread_of(inclusive, rank),
+                    .exclusive = tpi_spread_of(exclusive, rank)};
     return profile->timer_count - 1;
 }
 
 void flatten_all(tpi_profile *profile) {
-    tpi_thread_time *times = TPI_NEW(&profile->pool, tpi_thread_time, profile->timer_count);
-    for (size_t i = 0; i < profile->timer_count; i++) {
-        const tpi_timer *timer = &profile->timers[i];
-        times[i] = (tpi_thread_time){timer->calls, timer->inclusive.max, timer->exclusive.max};
-    }
-    ck_assert(tpi_profile_flatten(profile, times, TPI_MAX(profile->meta.rank, 0)));
+    ck_assert(tpi_profile_flatten(profile, profile->timers, TPI_MAX(profile->meta.rank, 0)));
 }
 
 typedef struct dice {
@@ -95,9 +90,9 @@ static void add_communicator(tpi_profile *p, dice *d, const char *id) {
     for (size_t i = 0; i < 3; i++)
         if (coin(d))
             *APPEND(p, c.operations, c.operation_count) =
-                (tpi_operation){names[i], 2, 16, figure(d), 1};
+                (tpi_operation){names[i], 2, 16, figure(d), .ranks = 1};
     *APPEND(p, c.recent, c.recent_count) =
-        (tpi_recent_operation){"MPI_Recv", 0.5, 0.25, 8, d->rank, !coin(d)};
+        (tpi_recent_operation){"MPI_Recv", 0.5, 0.25, 8, d->rank, .in_progress = !coin(d)};
     *APPEND(p, p->communicators, p->communicator_count) = c;
 }
 
@@ -114,7 +109,8 @@ void random_rank(tpi_profile *p, int rank, uint64_t seed, uint64_t scale) {
         figure(&d);
     p->meta.ended_by = endings[random_below(&d.state, TPI_COUNT(endings))];
     p->meta.complete = p->meta.ended_by == endings[0];
-    *APPEND(p, p->hosts, p->host_count) = (tpi_host){names[rank % 3], 1, 100, 200, 4096};
+    *APPEND(p, p->hosts, p->host_count) =
+        (tpi_host){names[rank % 3], 1, 100, 200, .limit_bytes = 4096};
     *APPEND(p, p->labels, p->label_count) = (tpi_label){names[rank % 2], "label"};
     *APPEND(p, p->params, p->param_count) =
         (tpi_param){names[rank % 2], (const char **)names, 2, "inputs:1", coin(&d)};

@@ -60,7 +60,7 @@ TEST(the_deepest_tree_loads_and_a_deeper_one_is_refused) {
 
 TEST(a_communicator_alone_is_one_json_object) {
     tpi_text text = {0};
-    tpi_operation operation = {"MPI_Bcast", 2, 16, tpi_spread_of(0.5, 3), 1};
+    tpi_operation operation = {"MPI_Bcast", 2, 16, tpi_spread_of(0.5, 3), .ranks = 1};
     tpi_communicator_save(
         &(tpi_communicator){"1", "0", "halo", "MPI_Comm_dup", .operations = &operation, 1}, &text);
     json_t *root = json_loads(text.data, 0, NULL);

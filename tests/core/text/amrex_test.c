@@ -3,7 +3,7 @@
 #include "support/test.h"
 
 #define ONE(value)                                                                                 \
-    { value, value, value, 0 }
+    { value, value, value, 0, true }
 
 static const char *tables(const tpi_profile *profile, double threshold) {
     static tpi_text text;
@@ -13,11 +13,11 @@ static const char *tables(const tpi_profile *profile, double threshold) {
     return text.data;
 }
 
-static tpi_flat_timer rows[] = {
-    {"tiny", 1, 1, ONE(3e-6), ONE(3e-6)},
-    {"main", 1, 1, ONE(1.99), ONE(7.003e-05)},
-    {"long solver", 3, 3, ONE(1.5), ONE(1.5)},
-    {"small", 2, 2, ONE(0.019), ONE(0.001)},
+static tpi_timer rows[] = {
+    {"tiny", .calls = 1, .max_calls = 1, .metrics = {ONE(3e-6), ONE(3e-6)}},
+    {"main", .calls = 1, .max_calls = 1, .metrics = {ONE(1.99), ONE(7.003e-05)}},
+    {"long solver", .calls = 3, .max_calls = 3, .metrics = {ONE(1.5), ONE(1.5)}},
+    {"small", .calls = 2, .max_calls = 2, .metrics = {ONE(0.019), ONE(0.001)}},
 };
 
 static tpi_profile one_rank(void) {
@@ -60,8 +60,9 @@ TEST(rows_fold_by_their_sum_and_a_single_one_never_does) {
 TEST(calls_are_the_mean_over_ranks_in_a_column_for_the_most_on_any) {
     tpi_profile profile = one_rank();
     profile.meta.ranks = 100;
-    profile.flat =
-        (tpi_flat){&(tpi_flat_timer){"halo", 10000099, 10000000, {0, 1, 2, 0}, {0, 1, 2, 0}}, 1};
+    profile.flat = (tpi_flat){&(tpi_timer){"halo", .calls = 10000099, .max_calls = 10000000,
+                                           .metrics = {{0, 1, 2, 0, true}, {0, 1, 2, 0, true}}},
+                              1};
     assert_contains(tables(&profile, 0),
                     "\nhalo    100000          0          1          2 100.00%\n");
 }
@@ -76,8 +77,8 @@ TEST(regions_follow_in_byte_order) {
 
 TEST(a_memory_table_has_more_columns_for_held_memory_and_for_several_ranks) {
     tpi_profile profile = one_rank();
-    tpi_named_usage names[] = {{"solve", {3, 3, ONE(0), ONE(5120), ONE(3603.9)}},
-                               {"init", {1, 1, ONE(0), ONE(8388608), ONE(7162000)}}};
+    tpi_named_usage names[] = {{"solve", {3, 3, ONE(0), ONE(5120), ONE(3603.9), 0}},
+                               {"init", {1, 1, ONE(0), ONE(8388608), ONE(7162000), 0}}};
     profile.arenas = (tpi_arena_figures[]){{"Cpu Memory", .flat = names, 2}, {.name = "Unused"}};
     profile.arena_count = 2;
     assert_contains(tables(&profile, 0), "--\n\nCpu Memory Usage:\n"

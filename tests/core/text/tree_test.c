@@ -7,9 +7,11 @@
 #include <limits.h>
 
 #define ONE(value)                                                                                 \
-    { value, value, value, 0 }
+    { value, value, value, 0, true }
 #define TIMER(name, parent, calls, inclusive, exclusive)                                           \
-    { name, parent, calls, 1, 1, ONE(inclusive), ONE(exclusive) }
+    {                                                                                              \
+        name, parent, calls, 1, 1, .metrics = { ONE(inclusive), ONE(exclusive) }                   \
+    }
 
 static tpi_profile profile;
 static tpi_timer timers[] = {
@@ -81,7 +83,9 @@ TEST(one_thread_gets_no_column_that_says_nothing_and_no_memory_part) {
 TEST(a_timer_that_is_slow_on_one_rank_is_not_folded) {
     start();
     profile.meta.ranks = profile.meta.threads = 1000;
-    timers[3] = (tpi_timer){"small", 0, 1000, 1000, 1000, {0, 0.005, 5, 731}, {0, 0.005, 5, 731}};
+    timers[3] =
+        (tpi_timer){"small", 0,    1000,
+                    1000,    1000, .metrics = {{0, 0.005, 5, 731, true}, {0, 0.005, 5, 731, true}}};
     assert_contains(squeezed(REPORT(.threshold = 1)),
                     "├─ small 1000 1000 0 s 5.00 ms 5.00 s 1000 731 5.00 ms 50.0");
 }
@@ -118,12 +122,14 @@ TEST(hot_spots_add_up_a_name_over_its_paths) {
 
 TEST(a_hot_spot_takes_its_maximum_over_ranks_from_the_flat_table) {
     start();
-    tpi_timer paths[] = {{"a", TPI_NONE, 2, 2, 2, {1, 2, 3, 0}, {1, 2, 3, 0}},
-                         {"a", 0, 2, 2, 2, {1, 2.5, 4, 1}, {1, 2.5, 4, 1}}};
+    tpi_timer paths[] = {
+        {"a", TPI_NONE, 2, 2, 2, .metrics = {{1, 2, 3, 0, true}, {1, 2, 3, 0, true}}},
+        {"a", 0, 2, 2, 2, .metrics = {{1, 2.5, 4, 1, true}, {1, 2.5, 4, 1, true}}}};
     profile.meta.ranks = 2;
     profile.timers = paths;
     profile.timer_count = 2;
-    profile.flat = (tpi_flat){&(tpi_flat_timer){"a", 4, 2, {4, 4.5, 5, 1}, {4, 4.5, 5, 1}}, 1};
+    profile.flat = (tpi_flat){
+        &(tpi_timer){"a", .calls = 4, .metrics = {{4, 4.5, 5, 1, true}, {4, 4.5, 5, 1, true}}}, 1};
     assert_contains(squeezed(REPORT(0)), "% run\na 4 4.50 s 5.00 s 1 50.0");
 }
 
@@ -158,7 +164,7 @@ TEST(wide_and_hostile_names_keep_the_columns) {
 
 TEST(the_largest_figures_and_names_everywhere_fit_the_width) {
     static char name[3001];
-    const tpi_spread huge = {1e20, 1e25, 1e30, INT_MAX};
+    const tpi_spread huge = {1e20, 1e25, 1e30, INT_MAX, true};
     for (size_t i = 0; i < 3000; i++)
         name[i] = "世"[i % 3];
     start_from_fixture();
@@ -167,8 +173,9 @@ TEST(the_largest_figures_and_names_everywhere_fit_the_width) {
         name;
     profile.communicators->name = profile.communicators->recent->name = name;
     for (size_t i = 0; i < profile.timer_count; i++)
-        profile.timers[i] = (tpi_timer){name, i - 1, UINT64_MAX, UINT64_MAX, 1, huge, huge};
-    profile.arenas->sites->usage = (tpi_usage){UINT64_MAX, INT64_MAX, huge, huge, huge};
+        profile.timers[i] =
+            (tpi_timer){name, i - 1, UINT64_MAX, UINT64_MAX, 1, .metrics = {huge, huge}};
+    profile.arenas->sites->usage = (tpi_usage){UINT64_MAX, INT64_MAX, huge, huge, huge, 0};
     assert_contains(REPORT(0), "[14] 世");
 }
 
@@ -233,12 +240,12 @@ TEST(a_crowd_of_small_sites_is_folded_without_adding_their_peaks) {
     start();
     for (size_t i = 0; i < 12; i++) {
         many[i] = (tpi_timer)TIMER("t", TPI_NONE, 1, 1.0, 1.0);
-        sites[i] = (tpi_site){i, {2, 1, ONE(10), ONE(20), ONE(5)}, ONE(0)};
+        sites[i] = (tpi_site){i, {2, 1, ONE(10), ONE(20), ONE(5), 0}, ONE(0)};
     }
     profile.timers = many;
     profile.timer_count = 12;
-    profile.arenas =
-        &(tpi_arena_figures){"field", {24, 12, ONE(120), ONE(9000), ONE(60)}, .sites = sites, 12};
+    profile.arenas = &(tpi_arena_figures){
+        "field", {24, 12, ONE(120), ONE(9000), ONE(60), 0}, .sites = sites, 12};
     profile.arena_count = 1;
     assert_contains(squeezed(REPORT(.threshold = 1)), "└─ Other (12 timers) 24 12 60 B 120 B 12\n");
     profile.arenas->site_count = 3;

@@ -1,5 +1,4 @@
 #include "core/timer/name.h"
-#include "core/timer/warning.h"
 #include "support/run.h"
 
 #include <setjmp.h>

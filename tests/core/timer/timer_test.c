@@ -51,7 +51,7 @@ static void recurse(int depth) {
 TEST(recursion_counts_every_call_and_its_time_once) {
     start_fake_run("");
     recurse(4);
-    const tpi_flat_timer *row = flat_row(&snapshot()->flat, "recurse");
+    const tpi_timer *row = flat_row(&snapshot()->flat, "recurse");
     ck_assert_uint_eq(row->calls, 4);
     assert_ms(row->inclusive.max, 4);
     long long calls = 0;

@@ -1,0 +1,11 @@
+/* Entering and leaving a node while something else wants to know: hooks, the slow clock, a device
+ * to synchronize or a metric's reader. */
+#ifndef TPI_TIMER_OBSERVE_H
+#define TPI_TIMER_OBSERVE_H
+
+#include "core/timer/thread.h"
+
+void *tpi_enter_observed(tpi_thread *thread, tpi_node *node);
+void tpi_leave_observed(tpi_thread *thread, tpi_node *node);
+
+#endif

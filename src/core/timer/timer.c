@@ -1,0 +1,89 @@
+/* The start of a run, and the ends of its threads and sections. */
+#include "core/timer/timer.h"
+
+#include "base/clock.h"
+#include "base/fork.h"
+#include "core/hooks/hooks.h"
+#include "core/timer/nesting.h"
+#include "core/timer/tally.h"
+
+#include <pthread.h>
+
+static int64_t switched_on; /* ticks */
+
+void tpi_timers_end_all(void) {
+    tpi_thread *thread = tpi_self;
+    tpi_unwind_to(thread, thread->idle ? thread->idle : &thread->root);
+}
+
+/* Gives whether the thread had any call. */
+static bool move_figures_to_paths(const tpi_thread *thread) {
+    bool any = false;
+    for (const tpi_node *node = tpi_sum_nodes(thread, 0, (tpi_sums){0}); node; node = node->older) {
+        tp_path *path = node->path;
+        any |= path->ending.calls != 0;
+        tpi_tally_add(&path->ended, &path->ending);
+        TPI_PUBLISH(path->last_ended, thread->life);
+        path->ending = (tpi_sum){0};
+    }
+    tpi_top.ending = (tpi_sum){0};
+    return any;
+}
+
+static void end_thread(void *record) {
+    tpi_thread *thread = record;
+    tpi_timers_end_all();
+    tpi_thread_detach(thread);
+    tpi_lock_take(&tpi_tree_lock);
+    if (thread != tpi_main_thread)
+        tpi_thread_recycle(thread, move_figures_to_paths(thread));
+    tpi_lock_drop(&tpi_tree_lock);
+}
+
+static void set_up(void) {
+    tpi_clock_init();
+    tpi_threads_set_up(end_thread);
+    tpi_hold_at_fork(TPI_LOCK_TIMER_TREE, &tpi_tree_lock, NULL, NULL);
+}
+
+bool tpi_timers_start(const tpi_timer_options *options) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    if (!tpi_name_intern(TPI_FOLD_NAME) || !tpi_threads_start_run(options->signal_stacks))
+        return false;
+    tpi_limits_start_run();
+    tpi_nesting_start_run();
+    bool has_readers = (int)TPI_METRIC_COUNT > (int)TPI_FIRST_READ;
+    tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, !tpi_clock_is_counter || has_readers);
+    tpi_detour_set(TPI_DETOUR_SYNCHRONIZE, options->synchronize);
+    return true;
+}
+
+void tpi_timers_switch(bool on) {
+    TPI_STORE(switched_on, tpi_clock_now());
+    TPI_PUBLISH(tp_private_on, on);
+}
+
+bool tpi_timers_on_main_thread(void) {
+    return tpi_self == TPI_LOAD(tpi_main_thread);
+}
+
+bool tpi_timers_were_used(void) {
+    return TPI_ACQUIRE(tpi_top.next) != NULL;
+}
+
+/* A section is booked as the work of one thread that has ended. */
+void tpi_section_add(const char *name, int64_t since) {
+    int64_t now = tpi_clock_now();
+    tp_path *path = TPI_ACQUIRE(tp_private_on) ? tpi_path_at_top(name) : NULL;
+    if (!path)
+        return;
+    int64_t ticks = now - TPI_MAX(since, TPI_LOAD(switched_on));
+    tpi_lock_take(&tpi_tree_lock);
+    tpi_sum sum = {path->ended.calls + 1,
+                   ~0U << TPI_FIRST_READ,
+                   {[TPI_INCLUSIVE] = path->ended.of[TPI_INCLUSIVE].max + TPI_MAX(ticks, 0)}};
+    path->ended = (tpi_tally){0};
+    tpi_tally_add(&path->ended, &sum);
+    tpi_lock_drop(&tpi_tree_lock);
+}
