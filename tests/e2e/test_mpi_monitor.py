@@ -50,6 +50,11 @@ class Monitor(MpiCase):
         self.assertEqual([figures(found[name]).get("Wait") for name in ("first", "second")],
                          [(1, 0), (5, 0)])
 
+    def test_started_requests_give_their_bytes_to_their_own_communicators(self):
+        found = self.play("started", 1)
+        self.assertEqual([figures(found[name])["Startall"] for name in ("first", "second")],
+                         [(1, 4), (0, 6)])
+
     def test_a_collective_counts_each_ranks_own_share(self):
         found = self.play("collectives", 2)
         self.assertEqual(figures(found["MPI_COMM_WORLD"]), {

@@ -78,12 +78,11 @@ typedef struct tpi_batch {
 
     uint64_t epoch;
     int64_t stamp, clock_credit;
-    bool is_hurried; /* out of credit: only every TPI_ALLOCS_PER_READING-th allocation reads the
-                        clock */
+    uint32_t number;
+    bool is_hurried; /* out of credit: only one change in TPI_ALLOCS_PER_READING reads the clock */
     tpi_site_cell *changed;
     tpi_map names;
     tpi_pool pool;
-    uint32_t number;
     struct tpi_batch *next;
 } tpi_batch;
 

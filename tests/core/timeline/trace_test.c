@@ -1,6 +1,7 @@
 /* The timeline's arithmetic, on the fake clock, and its threads. */
 #include "base/clock.h"
 #include "base/memory.h"
+#include "core/hooks/hooks.h"
 #include "core/timeline/timeline.h"
 #include "support/run.h"
 
@@ -162,6 +163,56 @@ TEST(a_writer_that_runs_out_of_time_counts_the_rest_and_closes_the_file) {
     tpi_trace_write(&(tpi_trace_file){.path = "t.json", .host = "", .patience = 1e-9}, &totals);
     ck_assert_uint_gt(totals.unwritten, 0);
     ck_assert_uint_eq(assert_well_nested() + totals.unwritten, 5001);
+}
+
+static tpi_trace_totals write_trace(void) {
+    tpi_trace_totals totals;
+    ck_assert_int_eq(tpi_trace_write(&(tpi_trace_file){.path = "t.json", .host = ""}, &totals), 0);
+    return totals;
+}
+
+/* 4 KiB are 168 records, and the first names the thread. */
+TEST(full_memory_keeps_the_first_spans_and_counts_the_rest) {
+    start_run(TRACE "tiny_profiler.trace_memory = 4KiB");
+    for (int i = 0; i < 200; i++) {
+        TP_SCOPE("t");
+    }
+    ck_assert_uint_eq(write_trace().dropped, 33);
+    ck_assert_uint_eq(assert_well_nested(), 167);
+}
+
+TEST(spans_past_the_deepest_level_are_counted_as_dropped) {
+    start_run(TRACE);
+    for (int depth = 0; depth < TPI_MAX_DEPTH + 2; depth++)
+        tpi_hooks_begin("t", tpi_clock_now());
+    ck_assert_uint_eq(write_trace().dropped, 2);
+    ck_assert_uint_eq(assert_well_nested(), TPI_MAX_DEPTH);
+}
+
+TEST(steps_are_marked_with_their_numbers) {
+    start_fake_run(TRACE "tiny_profiler.trace_steps = 2 3");
+    for (int i = 0; i < 4; i++)
+        step_after_ms(10);
+    tp_finalize();
+    ck_assert_str_eq(events("i"), "step 2=0@20 step 3=0@30 ");
+}
+
+static void end_inner(void *user, const tp_event *event) {
+    (void)user, (void)event;
+    tp_end("inner");
+}
+
+TEST(a_timer_ended_inside_a_hook_ends_with_its_parent) {
+    start_fake_run(TRACE);
+    tp_hooks_add(&(tp_hooks){.size = sizeof(tp_hooks), .step = end_inner});
+    tp_begin("outer");
+    tp_begin("inner");
+    step_after_ms(1);
+    pass_ms(1);
+    tp_end("outer");
+    pass_ms(1);
+    tp_finalize();
+    ck_assert_str_eq(events("X"), "outer[0,2] inner[0,2] ");
 }
 
 static void one_task(int number) {

@@ -85,6 +85,20 @@ static void copies(void) {
     printf("%.17g\n", after - before);
 }
 
+/* One rank. The requests of one MPI_Startall belong to two communicators. */
+static void started(void) {
+    MPI_Comm first = named_copy("first"), second = named_copy("second");
+    MPI_Request r[2];
+    MPI_Send_init(in, 1, MPI_INT, 0, 0, first, &r[0]);
+    MPI_Send_init(in, 3, MPI_SHORT, 0, 0, second, &r[1]);
+    MPI_Startall(2, r);
+    MPI_Recv(out, 1, MPI_INT, 0, 0, first, statuses);
+    MPI_Recv(out, 3, MPI_SHORT, 0, 0, second, statuses);
+    MPI_Waitall(2, r, statuses);
+    MPI_Request_free(&r[0]);
+    MPI_Request_free(&r[1]);
+}
+
 /* Two ranks. Arguments that MPI ignores are given as rubbish. */
 static void collectives(void) {
     int counts[] = {1, 3}, offsets[] = {0, 8}, own[] = {counts[rank], counts[rank]};
@@ -303,7 +317,7 @@ int main(int argc, char **argv) {
         const char *name;
         void (*play)(void);
     } scenes[] = {SCENE(pairs), SCENE(copies),  SCENE(collectives), SCENE(family), SCENE(errors),
-                  SCENE(churn), SCENE(threads), SCENE(inspect),     SCENE(sizes)};
+                  SCENE(churn), SCENE(threads), SCENE(inspect),     SCENE(sizes),  SCENE(started)};
     const char *scene = argv[argc - 1];
     int level = strcmp(scene, "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     MPI_Init_thread(&argc, &argv, level, &level);
