@@ -74,12 +74,10 @@ static tp_arena *find_or_add(const char *name) {
 }
 
 static bool revive(tp_arena *arena, const tp_memory *memory) {
-    if (memory && !arena->spare_user) {
-        if (!(arena->spare_user = TPI_NEW(&pool, tpi_user_memory, 1)))
+    if (memory) {
+        if (!arena->spare_user && !(arena->spare_user = TPI_NEW(&pool, tpi_user_memory, 1)))
             return false;
         arena->spare_user->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_SUPPLIED_MEMORY);
-    }
-    if (memory) {
         arena->spare_user->callbacks = *memory;
         TPI_STORE(arena->external, true);
         TPI_STORE(arena->allocates, false);

@@ -10,4 +10,11 @@
 bool tpi_caliper_connect(tp_hooks *hooks);
 bool tpi_nvtx_connect(tp_hooks *hooks);
 
+/* Loads and starts a Kokkos tool. False leaves the reason in tp_last_error. With `own_thread_only`,
+ * the tool is told of no other thread's timers. */
+bool tpi_host_add(const char *path, bool own_thread_only);
+
+/* Closes the regions that are open, and finalizes every tool. A forked child only forgets them. */
+void tpi_host_finish(void);
+
 #endif

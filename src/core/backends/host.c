@@ -1,8 +1,8 @@
-#include "core/backends/host.h"
-
+/* Plays Kokkos's part for libraries that were written for the Kokkos Tools interface. */
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/text.h"
+#include "core/backends/backend.h"
 #include "core/backends/kokkos_abi.h"
 #include "core/backends/library.h"
 #include "core/hooks/hooks.h"

@@ -2,7 +2,6 @@
  */
 #include "base/error.h"
 #include "core/backends/backend.h"
-#include "core/backends/host.h"
 #include "core/params/params.h"
 #include "core/run/run.h"
 
