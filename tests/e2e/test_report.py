@@ -217,10 +217,10 @@ class BadInput(ReportCase):
         text = FIXTURE.read_text()
         self.write("out", "kept")
         for contents, cause in [("", "empty"), (text[:5000], "cut short"), ("{", "cut short"),
-                                ("[" * 100000, "too deeply nested"),
+                                ('{"a":' + "[" * 100000, "too deeply nested"),
                                 (text.replace('"version":1', '"version":7'), "version 7"),
                                 ('{"a": 1}', "not a tinyprof profile"),
-                                (b"\x7fELF\0\1", "not a tinyprof profile")]:
+                                (b"\x7fELF\0\1", "is not text")]:
             self.write("bad.json", contents)
             for words in (["bad.json"], [FIXTURE, "bad.json", "-o", "out"]):
                 done = self.report(*words, status=1)

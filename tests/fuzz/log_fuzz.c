@@ -9,7 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tpi_profile profile;
-    if (tpi_log_read(NULL, (const char *)data, size, "log", &profile) != TP_OK)
+    FILE *file = fmemopen((void *)data, size, "r");
+    tp_status status = tpi_log_read(file, "log", &profile);
+    fclose(file);
+    if (status != TP_OK)
         return 0;
     tpi_text out = {0};
     tpi_comparison comparison;

@@ -36,9 +36,16 @@ static void write_other_formats(const tpi_profile *profile, const tpi_report_opt
     tpi_text_release(&text);
 }
 
+static tp_status load(const void *data, size_t size, tpi_profile *out) {
+    FILE *file = fmemopen((void *)data, size, "r");
+    tp_status status = tpi_profile_load(file, "input", out);
+    fclose(file);
+    return status;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tpi_profile profile, copy;
-    if (tpi_profile_load(NULL, (const char *)data, size, "input", &profile) != TP_OK)
+    if (load(data, size, &profile) != TP_OK)
         return 0;
     const tpi_report_options tree = {.tree = true, .threshold = (double)(size % 3)};
     const tpi_report_options part = {.tree = true,
@@ -50,7 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tpi_text saved = {0}, first = {0}, second = {0};
     require(tpi_report_text(&profile, &tree, &first) && tpi_profile_save(&profile, &saved));
     check_widths(&first);
-    require(tpi_profile_load(NULL, saved.data, saved.length, "saved", &copy) == TP_OK);
+    require(load(saved.data, saved.length, &copy) == TP_OK);
     require(tpi_report_text(&copy, &tree, &second) && strcmp(first.data, second.data) == 0);
     write_other_formats(&profile, &part);
     require(tpi_profile_merge(&copy, &profile));

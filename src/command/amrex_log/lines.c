@@ -2,7 +2,6 @@
 
 #include "base/compiler.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* Moves the unread part to the front and adds to it. False if nothing was added. */
@@ -10,19 +9,7 @@ static bool refill(tpi_lines *lines) {
     lines->end -= lines->start;
     memmove(lines->buffer, lines->buffer + lines->start, lines->end);
     lines->start = 0;
-    char *to = lines->buffer + lines->end;
-    size_t room = TPI_LINE_BYTES - lines->end, added = TPI_MIN(room, lines->first_bytes);
-    if (added) {
-        memcpy(to, lines->first, added);
-        lines->first += added;
-        lines->first_bytes -= added;
-    } else if (lines->file && !feof(lines->file) && !lines->error) {
-        added = fread(to, 1, room, lines->file);
-        lines->error = ferror(lines->file) ? errno : 0;
-    }
-    for (size_t i = 0; i < added && lines->bytes + i < sizeof lines->magic; i++)
-        lines->magic[lines->bytes + i] = to[i];
-    lines->bytes += added;
+    size_t added = fread(lines->buffer + lines->end, 1, TPI_LINE_BYTES - lines->end, lines->file);
     lines->end += added;
     lines->buffer[lines->end] = '\0';
     return added > 0;
@@ -63,7 +50,7 @@ static size_t trimmed_length(const char *line, size_t length) {
 char *tpi_lines_next(tpi_lines *lines) {
     for (;;) {
         size_t length = whole_line(lines);
-        if (lines->start == lines->end || lines->error)
+        if (lines->start == lines->end)
             return NULL;
         char *line = lines->buffer + lines->start;
         lines->number = lines->newlines + 1;

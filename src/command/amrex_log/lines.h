@@ -8,22 +8,17 @@
 /* Longer lines are skipped. */
 enum { TPI_LINE_BYTES = 1 << 20 };
 
-/* Set the first four, and zero the rest. */
+/* Set the first two, and zero the rest. */
 typedef struct tpi_lines {
-    FILE *file;        /* or NULL */
-    const char *first; /* bytes that come before the file's */
-    size_t first_bytes;
+    FILE *file;
     char *buffer; /* TPI_LINE_BYTES + 1 bytes */
 
     size_t start, end; /* the part of `buffer` that is not yet given out */
     size_t newlines;
     size_t number; /* of the latest line, from 1 */
-    char magic[4]; /* the first bytes */
-    size_t bytes;  /* read so far */
-    int error;     /* an errno value */
 } tpi_lines;
 
-/* The next line that is not blank, without trailing blanks; NULL at the end or after an error.
+/* The next line that is not blank, without trailing blanks; NULL at the end or if a read fails.
  * The caller may change it. It lasts until the next call. */
 char *tpi_lines_next(tpi_lines *lines);
 

@@ -106,22 +106,10 @@ static tp_status read_reports(scan *s) {
             status = check_memory(s, &s->open.profile.pool);
         }
     }
-    if (s->lines.error)
-        return TPI_FAIL(TP_IO_ERROR, "%s: %s", s->name, tpi_errno_text(s->lines.error));
     return status == TP_OK ? end_report(s) : status;
 }
 
 static tp_status explain_absence(const scan *s) {
-    static const struct {
-        const char *magic, *kind, *tool;
-    } encodings[] = {
-        {"\x1f\x8b", "compressed", "zcat"},
-        {"BZh", "compressed", "bzcat"},
-        {"\xfd\x37zX", "compressed", "xzcat"},
-        {"\x28\xb5\x2f\xfd", "compressed", "zstdcat"},
-        {"\xff\xfe", "UTF-16", "iconv -f UTF-16 -t UTF-8"},
-        {"\xfe\xff", "UTF-16", "iconv -f UTF-16 -t UTF-8"},
-    };
     if (s->broken_line && s->broken_had_tables)
         return TPI_FAIL(TP_BAD_SYNTAX,
                         "%s:%zu: the report is cut short, or damaged, before its timer tables end",
@@ -131,18 +119,11 @@ static tp_status explain_absence(const scan *s) {
                         "%s:%zu: the report has no tables: it is cut short, or is a tree (set "
                         "tiny_profiler.profile_file to save a profile)",
                         s->name, s->broken_line);
-    if (!s->lines.bytes)
-        return TPI_FAIL(TP_NOT_FOUND, "%s: the file is empty", s->name);
-    for (size_t i = 0; i < TPI_COUNT(encodings); i++)
-        if (memcmp(s->lines.magic, encodings[i].magic, strlen(encodings[i].magic)) == 0)
-            return TPI_FAIL(TP_NOT_FOUND, "%s: the file is %s; pipe it through %s, and read -",
-                            s->name, encodings[i].kind, encodings[i].tool);
     if (s->run.initialized || s->open_run.finalized)
-        return TPI_FAIL(TP_NOT_FOUND, "%s: this AMReX log has no TinyProfiler report: %s", s->name,
+        return TPI_FAIL(TP_BAD_VALUE, "%s: this AMReX log has no TinyProfiler report: %s", s->name,
                         s->run.initialized ? "it is cut short, or the run did not finish"
                                            : "the profiler was off, or wrote to a file of its own");
-    return TPI_FAIL(TP_NOT_FOUND,
-                    "%s: not a tinyprof profile, nor a log with a TinyProfiler report", s->name);
+    return TP_NOT_FOUND;
 }
 
 /* Each rank reserves each of AMReX's arenas with one allocation, under a timer of its own. */
@@ -224,13 +205,9 @@ static void note_losses(const scan *s, tpi_meta *meta) {
                                         : "finalize";
 }
 
-tp_status tpi_log_read(FILE *file, const char *already_read, size_t already_bytes, const char *name,
-                       tpi_profile *out) {
+tp_status tpi_log_read(FILE *file, const char *name, tpi_profile *out) {
     char *buffer = tpi_malloc(TPI_LINE_BYTES + 1);
-    scan s = {
-        .name = name,
-        .lines = {
-            .file = file, .first = already_read, .first_bytes = already_bytes, .buffer = buffer}};
+    scan s = {.name = name, .lines = {.file = file, .buffer = buffer}};
     tpi_profile_init(out);
     if (!buffer)
         return TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", name);

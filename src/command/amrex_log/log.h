@@ -7,14 +7,13 @@
 
 #include <stdio.h>
 
-/* Scans `already_read`, then the rest of `file` (if not NULL), in bounded memory, and gives the
- * last report. `name` is for messages. `out` need not be initialised; after a failure it is empty
- * and tp_last_error has the name and the cause. TP_NOT_FOUND: the text holds no report.
+/* Scans `file` in bounded memory, and gives the last report. `name` is for messages. `out` need not
+ * be initialised; after a failure it is empty and tp_last_error has the name and the cause. Only
+ * TP_NOT_FOUND, for text with no sign of AMReX, leaves tp_last_error alone.
  *
  * meta.from_log is set, and `timers` repeats `flat` with every row at the top. An arena has `flat`
  * but no sites, and its peak is only that of its largest row. What is lost from a log that was cut
  * short or damaged gets a warning on stderr, and makes meta.complete false. */
-tp_status tpi_log_read(FILE *file, const char *already_read, size_t already_bytes, const char *name,
-                       tpi_profile *out);
+tp_status tpi_log_read(FILE *file, const char *name, tpi_profile *out);
 
 #endif

@@ -4,41 +4,16 @@
 #include "command/load/defaults.h"
 #include "command/load/fields.h"
 
-#include <errno.h>
 #include <string.h>
 
-typedef struct source {
-    FILE *file;
-    const char *first;
-    size_t first_bytes;
-    int error;
-    bool ended;
-} source;
-
-static size_t read_more(void *buffer, size_t room, void *context) {
-    source *s = context;
-    size_t count = TPI_MIN(room, s->first_bytes);
-    if (count) {
-        memcpy(buffer, s->first, count);
-        s->first += count;
-        s->first_bytes -= count;
-    } else if (s->file && !(count = fread(buffer, 1, room, s->file)) && ferror(s->file)) {
-        s->error = errno;
-    }
-    s->ended = count == 0;
-    return count;
-}
-
-static tp_status explain(const char *name, const source *s, const json_error_t *error) {
-    if (s->error)
-        return TPI_FAIL(TP_IO_ERROR, "%s: %s", name, tpi_errno_text(s->error));
+static tp_status explain(const char *name, FILE *file, const json_error_t *error) {
     if (!*error->text || json_error_code(error) == json_error_out_of_memory)
         return TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", name);
     if (json_error_code(error) == json_error_stack_overflow)
         return TPI_FAIL(TP_OVER_LIMIT, "%s:%d: the JSON is too deeply nested", name, error->line);
     if (json_error_code(error) == json_error_null_character)
         return TPI_FAIL(TP_BAD_VALUE, "%s:%d: a string holds \\u0000", name, error->line);
-    if (s->ended && json_error_code(error) != json_error_end_of_input_expected)
+    if (feof(file) && json_error_code(error) != json_error_end_of_input_expected)
         return TPI_FAIL(TP_BAD_SYNTAX, "%s:%d: the file is cut short: it ends inside the JSON",
                         name, error->line);
     return TPI_FAIL(TP_BAD_SYNTAX, "%s:%d: not valid JSON: %s", name, error->line, error->text);
@@ -160,14 +135,12 @@ static void load_parts(tpi_loader *loader, const json_t *root) {
         loader->status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", loader->name);
 }
 
-tp_status tpi_profile_load(FILE *file, const char *already_read, size_t already_bytes,
-                           const char *name, tpi_profile *out) {
-    source s = {.file = file, .first = already_read, .first_bytes = already_bytes};
+tp_status tpi_profile_load(FILE *file, const char *name, tpi_profile *out) {
     tpi_loader loader = {.name = name, .profile = out};
     json_error_t error;
     tpi_profile_init(out);
-    json_t *root = json_load_callback(read_more, &s, 0, &error);
-    loader.status = root ? check_format(name, root) : explain(name, &s, &error);
+    json_t *root = json_loadf(file, 0, &error);
+    loader.status = root ? check_format(name, root) : explain(name, file, &error);
     if (loader.status == TP_OK)
         load_parts(&loader, root);
     json_decref(root);

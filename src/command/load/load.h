@@ -7,10 +7,9 @@
 
 #include <stdio.h>
 
-/* Reads `already_read`, then the rest of `file` (if not NULL). `name` is for messages. `out` need
- * not be initialised; after a failure it is empty and tp_last_error has the name and the cause.
+/* `name` is for messages. `out` need not be initialised; after a failure it is empty and
+ * tp_last_error has the name and the cause.
  * Fields that the file lacks get the best value that its other fields give. */
-tp_status tpi_profile_load(FILE *file, const char *already_read, size_t already_bytes,
-                           const char *name, tpi_profile *out);
+tp_status tpi_profile_load(FILE *file, const char *name, tpi_profile *out);
 
 #endif

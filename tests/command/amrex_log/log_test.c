@@ -23,7 +23,10 @@ static const char *sample(void) {
 
 static tp_status read_bytes(const char *text, size_t bytes) {
     tpi_profile_release(&profile);
-    return tpi_log_read(NULL, text, bytes, "job.log", &profile);
+    FILE *file = fmemopen((void *)text, bytes, "r");
+    tp_status status = tpi_log_read(file, "job.log", &profile);
+    fclose(file);
+    return status;
 }
 
 static void read_text(const char *text) {
@@ -81,11 +84,8 @@ TEST(a_report_is_found_across_every_edge_of_the_buffer_and_after_a_huge_line) {
         tpi_text log = {0};
         tpi_put_repeated(&log, shift % 2 ? 'x' : '\0', 2 * TPI_LINE_BYTES - shift);
         tpi_printf(&log, "\n%s", text);
-        FILE *rest = fmemopen(log.data + shift, log.length - shift, "r");
-        tpi_profile_release(&profile);
-        ck_assert_int_eq(tpi_log_read(rest, log.data, shift, "job.log", &profile), TP_OK);
+        ck_assert_int_eq(read_bytes(log.data, log.length), TP_OK);
         assert_is_the_sample();
-        fclose(rest);
         tpi_text_release(&log);
     }
 }
@@ -132,7 +132,6 @@ TEST(a_log_cut_at_any_byte_is_refused_or_marked_and_never_misread) {
     for (size_t bytes = 0; bytes + 1 < strlen(text); bytes++) {
         if (read_bytes(text, bytes) != TP_OK) {
             ck_assert_msg(!accepted, "refused at byte %zu", bytes);
-            assert_contains(tp_last_error(), "job.log");
             continue;
         }
         accepted++;
@@ -189,9 +188,6 @@ TEST(ranks_come_from_the_arenas_or_are_marked_unknown) {
 }
 
 static const char *const refusals[][2] = {
-    {"", "job.log: the file is empty"},
-    {"hello\n", "job.log: not a tinyprof profile, nor a log"},
-    {"\x1f\x8b\x08", "compressed; pipe it through zcat"},
     {"AMReX (24.01) initialized\nSTEP 1\n", "the run did not finish"},
     {"AMReX (24.01) initialized\nAMReX (24.01) finalized\n", "the profiler was off"},
     {"\n" HEADER "1 ... 1 ... 1\n", "job.log:2: the report has no tables"},

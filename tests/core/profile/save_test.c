@@ -12,7 +12,10 @@
 static tpi_profile profile, copy;
 
 static tp_status load(const char *text, tpi_profile *out) {
-    return tpi_profile_load(NULL, text, strlen(text), "p.json", out);
+    FILE *file = fmemopen((void *)text, strlen(text), "r");
+    tp_status status = tpi_profile_load(file, "p.json", out);
+    fclose(file);
+    return status;
 }
 
 TEST_REPEATED(a_saved_profile_loads_to_the_same_file_and_the_same_report, 20) {

@@ -32,9 +32,10 @@ static void start(void) {
 
 static void start_from_fixture(void) {
     char path[PATH_MAX];
-    const char *text =
-        read_file(tpi_format(path, sizeof path, "%s/tests/fixtures/profile-v1.json", test_root()));
-    ck_assert_int_eq(tpi_profile_load(NULL, text, strlen(text), path, &profile), TP_OK);
+    FILE *file =
+        fopen(tpi_format(path, sizeof path, "%s/tests/fixtures/profile-v1.json", test_root()), "r");
+    ck_assert_int_eq(tpi_profile_load(file, path, &profile), TP_OK);
+    fclose(file);
 }
 
 /* Also checks the width of every line. */
