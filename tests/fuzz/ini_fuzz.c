@@ -1,11 +1,11 @@
 /* Any bytes as an INI file. iniparser must accept whatever is handed to it. */
 #include "params_target.h"
 
-static void check_ini_finding(void *user, const tpi_params_finding *finding) {
-    check_finding(user, finding);
+static void check_ini_finding(void *user, bool is_error, const char *message, const char *line,
+                              size_t column) {
+    check_finding(user, is_error, message, line, column);
     const input *in = user;
-    if (strstr(finding->message, "iniparser could not") &&
-        !memmem(in->data, in->size, "iniparser", 9))
+    if (strstr(message, "iniparser could not") && !memmem(in->data, in->size, "iniparser", 9))
         abort();
 }
 

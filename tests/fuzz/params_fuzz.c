@@ -5,7 +5,7 @@
 static void check_dump(tp_params *trial, const char *key, const tp_definition *definition) {
     tpi_text text = {0};
     tpi_put(&text, "\n");
-    if (tpi_dump_definition(&text, trial, key, definition)) {
+    if (tpi_dump_definition(&text, key, definition)) {
         tp_params_unset(trial, key);
         const tp_definition *again = tp_params_load_text(trial, text.data) == TP_OK
                                          ? tp_params_definition(trial, key)

@@ -28,10 +28,10 @@ static inline tp_status read_input(void *user, const char *path, tpi_text *conte
     return TP_OK;
 }
 
-static inline void check_finding(void *user, const tpi_params_finding *finding) {
-    (void)user;
-    if (!finding->message[0] || finding->column > finding->line_bytes ||
-        (finding->line && memchr(finding->line, '\n', finding->line_bytes)))
+static inline void check_finding(void *user, bool is_error, const char *message, const char *line,
+                                 size_t column) {
+    (void)user, (void)is_error;
+    if (!message[0] || column > (line ? strcspn(line, "\r\n") : 0))
         abort();
 }
 

@@ -12,6 +12,7 @@ enum { TPI_CLI_CONTINUE = -1, TPI_EXIT_OK = 0, TPI_EXIT_FAILURE = 1, TPI_EXIT_US
 
 /* argv[0] is the subcommand's own name. Each gives the exit status. */
 int tpi_cli_params(int argc, char **argv);
+int tpi_cli_params_list(int argc, char **argv);
 int tpi_cli_report(int argc, char **argv);
 int tpi_cli_diff(int argc, char **argv);
 int tpi_cli_run(int argc, char **argv);
@@ -53,6 +54,9 @@ typedef struct tpi_cli_command {
     size_t option_count;
     const tpi_cli_subcommand *subcommands; /* for tpi_cli_dispatch */
     size_t subcommand_count;
+    /* After the first word, one that starts with a dash, such as the -8 of `a = -8`, is a word too,
+     * unless it is in `options` or near one that is. */
+    bool takes_overrides;
 } tpi_cli_command;
 
 /* The words that are not options, in order. "-" is one. items[count] is NULL. */
@@ -60,30 +64,33 @@ typedef struct tpi_cli_words {
     char **items;
     size_t count;
     size_t before_dashes; /* how many came before "--"; `count` if there was none */
-    bool has_dashes;
 } tpi_cli_words;
 
-/* Reads argv from 1, and reorders it. Options may stand anywhere before "--". Gives
- * TPI_CLI_CONTINUE, or the exit status once it has printed the help or a usage error. */
+/* One of the command's options; at option_count, the --help that all have. */
+const tpi_cli_option *tpi_cli_option_at(const tpi_cli_command *command, size_t index);
+
+/* Reads argv from 1, and moves the words to its front. Options may stand anywhere before "--".
+ * Gives TPI_CLI_CONTINUE, or the exit status once it has printed the help or a usage error. */
 int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli_words *words);
 
 /* Runs the subcommand that argv[1] names, or prints the help or a usage error. */
 int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv);
 
-/* The next five print, and give the exit status. */
+/* The next four print, and give the exit status. */
 
 int tpi_cli_help(const tpi_cli_command *command);
 /* "tinyprof: MESSAGE" on stderr, with control characters escaped: TPI_EXIT_FAILURE. */
 int tpi_cli_fail(const char *format, ...) TPI_PRINTF(1, 2);
 /* The same, and where to find the help: TPI_EXIT_USAGE. */
 int tpi_cli_usage_error(const tpi_cli_command *command, const char *format, ...) TPI_PRINTF(2, 3);
-/* "unknown KIND 'TYPED'", with the suggestion if it is not NULL: TPI_EXIT_USAGE. */
-int tpi_cli_unknown(const tpi_cli_command *command, const char *kind, const char *typed,
-                    const char *suggestion);
 
 /* Writes all of `text` or none of it to `path`; NULL and "-" are standard output. A text that
  * failed is an error. A closed pipe is a quiet success. */
 int tpi_cli_write(const char *path, const tpi_text *text);
+
+/* For `tinyprof run`: checks the key=value words, and appends them to TINYPROF_PARAMS. Gives
+ * TPI_CLI_CONTINUE, or the exit status once it has printed the error. */
+int tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, size_t count);
 
 /* The place in `formats`, which ends with NULL, of the one that `path` ends in; else 0. */
 int tpi_cli_format_of(const char *path, const char *const *formats);

@@ -11,14 +11,14 @@
 enum { UNSAID = -1, TEXT, JSON, HTML };
 static const char *const formats[] = {"text", "json", "html", NULL};
 
-typedef struct request {
+typedef struct diff_request {
     tpi_compare_options compare;
     int format;
     size_t top;
     const char *paths[TPI_SIDES], *output;
-} request;
+} diff_request;
 
-static int parse(int argc, char **argv, request *r) {
+static int parse(int argc, char **argv, diff_request *r) {
     bool json = false;
     const tpi_cli_option options[] = {
         {"format", 'f', "FORMAT",
@@ -74,7 +74,7 @@ static int parse(int argc, char **argv, request *r) {
     return tpi_cli_spare_inputs(&command, r->output, &words);
 }
 
-static int print(const request *r, const tpi_comparison *comparison) {
+static int print(const diff_request *r, const tpi_comparison *comparison) {
     tpi_text out = {0};
     bool made = r->format == JSON ? tpi_report_diff_json(comparison, &out)
                 : r->format == HTML
@@ -95,11 +95,11 @@ static int print(const request *r, const tpi_comparison *comparison) {
 
 int tpi_cli_diff(int argc, char **argv) {
     tpi_profile runs[TPI_SIDES];
-    request r = {.compare = {.runs = {&runs[TPI_BEFORE], &runs[TPI_AFTER]},
-                             .fail_over = -1,
-                             .floor_seconds = 0.01},
-                 .format = UNSAID,
-                 .top = 20};
+    diff_request r = {.compare = {.runs = {&runs[TPI_BEFORE], &runs[TPI_AFTER]},
+                                  .fail_over = -1,
+                                  .floor_seconds = 0.01},
+                      .format = UNSAID,
+                      .top = 20};
     int status = parse(argc, argv, &r);
     if (status != TPI_CLI_CONTINUE)
         return status;

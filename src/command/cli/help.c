@@ -57,8 +57,12 @@ static void put_examples(tpi_text *out, const char *lines) {
     tpi_put(out, "\n");
 }
 
-int tpi_cli_help(const tpi_cli_command *command) {
+const tpi_cli_option *tpi_cli_option_at(const tpi_cli_command *command, size_t index) {
     static const tpi_cli_option help = {.name = "help", .letter = 'h', .help = "show this help"};
+    return index < command->option_count ? &command->options[index] : &help;
+}
+
+int tpi_cli_help(const tpi_cli_command *command) {
     tpi_text out = {0};
     put_heading(&out, "Usage:");
     tpi_printf(&out, " tinyprof%s%s %s\n\n", *command->name ? " " : "", command->name,
@@ -74,9 +78,8 @@ int tpi_cli_help(const tpi_cli_command *command) {
     }
     put_heading(&out, "\nOptions:");
     tpi_put(&out, "\n");
-    for (size_t i = 0; i < command->option_count; i++)
-        put_option(&out, &command->options[i]);
-    put_option(&out, &help);
+    for (size_t i = 0; i <= command->option_count; i++)
+        put_option(&out, tpi_cli_option_at(command, i));
     if (command->examples)
         put_examples(&out, command->examples);
     int status = tpi_cli_write(NULL, &out);

@@ -4,47 +4,63 @@
 #include "command/cli/cli.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BYTES = 256 };
+/* getopt_long gives WORD for one that is no option, and FIRST_NAME + i for the name of option i. */
+enum { WORD_BYTES = 256, WORD = 1, FIRST_NAME = 256 };
 
-static bool asks_for_help(const char *word) {
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+/* For as long as the process lasts. */
+static tpi_pool pool;
+
+static int unknown(const tpi_cli_command *command, const char *kind, const char *typed,
+                   const char *suggestion) {
+    if (!suggestion)
+        return tpi_cli_usage_error(command, "unknown %s '%s'", kind, typed);
+    return tpi_cli_usage_error(command, "unknown %s '%s'; did you mean '%s'?", kind, typed,
+                               suggestion);
+}
+
+/* Among the first `count` options, the name that is nearest to `typed`, or NULL. */
+static const char *nearest_option(const tpi_cli_command *command, size_t count, const char *typed) {
+    tpi_suggestion nearest = {.typed = typed};
+    for (size_t i = 0; i < count; i++)
+        tpi_suggest_offer(&nearest, tpi_cli_option_at(command, i)->name);
+    return nearest.best;
 }
 
 static int unknown_option(const tpi_cli_command *command, const char *word) {
     char typed[WORD_BYTES], meant[WORD_BYTES];
     tpi_format(typed, sizeof typed, "%.*s", (int)strcspn(word, "="), word);
-    tpi_suggestion nearest = {.typed = typed + strspn(typed, "-")};
-    for (size_t i = 0; i < command->option_count; i++)
-        tpi_suggest_offer(&nearest, command->options[i].name);
-    tpi_suggest_offer(&nearest, "help");
-    return tpi_cli_unknown(command, "option", typed,
-                           nearest.best ? tpi_format(meant, sizeof meant, "--%s", nearest.best)
-                                        : NULL);
+    const char *best =
+        nearest_option(command, command->option_count + 1, typed + strspn(typed, "-"));
+    return unknown(command, "option", typed,
+                   best ? tpi_format(meant, sizeof meant, "--%s", best) : NULL);
 }
 
-/* Also gives the value, if it is in the same word. */
-static const tpi_cli_option *find_option(const tpi_cli_command *command, char *word, char **value) {
-    size_t length = strcspn(word + 2, "=");
-    const tpi_cli_option *by_letter = NULL;
-    for (size_t i = 0; i < command->option_count; i++) {
-        const tpi_cli_option *option = &command->options[i];
-        if (word[1] == '-' && strlen(option->name) == length &&
-            strncmp(option->name, word + 2, length) == 0) {
-            *value = word[2 + length] ? word + 3 + length : NULL;
-            return option;
-        }
-        /* "-output" is a slip for "--output", not "-o utput". */
-        if (word[2] && strcmp(option->name, word + 1) == 0)
+/* The option for which getopt_long gave `code`, unless it was too lenient with `word`: "--out" is
+ * no option, nor is "-hx", and "-output" is a slip, not "-o utput". */
+static const tpi_cli_option *option_of(const tpi_cli_command *command, int code, const char *word) {
+    const tpi_cli_option *found = NULL;
+    for (size_t i = 0; i <= command->option_count; i++) {
+        const tpi_cli_option *option = tpi_cli_option_at(command, i);
+        if (strcmp(option->name, word + 1) == 0)
             return NULL;
-        if (word[1] == option->letter && (option->value || !word[2]))
-            by_letter = option;
+        if (code == FIRST_NAME + (int)i
+                ? strcspn(word + 2, "=") == strlen(option->name)
+                : code && code == option->letter && (option->value || !word[2]))
+            found = option;
     }
-    *value = word[2] ? word + 2 + (word[2] == '=') : NULL;
-    return by_letter;
+    return found;
+}
+
+/* A value may be -h, or start with two dashes, but hardly with a misspelt option. */
+static bool is_override(const tpi_cli_command *command, const tpi_cli_option *option,
+                        const char *word) {
+    return command->takes_overrides && (!option || option->letter == 'h') &&
+           !(word[1] == '-' && nearest_option(command, command->option_count, word + 2));
 }
 
 static int store_choice(const tpi_cli_command *command, const tpi_cli_option *option,
@@ -89,7 +105,6 @@ static int store_count(const tpi_cli_command *command, const tpi_cli_option *opt
 }
 
 static int store_item(tpi_cli_list *list, char *value) {
-    static tpi_pool pool;
     char **items = tpi_pool_grow(&pool, list->items, list->count, sizeof *items);
     if (!items)
         return tpi_cli_fail("out of memory");
@@ -98,21 +113,20 @@ static int store_item(tpi_cli_list *list, char *value) {
     return TPI_CLI_CONTINUE;
 }
 
-/* Reads the option at argv[*at], and leaves *at on its last word. */
-static int read_option(const tpi_cli_command *command, int argc, char **argv, int *at) {
-    char *value = NULL;
-    const tpi_cli_option *option = find_option(command, argv[*at], &value);
-    if (!option)
-        return unknown_option(command, argv[*at]);
-    if (option->flag && value)
+/* `code` and optarg are what getopt_long made of `word`. */
+static int store(const tpi_cli_command *command, const tpi_cli_option *option, int code,
+                 const char *word) {
+    if (code == '?')
         return tpi_cli_usage_error(command, "--%s takes no value", option->name);
+    if (code == ':')
+        return tpi_cli_usage_error(command, "--%s needs a value: %s", option->name, option->value);
+    if (option->letter == 'h')
+        return tpi_cli_help(command);
     if (option->flag) {
         *option->flag = true;
         return TPI_CLI_CONTINUE;
     }
-    if (!value && *at + 1 == argc)
-        return tpi_cli_usage_error(command, "--%s needs a value: %s", option->name, option->value);
-    value = value ? value : argv[++*at];
+    char *value = optarg + (optarg == word + 2 && *optarg == '='); /* -o=FILE */
     if (option->choice)
         return store_choice(command, option, value);
     if (option->number)
@@ -126,20 +140,39 @@ static int read_option(const tpi_cli_command *command, int argc, char **argv, in
 }
 
 int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli_words *words) {
-    *words = (tpi_cli_words){.items = argv + 1};
-    int status = TPI_CLI_CONTINUE;
-    for (int at = 1; at < argc && status == TPI_CLI_CONTINUE; at++) {
-        if (words->has_dashes || argv[at][0] != '-' || !argv[at][1]) {
-            words->items[words->count++] = argv[at];
-            words->before_dashes += !words->has_dashes;
-        } else if (strcmp(argv[at], "--") == 0) {
-            words->has_dashes = true;
-        } else if (asks_for_help(argv[at])) {
-            status = tpi_cli_help(command);
-        } else {
-            status = read_option(command, argc, argv, &at);
-        }
+    /* The - keeps the words in order, even under POSIXLY_CORRECT; the : leaves errors to us. */
+    char letters[WORD_BYTES];
+    tpi_text text = tpi_text_in(letters, sizeof letters);
+    tpi_put(&text, "-:");
+    struct option *names = TPI_NEW(&pool, struct option, command->option_count + 2);
+    for (size_t i = 0; names && i <= command->option_count; i++) {
+        const tpi_cli_option *option = tpi_cli_option_at(command, i);
+        names[i] = (struct option){option->name, option->value ? required_argument : no_argument,
+                                   NULL, FIRST_NAME + (int)i};
+        if (option->letter)
+            tpi_printf(&text, "%c%s", option->letter, option->value ? ":" : "");
     }
+    *words = (tpi_cli_words){.items = argv + 1};
+    int status = names ? TPI_CLI_CONTINUE : tpi_cli_fail("out of memory"), at = 1;
+    while (status == TPI_CLI_CONTINUE) {
+        optind = 0; /* afresh at each word, or it would take the override -8.5 letter by letter */
+        int code = getopt_long(argc - at + 1, argv + at - 1, letters, names, NULL);
+        if (code == -1)
+            break;
+        char *word = argv[at++];
+        const tpi_cli_option *option =
+            code == WORD ? NULL
+                         : option_of(command, code == '?' || code == ':' ? optopt : code, word);
+        if (code == WORD || (words->count && is_override(command, option, word))) {
+            words->items[words->count++] = word;
+            continue;
+        }
+        status = option ? store(command, option, code, word) : unknown_option(command, word);
+        at += optind > 2; /* its value was the next word */
+    }
+    words->before_dashes = words->count;
+    while (++at < argc)
+        words->items[words->count++] = argv[at];
     words->items[words->count] = NULL;
     return status;
 }
@@ -154,7 +187,7 @@ int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv) {
         return tpi_cli_usage_error(command, "name a command: %s", buffer);
     }
     bool help_word = strcmp(argv[1], "help") == 0;
-    if (asks_for_help(argv[1]) || (help_word && argc == 2))
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || (help_word && argc == 2))
         return tpi_cli_help(command);
     if (help_word) { /* "help A B" is "A B --help" */
         memmove(argv + 1, argv + 2, (size_t)(argc - 2) * sizeof *argv);
@@ -169,5 +202,5 @@ int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv) {
     }
     tpi_suggest_offer(&nearest, "help");
     return argv[1][0] == '-' ? unknown_option(command, argv[1])
-                             : tpi_cli_unknown(command, "command", argv[1], nearest.best);
+                             : unknown(command, "command", argv[1], nearest.best);
 }

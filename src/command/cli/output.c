@@ -36,14 +36,6 @@ int tpi_cli_usage_error(const tpi_cli_command *command, const char *format, ...)
     return TPI_EXIT_USAGE;
 }
 
-int tpi_cli_unknown(const tpi_cli_command *command, const char *kind, const char *typed,
-                    const char *suggestion) {
-    if (!suggestion)
-        return tpi_cli_usage_error(command, "unknown %s '%s'", kind, typed);
-    return tpi_cli_usage_error(command, "unknown %s '%s'; did you mean '%s'?", kind, typed,
-                               suggestion);
-}
-
 static bool is_standard_output(const char *path) {
     return !path || strcmp(path, "-") == 0;
 }

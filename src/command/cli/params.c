@@ -1,19 +1,159 @@
-/* tinyprof params: finds the subcommand, and loads inputs as a program would. */
-#include "command/cli/params.h"
-
-#include "base/error.h"
-#include "base/memory.h"
-#include "base/suggest.h"
+/* The command lines of tinyprof params. command/params does the work. */
+#include "command/cli/cli.h"
+#include "command/params/subcommands.h"
 #include "core/params/characters.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
+
+/* In the order of tpi_print_type. */
+static const char *const types[] = {"string", "double", "int", "long", "bool", NULL};
+
+static struct {
+    tpi_cli_list defines;
+    const char *parser_prefix;
+    int type;
+    bool json, origins, strict;
+} given;
+
+#define DEFINE_OPTION                                                                              \
+    {                                                                                              \
+        "define", 'D', "NAME=VALUE",                                                               \
+            "set a name for #if and #ifdef; AMREX_SPACEDIM is 3 unless set",                       \
+            .list = &given.defines                                                                 \
+    }
+#define PREFIX_OPTION                                                                              \
+    {                                                                                              \
+        "parser-prefix", 0, "PREFIX",                                                              \
+            "also look up the names in expressions under PREFIX, such as my_constants",            \
+            .text = &given.parser_prefix                                                           \
+    }
+
+static const tpi_cli_option print_options[] = {
+    {"json", 0, NULL, "print JSON", .flag = &given.json},
+    {"as", 0, "TYPE", "read the values as this type, evaluating expressions", .choice = &given.type,
+     .choices = types},
+    {"origins", 0, NULL, "say where each key was set, and what that overrode",
+     .flag = &given.origins},
+    DEFINE_OPTION,
+    PREFIX_OPTION,
+};
+
+static const tpi_cli_option check_options[] = {
+    {"strict", 0, NULL, "fail on warnings too", .flag = &given.strict},
+    DEFINE_OPTION,
+    PREFIX_OPTION,
+};
+
+static int define(const tpi_cli_command *command, char *word) {
+    size_t length = tpi_name_length(word);
+    char *end = word + length;
+    errno = 0;
+    long value = *end == '=' && end[1] ? strtol(end + 1, &end, 10) : 1;
+    if (!length || *end || errno)
+        return tpi_cli_usage_error(command, "--define takes NAME or NAME=INTEGER, not '%s'", word);
+    word[length] = '\0';
+    if (tp_params_define(tp_params_global(), word, value) != TP_OK)
+        return tpi_cli_fail("%s", tp_last_error());
+    return TPI_CLI_CONTINUE;
+}
+
+/* Applies the options to the global set, and leaves only the other words in `argv`, of which the
+ * one at `file` may name standard input. */
+static int parse(const tpi_cli_command *command, int *argc, char **argv, int file) {
+    static char standard_input[] = "/dev/stdin";
+    tpi_cli_words words;
+    int status = tpi_cli_parse(command, *argc, argv, &words);
+    for (size_t i = 0; i < given.defines.count && status == TPI_CLI_CONTINUE; i++)
+        status = define(command, given.defines.items[i]);
+    if (given.parser_prefix &&
+        tp_params_set_parser_prefix(tp_params_global(), given.parser_prefix) != TP_OK)
+        return tpi_cli_fail("%s", tp_last_error());
+    *argc = 1 + (int)words.before_dashes;
+    if (file < *argc && strcmp(argv[file], "-") == 0)
+        argv[file] = standard_input;
+    return status;
+}
+
+static int print(tpi_cli_command command, bool takes_key, int argc, char **argv) {
+    command.options = print_options;
+    command.option_count = TPI_COUNT(print_options);
+    command.takes_overrides = true;
+    int status = parse(&command, &argc, argv, 1 + takes_key);
+    if (status != TPI_CLI_CONTINUE)
+        return status;
+    if (takes_key && argc < 2)
+        return tpi_cli_usage_error(&command, "name the key to get");
+    if (given.json && given.origins)
+        return tpi_cli_usage_error(&command, "--origins writes comments, which --json cannot hold");
+    /* The key stands where a program's name would. */
+    tpi_text out = {0};
+    bool made =
+        tp_params_load_args(tp_params_global(), argc - takes_key, argv + takes_key) == TP_OK &&
+        tpi_params_print(takes_key ? argv[1] : NULL, (tpi_print_type)given.type, given.json,
+                         given.origins, &out) == TP_OK;
+    status = made ? tpi_cli_write(NULL, &out) : tpi_cli_fail("%s", tp_last_error());
+    tpi_text_release(&out);
+    return status;
+}
+
+static int dump(int argc, char **argv) {
+    tpi_cli_command command = {
+        .name = "params dump",
+        .usage = "[OPTIONS] [FILE] [key=value ...]",
+        .about =
+            "Reads the environment, FILE and the overrides as a program would, and prints each "
+            "key's last definition as an inputs file that reads back to the same values. With "
+            "--as, it prints only the keys that read as that type.",
+        .examples = "tinyprof params dump inputs amr.max_level=2 --origins\n"
+                    "tinyprof params dump --json --as double inputs\n",
+    };
+    return print(command, false, argc, argv);
+}
+
+static int get(int argc, char **argv) {
+    tpi_cli_command command = {
+        .name = "params get",
+        .usage = "[OPTIONS] KEY [FILE] [key=value ...]",
+        .about = "Prints the values of KEY on one line. It fails if KEY is not set, or is not of "
+                 "the type asked for.",
+        .examples =
+            "tinyprof params get amr.n_cell inputs\n"
+            "tinyprof params get stop_time inputs --as double --parser-prefix my_constants\n",
+    };
+    return print(command, true, argc, argv);
+}
+
+static int check(int argc, char **argv) {
+    static const tpi_cli_command command = {
+        .name = "params check",
+        .usage = "[OPTIONS] FILE [key=value ...]",
+        .about =
+            "Reports every error in FILE and the files that it includes: bad syntax, cycles, and "
+            "tiny_profiler keys that are unknown or have bad values. It warns where AMReX would "
+            "read something that the author did not mean. The exit status is 1 after an error.",
+        .examples = "tinyprof params check inputs\n"
+                    "tinyprof params check inputs --define AMREX_SPACEDIM=2 --strict\n",
+        .options = check_options,
+        .option_count = TPI_COUNT(check_options),
+        .takes_overrides = true,
+    };
+    int status = parse(&command, &argc, argv, 1);
+    if (status != TPI_CLI_CONTINUE)
+        return status;
+    if (argc < 2)
+        return tpi_cli_usage_error(&command, "name the inputs file to check");
+    tpi_text out = {0};
+    bool passed = tpi_params_check(argc, argv, given.parser_prefix, given.strict, &out);
+    status = tpi_cli_write(NULL, &out);
+    tpi_text_release(&out);
+    return passed ? status : TPI_EXIT_FAILURE;
+}
 
 static const tpi_cli_subcommand subcommands[] = {
-    {"dump", tpi_cli_params_dump, "print the values that a program would read"},
-    {"get", tpi_cli_params_get, "print the values of one key"},
-    {"check", tpi_cli_params_check, "report every error in an inputs file"},
+    {"dump", dump, "print the values that a program would read"},
+    {"get", get, "print the values of one key"},
+    {"check", check, "report every error in an inputs file"},
     {"list", tpi_cli_params_list, "describe tinyprof's own parameters"},
 };
 
@@ -30,97 +170,4 @@ int tpi_cli_params(int argc, char **argv) {
         .subcommand_count = TPI_COUNT(subcommands),
     };
     return tpi_cli_dispatch(&command, argc, argv);
-}
-
-static int define(const tpi_cli_command *command, char *word) {
-    size_t length = tpi_name_length(word);
-    char *end = word + length;
-    errno = 0;
-    long value = *end == '=' && end[1] ? strtol(end + 1, &end, 10) : 1;
-    if (!length || *end || errno)
-        return tpi_cli_usage_error(command, "--define takes NAME or NAME=INTEGER, not '%s'", word);
-    word[length] = '\0';
-    if (tp_params_define(tp_params_global(), word, value) != TP_OK)
-        return tpi_cli_fail("%s", tp_last_error());
-    return TPI_CLI_CONTINUE;
-}
-
-static int prepare(const tpi_cli_command *command, const tpi_cli_inputs *inputs) {
-    if (inputs->parser_prefix &&
-        tp_params_set_parser_prefix(tp_params_global(), inputs->parser_prefix) != TP_OK)
-        return tpi_cli_fail("%s", tp_last_error());
-    int status = TPI_CLI_CONTINUE;
-    for (size_t i = 0; i < inputs->defines.count && status == TPI_CLI_CONTINUE; i++)
-        status = define(command, inputs->defines.items[i]);
-    return status;
-}
-
-/* Whether `word` is an option of `command`, and whether the next word is its value. */
-static bool is_option(const tpi_cli_command *command, const char *word, bool *takes_next) {
-    size_t length = strcspn(word, "=");
-    for (size_t i = 0; i < command->option_count && word[0] == '-'; i++) {
-        const tpi_cli_option *option = &command->options[i];
-        bool is_long = word[1] == '-' && tpi_spells(word + 2, length - 2, option->name);
-        if (is_long || (option->letter && word[1] == option->letter)) {
-            *takes_next = option->value && !word[is_long ? length : 2];
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A value may start with two dashes, but hardly with a misspelt option. */
-static bool is_near_option(const tpi_cli_command *command, const char *word) {
-    if (strncmp(word, "--", 2) != 0)
-        return false;
-    tpi_suggestion nearest = {.typed = word + 2};
-    for (size_t i = 0; i < command->option_count; i++)
-        tpi_suggest_offer(&nearest, command->options[i].name);
-    return nearest.best;
-}
-
-int tpi_cli_params_parse(const tpi_cli_command *command, int argc, char **argv,
-                         tpi_cli_inputs *inputs) {
-    static tpi_pool pool;
-    inputs->words = TPI_NEW(&pool, char *, (size_t)argc);
-    if (!inputs->words)
-        return tpi_cli_fail("out of memory");
-    int options = 1;
-    for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++) {
-        bool takes_next = false, leads = !inputs->count && argv[at][0] == '-' && argv[at][1];
-        if (!is_option(command, argv[at], &takes_next) && !leads &&
-            !is_near_option(command, argv[at])) {
-            inputs->words[inputs->count++] = argv[at];
-            continue;
-        }
-        argv[options++] = argv[at];
-        if (takes_next && at + 1 < argc)
-            argv[options++] = argv[++at];
-    }
-    tpi_cli_words none;
-    int status = tpi_cli_parse(command, options, argv, &none);
-    return status == TPI_CLI_CONTINUE ? prepare(command, inputs) : status;
-}
-
-tp_status tpi_cli_params_load(const tpi_cli_inputs *inputs, size_t skipped) {
-    static char program[] = "tinyprof", standard_input[] = "/dev/stdin";
-    size_t count = inputs->count - skipped;
-    char **argv = tpi_calloc(count + 2, sizeof *argv);
-    if (!argv)
-        return TPI_FAIL(TP_NO_MEMORY, "out of memory");
-    argv[0] = program;
-    memcpy(argv + 1, inputs->words + skipped, count * sizeof *argv);
-    if (count && strcmp(argv[1], "-") == 0)
-        argv[1] = standard_input;
-    tp_status status = tp_params_load_args(tp_params_global(), (int)count + 1, argv);
-    free(argv);
-    return status;
-}
-
-const char **tpi_cli_params_keys(void) {
-    size_t count = tp_params_keys(tp_params_global(), NULL, 0);
-    const char **keys = tpi_calloc(count + 1, sizeof *keys);
-    if (keys)
-        tp_params_keys(tp_params_global(), keys, count);
-    return keys;
 }

@@ -1,6 +1,6 @@
 /* tinyprof params list: the library's own parameters, from the table that it reads them by. */
 #include "base/escape.h"
-#include "command/cli/params.h"
+#include "command/cli/cli.h"
 #include "core/settings/settings.h"
 
 enum { INDENT = 4 };

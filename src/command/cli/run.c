@@ -1,7 +1,6 @@
 /* tinyprof run: prepares the environment that loads the add-ons, and becomes the command. */
-#include "command/cli/run.h"
-
 #include "base/error.h"
+#include "command/cli/cli.h"
 
 #include <errno.h>
 #include <limits.h>

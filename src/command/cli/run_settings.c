@@ -1,7 +1,6 @@
 /* The key=value words of `tinyprof run`, as inputs-file text in TINYPROF_PARAMS. */
 #include "base/memory.h"
-#include "command/cli/params.h"
-#include "command/cli/run.h"
+#include "command/cli/cli.h"
 #include "command/params/dump.h"
 #include "core/settings/settings.h"
 
@@ -11,18 +10,17 @@
 #define VARIABLE "TINYPROF_PARAMS"
 #define BLANKS " \t"
 
-/* The words are loaded into the global set, to be checked; `trial` is for trying spellings. */
-typedef struct writer {
+/* The words are loaded into the global set, to be checked. */
+typedef struct wording {
     const tpi_cli_command *command;
-    tp_params *trial;
     tpi_pool pool;
     tpi_text text;
     const char *key; /* of the definition that is being gathered */
     const char **values;
     size_t count;
-} writer;
+} wording;
 
-static const char *trimmed(writer *w, const char *text, size_t length) {
+static const char *trimmed(wording *w, const char *text, size_t length) {
     for (; length && strchr(BLANKS, *text); length--)
         text++;
     while (length && strchr(BLANKS, text[length - 1]))
@@ -40,7 +38,7 @@ static bool is_numbers(const char *text) {
     return true;
 }
 
-static void add_value(writer *w, const char *text, size_t length) {
+static void add_value(wording *w, const char *text, size_t length) {
     const char **values = tpi_pool_grow(&w->pool, w->values, w->count, sizeof *values);
     if (values && (values[w->count] = tpi_pool_text(&w->pool, text, length))) {
         w->values = values;
@@ -49,7 +47,7 @@ static void add_value(writer *w, const char *text, size_t length) {
 }
 
 /* A word is one value whatever it holds, except that a list of numbers stays a list. */
-static void add_word(writer *w, const char *word) {
+static void add_word(wording *w, const char *word) {
     const char *text = trimmed(w, word, strlen(word));
     size_t length = strlen(text);
     if (*text == '"' && strchr(text + 1, '"') == text + length - 1)
@@ -61,15 +59,15 @@ static void add_word(writer *w, const char *word) {
             add_value(w, text, length);
 }
 
-static int put_definition(writer *w, tp_params *params, const char *key) {
+static int put_definition(wording *w, tp_params *params, const char *key) {
     if (w->text.length)
         tpi_put(&w->text, "\n");
-    if (tpi_dump_definition(&w->text, w->trial, key, tp_params_definition(params, key)))
+    if (tpi_dump_definition(&w->text, key, tp_params_definition(params, key)))
         return TPI_CLI_CONTINUE;
     return tpi_cli_fail("the value of %s cannot be written in " VARIABLE, key);
 }
 
-static int close_definition(writer *w) {
+static int close_definition(wording *w) {
     tp_params *params = tp_params_global();
     if (!w->key)
         return TPI_CLI_CONTINUE;
@@ -78,7 +76,7 @@ static int close_definition(writer *w) {
     return put_definition(w, params, w->key);
 }
 
-static int take_word(writer *w, const char *word) {
+static int take_word(wording *w, const char *word) {
     const char *equals = strchr(word, '=');
     if (!equals && w->key) {
         add_word(w, word);
@@ -105,20 +103,18 @@ static void refuse(void *user, bool is_error, const char *key, const char *messa
     *(int *)user = tpi_cli_fail("%s", from_key ? from_key : message);
 }
 
-static int put_flattened(writer *w, tp_params *params, const char *skipped) {
-    size_t count = tp_params_keys(params, NULL, 0);
-    const char **keys = TPI_NEW(&w->pool, const char *, count);
+static int put_flattened(wording *w, tp_params *params, const char *skipped) {
+    const char **keys = tpi_all_keys(params);
     int status = keys ? TPI_CLI_CONTINUE : tpi_cli_fail("out of memory");
-    if (keys)
-        tp_params_keys(params, keys, count);
-    for (size_t i = 0; keys && i < count && status == TPI_CLI_CONTINUE; i++)
+    for (size_t i = 0; keys && keys[i] && status == TPI_CLI_CONTINUE; i++)
         if (!strstr(keys[i], skipped))
             status = put_definition(w, params, keys[i]);
+    free(keys);
     return status;
 }
 
 /* A [section] that is left open would capture the words, so such text is written out in full. */
-static int put_earlier_text(writer *w, const char *earlier) {
+static int put_earlier_text(wording *w, const char *earlier) {
     static const char probe[] = "tinyprof_run_probe";
     tp_params *params = tp_params_create();
     if (!params)
@@ -141,11 +137,9 @@ static int put_earlier_text(writer *w, const char *earlier) {
 int tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, size_t count) {
     if (!count)
         return TPI_CLI_CONTINUE;
-    writer w = {.command = command, .trial = tp_params_create()};
+    wording w = {.command = command};
     const char *earlier = getenv(VARIABLE);
-    int status = w.trial ? TPI_CLI_CONTINUE : tpi_cli_fail("out of memory");
-    if (status == TPI_CLI_CONTINUE && earlier && *earlier)
-        status = put_earlier_text(&w, earlier);
+    int status = earlier && *earlier ? put_earlier_text(&w, earlier) : TPI_CLI_CONTINUE;
     for (size_t i = 0; i < count && status == TPI_CLI_CONTINUE; i++)
         status = take_word(&w, words[i]);
     if (status == TPI_CLI_CONTINUE)
@@ -155,7 +149,6 @@ int tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, siz
     if (status == TPI_CLI_CONTINUE &&
         (w.text.failed || setenv(VARIABLE, tpi_text_string(&w.text), 1) != 0))
         status = tpi_cli_fail("out of memory");
-    tp_params_destroy(w.trial);
     tpi_text_release(&w.text);
     tpi_pool_release(&w.pool);
     return status;

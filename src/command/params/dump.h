@@ -4,15 +4,13 @@
 
 #include "core/params/params.h"
 
-/* `key = values`, with no line end. `trial` is a set to try spellings in. False for the rare text
- * that no kind of quotes can hold. */
-bool tpi_dump_definition(tpi_text *out, tp_params *trial, const char *key,
-                         const tp_definition *definition);
+/* `key = values`, with no line end. False for the rare text that no kind of quotes can hold. */
+bool tpi_dump_definition(tpi_text *out, const char *key, const tp_definition *definition);
 
 /* The same, as far as the `=`. */
-bool tpi_dump_key(tpi_text *out, tp_params *trial, const char *key);
+bool tpi_dump_key(tpi_text *out, const char *key);
 
-/* Whether its values are one expression, (1+2)*3, that the grammar cut after the bracket. */
-bool tpi_definition_is_split(const tp_definition *definition);
+/* A set's keys, ending with NULL; release with free. NULL if memory ran out. */
+const char **tpi_all_keys(tp_params *params);
 
 #endif

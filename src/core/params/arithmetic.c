@@ -160,7 +160,7 @@ static tpi_number integer_max(const tpi_number *x) {
 #define TWO(name, function)                                                                        \
     { name, 2, NULL, function, NULL }
 
-static const tpi_function functions[] = {
+static const tpi_math_function functions[] = {
     {"if", 3, NULL, NULL, NULL},
     {"abs", 1, fabs, NULL, integer_abs},
     {"iabs", 1, NULL, NULL, integer_abs},
@@ -196,15 +196,15 @@ static const tpi_function functions[] = {
     TWO("yn", bessel_y),
 };
 
-const tpi_function *tpi_function_named(const char *name, size_t length, bool integer) {
-    for (const tpi_function *f = functions; f < functions + TPI_COUNT(functions); f++)
+const tpi_math_function *tpi_function_named(const char *name, size_t length, bool integer) {
+    for (const tpi_math_function *f = functions; f < functions + TPI_COUNT(functions); f++)
         if (f->name[0] == name[0] && strncmp(f->name, name, length) == 0 && !f->name[length])
             return f->arguments == 3 || (integer ? f->integer != NULL : f->one || f->two) ? f
                                                                                           : NULL;
     return NULL;
 }
 
-tpi_number tpi_call(const tpi_function *function, const tpi_number *arguments, bool integer) {
+tpi_number tpi_call(const tpi_math_function *function, const tpi_number *arguments, bool integer) {
     const tpi_number *x = arguments;
     if (x[0].fault)
         return x[0];

@@ -8,8 +8,7 @@ static const struct {
 } lookalikes[] = {
     {0x00a0, 0x00a0, ' '},  {0x2000, 0x200b, ' '}, {0x202f, 0x202f, ' '}, {0x205f, 0x2060, ' '},
     {0x3000, 0x3000, ' '},  {0xfeff, 0xfeff, ' '}, {0x2010, 0x2015, '-'}, {0x2212, 0x2212, '-'},
-    {0x2018, 0x201b, '\''}, {0x201c, 0x201f, '"'}, {0x91, 0x92, '\''},    {0x93, 0x94, '"'},
-    {0x96, 0x97, '-'},
+    {0x2018, 0x201b, '\''}, {0x201c, 0x201f, '"'},
 };
 
 size_t tpi_name_length(const char *at) {
@@ -33,10 +32,8 @@ size_t tpi_plain_character(const char *at, char *plain) {
         return 1;
     uint32_t character = 0;
     size_t length = tpi_utf8_decode(at, &character);
-    if (!length) {
-        character = (unsigned char)*at;
-        length = 1;
-    }
+    if (!length)
+        return 1;
     for (size_t i = 0; i < TPI_COUNT(lookalikes); i++)
         if (character >= lookalikes[i].first && character <= lookalikes[i].last)
             *plain = lookalikes[i].plain;
@@ -44,17 +41,9 @@ size_t tpi_plain_character(const char *at, char *plain) {
 }
 
 const char *tpi_lookalike_name(char plain) {
-    switch (plain) {
-    case ' ':
-        return "a non-breaking or invisible space";
-    case '-':
-        return "a long dash";
-    case '"':
-    case '\'':
-        return "a curly quote";
-    default:
-        return NULL;
-    }
+    return plain == ' '   ? "a non-breaking or invisible space"
+           : plain == '-' ? "a long dash"
+                          : "a curly quote";
 }
 
 const char *tpi_skip_spaces(const char *at) {

@@ -3,7 +3,7 @@
 #define TPI_PARAMS_CHARACTERS_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 static inline bool tpi_is_blank(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
@@ -21,18 +21,29 @@ static inline bool tpi_is_ascii(char c) {
     return !(c & 0x80);
 }
 
+/* Whether the `length` bytes at `at` are `word`. */
+static inline bool tpi_is_word(const char *at, size_t length, const char *word) {
+    return strlen(word) == length && memcmp(at, word, length) == 0;
+}
+/* The same in any letter case; `word` is in lower case. */
+bool tpi_spells(const char *at, size_t length, const char *word);
+
 /* The length of the name at `at`, as an expression spells one; 0 if there is none. */
 size_t tpi_name_length(const char *at);
 
-/* Whether the `length` bytes at `at` are `word`, which is in lower case, in any letter case. */
-bool tpi_spells(const char *at, size_t length, const char *word);
-
 /* Gives the length of the character at `at`, and stores the ASCII that it is or stands for: a
- * blank, - " or '. Any other character outside ASCII stores its first byte. A byte that is not
- * UTF-8 is taken as Windows-1252. */
+ * blank, - " or '. Any other character, and a byte that is not UTF-8, stores its first byte. */
 size_t tpi_plain_character(const char *at, char *plain);
 
-/* "a long dash" and so on, for what tpi_plain_character stored; NULL for any other. */
+/* Only what that stores. */
+static inline char tpi_plain(const char *at) {
+    char plain = *at;
+    if (!tpi_is_ascii(plain))
+        tpi_plain_character(at, &plain);
+    return plain;
+}
+
+/* "a long dash" and so on, for the ASCII that a lookalike stands for. */
 const char *tpi_lookalike_name(char plain);
 
 /* Past the blanks and their lookalikes, up to the line's end. */

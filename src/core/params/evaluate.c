@@ -17,7 +17,7 @@ typedef enum memo_state { WAITING, OPEN, DONE } memo_state;
 /* One key's value, in one arithmetic and under one parser prefix. */
 typedef struct tpi_memo {
     struct tpi_memo *next;
-    tpi_entry *entry;
+    tpi_key *entry;
     bool integer, joined;
     const char *prefix;
     const tpi_definition *definition; /* the one that `text` is from */
@@ -32,7 +32,7 @@ typedef struct tpi_memo {
 
 typedef struct evaluation {
     const tpi_question *question;
-    tpi_table *table;
+    tpi_keyset *table;
     memo *current;
     bool pending;    /* `current` names a key that has no value yet */
     bool contextual; /* a result depends on where this read began, so none may be kept */
@@ -41,7 +41,7 @@ typedef struct evaluation {
 static const tpi_fault no_memory = {.status = TP_NO_MEMORY};
 static const char in_cycle[] = "is part of a reference cycle";
 
-static memo *memo_of(const evaluation *e, tpi_entry *entry) {
+static memo *memo_of(const evaluation *e, tpi_key *entry) {
     bool integer = e->question->integer, joined = e->question->index == TPI_JOINED;
     const char *prefix = e->question->view->parser_prefix;
     memo *m = entry->memos;
@@ -80,7 +80,7 @@ static bool look_up(evaluation *e, const char *name, size_t length, memo **found
         tpi_text *key = tpi_emptied(&e->table->name);
         tpi_put(key, prefixes[i]);
         tpi_put_bytes(key, name, length);
-        tpi_entry *entry = key->failed ? NULL : tpi_entry_get(e->table, key->data);
+        tpi_key *entry = key->failed ? NULL : tpi_key_get(e->table, key->data);
         if (!entry)
             return false;
         entry->named = true;
@@ -141,8 +141,7 @@ static bool letter_is_key(evaluation *e, const memo *m) {
     return found;
 }
 
-static tpi_fault read_element(const tpi_entry *entry, size_t index, bool integer,
-                              tpi_number *value) {
+static tpi_fault read_element(const tpi_key *entry, size_t index, bool integer, tpi_number *value) {
     const tpi_definition *definition = entry->last;
     const char *why = NULL;
     index = index < definition->shown.count ? index : 0;
@@ -254,8 +253,8 @@ static bool is_remembered(const tpi_question *question) {
 }
 
 tp_status tpi_evaluate(const tpi_question *question, tpi_number *value) {
-    tpi_table *table = question->view->table;
-    tpi_entry *entry = question->entry;
+    tpi_keyset *table = question->view->table;
+    tpi_key *entry = question->entry;
     if (entry->last->array && !question->text) {
         tpi_fault fault = read_element(entry, question->index, question->integer, value);
         return fault.status == TP_OK ? TP_OK : tpi_wrong_type(question, fault.why);

@@ -42,37 +42,37 @@ typedef struct local {
     tpi_number value;
 } local;
 
-typedef struct reader {
+typedef struct reading {
     tpi_expression *expression;
     const char *at;
     int depth;
     local *locals;
     size_t local_count;
-} reader;
+} reading;
 
-static bool failed(const reader *r) {
+static bool failed(const reading *r) {
     return r->expression->fault.status != TP_OK;
 }
 
-static tpi_number fail(reader *r, tp_status status, size_t subject_bytes, const char *why) {
+static tpi_number fail(reading *r, tp_status status, size_t subject_bytes, const char *why) {
     if (!failed(r))
         r->expression->fault = (tpi_fault){status, why, r->at, subject_bytes};
     return (tpi_number){0};
 }
 
-static char peek(reader *r) {
+static char peek(reading *r) {
     while (*r->at == ' ' || *r->at == '\t')
         r->at++;
     return *r->at;
 }
 
-static bool accept(reader *r, char c) {
+static bool accept(reading *r, char c) {
     bool found = peek(r) == c;
     r->at += found;
     return found;
 }
 
-static tpi_number unexpected(reader *r) {
+static tpi_number unexpected(reading *r) {
     char plain = 0;
     if (!peek(r))
         return fail(r, TP_BAD_VALUE, 0, "it ends too soon");
@@ -88,7 +88,7 @@ static tpi_number unexpected(reader *r) {
                 exponent ? "is a Fortran exponent; write e for d" : "is not expected there");
 }
 
-static const struct spelling *next_operator(reader *r) {
+static const struct spelling *next_operator(reading *r) {
     char c = peek(r);
     for (const struct spelling *s = spellings; s < spellings + TPI_COUNT(spellings); s++)
         if (s->text[0] == c && strncmp(r->at, s->text, strlen(s->text)) == 0 &&
@@ -97,16 +97,16 @@ static const struct spelling *next_operator(reader *r) {
     return NULL;
 }
 
-static local *find_local(const reader *r, const char *name, size_t length) {
+static local *find_local(const reading *r, const char *name, size_t length) {
     for (local *l = r->locals; l < r->locals + r->local_count; l++)
         if (l->length == length && memcmp(l->name, name, length) == 0)
             return l;
     return NULL;
 }
 
-static tpi_number read_level(reader *r, int level);
+static tpi_number read_level(reading *r, int level);
 
-static tpi_number read_call(reader *r, const tpi_function *function) {
+static tpi_number read_call(reading *r, const tpi_math_function *function) {
     const char *name = r->at;
     tpi_number arguments[3] = {{0}};
     r->at += strlen(function->name);
@@ -126,10 +126,10 @@ static tpi_number read_call(reader *r, const tpi_function *function) {
     return fail(r, TP_BAD_VALUE, strlen(function->name), why[function->arguments - 1]);
 }
 
-static tpi_number read_name(reader *r, size_t length) {
+static tpi_number read_name(reading *r, size_t length) {
     tpi_expression *expression = r->expression;
     const char *name = r->at;
-    const tpi_function *function = tpi_function_named(name, length, expression->integer);
+    const tpi_math_function *function = tpi_function_named(name, length, expression->integer);
     if (function)
         return read_call(r, function);
     if (name[length] == '(')
@@ -143,7 +143,7 @@ static tpi_number read_name(reader *r, size_t length) {
     return value;
 }
 
-static tpi_number read_operand(reader *r) {
+static tpi_number read_operand(reading *r) {
     bool integer = r->expression->integer;
     if (accept(r, '-'))
         return tpi_negate(read_level(r, UNARY), integer);
@@ -165,7 +165,7 @@ static tpi_number read_operand(reader *r) {
     return length && !next_operator(r) ? read_name(r, length) : unexpected(r);
 }
 
-static tpi_number apply(const reader *r, tpi_operator operation, tpi_number a, tpi_number b) {
+static tpi_number apply(const reading *r, tpi_operator operation, tpi_number a, tpi_number b) {
     tpi_number result = tpi_apply(operation, a, b, r->expression->integer);
     r->expression->indeterminate |=
         isnan(result.real) && !isnan(a.real) && !isnan(b.real) && operation != TPI_POWER;
@@ -173,7 +173,7 @@ static tpi_number apply(const reader *r, tpi_operator operation, tpi_number a, t
 }
 
 /* Reads operators of `level` and tighter. Only nesting recurses: a long sum is a loop. */
-static tpi_number read_level(reader *r, int level) {
+static tpi_number read_level(reading *r, int level) {
     if (failed(r) || r->depth > DEEPEST)
         return fail(r, TP_OVER_LIMIT, 0,
                     "it is nested over the limit of " QUOTED(DEEPEST) " levels");
@@ -198,7 +198,7 @@ static tpi_number read_level(reader *r, int level) {
 }
 
 /* Reads `name = value;`, if that comes next. */
-static bool read_assignment(reader *r) {
+static bool read_assignment(reading *r) {
     peek(r);
     const char *name = r->at;
     size_t length = tpi_name_length(name);
@@ -220,7 +220,7 @@ static bool read_assignment(reader *r) {
 
 tpi_number tpi_evaluate_text(tpi_expression *expression, const char *text) {
     local locals[MOST_LOCALS];
-    reader r = {.expression = expression, .at = text, .locals = locals};
+    reading r = {.expression = expression, .at = text, .locals = locals};
     if (!peek(&r))
         return fail(&r, TP_BAD_VALUE, 0, "it is empty");
     while (read_assignment(&r))

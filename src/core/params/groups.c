@@ -2,8 +2,6 @@
 #include "core/params/characters.h"
 #include "core/params/lexer.h"
 
-#include <string.h>
-
 /* Just past the string whose quote is at `at`, in which \ protects a character. */
 static const char *past_string(const char *at, const char *end) {
     bool curly = *at != '"';
@@ -18,19 +16,13 @@ static const char *past_string(const char *at, const char *end) {
     return end;
 }
 
-static bool opens_string(const char *at) {
-    char plain = 0;
-    tpi_plain_character(at, &plain);
-    return plain == '"';
-}
-
 static const char *find_end(const tpi_lexer *lexer, char opener, char closer) {
     size_t depth = 0;
     for (const char *at = lexer->at; at < lexer->end;) {
         char c = *at;
         if (c == '#' && !lexer->values_only)
             at += strcspn(at, "\n");
-        else if (opener == '[' && opens_string(at))
+        else if (opener == '[' && tpi_plain(at) == '"')
             at = past_string(at, lexer->end);
         else
             at += tpi_plain_character(at, &c);
@@ -41,20 +33,14 @@ static const char *find_end(const tpi_lexer *lexer, char opener, char closer) {
     return NULL;
 }
 
+/* Only the two quotes may be lookalikes. */
 static void copy_string(tpi_lexer *lexer, char **out, const char *end) {
-    const char *past = past_string(lexer->at, end);
+    const char *close = past_string(lexer->at, end) - 1;
+    while ((*close & 0xc0) == 0x80)
+        close--;
     tpi_lexer_copy(lexer, out);
-    while (lexer->at < past) {
-        char plain = 0;
-        if (lexer->at + tpi_plain_character(lexer->at, &plain) == past) {
-            tpi_lexer_copy(lexer, out);
-            return;
-        }
-        char c = *lexer->at;
-        tpi_lexer_step(lexer);
-        if (c)
-            *(*out)++ = c;
-    }
+    tpi_lexer_copy_quoted(lexer, out, close);
+    tpi_lexer_copy(lexer, out);
 }
 
 /* Whether only a blank parts two elements: [1 2] or [a b], but not [1 + 2]. Braces may hold
@@ -73,8 +59,7 @@ static bool lacks_comma(char opener, char before, const char *after) {
 
 /* Moves past one blank, comment or continuation, if there is one. */
 static bool skip_filler(tpi_lexer *lexer) {
-    char plain = 0, dropped[1], *out = dropped;
-    tpi_plain_character(lexer->at, &plain);
+    char plain = tpi_plain(lexer->at), dropped[1], *out = dropped;
     if (plain == '#' && !lexer->values_only)
         lexer->at += strcspn(lexer->at, "\n");
     else if (!plain || tpi_is_blank(plain) || tpi_continuation_length(lexer->at))
@@ -99,7 +84,7 @@ static char *copy_stripped(tpi_lexer *lexer, const char *end, const tpi_token *t
         }
         parted = false;
         parentheses += (*lexer->at == '(') - (*lexer->at == ')');
-        if (opener == '[' && opens_string(lexer->at))
+        if (opener == '[' && tpi_plain(lexer->at) == '"')
             copy_string(lexer, &out, end);
         else
             tpi_lexer_copy(lexer, &out);

@@ -1,13 +1,12 @@
 /* INI files, through iniparser. Left to itself it lowers the case of names, forgets lines and
  * repeats, and cuts values at # and ;. So each line is checked first, and handed over with those
  * bytes written as %xx and its number before its key. iniparser then splits, trims and unquotes. */
-#include "core/params/load.h"
+#include "core/params/parser.h"
 
 #if !TPI_HAVE_INIPARSER
 
-void tpi_parse_ini(tpi_load *load, const tpi_source *source, tpi_text *text) {
-    (void)text;
-    tpi_load_error(load, (tpi_place){source, 0, 0}, TP_IO_ERROR,
+void tpi_parse_ini(tpi_parser *p) {
+    tpi_load_error(p->load, (tpi_place){p->lexer.source, 0, 0}, TP_IO_ERROR,
                    "this tinyprof was built without iniparser, so it cannot read .ini files");
 }
 
@@ -35,8 +34,8 @@ enum { LONGEST_LINE = 1000, BATCH = 100 };
 typedef struct ini {
     tpi_load *load;
     tpi_place place;
-    tpi_text section; /* with its dot */
-    tpi_text line;    /* the current one, with its continuations */
+    tpi_text *section; /* with its dot */
+    tpi_text line;     /* the current one, with its continuations */
     tpi_text batch;
     struct {
         tpi_place place;
@@ -67,11 +66,17 @@ static void put_decoded(tpi_text *text, const char *at) {
 }
 
 static void define_string(tpi_load *load, tpi_place place, const char *key, const char *value) {
+    const char *copy = tpi_pool_string(&load->table->pool, value);
+    if (copy && strcmp(key, "FILE") == 0) {
+        load->include = copy;
+        load->include_place = place;
+        return;
+    }
     tpi_warn_if_pasted(load->table, place, value, strlen(value));
-    tpi_entry *entry = tpi_entry_get(load->table, key);
+    tpi_key *entry = copy ? tpi_key_get(load->table, key) : NULL;
     tpi_definition *definition = tpi_definition_new(load->table, place, 1);
-    if (entry && definition && (definition->values[0] = tpi_pool_string(&load->table->pool, value)))
-        tpi_entry_define(load->table, entry, definition);
+    if (entry && definition && (definition->values[0] = copy))
+        tpi_key_define(load->table, entry, definition);
     else
         tpi_load_no_memory(load, place);
 }
@@ -91,8 +96,6 @@ static void define_all(ini *in, const dictionary *parsed) {
         tpi_put(&value, whole ? "" : "\n");
         if (key.failed || value.failed)
             tpi_load_no_memory(in->load, place);
-        else if (whole && strcmp(key.data, "FILE") == 0)
-            tpi_load_include(in->load, tpi_text_string(&value), place);
         else if (whole)
             define_string(in->load, place, key.data, tpi_text_string(&value));
         else
@@ -129,6 +132,14 @@ static void hand_over(ini *in) {
 
 static tpi_place place_of(const ini *in, const char *at) {
     return (tpi_place){in->place.source, in->place.line, (uint32_t)(at - in->line.data)};
+}
+
+/* For names. Values are checked as they are cut into words. */
+static bool has_stray_byte(const ini *in, const char *at, const char *end) {
+    for (char plain = 0; at < end; at += tpi_plain_character(at, &plain))
+        if (tpi_refuse_stray_byte(in->load, place_of(in, at), at))
+            return true;
+    return false;
 }
 
 static bool ends_line(const char *at) {
@@ -176,12 +187,14 @@ static void read_section(ini *in, const char *open) {
     while (close && close >= end)
         close = memrchr(open, ']', (size_t)(close - open));
     const char *name = tpi_skip_spaces(open + 1);
+    if (has_stray_byte(in, open, end))
+        return;
     if (!close || !ends_line(tpi_skip_spaces(close + 1)))
         TPI_SYNTAX_ERROR(in->load, place_of(in, open), "a section is [name], alone on its line");
     else if (name == close)
         TPI_SYNTAX_ERROR(in->load, place_of(in, open), "a section needs a name");
     else
-        tpi_printf(tpi_emptied(&in->section), "%.*s.", (int)(trimmed(name, close) - name), name);
+        tpi_printf(tpi_emptied(in->section), "%.*s.", (int)(trimmed(name, close) - name), name);
 }
 
 /* What is wrong with a value's quotes, if anything. Says whether it is one quoted string. */
@@ -201,7 +214,9 @@ static const char *check_quotes(const char *value, const char *end, bool *quoted
 }
 
 static void read_entry(ini *in, const char *key) {
-    const char *equals = strchr(key, '=');
+    const char *equals = strchr(key, '='), *section = tpi_text_string(in->section);
+    if (has_stray_byte(in, key, equals ? equals : key + 1))
+        return;
     if (!equals || equals == key || equals > comment_start(key)) {
         TPI_SYNTAX_ERROR(in->load, place_of(in, key),
                          "\"%.*s\" is neither key = value nor [section]",
@@ -213,8 +228,7 @@ static void read_entry(ini *in, const char *key) {
     const char *fault = check_quotes(value, end, &quoted);
     size_t start = in->batch.length;
     tpi_printf(&in->batch, "%zu ", in->count);
-    put_encoded(&in->batch, tpi_text_string(&in->section),
-                tpi_text_string(&in->section) + in->section.length, true);
+    put_encoded(&in->batch, section, section + in->section->length, true);
     put_encoded(&in->batch, key, trimmed(key, equals), true);
     tpi_put(&in->batch, quoted ? " = \"" : " = ");
     put_encoded(&in->batch, value + quoted, end - quoted, false);
@@ -232,16 +246,17 @@ static void read_entry(ini *in, const char *key) {
                     *end);
     in->entries[in->count].place = place_of(in, value);
     in->entries[in->count].quoted = quoted;
-    if (++in->count == BATCH)
+    /* A FILE ends its batch, because that file must be read before the next line. */
+    if (++in->count == BATCH || tpi_is_word(key, (size_t)(trimmed(key, equals) - key), "FILE"))
         hand_over(in);
 }
 
 /* Copies a line and its continuations, and gives the start of the next; `*fault` may be set. */
-static const char *gather(ini *in, const char *at, uint32_t *lines, const char **fault) {
+static char *gather(ini *in, char *at, uint32_t *lines, const char **fault) {
     tpi_text *line = tpi_emptied(&in->line);
     for (;;) {
-        const char *next = strchr(at, '\n') + 1, *end = trimmed(at, next - 1);
-        const char *first = tpi_skip_spaces(at),
+        char *next = strchr(at, '\n') + 1;
+        const char *first = tpi_skip_spaces(at), *end = trimmed(at, next - 1),
                    *equals = line->length ? NULL : memchr(at, '=', (size_t)(next - at));
         bool remark =
             ends_line(first) || comment_start(equals ? tpi_skip_spaces(equals + 1) : first) < end;
@@ -259,14 +274,16 @@ static const char *gather(ini *in, const char *at, uint32_t *lines, const char *
     }
 }
 
-void tpi_parse_ini(tpi_load *load, const tpi_source *source, tpi_text *text) {
-    ini in = {.load = load, .place = {source, 1, 0}};
-    for (const char *at = text->data; *at;) {
+void tpi_parse_ini(tpi_parser *p) {
+    tpi_load *load = p->load;
+    ini in = {
+        .load = load, .place = {p->lexer.source, p->lexer.line, 0}, .section = &p->ini_section};
+    while (*p->lexer.at && !load->include) {
         uint32_t lines = 0;
         const char *fault = NULL;
-        at = gather(&in, at, &lines, &fault);
+        p->lexer.at = gather(&in, p->lexer.at, &lines, &fault);
         const char *first = tpi_skip_spaces(tpi_text_string(&in.line));
-        if (in.line.failed || in.section.failed) {
+        if (in.line.failed || in.section->failed) {
             tpi_load_no_memory(load, in.place);
             break;
         }
@@ -276,10 +293,9 @@ void tpi_parse_ini(tpi_load *load, const tpi_source *source, tpi_text *text) {
             read_section(&in, first);
         else if (!ends_line(first))
             read_entry(&in, first);
-        in.place.line += lines;
+        in.place.line = p->lexer.line += lines;
     }
     hand_over(&in);
-    tpi_text_release(&in.section);
     tpi_text_release(&in.line);
     tpi_text_release(&in.batch);
 }

@@ -10,8 +10,8 @@
 /* The search for near keys compares every pair, so it stops after this many. */
 enum { SHORT_LIST = 10, MOST_COMPARISONS = 2000000 };
 
-static bool is_excused(const tpi_table *table, const char *key) {
-    for (const tpi_name *excuse = table->excuses; excuse; excuse = excuse->next) {
+static bool is_excused(const tpi_keyset *table, const char *key) {
+    for (const tpi_name_list *excuse = table->excuses; excuse; excuse = excuse->next) {
         size_t length = strlen(excuse->name); /* it is empty, or ends in a dot */
         if (!length || (strncmp(key, excuse->name, length - 1) == 0 &&
                         (key[length - 1] == '.' || !key[length - 1])))
@@ -20,15 +20,15 @@ static bool is_excused(const tpi_table *table, const char *key) {
     return false;
 }
 
-static bool is_unused(const tpi_table *table, const tpi_entry *entry) {
+static bool is_unused(const tpi_keyset *table, const tpi_key *entry) {
     return entry->last && !entry->used && !is_excused(table, entry->key);
 }
 
 static size_t list(tp_params *params, bool only_unused, const char **out, size_t capacity) {
-    if (!tpi_table_enter(params, true))
+    if (!tpi_keyset_enter(params, true))
         return 0;
     size_t count = 0, prefix = strlen(params->prefix);
-    for (const tpi_entry *entry = params->table->first; entry; entry = entry->next) {
+    for (const tpi_key *entry = params->table->first; entry; entry = entry->next) {
         if (!entry->last || strncmp(entry->key, params->prefix, prefix) != 0 ||
             (only_unused && !is_unused(params->table, entry)))
             continue;
@@ -36,7 +36,7 @@ static size_t list(tp_params *params, bool only_unused, const char **out, size_t
             out[count] = entry->key + prefix;
         count++;
     }
-    tpi_table_leave(params, TP_OK);
+    tpi_keyset_leave(params, TP_OK);
     return count;
 }
 
@@ -49,17 +49,26 @@ size_t tp_params_unused(tp_params *params, const char **out, size_t capacity) {
 }
 
 const tp_definition *tp_params_definition(tp_params *params, const char *key) {
-    if (!tpi_table_enter(params, key))
+    if (!tpi_keyset_enter(params, key))
         return NULL;
-    const tpi_entry *entry = tpi_entry_defined(params, key);
+    const tpi_key *entry = tpi_key_defined(params, key);
     const tp_definition *definition = entry ? &entry->last->shown : NULL;
-    tpi_table_leave(params, TP_OK);
+    tpi_keyset_leave(params, TP_OK);
     return definition;
+}
+
+bool tpi_definition_is_split(const tp_definition *definition) {
+    return ((const tpi_definition *)definition)->split;
+}
+
+const char *tpi_definition_array(const tp_definition *definition) {
+    const tpi_array *array = ((const tpi_definition *)definition)->array;
+    return array ? array->text : NULL;
 }
 
 void tpi_params_mark_used(tp_params *params, const char *key) {
     tpi_lock_take(&params->table->lock);
-    tpi_entry *entry = tpi_entry_defined(params, key);
+    tpi_key *entry = tpi_key_defined(params, key);
     if (entry)
         entry->used = true;
     tpi_lock_drop(&params->table->lock);
@@ -67,9 +76,9 @@ void tpi_params_mark_used(tp_params *params, const char *key) {
 
 /* Entries and definitions are published whole, so the walk is sound even without the lock. */
 void tpi_params_visit(tp_params *params, bool urgent, tpi_params_visitor visit, void *user) {
-    tpi_table *table = params->table;
+    tpi_keyset *table = params->table;
     bool locked = tpi_lock_take_unless_stuck(&table->lock, urgent);
-    for (tpi_entry *entry = TPI_ACQUIRE(table->first); entry; entry = TPI_ACQUIRE(entry->next)) {
+    for (tpi_key *entry = TPI_ACQUIRE(table->first); entry; entry = TPI_ACQUIRE(entry->next)) {
         const tpi_definition *definition = TPI_ACQUIRE(entry->last);
         if (!definition)
             continue;
@@ -94,8 +103,10 @@ static bool has_cut_prefix(const char *a, const char *b) {
     return strcmp(last_a, last_b) == 0 && (!shorter || strncmp(a, b, shorter - 1) == 0);
 }
 
-/* Of the keys in `known`, the nearest in spelling, or else one that differs by a cut prefix. */
-static const char *nearest(const char *key, const char *const *known, size_t count) {
+/* Of `keys`, the nearest in spelling, or else one that differs by a cut prefix. */
+static const char *nearest_in(const char *key, const tpi_text *keys) {
+    const char *const *known = (const char *const *)(const void *)keys->data;
+    size_t count = keys->length / sizeof key;
     const char *best = tpi_suggest(key, known, count);
     for (size_t i = 0; i < count && !best; i++)
         if (has_cut_prefix(key, known[i]))
@@ -103,27 +114,24 @@ static const char *nearest(const char *key, const char *const *known, size_t cou
     return best;
 }
 
-static void add_key(tpi_text *keys, const tpi_entry *entry) {
+static void add_key(tpi_text *keys, const tpi_key *entry) {
     tpi_put_bytes(keys, (const char *)&entry->key, sizeof entry->key);
 }
 
-static const char *nearest_in(const char *key, const tpi_text *keys) {
-    return nearest(key, (const char *const *)(const void *)keys->data, keys->length / sizeof key);
-}
-
 tp_status tp_params_require(tp_params *params, const char *key) {
-    if (!tpi_table_enter(params, key))
-        return TP_BAD_CALL;
-    tpi_table *table = params->table;
     tp_status status = TP_OK;
-    if (tpi_entry_ask(params, key, &status) || status != TP_NOT_FOUND)
-        return tpi_table_leave(params, status);
+    if (tpi_key_enter(params, key, true, &status))
+        return tpi_keyset_leave(params, TP_OK);
+    if (status != TP_NOT_FOUND)
+        return status;
+    tpi_keyset *table = params->table;
+    tpi_lock_take(&table->lock);
     tpi_text *unread = tpi_emptied(&table->results);
-    for (const tpi_entry *entry = table->first; entry; entry = entry->next)
+    for (const tpi_key *entry = table->first; entry; entry = entry->next)
         if (entry->last && !entry->used)
             add_key(unread, entry);
     const char *full = tpi_full_key(params, key);
-    const tpi_entry *near = full ? tpi_entry_find(table, nearest_in(full, unread)) : NULL;
+    const tpi_key *near = full ? tpi_key_find(table, nearest_in(full, unread)) : NULL;
     char hint[TPI_MESSAGE_BYTES];
     tpi_text text = tpi_text_in(hint, sizeof hint);
     if (near) {
@@ -131,8 +139,8 @@ tp_status tp_params_require(tp_params *params, const char *key) {
         tpi_put_origin(&text, near->last->place);
         tpi_put(&text, ") meant to be it?");
     }
-    return tpi_table_leave(params, TPI_FAIL(TP_NOT_FOUND, "%s%s is required, but not set%s",
-                                            params->prefix, key, hint));
+    return tpi_keyset_leave(params, TPI_FAIL(TP_NOT_FOUND, "%s%s is required, but not set%s",
+                                             params->prefix, key, hint));
 }
 
 typedef struct survey {
@@ -141,7 +149,7 @@ typedef struct survey {
     bool has_own_key;
 } survey;
 
-static void put_unused(tpi_text *out, const tpi_entry *entry, const char *near) {
+static void put_unused(tpi_text *out, const tpi_key *entry, const char *near) {
     char line[TPI_MESSAGE_BYTES];
     tpi_text text = tpi_message_at(line, entry->last->place);
     tpi_put_definition(&text, entry);
@@ -156,9 +164,9 @@ static void put_unused(tpi_text *out, const tpi_entry *entry, const char *near) 
  * found, or near none. */
 typedef enum suspicion { LIKELY, POSSIBLE, UNEXPLAINED } suspicion;
 
-static void put_suspects(const tpi_table *table, survey *s, suspicion wanted, tpi_text *out) {
+static void put_suspects(const tpi_keyset *table, survey *s, suspicion wanted, tpi_text *out) {
     s->comparisons = 0;
-    for (const tpi_entry *entry = table->first; entry && s->shown < s->most; entry = entry->next) {
+    for (const tpi_key *entry = table->first; entry && s->shown < s->most; entry = entry->next) {
         if (!is_unused(table, entry))
             continue;
         s->comparisons += (s->missing.length + s->found.length) / sizeof(char *);
@@ -177,10 +185,10 @@ static void put_suspects(const tpi_table *table, survey *s, suspicion wanted, tp
 }
 
 size_t tpi_params_describe_unused(tp_params *params, bool all, tpi_text *out) {
-    tpi_table *table = params->table;
+    tpi_keyset *table = params->table;
     survey s = {.most = all ? SIZE_MAX : SHORT_LIST};
     tpi_lock_take(&table->lock);
-    for (const tpi_entry *entry = table->first; entry; entry = entry->next) {
+    for (const tpi_key *entry = table->first; entry; entry = entry->next) {
         s.unused += is_unused(table, entry);
         if (!entry->asked)
             continue;

@@ -1,4 +1,5 @@
-/* Cuts inputs-file text into tokens, which it cleans in place. */
+/* Cuts inputs-file text into tokens, which it cleans in place. lexer.c moves through the
+ * characters; tokens.c and groups.c know the kinds of token. */
 #ifndef TPI_PARAMS_LEXER_H
 #define TPI_PARAMS_LEXER_H
 
@@ -26,11 +27,12 @@ typedef struct tpi_token {
 
 typedef struct tpi_lexer {
     tpi_load *load;
-    const tpi_source *source;
+    const tpi_key_source *source;
     char *at, *end; /* the text ends in LF, and a NUL in it is a line that vanished */
     const char *line_start;
     uint32_t line;
     bool values_only; /* # and = are ordinary */
+    bool broken;      /* the current token had an error */
     size_t unclosed;
     char lookalikes[5]; /* those already warned of */
     bool warned_of_quoted;
@@ -38,7 +40,11 @@ typedef struct tpi_lexer {
 
 tpi_token tpi_lex(tpi_lexer *lexer);
 
-/* For lexer.c and groups.c. */
+/* The definition that `text`, [a, b], makes; NULL after an error. */
+tpi_definition *tpi_parse_array(tpi_load *load, tpi_place place, const char *key, const char *text,
+                                size_t length);
+
+/* The rest is for those three files. */
 
 static inline tpi_place tpi_lexer_place(const tpi_lexer *lexer, const char *at) {
     return (tpi_place){lexer->source, lexer->line, (uint32_t)(at - lexer->line_start)};
@@ -53,8 +59,12 @@ static inline void tpi_lexer_step(tpi_lexer *lexer) {
     }
 }
 
-/* Copies one character to `*out` and moves past it. A lookalike becomes ASCII, with a warning. */
+/* Copies one character to `*out` and moves past it. A lookalike becomes ASCII, with a warning,
+ * and a byte that is not UTF-8 breaks the token. */
 void tpi_lexer_copy(tpi_lexer *lexer, char **out);
+/* Copies all before `end` as it is. */
+void tpi_lexer_copy_quoted(tpi_lexer *lexer, char **out, const char *end);
+void tpi_warn_of_lookalike(tpi_lexer *lexer, char plain);
 /* The length of the \ and line end at `at`; 0 if they are not there. */
 size_t tpi_continuation_length(const char *at);
 /* Reads (...), {...} or [...]. False, and nothing is read, if it is not closed. */

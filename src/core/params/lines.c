@@ -1,8 +1,6 @@
 /* The line pass: #if and its kin, and Fortran namelists. It knows nothing of quotes. */
 #include "core/params/characters.h"
-#include "core/params/load.h"
-
-#include <string.h>
+#include "core/params/parser.h"
 
 typedef enum directive { NO_DIRECTIVE, IF, IFDEF, IFNDEF, ELIF, ELSE, ENDIF } directive;
 
@@ -24,20 +22,16 @@ typedef struct pass {
     tpi_place unknown;  /* the last #if that was taken for a comment, likewise */
 } pass;
 
-static bool is_word(const char *at, size_t length, const char *word) {
-    return strlen(word) == length && memcmp(at, word, length) == 0;
-}
-
 /* False for a name that neither AMReX nor the program knows. An undefined one has no value. */
 static bool look_up(const pass *p, const char *at, size_t length, const long **value) {
     static const long three = 3;
-    for (const tpi_name *name = p->load->table->defines; name; name = name->next)
-        if (is_word(at, length, name->name)) {
+    for (const tpi_name_list *name = p->load->table->defines; name; name = name->next)
+        if (tpi_is_word(at, length, name->name)) {
             *value = &name->value;
             return true;
         }
-    *value = is_word(at, length, "AMREX_SPACEDIM") ? &three : NULL;
-    return *value || is_word(at, length, "AMREX_USE_GPU");
+    *value = tpi_is_word(at, length, "AMREX_SPACEDIM") ? &three : NULL;
+    return *value || tpi_is_word(at, length, "AMREX_USE_GPU");
 }
 
 /* Each of the next three gives the end of what it read, or NULL if that is not a condition. */
@@ -75,7 +69,7 @@ static const char *read_condition(const pass *p, const char *at, bool *holds) {
     if (!look_up(p, at, length, &value) || !value)
         return NULL;
     at = read_comparison(tpi_skip_spaces(at + length), *value,
-                         is_word(at, length, "AMREX_SPACEDIM"), holds);
+                         tpi_is_word(at, length, "AMREX_SPACEDIM"), holds);
     if (!at)
         return NULL;
     at = tpi_skip_spaces(at);
@@ -93,7 +87,7 @@ static const char *read_argument(const pass *p, directive kind, const char *at, 
         return read_condition(p, start, holds);
     size_t length = tpi_name_length(start);
     const long *value = NULL;
-    if (!look_up(p, start, length, &value) || is_word(start, length, "AMREX_SPACEDIM"))
+    if (!look_up(p, start, length, &value) || tpi_is_word(start, length, "AMREX_SPACEDIM"))
         return NULL;
     *holds = (value != NULL) == (kind == IFDEF);
     return start + length;
@@ -108,7 +102,7 @@ static directive read_directive(pass *p, const char *at, bool *holds) {
     const char *word = tpi_skip_spaces(at);
     size_t length = tpi_name_length(word);
     directive kind = ENDIF;
-    while (kind != NO_DIRECTIVE && !is_word(word, length, directive_names[kind]))
+    while (kind != NO_DIRECTIVE && !tpi_is_word(word, length, directive_names[kind]))
         kind--;
     if (kind == NO_DIRECTIVE)
         return kind;
@@ -205,6 +199,9 @@ static bool vanishes(pass *p, const char *line) {
     const char *first = tpi_skip_spaces(line);
     p->place.line++;
     p->place.column = (uint32_t)(first - line);
+    /* In a branch that is skipped, such a byte could hide an #else. */
+    if (!is_live(p))
+        tpi_refuse_stray_byte(p->load, p->place, first);
     bool holds = false;
     directive kind =
         *first == '#' && !p->too_deep ? read_directive(p, first + 1, &holds) : NO_DIRECTIVE;
@@ -214,7 +211,7 @@ static bool vanishes(pass *p, const char *line) {
            p->namelist.line;
 }
 
-void tpi_line_pass(tpi_load *load, const tpi_source *source, tpi_text *text) {
+void tpi_line_pass(tpi_load *load, const tpi_key_source *source, tpi_text *text) {
     pass p = {.load = load, .place = {source, 0, 0}};
     char *out = text->data;
     for (char *line = text->data, *next; *line; line = next) {

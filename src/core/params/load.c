@@ -1,33 +1,23 @@
-/* The sources of parameters, in their order, and the files that they include. */
 #include "core/params/load.h"
 
-#include "base/hash.h"
-#include "core/params/characters.h"
+#include "base/encoding.h"
+#include "base/escape.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ERRORS = 1000 };
-
-typedef struct tpi_open_file {
-    const struct tpi_open_file *includer;
-    const char *name;
-    uint64_t hash; /* of its bytes: only they are the same under any name and on every rank */
-    size_t depth;
-} open_file;
 
 void tpi_load_error(tpi_load *load, tpi_place place, tp_status status, const char *format, ...) {
     if (load->errors > MOST_ERRORS)
         return;
     char message[TPI_MESSAGE_BYTES];
-    tpi_text text = tpi_message_at(message, place);
     va_list arguments;
     va_start(arguments, format);
-    tpi_vprintf(&text, format, arguments);
+    tpi_describe(message, place, NULL, format, arguments);
     va_end(arguments);
     if (load->errors == 0) {
         load->status = status;
-        memcpy(load->message, message, text.length + 1);
+        memcpy(load->message, message, strlen(message) + 1);
     }
     if (load->errors++ < MOST_ERRORS)
         tpi_deliver(load->table, place, true, message);
@@ -39,177 +29,49 @@ void tpi_load_no_memory(tpi_load *load, tpi_place place) {
     tpi_load_error(load, place, TP_NO_MEMORY, "out of memory for parameters");
 }
 
-typedef enum syntax { TOKENS_ONLY, INPUTS_FILE, INI_FILE } syntax;
-
-static void load_source(tpi_load *load, const char *name, bool numbered, syntax kind,
-                        tpi_text *text) {
-    tpi_pool *pool = &load->table->pool;
-    tpi_source *source = TPI_NEW(pool, tpi_source, 1);
-    if (!source || text->failed || !(source->name = tpi_pool_string(pool, name))) {
-        tpi_load_no_memory(load, (tpi_place){0});
-        return;
-    }
-    source->numbered = numbered;
-    if (!tpi_decode(load, source, text))
-        return;
-    if (load->table->listen)
-        source->text = tpi_pool_text(pool, text->data, text->length);
-    if (kind == INPUTS_FILE)
-        tpi_line_pass(load, source, text);
-    (kind == INI_FILE ? tpi_parse_ini : tpi_parse)(load, source, text);
-}
-
-static void put_cycle(tpi_text *text, const open_file *file, const open_file *start) {
-    if (file != start)
-        put_cycle(text, file->includer, start);
-    tpi_printf(text, "%s -> ", file->name);
-}
-
-TPI_NOINLINE static bool closes_cycle(tpi_load *load, const open_file *file, tpi_place from) {
-    const open_file *same = file->includer;
-    while (same && same->hash != file->hash)
-        same = same->includer;
-    if (!same)
+bool tpi_refuse_stray_byte(tpi_load *load, tpi_place place, const char *at) {
+    uint32_t byte = 0;
+    if (tpi_utf8_decode(at, &byte))
         return false;
-    char cycle[TPI_MESSAGE_BYTES];
-    tpi_text text = tpi_text_in(cycle, sizeof cycle);
-    put_cycle(&text, file->includer, same);
-    TPI_SYNTAX_ERROR(load, from, "include cycle: %s%s", cycle, file->name);
+    TPI_SYNTAX_ERROR(load, place,
+                     "the byte 0x%02x is not UTF-8; save the text as UTF-8, or put it in quotes "
+                     "to keep the byte",
+                     (unsigned)byte);
     return true;
 }
 
-static void refuse_files(tpi_load *load, tpi_place from, const char *path, int limit,
-                         const char *what) {
-    tpi_load_error(load, from, TP_OVER_LIMIT, "%s: over the limit of %d %s", path, limit, what);
-    load->no_more_files = true;
+/* Where the only LF, if any, is the last byte, CR ends the lines. */
+static void convert_carriage_returns(tpi_load *load, tpi_place start, tpi_text *text) {
+    size_t length = text->length > 2 ? text->length - 2 : 0;
+    if (!length || memchr(text->data, '\n', length + 1) || !memchr(text->data, '\r', length))
+        return;
+    for (char *at = text->data; (at = strchr(at, '\r'));)
+        *at = '\n';
+    if (strpbrk(text->data, "#&"))
+        tpi_warn_at(load->table, start,
+                    "lines end in CR alone, so AMReX would stop reading at the first comment");
 }
 
-static void load_path(tpi_load *load, const char *path, tpi_place from) {
-    tpi_table *table = load->table;
-    open_file file = {load->open, path, 0, load->open ? load->open->depth + 1 : 0};
-    tpi_text text = {0};
-    tp_status status = table->read ? table->read(table->reader_user, path, &text)
-                                   : tpi_params_read_file(path, &text);
-    file.hash = tpi_hash_text(text.data, text.length);
-    load->bytes += text.length;
-    size_t length = strlen(path);
+bool tpi_decode(tpi_load *load, const tpi_key_source *source, tpi_text *text) {
+    tpi_place start = {source, 1, 0};
+    const char *encoding = tpi_marked_encoding(text);
+    tp_status status = tpi_to_utf8(text);
+    if (status == TP_OK && strlen(tpi_text_string(text)) < text->length)
+        status = TPI_FAIL(TP_BAD_SYNTAX, TPI_NUL_MESSAGE);
     if (status != TP_OK) {
-        tpi_load_error(load, from, status, "%s: cannot be read: %s", path, tp_last_error());
-        load->no_more_files |= status == TP_OVER_LIMIT;
-    } else if (file.depth > TPI_DEEPEST_INCLUDE) {
-        refuse_files(load, from, path, TPI_DEEPEST_INCLUDE, "nested includes");
-    } else if (++load->files > TPI_MOST_FILES) {
-        refuse_files(load, from, path, TPI_MOST_FILES, "included files");
-    } else if (load->bytes > TPI_MOST_BYTES) {
-        refuse_files(load, from, path, TPI_MOST_BYTES >> 20, "MiB for all files together");
-    } else if (!closes_cycle(load, &file, from)) {
-        bool ini = length >= 4 && tpi_spells(path + length - 4, 4, ".ini");
-        load->open = &file;
-        load_source(load, path, true, ini ? INI_FILE : INPUTS_FILE, &text);
-        load->open = file.includer;
+        start.line = (uint32_t)tpi_line_of_nul(text);
+        tpi_load_error(load, start, status, "%s", tp_last_error());
+        return false;
     }
-    tpi_text_release(&text);
-}
-
-void tpi_load_include(tpi_load *load, const char *name, tpi_place from) {
-    if (load->no_more_files)
-        return;
-    const char *folder = getenv("AMREX_INPUTS_FILE_PREFIX");
-    tpi_text path = {0};
-    if (folder && folder[0] && strcmp(name, "/dev/stdin") != 0)
-        tpi_printf(&path, "%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/");
-    tpi_put(&path, name);
-    if (path.failed)
-        tpi_load_no_memory(load, from);
-    else
-        load_path(load, tpi_text_string(&path), from);
-    tpi_text_release(&path);
-}
-
-static void load_string(tpi_load *load, const char *name, bool numbered, syntax kind,
-                        const char *string) {
-    if (!string)
-        return;
-    size_t length = strnlen(string, (size_t)TPI_MOST_BYTES + 1);
-    if (length > TPI_MOST_BYTES) {
-        refuse_files(load, (tpi_place){0}, name, TPI_MOST_BYTES >> 20, "MiB");
-        return;
-    }
-    tpi_text text = {0};
-    tpi_put_bytes(&text, string, length);
-    load_source(load, name, numbered, kind, &text);
-    tpi_text_release(&text);
-}
-
-static void load_variable(tpi_load *load, const char *name, syntax kind) {
-    load_string(load, name, false, kind, getenv(name));
-}
-
-static void load_words(tpi_load *load, char **words, int count) {
-    tpi_text text = {0};
-    for (int i = 0; i < count; i++)
-        tpi_printf(&text, "%s ", words[i]);
-    if (count)
-        load_source(load, "command line", false, TOKENS_ONLY, &text);
-    tpi_text_release(&text);
-}
-
-static void load_arguments(tpi_load *load, int argc, char **argv) {
-    int count = 0;
-    if (argv && argc > 1 && argv[1] && argv[1][0] != '-')
-        while (count + 1 < argc && argv[count + 1] && strcmp(argv[count + 1], "--") != 0)
-            count++;
-    bool has_file = count && !strchr(argv[1], '=') && !(count > 1 && argv[2][0] == '=');
-
-    load_variable(load, "AMREX_DEFAULT_INIT", TOKENS_ONLY);
-    if (has_file && argv[1][0])
-        tpi_load_include(load, argv[1], (tpi_place){0});
-    load_variable(load, "TINYPROF_PARAMS", INPUTS_FILE);
-    if (count)
-        load_words(load, argv + 1 + has_file, count - has_file);
-}
-
-static tp_status finish(tp_params *params, const tpi_load *load) {
-    if (load->errors > 1)
-        tpi_set_error("%s (and %zu more; `tinyprof params check` lists them)", load->message,
-                      load->errors - 1);
-    else if (load->errors)
-        tpi_set_error("%s", load->message);
-    return tpi_table_leave(params, load->status);
-}
-
-tp_status tp_params_load_file(tp_params *params, const char *path) {
-    if (!tpi_table_enter(params, path))
-        return TP_BAD_CALL;
-    tpi_load load = {.table = params->table};
-    tpi_load_include(&load, path, (tpi_place){0});
-    return finish(params, &load);
-}
-
-tp_status tp_params_load_text(tp_params *params, const char *text) {
-    if (!tpi_table_enter(params, text))
-        return TP_BAD_CALL;
-    tpi_load load = {.table = params->table};
-    load_string(&load, "text", true, INPUTS_FILE, text);
-    return finish(params, &load);
-}
-
-tp_status tp_params_load_args(tp_params *params, int argc, char **argv) {
-    if (!tpi_table_enter(params, true))
-        return TP_BAD_CALL;
-    tpi_load load = {.table = params->table};
-    load_arguments(&load, argc, argv);
-    return finish(params, &load);
-}
-
-void tpi_params_forget_ended_run(tp_params *params) {
-    tpi_lock_take(&params->table->lock);
-    if (params->table->ended)
-        tpi_table_forget_run(params->table);
-    tpi_lock_drop(&params->table->lock);
-}
-
-tp_status tpi_params_start_run(tp_params *params, int argc, char **argv) {
-    tpi_params_forget_ended_run(params);
-    return tp_params_load_args(params, argc, argv);
+    if (encoding && strcmp(encoding, "UTF-8") == 0)
+        tpi_warn_at(load->table, start, "the byte-order mark is ignored; AMReX reads it as text");
+    else if (encoding)
+        tpi_warn_at(load->table, start, "the file is in %s, which AMReX cannot read", encoding);
+    if (source->numbered)
+        convert_carriage_returns(load, start, text);
+    if (!text->length || text->data[text->length - 1] != '\n')
+        tpi_put(text, "\n");
+    if (text->failed)
+        tpi_load_no_memory(load, start);
+    return !text->failed;
 }

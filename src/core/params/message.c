@@ -1,9 +1,6 @@
 #include "core/params/message.h"
 
-#include "base/error.h"
 #include "core/params/characters.h"
-
-#include <string.h>
 
 enum { SHOWN_BYTES = 100, MOST_WARNINGS = 50 };
 
@@ -37,7 +34,7 @@ static void put_shortened(tpi_text *text, const char *string) {
                length > SHOWN_BYTES ? "..." : "");
 }
 
-void tpi_put_definition(tpi_text *text, const tpi_entry *entry) {
+void tpi_put_definition(tpi_text *text, const tpi_key *entry) {
     const tpi_definition *definition = entry->last;
     put_shortened(text, entry->key);
     tpi_put(text, " = \"");
@@ -55,21 +52,16 @@ void tpi_put_definition(tpi_text *text, const tpi_entry *entry) {
     tpi_put(text, "\"");
 }
 
-static void tell_listener(tpi_table *table, tpi_place place, bool is_error, const char *message) {
-    tpi_params_finding finding = {.is_error = is_error, .message = message};
+static void tell_listener(tpi_keyset *table, tpi_place place, bool is_error, const char *message) {
     const char *line = place.source && place.line ? place.source->text : NULL;
     for (uint32_t number = 1; line && number < place.line; number++)
         if ((line = strchr(line, '\n')))
             line++;
-    if (line) {
-        finding.line = line;
-        finding.line_bytes = strcspn(line, "\r\n");
-        finding.column = TPI_MIN((size_t)place.column, finding.line_bytes);
-    }
-    table->listen(table->listener_user, &finding);
+    table->listen(table->listener_user, is_error, message, line,
+                  line ? TPI_MIN((size_t)place.column, strcspn(line, "\r\n")) : 0);
 }
 
-void tpi_deliver(tpi_table *table, tpi_place place, bool is_error, const char *message) {
+void tpi_deliver(tpi_keyset *table, tpi_place place, bool is_error, const char *message) {
     if (!is_error) {
         if (table->warnings > MOST_WARNINGS)
             return;
@@ -86,39 +78,36 @@ void tpi_deliver(tpi_table *table, tpi_place place, bool is_error, const char *m
         tpi_warn("%s", message);
 }
 
-void tpi_warn_at(tpi_table *table, tpi_place place, const char *format, ...) {
-    char message[TPI_MESSAGE_BYTES];
+void tpi_describe(char message[TPI_MESSAGE_BYTES], tpi_place place, const tpi_key *about,
+                  const char *format, va_list arguments) {
     tpi_text text = tpi_message_at(message, place);
+    if (about)
+        tpi_put_definition(&text, about);
+    tpi_put(&text, about ? " " : "");
+    tpi_vprintf(&text, format, arguments);
+}
+
+void tpi_warn_at(tpi_keyset *table, tpi_place place, const char *format, ...) {
+    char message[TPI_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    tpi_vprintf(&text, format, arguments);
+    tpi_describe(message, place, NULL, format, arguments);
     va_end(arguments);
     tpi_deliver(table, place, false, message);
 }
 
-bool tpi_warn_if_pasted(tpi_table *table, tpi_place place, const char *text, size_t length) {
-    for (size_t i = 0; i < length;) {
-        char plain = 0;
-        bool ascii = tpi_is_ascii(text[i]);
-        i += tpi_plain_character(text + i, &plain);
-        if (!ascii && tpi_is_ascii(plain)) {
+bool tpi_warn_if_pasted(tpi_keyset *table, tpi_place place, const char *text, size_t length) {
+    for (const char *at = text; at < text + length; at++) {
+        if (tpi_plain(at) != *at) {
             tpi_warn_at(table, place, "these quotes hold %s, which is kept as it is",
-                        tpi_lookalike_name(plain));
+                        tpi_lookalike_name(tpi_plain(at)));
             return true;
         }
     }
     return false;
 }
 
-TPI_PRINTF(3, 0)
-static void describe(char *message, const tpi_entry *entry, const char *format, va_list arguments) {
-    tpi_text text = tpi_message_at(message, entry->last->place);
-    tpi_put_definition(&text, entry);
-    tpi_put(&text, " ");
-    tpi_vprintf(&text, format, arguments);
-}
-
-void tpi_warn_about(tpi_table *table, const tpi_entry *entry, tpi_oddity oddity, const char *format,
+void tpi_warn_about(tpi_keyset *table, const tpi_key *entry, tpi_oddity oddity, const char *format,
                     ...) {
     if (entry->last->warned & oddity)
         return;
@@ -126,34 +115,34 @@ void tpi_warn_about(tpi_table *table, const tpi_entry *entry, tpi_oddity oddity,
     char message[TPI_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    describe(message, entry, format, arguments);
+    tpi_describe(message, entry->last->place, entry, format, arguments);
     va_end(arguments);
     tpi_deliver(table, entry->last->place, false, message);
 }
 
-void tpi_reject(const tpi_entry *entry, const char *format, ...) {
+void tpi_reject(const tpi_key *entry, const char *format, ...) {
     char message[TPI_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    describe(message, entry, format, arguments);
+    tpi_describe(message, entry->last->place, entry, format, arguments);
     va_end(arguments);
     tpi_set_error("%s", message);
 }
 
 tp_status tpi_params_reject(tp_params *params, const char *key, const char *why) {
     tpi_lock_take(&params->table->lock);
-    const tpi_entry *entry = tpi_entry_defined(params, key);
+    const tpi_key *entry = tpi_key_defined(params, key);
     if (entry)
         tpi_reject(entry, "%s", why);
     else
         tpi_set_error("%s%s %s", params->prefix, key, why);
-    return tpi_table_leave(params, TP_BAD_VALUE);
+    return tpi_keyset_leave(params, TP_BAD_VALUE);
 }
 
 const char *tpi_params_origin(tp_params *params, const char *key, char *buffer, size_t bytes) {
     tpi_text text = tpi_text_in(buffer, bytes);
     tpi_lock_take(&params->table->lock);
-    const tpi_entry *entry = tpi_entry_defined(params, key);
+    const tpi_key *entry = tpi_key_defined(params, key);
     if (entry)
         tpi_put_origin(&text, entry->last->place);
     tpi_lock_drop(&params->table->lock);
@@ -162,7 +151,7 @@ const char *tpi_params_origin(tp_params *params, const char *key, char *buffer, 
 
 void tpi_params_point_at(tp_params *params, const char *key, bool is_error, const char *message) {
     tpi_lock_take(&params->table->lock);
-    const tpi_entry *entry = key ? tpi_entry_defined(params, key) : NULL;
+    const tpi_key *entry = key ? tpi_key_defined(params, key) : NULL;
     tpi_deliver(params->table, entry ? entry->last->place : (tpi_place){0}, is_error, message);
     tpi_lock_drop(&params->table->lock);
 }

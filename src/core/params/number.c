@@ -5,12 +5,9 @@
 #include "core/params/characters.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* No double needs more than 767 significant digits to be rounded correctly. */
-enum { MOST_DIGITS = 780, HUGE_EXPONENT = 1000000000 };
 
 void tpi_numbers_begin(tpi_host_state *host) {
     host->error = errno;
@@ -43,69 +40,37 @@ size_t tpi_decimal_length(const char *at, bool integer) {
     return digits ? length + mark + digits : length;
 }
 
-/* A number as digits × 10^exponent. With no decimal point, strtod reads it alike in any locale. */
-typedef struct decimal {
-    char digits[MOST_DIGITS + 24];
-    size_t count;
-    int64_t exponent;
-} decimal;
-
-static int64_t read_exponent(const char *at, const char *end) {
-    int64_t size = 0;
-    for (const char *digit = at; digit < end; digit++)
-        if (tpi_is_digit(*digit) && size < HUGE_EXPONENT)
-            size = 10 * size + (*digit - '0');
-    return at + 1 < end && at[1] == '-' ? -size : size;
-}
-
-static void split(const char *at, const char *end, decimal *number) {
-    bool fraction = false, dropped = false;
-    number->count = 0;
-    number->exponent = 0;
-    for (; at < end && (*at | 0x20) != 'e'; at++) {
-        fraction |= *at == '.';
-        if (!tpi_is_digit(*at))
+/* Digit by digit, because a double cannot hold every integer: 2.50e1 is 25. */
+static tpi_number integer_value(const char *at, size_t length) {
+    size_t mantissa = 0;
+    while (mantissa < length && !tpi_is_letter(at[mantissa]))
+        mantissa++;
+    if (mantissa < length && !tpi_is_digit(at[mantissa + 1]))
+        return (tpi_number){.fault = "its exponent has a sign (write 1e3, not 1e+3)"};
+    long shift = mantissa < length ? strtol(at + mantissa + 1, NULL, 10) : 0;
+    int64_t value = 0, sign = *at == '-' ? -1 : 1;
+    bool after_point = false, overflows = false;
+    for (const char *digit = at; digit < at + mantissa; digit++) {
+        after_point |= *digit == '.';
+        if (!tpi_is_digit(*digit))
             continue;
-        number->exponent -= fraction;
-        if (number->count == MOST_DIGITS) {
-            number->exponent++;
-            dropped |= *at != '0';
-        } else if (number->count || *at != '0') {
-            number->digits[number->count++] = *at;
-        }
+        if (!after_point || shift-- > 0)
+            overflows |= __builtin_mul_overflow(value, 10, &value) ||
+                         __builtin_add_overflow(value, sign * (*digit - '0'), &value);
+        else if (*digit != '0')
+            return (tpi_number){.fault = "it has a fraction"};
     }
-    if (dropped)
-        number->digits[MOST_DIGITS - 1] |= 1; /* a digit that is not 0 breaks a tie */
-    number->exponent += read_exponent(at, end);
-    for (; number->count && number->digits[number->count - 1] == '0'; number->count--)
-        number->exponent++;
-}
-
-static tpi_number integer_value(const decimal *number, bool negative) {
-    if (number->count && number->exponent < 0)
-        return (tpi_number){.fault = "it has a fraction"};
-    int64_t value = 0;
-    size_t places = number->count ? number->count + (size_t)number->exponent : 0;
-    for (size_t i = 0; i < places; i++) {
-        int digit = i < number->count ? number->digits[i] - '0' : 0;
-        if (__builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, negative ? -digit : digit, &value))
-            return (tpi_number){.fault = "it overflows 64 bits"};
-    }
-    return (tpi_number){.integer = value};
+    for (; shift > 0 && value && !overflows; shift--)
+        overflows = __builtin_mul_overflow(value, 10, &value);
+    return overflows ? (tpi_number){.fault = "it overflows 64 bits"}
+                     : (tpi_number){.integer = value};
 }
 
 tpi_number tpi_decimal_value(const char *at, size_t length, bool integer) {
-    decimal number;
-    split(at, at + length, &number);
-    if (integer && (memchr(at + 1, '+', length - 1) || memchr(at + 1, '-', length - 1)))
-        return (tpi_number){.fault = "its exponent has a sign (write 1e3, not 1e+3)"};
     if (integer)
-        return integer_value(&number, *at == '-');
-    tpi_format(number.digits + number.count, sizeof number.digits - number.count, "e%lld",
-               (long long)number.exponent);
-    double size = number.count ? strtod(number.digits, NULL) : 0;
-    return (tpi_number){.real = *at == '-' ? -size : size};
+        return integer_value(at, length);
+    /* The C locale is built in, so this allocates nothing and cannot fail. */
+    return (tpi_number){.real = strtod_l(at, NULL, newlocale(LC_ALL_MASK, "C", (locale_t)0))};
 }
 
 int tpi_truth(const char *text, size_t length) {

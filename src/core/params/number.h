@@ -58,16 +58,16 @@ typedef enum tpi_operator {
 tpi_number tpi_apply(tpi_operator operation, tpi_number a, tpi_number b, bool integer);
 tpi_number tpi_negate(tpi_number a, bool integer);
 
-typedef struct tpi_function {
+typedef struct tpi_math_function {
     const char *name;
     size_t arguments;
     double (*one)(double);
     double (*two)(double, double);
     tpi_number (*integer)(const tpi_number *arguments);
-} tpi_function;
+} tpi_math_function;
 
 /* NULL if this arithmetic has no such function. */
-const tpi_function *tpi_function_named(const char *name, size_t length, bool integer);
-tpi_number tpi_call(const tpi_function *function, const tpi_number *arguments, bool integer);
+const tpi_math_function *tpi_function_named(const char *name, size_t length, bool integer);
+tpi_number tpi_call(const tpi_math_function *function, const tpi_number *arguments, bool integer);
 
 #endif

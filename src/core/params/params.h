@@ -38,6 +38,11 @@ typedef void (*tpi_params_visitor)(void *user, const char *key, const char *cons
  * nothing. With `urgent` it is safe in a signal handler. */
 void tpi_params_visit(tp_params *params, bool urgent, tpi_params_visitor visit, void *user);
 
+/* Whether its values are one expression, (1+2)*3, that the grammar cut after the bracket. */
+bool tpi_definition_is_split(const tp_definition *definition);
+/* Its text if it was written as [a, b]; otherwise NULL. */
+const char *tpi_definition_array(const tp_definition *definition);
+
 void tpi_params_mark_used(tp_params *params, const char *key);
 /* Gives the number of unused keys that are not excused, and writes a line, ended by \n, for each.
  * Without `all` the list is short, and empty unless the program asked for a key of its own. That
@@ -50,17 +55,11 @@ void tpi_params_hold_at_fork(void);
 /* In the error of a read that met a cycle, before the keys on it. */
 #define TPI_CYCLE_WORDS "reference cycle: "
 
-/* An error or warning, with what is needed to point at it. */
-typedef struct tpi_params_finding {
-    bool is_error;
-    const char *message; /* starts with the origin */
-    const char *line;    /* the line's text, not terminated; NULL if there is none */
-    size_t line_bytes;
-    size_t column; /* in bytes, from 0 */
-} tpi_params_finding;
-
-/* Sends every error of loading, and every warning, to `listen`, under the set's lock. */
-typedef void (*tpi_params_listener)(void *user, const tpi_params_finding *finding);
+/* Gets every error of loading, and every warning, under the set's lock. `message` starts with the
+ * origin, and is about the byte `column`, from 0, of `line`. That ends at a CR or LF, and is NULL
+ * if there is no line. */
+typedef void (*tpi_params_listener)(void *user, bool is_error, const char *message,
+                                    const char *line, size_t column);
 void tpi_params_set_listener(tp_params *params, tpi_params_listener listen, void *user);
 /* Sends the listener a finding that points at the value of `key`. */
 void tpi_params_point_at(tp_params *params, const char *key, bool is_error, const char *message);

@@ -1,47 +1,29 @@
-/* Turns tokens into definitions, sections, FILE and UNSET. After an error it goes on at the next
- * line, so that one pass finds them all. */
+#include "core/params/parser.h"
+
 #include "core/params/characters.h"
-#include "core/params/lexer.h"
 #include "core/params/number.h"
-
-#include <string.h>
-
-typedef struct parser {
-    tpi_load *load;
-    tpi_lexer lexer;
-    tpi_token section; /* its name; empty at the top level */
-    tpi_token key;     /* TPI_TOKEN_END when no definition is open */
-    tpi_token first, last;
-    tpi_text values; /* pointers to copies in the set's pool */
-    size_t count;
-    bool split;
-    bool skipping; /* the rest of a line that had an error */
-} parser;
 
 #define SHOWN(token) tpi_shown_bytes((token).text, (token).length), (token).text
 
-static bool token_is(const tpi_token *token, const char *word) {
-    return token->length == strlen(word) && memcmp(token->text, word, token->length) == 0;
-}
-
-static const char *value_at(const parser *p, size_t index) {
+static const char *value_at(const tpi_parser *p, size_t index) {
     const char *value = NULL;
     memcpy(&value, p->values.data + index * sizeof value, sizeof value);
     return value;
 }
 
-static void include(parser *p) {
+static void include(tpi_parser *p) {
     if (p->count != 1 || p->first.kind == TPI_TOKEN_BRACKETS)
         TPI_SYNTAX_ERROR(p->load, p->first.place,
                          "FILE takes one name; put a name that has blanks in quotes");
     else if (p->first.length)
-        tpi_load_include(p->load, value_at(p, 0), p->first.place);
+        p->load->include = value_at(p, 0);
+    p->load->include_place = p->first.place;
 }
 
-static void unset(parser *p) {
-    tpi_table *table = p->load->table;
+static void unset(tpi_parser *p) {
+    tpi_keyset *table = p->load->table;
     for (size_t i = 0; i < p->count; i++) {
-        tpi_entry *entry = tpi_entry_find(table, value_at(p, i));
+        tpi_key *entry = tpi_key_find(table, value_at(p, i));
         if (!entry || !entry->last)
             continue;
         const tp_definition *oldest = &entry->last->shown;
@@ -52,11 +34,11 @@ static void unset(parser *p) {
             tpi_warn_at(table, p->first.place,
                         "UNSET removes %s; AMReX would keep its value from %s", entry->key,
                         oldest->source);
-        tpi_entry_erase(table, entry);
+        tpi_key_erase(table, entry);
     }
 }
 
-static tpi_definition *plain_definition(parser *p) {
+static tpi_definition *plain_definition(tpi_parser *p) {
     tpi_definition *definition = tpi_definition_new(p->load->table, p->first.place, p->count);
     if (!definition) {
         tpi_load_no_memory(p->load, p->first.place);
@@ -67,13 +49,13 @@ static tpi_definition *plain_definition(parser *p) {
     return definition;
 }
 
-static void define(parser *p) {
-    tpi_table *table = p->load->table;
+static void define(tpi_parser *p) {
+    tpi_keyset *table = p->load->table;
     tpi_text *key = tpi_emptied(&table->key);
     tpi_put_bytes(key, p->section.text, p->section.length);
     tpi_put_bytes(key, ".", p->section.length > 0);
     tpi_put_bytes(key, p->key.text, p->key.length);
-    tpi_entry *entry = key->failed ? NULL : tpi_entry_get(table, tpi_text_string(key));
+    tpi_key *entry = key->failed ? NULL : tpi_key_get(table, tpi_text_string(key));
     if (!entry) {
         tpi_load_no_memory(p->load, p->key.place);
         return;
@@ -83,30 +65,30 @@ static void define(parser *p) {
             ? tpi_parse_array(p->load, p->first.place, entry->key, value_at(p, 0), p->first.length)
             : plain_definition(p);
     if (definition)
-        tpi_entry_define(table, entry, definition);
+        tpi_key_define(table, entry, definition);
 }
 
-static void close_definition(parser *p) {
+static void close_definition(tpi_parser *p) {
     if (p->key.kind == TPI_TOKEN_END)
         return;
     if (!p->count)
         TPI_SYNTAX_ERROR(p->load, p->key.place, "%.*s has no value (write \"\" for an empty one)",
                          SHOWN(p->key));
-    else if (token_is(&p->key, "FILE"))
+    else if (tpi_is_word(p->key.text, p->key.length, "FILE"))
         include(p);
-    else if (token_is(&p->key, "UNSET"))
+    else if (tpi_is_word(p->key.text, p->key.length, "UNSET"))
         unset(p);
     else
         define(p);
     p->key.kind = TPI_TOKEN_END;
 }
 
-static void drop_definition(parser *p) {
+static void drop_definition(tpi_parser *p) {
     p->key.kind = TPI_TOKEN_END;
     p->skipping = true;
 }
 
-static void open_definition(parser *p, const tpi_token *key) {
+static void open_definition(tpi_parser *p, const tpi_token *key) {
     close_definition(p);
     p->key = *key;
     p->count = 0;
@@ -118,7 +100,7 @@ static void open_definition(parser *p, const tpi_token *key) {
         drop_definition(p);
 }
 
-static bool is_header(const parser *p, const tpi_token *token) {
+static bool is_header(const tpi_parser *p, const tpi_token *token) {
     bool parted = p->count && (token->after_break || token->after_comment);
     if (token->kind != TPI_TOKEN_BRACKETS || (p->key.kind != TPI_TOKEN_END && !parted))
         return false;
@@ -129,7 +111,7 @@ static bool is_header(const parser *p, const tpi_token *token) {
     return tpi_is_letter(token->text[1]);
 }
 
-static void report_stray(parser *p, const tpi_token *token) {
+static void report_stray(tpi_parser *p, const tpi_token *token) {
     bool after_definition = p->key.kind != TPI_TOKEN_END;
     tpi_token key = p->key;
     if (after_definition && !p->count) {
@@ -163,7 +145,7 @@ static void report_stray(parser *p, const tpi_token *token) {
 
 /* A comment hides its line's end, so AMReX joins the next line to the definition. People continue
  * lists that way; but a word in the margin, or a word after a number, is a mistake. */
-static bool is_stray_after_comment(const parser *p, const tpi_token *token) {
+static bool is_stray_after_comment(const tpi_parser *p, const tpi_token *token) {
     if (!p->count || !token->after_comment || token->after_backslash ||
         token->kind != TPI_TOKEN_WORD || !tpi_is_letter(token->text[0]) ||
         tpi_is_literal(token->text, token->length))
@@ -172,7 +154,7 @@ static bool is_stray_after_comment(const parser *p, const tpi_token *token) {
            tpi_is_literal(p->last.text, p->last.length);
 }
 
-static void add_value(parser *p, const tpi_token *token) {
+static void add_value(tpi_parser *p, const tpi_token *token) {
     if (p->count && (token->kind == TPI_TOKEN_BRACKETS || p->first.kind == TPI_TOKEN_BRACKETS)) {
         TPI_SYNTAX_ERROR(p->load, token->place, "%.*s mixes an array in [ ] with other values",
                          SHOWN(p->key));
@@ -194,7 +176,7 @@ static void add_value(parser *p, const tpi_token *token) {
     p->last = *token;
 }
 
-static void take(parser *p, const tpi_token *token) {
+static void take(tpi_parser *p, const tpi_token *token) {
     p->skipping &= !token->after_break && !token->after_comment;
     if (p->skipping)
         return;
@@ -217,34 +199,36 @@ static void take(parser *p, const tpi_token *token) {
     }
 }
 
-static parser parser_of(tpi_load *load, tpi_place start, tpi_text *text) {
-    return (parser){.load = load,
-                    .lexer = {.load = load,
-                              .source = start.source,
-                              .at = text->data,
-                              .end = text->data + text->length,
-                              .line_start = text->data,
-                              .line = start.line}};
+tpi_parser tpi_parser_of(tpi_load *load, tpi_place start, tpi_text *text) {
+    return (tpi_parser){.load = load,
+                        .lexer = {.load = load,
+                                  .source = start.source,
+                                  .at = text->data,
+                                  .end = text->data + text->length,
+                                  .line_start = text->data,
+                                  .line = start.line}};
 }
 
-void tpi_parse(tpi_load *load, const tpi_source *source, tpi_text *text) {
-    parser p = parser_of(load, (tpi_place){source, 1, 0}, text);
-    for (tpi_token token = tpi_lex(&p.lexer); token.kind != TPI_TOKEN_END;) {
-        tpi_token next = tpi_lex(&p.lexer);
-        if (next.kind == TPI_TOKEN_EQUALS && token.kind != TPI_TOKEN_EQUALS) {
-            open_definition(&p, &token);
-            next = tpi_lex(&p.lexer);
+void tpi_parse(tpi_parser *p) {
+    if (p->next.kind == TPI_TOKEN_END)
+        p->next = tpi_lex(&p->lexer);
+    while (p->next.kind != TPI_TOKEN_END) {
+        tpi_token token = p->next;
+        p->next = tpi_lex(&p->lexer);
+        if (p->next.kind == TPI_TOKEN_EQUALS && token.kind != TPI_TOKEN_EQUALS) {
+            open_definition(p, &token);
+            p->next = tpi_lex(&p->lexer);
         } else {
-            take(&p, &token);
+            take(p, &token);
         }
-        token = next;
+        if (p->load->include)
+            return;
     }
-    close_definition(&p);
-    tpi_text_release(&p.values);
+    close_definition(p);
 }
 
 void tpi_parse_values(tpi_load *load, tpi_place place, const char *key, tpi_text *text) {
-    parser p = parser_of(load, place, text);
+    tpi_parser p = tpi_parser_of(load, place, text);
     p.lexer.values_only = true;
     open_definition(
         &p,

@@ -40,7 +40,7 @@ static tp_status store(const tpi_question *question, tpi_type type, tpi_number v
     return TP_OK;
 }
 
-tp_status tpi_read_value(const tp_params *view, tpi_entry *entry, size_t index, tpi_type type,
+tp_status tpi_read_value(const tp_params *view, tpi_key *entry, size_t index, tpi_type type,
                          void *out) {
     const tpi_definition *definition = entry->last;
     if (definition->array && definition->array->nested)
@@ -71,12 +71,10 @@ tp_status tpi_read_value(const tp_params *view, tpi_entry *entry, size_t index, 
 
 static tp_status read_one(tp_params *params, const char *key, size_t index, tpi_type type,
                           void *out) {
-    if (!tpi_table_enter(params, key && out))
-        return TP_BAD_CALL;
     tp_status status = TP_OK;
-    tpi_entry *entry = tpi_entry_ask(params, key, &status);
+    tpi_key *entry = tpi_key_enter(params, key, out, &status);
     if (!entry)
-        return tpi_table_leave(params, status);
+        return status;
     size_t count = entry->last->shown.count;
     if (index >= count && index < TPI_JOINED)
         status = TPI_REJECT(entry, "has %zu value%s, so none at index %zu", count,
@@ -87,10 +85,10 @@ static tp_status read_one(tp_params *params, const char *key, size_t index, tpi_
         (!entry->last->split || type == TPI_STRING))
         tpi_warn_about(params->table, entry, TPI_ODD_SEVERAL,
                        "has %zu values; only the first is read", count);
-    return tpi_table_leave(params, status);
+    return tpi_keyset_leave(params, status);
 }
 
-static tp_status read_all(const tp_params *params, tpi_entry *entry, tpi_type type, void *out) {
+static tp_status read_all(const tp_params *params, tpi_key *entry, tpi_type type, void *out) {
     size_t count = entry->last->shown.count, bytes = types[type].bytes;
     if (!count && type != TPI_STRING)
         return TPI_REJECT(entry, "has no values");
@@ -110,12 +108,10 @@ static tp_status read_all(const tp_params *params, tpi_entry *entry, tpi_type ty
 
 static tp_status read_array(tp_params *params, const char *key, tpi_type type, void *out,
                             size_t capacity, size_t *count) {
-    if (!tpi_table_enter(params, key && (out || !capacity)))
-        return TP_BAD_CALL;
     tp_status status = TP_OK;
-    tpi_entry *entry = tpi_entry_ask(params, key, &status);
+    tpi_key *entry = tpi_key_enter(params, key, out || !capacity, &status);
     if (!entry)
-        return tpi_table_leave(params, status);
+        return status;
     size_t found = entry->last->shown.count;
     if (count ? found > capacity : found != capacity)
         status = TPI_REJECT(entry, "has %zu value%s, but must have %s%zu", found,
@@ -124,7 +120,7 @@ static tp_status read_array(tp_params *params, const char *key, tpi_type type, v
         status = read_all(params, entry, type, out);
     if (status == TP_OK && count)
         *count = found;
-    return tpi_table_leave(params, status);
+    return tpi_keyset_leave(params, status);
 }
 
 /* The two largest indices have other meanings inside. */
@@ -162,13 +158,13 @@ tp_status tp_params_double_expression(tp_params *params, const char *key, double
 
 /* Gives whether `key` is defined. */
 static bool count_values(tp_params *params, const char *key, size_t *count) {
-    if (!tpi_table_enter(params, key))
+    if (!tpi_keyset_enter(params, key))
         return false;
-    const tpi_entry *entry = tpi_entry_seek(params, key);
+    const tpi_key *entry = tpi_key_seek(params, key);
     bool defined = entry && entry->last;
     if (defined)
         *count = entry->last->shown.count;
-    tpi_table_leave(params, TP_OK);
+    tpi_keyset_leave(params, TP_OK);
     return defined;
 }
 

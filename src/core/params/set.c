@@ -1,11 +1,11 @@
 /* Making sets and views, and their options. */
 #include "base/fork.h"
-#include "core/params/table.h"
+#include "core/params/keyset.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static tpi_table global = {.top = {&global, "", ""}, .lock = TPI_LOCK_INIT(TPI_LOCK_PARAMS)};
+static tpi_keyset global = {.top = {&global, "", ""}, .lock = TPI_LOCK_INIT(TPI_LOCK_PARAMS)};
 
 tp_params *tp_params_global(void) {
     return &global.top;
@@ -16,7 +16,7 @@ void tpi_params_hold_at_fork(void) {
 }
 
 tp_params *tp_params_create(void) {
-    tpi_table *table = tpi_calloc(1, sizeof *table);
+    tpi_keyset *table = tpi_calloc(1, sizeof *table);
     if (!table) {
         tpi_no_memory();
         return NULL;
@@ -29,7 +29,7 @@ tp_params *tp_params_create(void) {
 void tp_params_destroy(tp_params *params) {
     if (!params || params != &params->table->top || params->table == &global)
         return;
-    tpi_table *table = params->table;
+    tpi_keyset *table = params->table;
     tpi_text *texts[] = {&table->held,       &table->key,     &table->name,
                          &table->expression, &table->results, &table->stack};
     for (size_t i = 0; i < TPI_COUNT(texts); i++)
@@ -41,7 +41,7 @@ void tp_params_destroy(tp_params *params) {
 }
 
 /* `outer` and `prefix`, ending in a dot unless both are empty; NULL if memory ran out. */
-static const char *dotted(tpi_table *table, const char *outer, const char *prefix) {
+static const char *dotted(tpi_keyset *table, const char *outer, const char *prefix) {
     tpi_text *text = tpi_emptied(&table->key);
     tpi_put(text, outer);
     tpi_put(text, prefix);
@@ -50,7 +50,7 @@ static const char *dotted(tpi_table *table, const char *outer, const char *prefi
     return text->failed ? NULL : tpi_text_string(text);
 }
 
-static tp_params *view_of(tpi_table *table, const char *prefix) {
+static tp_params *view_of(tpi_keyset *table, const char *prefix) {
     size_t found = tpi_index_find(&table->views, 0, prefix);
     if (found != TPI_NONE)
         return (tp_params *)found;
@@ -64,38 +64,38 @@ static tp_params *view_of(tpi_table *table, const char *prefix) {
 }
 
 tp_params *tp_params_view(tp_params *params, const char *prefix) {
-    if (!tpi_table_enter(params, prefix))
+    if (!tpi_keyset_enter(params, prefix))
         return NULL;
     tp_params *view = params;
     if (prefix[0]) {
         const char *full = dotted(params->table, params->prefix, prefix);
         view = full ? view_of(params->table, full) : NULL;
     }
-    tpi_table_leave(params, view ? TP_OK : tpi_no_memory());
+    tpi_keyset_leave(params, view ? TP_OK : tpi_no_memory());
     return view;
 }
 
 tp_status tp_params_set_parser_prefix(tp_params *params, const char *prefix) {
-    if (!tpi_table_enter(params, prefix))
+    if (!tpi_keyset_enter(params, prefix))
         return TP_BAD_CALL;
     const char *full = dotted(params->table, "", prefix);
     if (full && strcmp(full, params->parser_prefix) == 0)
-        return tpi_table_leave(params, TP_OK);
+        return tpi_keyset_leave(params, TP_OK);
     if (!full || !(full = tpi_pool_string(&params->table->pool, full)))
-        return tpi_table_leave(params, tpi_no_memory());
+        return tpi_keyset_leave(params, tpi_no_memory());
     params->parser_prefix = full;
     params->table->generation++;
-    return tpi_table_leave(params, TP_OK);
+    return tpi_keyset_leave(params, TP_OK);
 }
 
-static tp_status set_name(tpi_table *table, tpi_name **list, const char *name, long value) {
+static tp_status set_name(tpi_keyset *table, tpi_name_list **list, const char *name, long value) {
     if (!name)
         return tpi_no_memory();
-    tpi_name *item = *list;
+    tpi_name_list *item = *list;
     while (item && strcmp(item->name, name) != 0)
         item = item->next;
     if (!item) {
-        item = TPI_NEW(&table->pool, tpi_name, 1);
+        item = TPI_NEW(&table->pool, tpi_name_list, 1);
         if (!item || !(item->name = tpi_pool_string(&table->pool, name)))
             return tpi_no_memory();
         item->next = *list;
@@ -106,17 +106,17 @@ static tp_status set_name(tpi_table *table, tpi_name **list, const char *name, l
 }
 
 tp_status tp_params_define(tp_params *params, const char *name, long value) {
-    if (!tpi_table_enter(params, name))
+    if (!tpi_keyset_enter(params, name))
         return TP_BAD_CALL;
-    return tpi_table_leave(params, set_name(params->table, &params->table->defines, name, value));
+    return tpi_keyset_leave(params, set_name(params->table, &params->table->defines, name, value));
 }
 
 tp_status tp_params_excuse(tp_params *params, const char *prefix) {
-    if (!tpi_table_enter(params, prefix))
+    if (!tpi_keyset_enter(params, prefix))
         return TP_BAD_CALL;
-    tpi_table *table = params->table;
+    tpi_keyset *table = params->table;
     const char *full = dotted(table, params->prefix, prefix);
-    return tpi_table_leave(params, set_name(table, &table->excuses, full, 0));
+    return tpi_keyset_leave(params, set_name(table, &table->excuses, full, 0));
 }
 
 void tpi_params_set_reader(tp_params *params, tpi_params_reader read, void *user) {

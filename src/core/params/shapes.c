@@ -3,7 +3,6 @@
 #include "core/params/value.h"
 
 #include <math.h>
-#include <string.h>
 
 #define SIZE_TYPE "a size (use bytes, or a unit as in 512MiB or 2GB)"
 
@@ -42,7 +41,7 @@ static double cut_unit(tpi_text *text) {
     return unit > 0 ? unit : 1;
 }
 
-static tp_status read_size(const tp_params *params, tpi_entry *entry, size_t *out) {
+static tp_status read_size(const tp_params *params, tpi_key *entry, size_t *out) {
     tpi_text *text = tpi_emptied(&params->table->results);
     for (size_t i = 0; i < entry->last->shown.count; i++)
         tpi_printf(text, "%s%s", i ? " " : "", entry->last->values[i]);
@@ -71,16 +70,15 @@ static tp_status read_size(const tp_params *params, tpi_entry *entry, size_t *ou
 }
 
 tp_status tpi_params_bytes(tp_params *params, const char *key, size_t *out) {
-    if (!tpi_table_enter(params, key && out))
-        return TP_BAD_CALL;
     tp_status status = TP_OK;
-    tpi_entry *entry = tpi_entry_ask(params, key, &status);
+    tpi_key *entry = tpi_key_enter(params, key, out, &status);
+    if (!entry)
+        return status;
     tpi_host_state host;
     tpi_numbers_begin(&host);
-    if (entry)
-        status = read_size(params, entry, out);
+    status = read_size(params, entry, out);
     tpi_numbers_end(&host);
-    return tpi_table_leave(params, status);
+    return tpi_keyset_leave(params, status);
 }
 
 typedef struct grid {
@@ -96,7 +94,7 @@ static tp_status not_a_table(const grid *g) {
 
 /* Appends the cell's value to the set's results. */
 static tp_status read_cell(grid *g) {
-    tpi_table *table = g->question.view->table;
+    tpi_keyset *table = g->question.view->table;
     const char *start = g->at;
     for (long depth = 0; *g->at && *g->at != g->closer && (*g->at != ',' || depth > 0); g->at++)
         depth += (*g->at == '(') - (*g->at == ')');
@@ -145,12 +143,10 @@ static tp_status read_grid(grid *g) {
 
 tp_status tp_params_double_table(tp_params *params, const char *key, double *out, size_t capacity,
                                  size_t *rows, size_t *columns) {
-    if (!tpi_table_enter(params, key && rows && columns))
-        return TP_BAD_CALL;
     tp_status status = TP_OK;
-    tpi_entry *entry = tpi_entry_ask(params, key, &status);
+    tpi_key *entry = tpi_key_enter(params, key, rows && columns, &status);
     if (!entry)
-        return tpi_table_leave(params, status);
+        return status;
     grid g = {.question = {params, entry, TPI_SCALAR, false, "a table of numbers", NULL}};
     const tpi_text *cells = tpi_emptied(&params->table->results);
     tpi_host_state host;
@@ -161,10 +157,10 @@ tp_status tp_params_double_table(tp_params *params, const char *key, double *out
         status = TPI_REJECT(entry, "has %zu values, but must have at most %zu", g.rows * g.columns,
                             capacity);
     if (status != TP_OK)
-        return tpi_table_leave(params, status);
+        return tpi_keyset_leave(params, status);
     if (out && cells->length)
         memcpy(out, cells->data, cells->length);
     *rows = g.rows;
     *columns = g.columns;
-    return tpi_table_leave(params, TP_OK);
+    return tpi_keyset_leave(params, TP_OK);
 }

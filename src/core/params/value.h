@@ -9,7 +9,7 @@ typedef enum tpi_type { TPI_INT, TPI_LONG, TPI_DOUBLE, TPI_BOOL, TPI_STRING } tp
 size_t tpi_type_bytes(tpi_type type);
 
 /* `index` is below the count, TPI_SCALAR or TPI_JOINED. A failure leaves `out` alone. */
-tp_status tpi_read_value(const tp_params *view, tpi_entry *entry, size_t index, tpi_type type,
+tp_status tpi_read_value(const tp_params *view, tpi_key *entry, size_t index, tpi_type type,
                          void *out);
 
 #endif

@@ -1,5 +1,5 @@
-/* The text that a numeric read evaluates: values joined where they belong together, on one line. */
-#include "core/params/evaluate.h"
+#include "core/params/value_text.h"
+
 #include "core/params/expression.h"
 
 #include <string.h>
@@ -32,14 +32,14 @@ static bool is_expression(const char *text) {
     return expression.fault.status == TP_OK;
 }
 
-static void warn_of_first_line(tpi_table *table, const tpi_entry *entry, const char *value) {
+static void warn_of_first_line(tpi_keyset *table, const tpi_key *entry, const char *value) {
     size_t length = strcspn(value, "\n");
     if (tpi_is_literal(value, length) && value[length + strspn(value + length, " \t\r\n")])
         tpi_warn_about(table, entry, TPI_ODD_LINES,
                        "is read whole; AMReX reads only its first line");
 }
 
-const char *tpi_expression_text(tpi_table *table, const tpi_entry *entry, size_t index,
+const char *tpi_expression_text(tpi_keyset *table, const tpi_key *entry, size_t index,
                                 tpi_text *text) {
     const tpi_definition *definition = entry->last;
     size_t count = definition->shown.count;

@@ -1,10 +1,8 @@
 /* Values that the program sets, and its recorded defaults. */
 #include "core/params/value.h"
 
-#include "base/error.h"
-
-static const tpi_source program = {.name = "set by the program"};
-const tpi_source tpi_default_source = {.name = "default"};
+static const tpi_key_source program = {.name = "set by the program"};
+const tpi_key_source tpi_default_source = {.name = "default"};
 
 static const char *as_text(char buffer[TPI_REAL_BYTES], tpi_type type, const void *value) {
     switch (type) {
@@ -21,8 +19,8 @@ static const char *as_text(char buffer[TPI_REAL_BYTES], tpi_type type, const voi
     }
 }
 
-static tp_status define(tpi_table *table, tpi_entry *entry, const tpi_source *source, tpi_type type,
-                        const void *values, size_t count) {
+static tp_status define(tpi_keyset *table, tpi_key *entry, const tpi_key_source *source,
+                        tpi_type type, const void *values, size_t count) {
     tpi_definition *definition = tpi_definition_new(table, (tpi_place){source, 0, 0}, count);
     if (!definition)
         return tpi_no_memory();
@@ -34,23 +32,23 @@ static tp_status define(tpi_table *table, tpi_entry *entry, const tpi_source *so
         if (!(definition->values[i] = tpi_pool_string(&table->pool, text)))
             return tpi_no_memory();
     }
-    tpi_entry_define(table, entry, definition);
+    tpi_key_define(table, entry, definition);
     entry->used = true;
     return TP_OK;
 }
 
-static tp_status set(tp_params *params, const char *key, const tpi_source *source, tpi_type type,
-                     const void *values, size_t count) {
-    if (!tpi_table_enter(params, key && (values || !count)))
+static tp_status set(tp_params *params, const char *key, const tpi_key_source *source,
+                     tpi_type type, const void *values, size_t count) {
+    if (!tpi_keyset_enter(params, key && (values || !count)))
         return TP_BAD_CALL;
     if (!key[0])
-        return tpi_table_leave(params, TPI_FAIL(TP_BAD_CALL, "a key cannot be empty"));
-    tpi_entry *entry = tpi_entry_get(params->table, tpi_full_key(params, key));
+        return tpi_keyset_leave(params, TPI_FAIL(TP_BAD_CALL, "a key cannot be empty"));
+    tpi_key *entry = tpi_key_get(params->table, tpi_full_key(params, key));
     if (!entry)
-        return tpi_table_leave(params, tpi_no_memory());
+        return tpi_keyset_leave(params, tpi_no_memory());
     if (source == &tpi_default_source && entry->last)
-        return tpi_table_leave(params, TP_OK);
-    return tpi_table_leave(params, define(params->table, entry, source, type, values, count));
+        return tpi_keyset_leave(params, TP_OK);
+    return tpi_keyset_leave(params, define(params->table, entry, source, type, values, count));
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type. */
@@ -75,11 +73,10 @@ WRITES(bool, bool, TPI_BOOL)
 WRITES(string, const char *, TPI_STRING)
 
 tp_status tp_params_unset(tp_params *params, const char *key) {
-    if (!tpi_table_enter(params, key))
-        return TP_BAD_CALL;
     tp_status status = TP_OK;
-    tpi_entry *entry = tpi_entry_ask(params, key, &status);
-    if (entry)
-        tpi_entry_erase(params->table, entry);
-    return tpi_table_leave(params, status);
+    tpi_key *entry = tpi_key_enter(params, key, true, &status);
+    if (!entry)
+        return status;
+    tpi_key_erase(params->table, entry);
+    return tpi_keyset_leave(params, status);
 }

@@ -1,6 +1,8 @@
 #include "command/cli/cli.h"
 #include "support/test.h"
 
+#include <stdlib.h>
+
 static bool quiet;
 static const char *output;
 static tpi_cli_list defines;
@@ -19,9 +21,10 @@ static const tpi_cli_option options[] = {
     {"format", 0, "FORMAT", "", .choice = &format, .choices = formats},
 };
 
+static tpi_cli_command command = {"try", "FILE",  "",
+                                  NULL,  options, .option_count = TPI_COUNT(options)};
+
 static int parse(const char *line) {
-    static const tpi_cli_command command = {"try", "FILE",  "",
-                                            NULL,  options, .option_count = TPI_COUNT(options)};
     static char copy[256], *argv[32];
     int argc = 0;
     tpi_format(copy, sizeof copy, "try %s", line);
@@ -37,14 +40,45 @@ TEST(options_take_every_spelling_and_mix_with_words) {
     ck_assert(quiet && limit == 2.5 && depth == 3 && format == 1 && defines.count == 2);
     ck_assert_str_eq(output, "y");
     ck_assert_str_eq(defines.items[1], "B=2");
-    ck_assert(words.count == 3 && words.before_dashes == 2 && words.has_dashes && !words.items[3]);
+    ck_assert(words.count == 3 && words.before_dashes == 2 && !words.items[3]);
     ck_assert_str_eq(words.items[1], "-");
     ck_assert_str_eq(words.items[2], "--depth");
+}
+
+static const char *const outputs[][2] = {
+    {"-o=x", "x"}, {"-o==x", "=x"}, {"-o =x", "=x"},       {"--output==x", "=x"},
+    {"-o=", ""},   {"-o --", "--"}, {"--output -q", "-q"},
+};
+
+TEST_REPEATED(an_equals_sign_is_dropped_only_where_it_touches_the_option, TPI_COUNT(outputs)) {
+    ck_assert_int_eq(parse(outputs[_i][0]), TPI_CLI_CONTINUE);
+    ck_assert_str_eq(output, outputs[_i][1]);
+    ck_assert_uint_eq(words.count, 0);
+}
+
+TEST(options_may_follow_words_under_posixly_correct_too) {
+    setenv("POSIXLY_CORRECT", "1", 1);
+    ck_assert_int_eq(parse("a -q b"), TPI_CLI_CONTINUE);
+    ck_assert(quiet && words.count == 2);
+}
+
+TEST(an_override_may_start_with_a_dash_and_hold_the_letters_of_options) {
+    command.takes_overrides = true;
+    ck_assert_int_eq(parse("a= -8.5 -xq -xo y -h --fast -DN"), TPI_CLI_CONTINUE);
+    ck_assert(words.count == 7 && !quiet && !output && defines.count == 1);
+    capture_stderr();
+    ck_assert_int_eq(parse("-8 a"), TPI_EXIT_USAGE);
+    ck_assert_int_eq(parse("a --qui"), TPI_EXIT_USAGE);
 }
 
 static const char *const mistakes[][2] = {
     {"--fromat=json", "unknown option '--fromat'; did you mean '--format'?"},
     {"-output x", "did you mean '--output'?"},
+    {"--out x", "unknown option '--out'; did you mean '--output'?"},
+    {"--out", "unknown option '--out'; did you mean '--output'?"},
+    {"--de=1", "unknown option '--de'\n"},
+    {"-qox", "unknown option '-qox'\n"},
+    {"a -o", "--output needs a value"},
     {"-z", "unknown option '-z'\n"},
     {"--format jsno", "not one of tree, json; did you mean 'json'?"},
     {"--output", "--output needs a value"},

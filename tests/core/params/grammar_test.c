@@ -21,7 +21,8 @@ static const file_case meant[] = {
     {"a = 1 # note\rb = 2\r", "a=1;b=2;", "CR alone"},
     {"\xef\xbb\xbf# note\na = 1\n", "a=1;", "byte-order mark"},
     {"a\u00a0=\u00a01\u202f2\n", "a=1|2;", "inputs:1: a non-breaking"},
-    {"a\xa0= \x93x y\x94\n", "a=x y;", "a curly quote"},
+    {"a = \"\x93x\xa0\" # caf\xe9\nb = [\"\xe9\", # \xa0\n 1]\n", "a=\x93x\xa0;b=\xe9|1;", NULL},
+    {"\xef\xbb\xbf# caf\xe9\na = 1\n", "a=1;", "byte-order mark"},
     {"a = \u201cx y\u201d \"z\u201d\nb = \"w\"\n", "a=x y|z;b=w;", "a curly quote"},
     {"a = [\u201cx y\u201d, \u22122]\n", "a=x y|-2;", "a long dash"},
     {"a = \u20131e\u22123 (1\u20142)\n", "a=-1e-3|(1-2);", "a long dash"},
@@ -55,6 +56,10 @@ static const file_case mistakes[] = {
     {"a = \u201cx\n", NULL, "curly quote is never closed"},
     {"a = \"1\n2\"\nb =\n", NULL, "inputs:3: b has no value"},
     {"a = \"x\nb = \"y\"\n", NULL, "inputs:1: this quote is never closed"},
+    {"a = 1\nb\xa0= 2\n", NULL, "inputs:2: the byte 0xa0 is not UTF-8"},
+    {"a = \x93x y\x94\n", NULL, "inputs:1: the byte 0x93 is not UTF-8"},
+    {"a = [1,\n  \x96 2]\n", NULL, "inputs:2: the byte 0x96 is not UTF-8"},
+    {"#ifdef AMREX_USE_GPU\n\xa0#else\na = 1\n#endif\n", NULL, "inputs:2: the byte 0xa0"},
     {"= 1\n", NULL, "no key before it"},
     {"\"\" = 1\n", NULL, "a key cannot be empty"},
 };
@@ -65,29 +70,38 @@ TEST_REPEATED(a_mistake_is_an_error_that_names_the_line, TPI_COUNT(mistakes)) {
 
 TEST(the_definitions_around_an_error_are_kept) {
     tp_status status = TP_OK;
-    tp_params *params = try_file("inputs", "a = 1\nstray word\nb = (2\nc =\nd = 4\n", &status);
+    tp_params *params =
+        try_file("inputs", "a = 1\nstray word\nb = (2\nc =\nd = 4\ne = 1 x\xe9\n", &status);
     ck_assert_int_eq(status, TP_BAD_SYNTAX);
     assert_contains(tp_last_error(), "inputs:2: ");
-    assert_contains(tp_last_error(), "and 2 more");
+    assert_contains(tp_last_error(), "and 3 more");
     ck_assert_str_eq(contents(params), "a=1;d=4;");
 }
 
-static tp_status load_bytes(const char *bytes, size_t count) {
-    FILE *file = fopen("inputs", "w");
-    ck_assert(file && fwrite(bytes, 1, count, file) == count && fclose(file) == 0);
-    return tp_params_load_file(empty_set(), "inputs");
-}
+#define BYTES(literal) literal, sizeof(literal) - 1
 
-TEST(bytes_that_are_not_text_are_refused_by_name) {
-    ck_assert_int_eq(load_bytes("a = 1\nb = 2\0 3\n", 15), TP_BAD_SYNTAX);
-    assert_contains(tp_last_error(), "inputs:2: a NUL byte");
-    ck_assert_int_eq(load_bytes("\xff\xfe\0\0a\0\0\0", 8), TP_BAD_SYNTAX);
-    assert_contains(tp_last_error(), "UTF-32");
-    ck_assert_int_eq(load_bytes("\xff\xfe"
-                                "a\0\0\xd8",
-                                6),
-                     TP_BAD_SYNTAX);
-    assert_contains(tp_last_error(), "UTF-16, but damaged");
+static const struct {
+    const char *bytes;
+    size_t count;
+    const char *defined, *message;
+} encodings[] = {
+    {BYTES("\xff\xfex\0=\0\xac\x20\x3d\xd8\0\xde"), "x=\u20ac\U0001f600;",
+     "in UTF-16, which AMReX"},
+    {BYTES("\xfe\xff\0x\0=\0y"), "x=y;", "in UTF-16, which AMReX"},
+    {BYTES("\xff\xfe\0\0x\0\0\0=\0\0\0y\0\0\0"), "x=y;", "in UTF-32, which AMReX"},
+    {BYTES("\xff\xfe\n\0x\0\0\xd8"), NULL, "inputs:2: the file is in UTF-16, but damaged"},
+    {BYTES("x\0=\0y\0\n\0"), NULL, "UTF-16 without a byte-order mark"},
+    {BYTES("a = 1\nb = 2\0 3\n"), NULL, "inputs:2: a NUL byte"},
+};
+
+TEST_REPEATED(only_a_byte_order_mark_makes_a_file_other_than_utf8, TPI_COUNT(encodings)) {
+    FILE *file = fopen("inputs", "w");
+    ck_assert(file && fwrite(encodings[_i].bytes, encodings[_i].count, 1, file) && !fclose(file));
+    tp_params *params = empty_set();
+    const char *defined = encodings[_i].defined;
+    ck_assert_int_eq(tp_params_load_file(params, "inputs"), defined ? TP_OK : TP_BAD_SYNTAX);
+    ck_assert_str_eq(contents(params), defined ? defined : "");
+    assert_contains(defined ? captured_stderr() : tp_last_error(), encodings[_i].message);
 }
 
 TEST(defined_names_steer_the_directives) {

@@ -29,6 +29,10 @@ static const file_case cases[] = {
     {"\xef\xbb\xbf[s]\r\na = caf\u00e9", "s.a=caf\u00e9;", "byte-order mark"},
     {"[s]\ra = 1\rb = 2\r", "s.a=1;s.b=2;", NULL},
     {"a\u00a0=\u00a0\u201cx y\u201d\n", "a=x y;", "curly quote"},
+    {"; caf\xe9\n[s] ; \xa0\na = '\x93x' ; \xe9\n", "s.a=\x93x;", NULL},
+    {"a = 1\nb\xa0= 2\n", NULL, "x.ini:2: the byte 0xa0 is not UTF-8"},
+    {"\n[caf\xe9]\n", NULL, "x.ini:2: the byte 0xe9 is not UTF-8"},
+    {"\na = \x96 1\n", NULL, "x.ini:2: the byte 0x96 is not UTF-8"},
     {"a: 1\n", NULL, "x.ini:1: \"a: 1\" is neither"},
     {"a = 1\n  2\n", NULL, "x.ini:2: \"2\" is neither"},
     {"a = \"x\u00a0y\"\n", "a=x\u00a0y;", "non-breaking"},
@@ -47,6 +51,17 @@ TEST(ini_values_are_typed_as_any_other) {
     ck_assert_int_eq(tp_params_int(params, "c", &(int){0}), TP_BAD_VALUE);
     ck_assert_int_eq(tp_params_bool(params, "d", &(bool){0}), TP_BAD_VALUE);
     assert_contains(tp_last_error(), "x.INI:4: d = \"turnip\"");
+}
+
+TEST_REPEATED(an_ini_file_reads_another_where_it_names_it, 2) {
+    write_file("more", "a = 2\nb = 2\n");
+    tp_status status = TP_OK;
+    tp_params *params = try_file("x.ini",
+                                 _i ? "a = 1\nFILE = more\nb = 3\n[s]\nFILE = x\nc = 4\n"
+                                    : "a = 1\nFILE = 'more'\nb = 3\n[s]\nFILE = x\nc = 4\n",
+                                 &status);
+    ck_assert_str_eq(contents(params), "a=2;b=3;s.FILE=x;s.c=4;");
+    ck_assert_uint_eq(tp_params_definition(params, "s.c")->line, 6);
 }
 
 TEST(a_large_ini_file_keeps_every_line_and_repeat) {

@@ -26,7 +26,7 @@ static const char *awkward_text(uint64_t *state, char buffer[100]) {
 
 TEST_REPEATED(a_dump_reads_back_to_the_same_values, SEEDS) {
     uint64_t state = _i;
-    tp_params *written = tp_params_create(), *trial = tp_params_create();
+    tp_params *written = tp_params_create();
     tpi_text dump = {0};
     for (int round = 0; round < ROUNDS; round++) {
         char key[120], buffers[4][100];
@@ -36,8 +36,8 @@ TEST_REPEATED(a_dump_reads_back_to_the_same_values, SEEDS) {
             values[i] = awkward_text(&state, buffers[i]);
         tpi_format(key, sizeof key, "k%s%d", awkward_text(&state, buffers[3]), round);
         ck_assert_int_eq(tp_params_set_string_array(written, key, values, count), TP_OK);
-        ck_assert_msg(tpi_dump_definition(&dump, trial, key, tp_params_definition(written, key)),
-                      "%s", contents(written));
+        ck_assert_msg(tpi_dump_definition(&dump, key, tp_params_definition(written, key)), "%s",
+                      contents(written));
         tpi_put(&dump, "\n");
     }
     char *expected = strdup(contents(written));
@@ -45,7 +45,6 @@ TEST_REPEATED(a_dump_reads_back_to_the_same_values, SEEDS) {
     free(expected);
     tpi_text_release(&dump);
     tp_params_destroy(written);
-    tp_params_destroy(trial);
 }
 
 TEST_REPEATED(a_number_that_is_set_reads_back_exactly, SEEDS) {
@@ -121,7 +120,7 @@ static void save_as_a_person_might(const char *clean, uint64_t *state) {
     how.line_end = PICK(state, line_ends);
     bool curly = random_below(state, 2), quoted = false;
     FILE *file = fopen("saved", "w");
-    if (random_below(state, 2))
+    if (random_below(state, 2) || how.encoding)
         save_character(file, &how, 0xfeff);
     for (const char *at = clean; *at && (at[1] || random_below(state, 2)); at++) {
         quoted ^= *at == '"';

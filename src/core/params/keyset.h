@@ -1,6 +1,7 @@
-/* A set's keys and their definitions. Nothing here takes the set's lock, or ever frees a part. */
-#ifndef TPI_PARAMS_TABLE_H
-#define TPI_PARAMS_TABLE_H
+/* A set's keys and their definitions. No part is ever freed, and only `enter` takes the set's lock.
+ */
+#ifndef TPI_PARAMS_KEYSET_H
+#define TPI_PARAMS_KEYSET_H
 
 #include "base/error.h"
 #include "base/index.h"
@@ -10,17 +11,17 @@
 
 #include <stdint.h>
 
-typedef struct tpi_source {
+typedef struct tpi_key_source {
     const char *name;
     bool numbered;    /* its lines mean something to the user */
     const char *text; /* kept only for a listener */
-} tpi_source;
+} tpi_key_source;
 
 /* Of recorded defaults. */
-extern const tpi_source tpi_default_source;
+extern const tpi_key_source tpi_default_source;
 
 typedef struct tpi_place {
-    const tpi_source *source;
+    const tpi_key_source *source;
     uint32_t line;   /* from 1 */
     uint32_t column; /* in bytes, from 0 */
 } tpi_place;
@@ -43,40 +44,40 @@ typedef struct tpi_definition {
 } tpi_definition;
 
 /* A key that was defined or looked for. */
-typedef struct tpi_entry {
+typedef struct tpi_key {
     const char *key;
     tpi_definition *last; /* NULL while it is not defined */
-    struct tpi_entry *next;
-    struct tpi_entry *collision; /* the next in its bucket */
+    struct tpi_key *next;
+    struct tpi_key *collision; /* the next in its bucket */
     struct tpi_memo *memos;
     uint32_t hash;
     bool used;
     bool asked; /* by the program, whether or not it was there */
     bool named; /* by an expression, likewise */
-} tpi_entry;
+} tpi_key;
 
-typedef struct tpi_name {
-    struct tpi_name *next;
+typedef struct tpi_name_list {
+    struct tpi_name_list *next;
     const char *name;
     long value;
-} tpi_name;
+} tpi_name_list;
 
 struct tp_params {
-    struct tpi_table *table;
+    struct tpi_keyset *table;
     const char *prefix;        /* "" or "amr." */
     const char *parser_prefix; /* likewise */
 };
 
-typedef struct tpi_table {
+typedef struct tpi_keyset {
     tp_params top;
     tpi_lock lock;
     tpi_pool pool;
     tpi_index views;
     /* A hash table of their own: a tpi_index would double the memory that a large load touches. */
-    tpi_entry **buckets;
+    tpi_key **buckets;
     size_t bucket_count, entry_count;
-    tpi_entry *first, *tail; /* only appended to, so that a signal handler can walk it */
-    tpi_name *defines, *excuses;
+    tpi_key *first, *tail; /* only appended to, so that a signal handler can walk it */
+    tpi_name_list *defines, *excuses;
     uint64_t generation; /* changes whenever a memo may be stale */
     uint32_t run;
     bool ended;
@@ -91,7 +92,7 @@ typedef struct tpi_table {
 
     /* Scratch space, kept from call to call. */
     tpi_text key, name, expression, results, stack;
-} tpi_table;
+} tpi_keyset;
 
 static inline tpi_text *tpi_emptied(tpi_text *text) {
     tpi_text_cut(text, 0);
@@ -103,7 +104,7 @@ static inline tpi_text *tpi_emptied(tpi_text *text) {
 tp_status tpi_no_memory(void);
 
 /* Takes the set's lock, unless an argument is missing: then it sets tp_last_error. */
-static inline bool tpi_table_enter(tp_params *params, bool has_arguments) {
+static inline bool tpi_keyset_enter(tp_params *params, bool has_arguments) {
     if (!params || !has_arguments) {
         tpi_set_error("a tp_params call was given %s", params ? "a NULL argument" : "a NULL set");
         return false;
@@ -113,29 +114,30 @@ static inline bool tpi_table_enter(tp_params *params, bool has_arguments) {
 }
 
 /* Drops the lock, and gives `status`. */
-tp_status tpi_table_leave(tp_params *params, tp_status status);
+tp_status tpi_keyset_leave(tp_params *params, tp_status status);
 
 /* The view's prefix and `key`, until the next call; NULL if memory ran out. */
 const char *tpi_full_key(const tp_params *params, const char *key);
 
 /* These take full keys. */
-tpi_entry *tpi_entry_find(const tpi_table *table, const char *key);
+tpi_key *tpi_key_find(const tpi_keyset *table, const char *key);
 /* Finds or adds; NULL if memory ran out, or if `key` is NULL. */
-tpi_entry *tpi_entry_get(tpi_table *table, const char *key);
+tpi_key *tpi_key_get(tpi_keyset *table, const char *key);
 
 /* The entry of a view's key if it is defined, else NULL. It does not count as asked for. */
-tpi_entry *tpi_entry_defined(const tp_params *params, const char *key);
+tpi_key *tpi_key_defined(const tp_params *params, const char *key);
 /* The entry of a view's key, which now counts as asked for; NULL if memory ran out. */
-tpi_entry *tpi_entry_seek(const tp_params *params, const char *key);
-/* The same, but NULL for a missing key too, with tp_last_error and `*status` set. */
-tpi_entry *tpi_entry_ask(const tp_params *params, const char *key, tp_status *status);
+tpi_key *tpi_key_seek(const tp_params *params, const char *key);
+/* tpi_keyset_enter and tpi_key_seek, for a key that must be defined. If it gives NULL, `*status`
+ * and tp_last_error say why, and the lock is not held. */
+tpi_key *tpi_key_enter(tp_params *params, const char *key, bool has_arguments, tp_status *status);
 
 /* With room for `count` values, which the caller fills; NULL if memory ran out. */
-tpi_definition *tpi_definition_new(tpi_table *table, tpi_place place, size_t count);
-void tpi_entry_define(tpi_table *table, tpi_entry *entry, tpi_definition *definition);
-void tpi_entry_erase(tpi_table *table, tpi_entry *entry);
+tpi_definition *tpi_definition_new(tpi_keyset *table, tpi_place place, size_t count);
+void tpi_key_define(tpi_keyset *table, tpi_key *entry, tpi_definition *definition);
+void tpi_key_erase(tpi_keyset *table, tpi_key *entry);
 
 /* Forgets what was defined before the run ended, and what was read. */
-void tpi_table_forget_run(tpi_table *table);
+void tpi_keyset_forget_run(tpi_keyset *table);
 
 #endif

@@ -1,22 +1,21 @@
 /* tinyprof params check: every error in an inputs file, with its line and a caret. */
 #include "base/error.h"
 #include "base/escape.h"
-#include "command/cli/params.h"
 #include "command/params/dump.h"
+#include "command/params/subcommands.h"
 #include "core/params/characters.h"
 #include "core/settings/settings.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { SHOWN_BEFORE = 60, SHOWN_BYTES = 96 };
 /* Each cycle costs a pass over the file. */
 enum { MOST_TROUBLES = 1000 };
 
-typedef struct findings {
-    tpi_text out;
+typedef struct verdict {
+    tpi_text *out;
     size_t errors, warnings;
-} findings;
+} verdict;
 
 static bool continues_character(char byte) {
     return (byte & 0xc0) == 0x80;
@@ -31,32 +30,31 @@ static void put_excerpt(tpi_text *out, const char *at, size_t bytes) {
     tpi_put_printable(out, excerpt);
 }
 
-static void put_caret(tpi_text *out, const tpi_params_finding *finding) {
-    size_t start = finding->column > SHOWN_BEFORE ? finding->column - SHOWN_BEFORE : 0;
-    size_t end = TPI_MIN(finding->line_bytes, start + SHOWN_BYTES), left = out->length, width = 0;
-    while (start < finding->column && continues_character(finding->line[start]))
+static void put_caret(tpi_text *out, const char *line, size_t column) {
+    size_t bytes = strcspn(line, "\r\n"), start = column > SHOWN_BEFORE ? column - SHOWN_BEFORE : 0;
+    size_t end = TPI_MIN(bytes, start + SHOWN_BYTES), left = out->length, width = 0;
+    while (start < column && continues_character(line[start]))
         start++;
-    while (end > finding->column && end < finding->line_bytes &&
-           continues_character(finding->line[end]))
+    while (end > column && end < bytes && continues_character(line[end]))
         end--;
     tpi_put(out, start ? "    ..." : "    ");
-    put_excerpt(out, finding->line + start, finding->column - start);
+    put_excerpt(out, line + start, column - start);
     for (size_t i = left; i < out->length; i++)
         width += !continues_character(out->data[i]);
-    put_excerpt(out, finding->line + finding->column, end - finding->column);
-    tpi_put(out, end < finding->line_bytes ? "...\n" : "\n");
+    put_excerpt(out, line + column, end - column);
+    tpi_put(out, end < bytes ? "...\n" : "\n");
     tpi_put_repeated(out, ' ', width);
     tpi_put(out, "^\n");
 }
 
-static void note(void *user, const tpi_params_finding *finding) {
-    findings *found = user;
-    ++*(finding->is_error ? &found->errors : &found->warnings);
-    tpi_put(&found->out, finding->is_error ? "error: " : "warning: ");
-    tpi_put_printable(&found->out, finding->message);
-    tpi_put(&found->out, "\n");
-    if (finding->line)
-        put_caret(&found->out, finding);
+static void note(void *user, bool is_error, const char *message, const char *line, size_t column) {
+    verdict *found = user;
+    ++*(is_error ? &found->errors : &found->warnings);
+    tpi_put(found->out, is_error ? "error: " : "warning: ");
+    tpi_put_printable(found->out, message);
+    tpi_put(found->out, "\n");
+    if (line)
+        put_caret(found->out, line, column);
 }
 
 static void note_setting(void *user, bool is_error, const char *key, const char *message) {
@@ -98,50 +96,22 @@ static bool check_expression(const char *key, const char *const *keys, bool pref
     return false;
 }
 
-static int check(const tpi_cli_inputs *inputs, bool strict) {
-    findings found = {0};
+bool tpi_params_check(int argc, char **argv, bool has_parser_prefix, bool strict, tpi_text *out) {
+    verdict found = {.out = out};
     tpi_params_set_listener(tp_params_global(), note, &found);
-    bool unreported = tpi_cli_params_load(inputs, 0) != TP_OK && !found.errors;
+    tp_params_load_args(tp_params_global(), argc, argv);
     tpi_settings_check(tp_params_global(), note_setting, tp_params_global());
-    const char **keys = tpi_cli_params_keys();
+    const char **keys = tpi_all_keys(tp_params_global());
     size_t count = 0, troubles = 0;
     for (; keys && keys[count]; count++)
         if (strncmp(keys[count], TPI_PREFIX ".", sizeof TPI_PREFIX) != 0 &&
             troubles < MOST_TROUBLES)
-            troubles += check_expression(keys[count], keys, inputs->parser_prefix);
+            troubles += check_expression(keys[count], keys, has_parser_prefix);
     tpi_params_set_listener(tp_params_global(), NULL, NULL);
-    tpi_printf(&found.out, "%zu key%s, %zu error%s, %zu warning%s\n", count, count == 1 ? "" : "s",
+    tpi_printf(out, "%zu key%s, %zu error%s, %zu warning%s\n", count, count == 1 ? "" : "s",
                found.errors, found.errors == 1 ? "" : "s", found.warnings,
                found.warnings == 1 ? "" : "s");
-    int status =
-        keys && !unreported ? tpi_cli_write(NULL, &found.out) : tpi_cli_fail("out of memory");
+    out->failed |= !keys;
     free(keys);
-    tpi_text_release(&found.out);
-    return found.errors || (strict && found.warnings) ? TPI_EXIT_FAILURE : status;
-}
-
-int tpi_cli_params_check(int argc, char **argv) {
-    tpi_cli_inputs inputs = {0};
-    bool strict = false;
-    const tpi_cli_option options[] = {
-        {.name = "strict", .help = "fail on warnings too", .flag = &strict},
-        TPI_CLI_INPUTS_OPTIONS(inputs),
-    };
-    const tpi_cli_command command = {
-        .name = "params check",
-        .usage = "[OPTIONS] FILE [key=value ...]",
-        .about =
-            "Reports every error in FILE and the files that it includes: bad syntax, cycles, and "
-            "tiny_profiler keys that are unknown or have bad values. It warns where AMReX would "
-            "read something that the author did not mean. The exit status is 1 after an error.",
-        .examples = "tinyprof params check inputs\n"
-                    "tinyprof params check inputs --define AMREX_SPACEDIM=2 --strict\n",
-        .options = options,
-        .option_count = TPI_COUNT(options),
-    };
-    int status = tpi_cli_params_parse(&command, argc, argv, &inputs);
-    if (status == TPI_CLI_CONTINUE && !inputs.count)
-        return tpi_cli_usage_error(&command, "name the inputs file to check");
-
-    return status == TPI_CLI_CONTINUE ? check(&inputs, strict) : status;
+    return !found.errors && !(strict && found.warnings);
 }

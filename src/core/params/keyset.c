@@ -1,4 +1,4 @@
-#include "core/params/table.h"
+#include "core/params/keyset.h"
 
 #include "base/hash.h"
 
@@ -10,7 +10,7 @@ tp_status tpi_no_memory(void) {
     return TPI_FAIL(TP_NO_MEMORY, "out of memory for parameters");
 }
 
-tp_status tpi_table_leave(tp_params *params, tp_status status) {
+tp_status tpi_keyset_leave(tp_params *params, tp_status status) {
     tpi_lock_drop(&params->table->lock);
     return status;
 }
@@ -28,62 +28,62 @@ static uint32_t hash_of(const char *key) {
     return (uint32_t)tpi_hash_text(key, strlen(key));
 }
 
-static tpi_entry *find(const tpi_table *table, const char *key, uint32_t hash) {
-    tpi_entry *entry = table->buckets ? table->buckets[hash & (table->bucket_count - 1)] : NULL;
+static tpi_key *find(const tpi_keyset *table, const char *key, uint32_t hash) {
+    tpi_key *entry = table->buckets ? table->buckets[hash & (table->bucket_count - 1)] : NULL;
     while (entry && (entry->hash != hash || strcmp(entry->key, key) != 0))
         entry = entry->collision;
     return entry;
 }
 
-tpi_entry *tpi_entry_find(const tpi_table *table, const char *key) {
+tpi_key *tpi_key_find(const tpi_keyset *table, const char *key) {
     return key ? find(table, key, hash_of(key)) : NULL;
 }
 
-static void file_entry(tpi_table *table, tpi_entry *entry) {
-    tpi_entry **bucket = &table->buckets[entry->hash & (table->bucket_count - 1)];
+static void file_entry(tpi_keyset *table, tpi_key *entry) {
+    tpi_key **bucket = &table->buckets[entry->hash & (table->bucket_count - 1)];
     entry->collision = *bucket;
     *bucket = entry;
 }
 
-static bool add_buckets(tpi_table *table) {
+static bool add_buckets(tpi_keyset *table) {
     size_t count = table->buckets ? 4 * table->bucket_count : FIRST_BUCKETS;
-    tpi_entry **buckets = tpi_calloc(count, sizeof *buckets);
+    tpi_key **buckets = tpi_calloc(count, sizeof *buckets);
     if (!buckets)
         return false;
     free(table->buckets);
     table->buckets = buckets;
     table->bucket_count = count;
-    for (tpi_entry *entry = table->first; entry; entry = entry->next)
+    for (tpi_key *entry = table->first; entry; entry = entry->next)
         file_entry(table, entry);
     return true;
 }
 
-tpi_entry *tpi_entry_get(tpi_table *table, const char *key) {
+tpi_key *tpi_key_get(tpi_keyset *table, const char *key) {
     if (!key)
         return NULL;
     uint32_t hash = hash_of(key);
-    tpi_entry *entry = find(table, key, hash);
+    tpi_key *entry = find(table, key, hash);
     if (entry || (table->entry_count >= table->bucket_count / 2 && !add_buckets(table)))
         return entry;
-    entry = TPI_NEW(&table->pool, tpi_entry, 1);
+    entry = TPI_NEW(&table->pool, tpi_key, 1);
     if (!entry || !(entry->key = tpi_pool_string(&table->pool, key)))
         return NULL;
     entry->hash = hash;
     file_entry(table, entry);
     table->entry_count++;
-    tpi_entry **link = table->tail ? &table->tail->next : &table->first;
+    tpi_key **link = table->tail ? &table->tail->next : &table->first;
     TPI_PUBLISH(*link, entry);
     table->tail = entry;
     return entry;
 }
 
-tpi_entry *tpi_entry_defined(const tp_params *params, const char *key) {
-    tpi_entry *entry = tpi_entry_find(params->table, tpi_full_key(params, key));
+tpi_key *tpi_key_defined(const tp_params *params, const char *key) {
+    tpi_key *entry = tpi_key_find(params->table, tpi_full_key(params, key));
     return entry && entry->last ? entry : NULL;
 }
 
-tpi_entry *tpi_entry_seek(const tp_params *params, const char *key) {
-    tpi_entry *entry = tpi_entry_get(params->table, tpi_full_key(params, key));
+tpi_key *tpi_key_seek(const tp_params *params, const char *key) {
+    tpi_key *entry = tpi_key_get(params->table, tpi_full_key(params, key));
     if (entry) {
         entry->asked = true;
         entry->used |= entry->last != NULL;
@@ -91,16 +91,23 @@ tpi_entry *tpi_entry_seek(const tp_params *params, const char *key) {
     return entry;
 }
 
-tpi_entry *tpi_entry_ask(const tp_params *params, const char *key, tp_status *status) {
-    tpi_entry *entry = tpi_entry_seek(params, key);
+tpi_key *tpi_key_enter(tp_params *params, const char *key, bool has_arguments, tp_status *status) {
+    *status = TP_BAD_CALL;
+    if (!tpi_keyset_enter(params, key && has_arguments))
+        return NULL;
+    tpi_key *entry = tpi_key_seek(params, key);
+    *status = TP_OK;
     if (!entry)
         *status = tpi_no_memory();
-    else
-        *status = entry->last ? TP_OK : TPI_FAIL(TP_NOT_FOUND, "%s is not set", entry->key);
-    return *status == TP_OK ? entry : NULL;
+    else if (!entry->last)
+        *status = TPI_FAIL(TP_NOT_FOUND, "%s is not set", entry->key);
+    if (*status == TP_OK)
+        return entry;
+    tpi_lock_drop(&params->table->lock);
+    return NULL;
 }
 
-tpi_definition *tpi_definition_new(tpi_table *table, tpi_place place, size_t count) {
+tpi_definition *tpi_definition_new(tpi_keyset *table, tpi_place place, size_t count) {
     if (count > SIZE_MAX / 2 / sizeof(char *))
         return NULL;
     tpi_definition *made = tpi_pool_alloc(&table->pool, sizeof *made + count * sizeof(char *));
@@ -115,23 +122,23 @@ tpi_definition *tpi_definition_new(tpi_table *table, tpi_place place, size_t cou
     return made;
 }
 
-void tpi_entry_define(tpi_table *table, tpi_entry *entry, tpi_definition *definition) {
+void tpi_key_define(tpi_keyset *table, tpi_key *entry, tpi_definition *definition) {
     definition->shown.overridden = entry->last ? &entry->last->shown : NULL;
     TPI_PUBLISH(entry->last, definition);
     table->generation += entry->named;
 }
 
-void tpi_entry_erase(tpi_table *table, tpi_entry *entry) {
+void tpi_key_erase(tpi_keyset *table, tpi_key *entry) {
     TPI_PUBLISH(entry->last, NULL);
     entry->used = false;
     table->generation += entry->named;
 }
 
-void tpi_table_forget_run(tpi_table *table) {
-    for (tpi_entry *entry = table->first; entry; entry = entry->next) {
+void tpi_keyset_forget_run(tpi_keyset *table) {
+    for (tpi_key *entry = table->first; entry; entry = entry->next) {
         entry->asked = false;
         if (entry->last && entry->last->run != table->run)
-            tpi_entry_erase(table, entry);
+            tpi_key_erase(table, entry);
         for (tpi_definition *kept = entry->last; kept;) {
             tpi_definition *older = (tpi_definition *)kept->shown.overridden;
             if (older && older->run != table->run)
