@@ -56,6 +56,10 @@ void tpi_set_error(const char *format, ...) {
     errno = saved;
 }
 
+void tp_private_set_error(const char *message) {
+    tpi_set_error("%s", message);
+}
+
 void tpi_warn(const char *format, ...) {
     char message[TPI_MESSAGE_BYTES], escaped[TPI_MESSAGE_BYTES + 64];
     tpi_text text = tpi_text_in(message, sizeof message);

@@ -45,7 +45,7 @@ typedef struct tpi_lock {
 #endif
 } tpi_lock;
 
-/* Builds with TPI_CHECKED count what each thread holds, and abort before a wait that is out of
+/* Builds with TPI_CHECKED count what each thread holds, and abort at a wait that is out of
  * order. The shared MPI library counts its own locks apart. */
 #ifdef TPI_CHECKED
 #define TPI_LOCK_INIT(rank)                                                                        \

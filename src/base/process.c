@@ -1,5 +1,7 @@
 #include "base/process.h"
 
+#include "base/clock.h"
+#include "base/lock.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -51,6 +53,19 @@ bool tpi_thread_is_last(void) {
 
 long tpi_thread_id(void) {
     return syscall(SYS_gettid);
+}
+
+bool tpi_claim(long *holder, long milliseconds) {
+    long self = tpi_thread_id();
+    int64_t deadline = tpi_monotonic_nanoseconds() + milliseconds * 1000000;
+    for (long seen = 0; !__atomic_compare_exchange_n(holder, &seen, self, false, __ATOMIC_ACQUIRE,
+                                                     __ATOMIC_RELAXED);
+         seen = 0) {
+        if (seen == self || (milliseconds >= 0 && tpi_monotonic_nanoseconds() >= deadline))
+            return false;
+        tpi_sleep_microseconds(100);
+    }
+    return true;
 }
 
 /* Cuts `group` down to nothing on the way up. */

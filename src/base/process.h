@@ -13,6 +13,10 @@ typedef struct tpi_resident {
 tpi_resident tpi_process_resident(void);
 long tpi_thread_id(void);
 
+/* Takes a lock that is its holder's thread id, or 0 while it is free. Gives false if the caller has
+ * it already, or after that long (negative is for ever). Safe in a signal handler. */
+bool tpi_claim(long *holder, long milliseconds);
+
 /* The tightest memory limit on our cgroup and those above it. `root` is "", except in tests. */
 uint64_t tpi_process_memory_limit(const char *root);
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
-#include "core/run/run.h"
+#include "core/run/snapshot.h"
 
 #include <pthread.h>
 #include <stdio.h>

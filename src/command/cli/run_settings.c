@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "command/cli/cli.h"
 #include "command/params/dump.h"
-#include "core/settings/settings.h"
+#include "core/settings/read.h"
 
 #include <stdlib.h>
 #include <string.h>

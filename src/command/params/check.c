@@ -4,7 +4,7 @@
 #include "command/params/dump.h"
 #include "command/params/subcommands.h"
 #include "core/params/characters.h"
-#include "core/settings/settings.h"
+#include "core/settings/read.h"
 
 #include <stdlib.h>
 

@@ -3,20 +3,16 @@
 #include "base/clock.h"
 #include "core/profile/save.h"
 #include "core/profile/wire.h"
+#include "core/run/identity.h"
 #include "core/run/run.h"
+#include "core/run/snapshot.h"
+#include "core/signals/signals.h"
 #include "core/timer/reading.h"
+#include "core/timer/timer.h"
 
 static tpi_moment moment(void) {
-    return (tpi_moment){tpi_run.start, tpi_clock_now(), tpi_clock_tick_seconds(0), tpi_run.rank};
-}
-
-static int64_t now(void) {
-    return tpi_clock_now();
-}
-
-static void attach(const tpi_job *job) {
-    tpi_clock_init();
-    tpi_job_attach(job);
+    return (tpi_moment){tpi_snapshots_since(), tpi_clock_now(), tpi_clock_tick_seconds(0),
+                        tpi_place->rank};
 }
 
 static const tpi_core core = {.autostart = tpi_run_autostart,
@@ -25,7 +21,7 @@ static const tpi_core core = {.autostart = tpi_run_autostart,
                               .begin = tpi_timer_begin_reading,
                               .end = tpi_timer_end_reading,
                               .moment = moment,
-                              .attach = attach,
+                              .attach = tpi_job_attach,
                               .rejoin = tpi_run_rejoin,
                               .disband = tpi_run_disband,
                               .yield_signal = tpi_signal_yield,
@@ -35,7 +31,7 @@ static const tpi_core core = {.autostart = tpi_run_autostart,
                               .save_communicator = tpi_communicator_save,
                               .start = tpi_run_start_provisional,
                               .end_run = tpi_run_end_provisional,
-                              .now = now,
+                              .now = tpi_clock_now,
                               .add_section = tpi_section_add,
                               .launcher = tpi_ask_launcher};
 

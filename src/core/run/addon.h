@@ -34,8 +34,7 @@ typedef struct tpi_core {
     /* The last moment at which they can: a run makes its final report. Collective. */
     void (*disband)(void);
 
-    /* For a library that installs handlers only where it finds none: `yield` removes ours, and
-     * `retake` puts it back, in front of the present handler if `chain`. */
+    /* signals/signals.h */
     void (*yield_signal)(int number);
     void (*retake_signal)(int number, bool chain);
 

@@ -1,8 +1,12 @@
-/* A thread that saves the profile now and then, for the runs that SIGKILL ends. */
+#include "core/run/checkpoint.h"
+
 #include "base/clock.h"
-#include "base/error.h"
 #include "base/process.h"
-#include "core/run/run.h"
+#include "core/run/ending.h"
+#include "core/run/job.h"
+#include "core/run/output.h"
+#include "core/run/turn.h"
+#include "core/settings/active.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -16,10 +20,6 @@
 static pthread_t thread;
 static pid_t thread_owner; /* the process that has the thread, or 0 */
 static sem_t stop;
-
-double tpi_rank_phase(void) {
-    return (double)((uint32_t)tpi_run.rank * 0x9e3779b9U) / 4294967296.0;
-}
 
 /* Gives false if told to stop. */
 static bool wait_for(double seconds) {
@@ -43,7 +43,7 @@ static bool wait_in_company(double seconds) {
 
 /* Never waits for the turn without looking up: tp_finalize holds it while it waits for us. */
 static bool take_turn(void) {
-    while (tpi_turn_take(0) != TPI_TURN_TAKEN)
+    while (!tpi_turn_take(0))
         if (!wait_for(0.01))
             return false;
     return true;
@@ -52,7 +52,7 @@ static bool take_turn(void) {
 static void *save_checkpoints(void *unused) {
     if (!take_turn())
         return unused;
-    double period = TPI_MIN(tpi_run.settings.checkpoint_seconds, LONGEST_PERIOD);
+    double period = TPI_MIN(tpi_active->checkpoint_seconds, LONGEST_PERIOD);
     period = TPI_MAX(period, SHORTEST_PERIOD);
     double wait = period * (1 - tpi_rank_phase());
     tpi_turn_end();
@@ -65,10 +65,10 @@ static void *save_checkpoints(void *unused) {
 }
 
 void tpi_checkpoints_start(void) {
-    if (tpi_run.settings.checkpoint_seconds <= 0)
+    if (tpi_active->checkpoint_seconds <= 0)
         return;
-    if (!*tpi_run.settings.profile_file) {
-        if (tpi_run.rank == 0)
+    if (!*tpi_active->profile_file) {
+        if (tpi_place->rank == 0)
             tpi_warn(TPI_PREFIX ".checkpoint_seconds has no effect without " TPI_PREFIX
                                 ".profile_file");
         return;

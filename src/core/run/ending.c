@@ -1,10 +1,16 @@
-/* The report of a run that ends without tp_finalize. */
+#include "core/run/ending.h"
+
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/signal_name.h"
 #include "base/signal_stack.h"
-#include "core/run/run.h"
-#include "tinyprof/run.h"
+#include "core/run/job.h"
+#include "core/run/output.h"
+#include "core/run/snapshot.h"
+#include "core/run/turn.h"
+#include "core/settings/active.h"
+#include "core/signals/signals.h"
+#include "core/text/report.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -20,10 +26,11 @@ enum {
 
 /* Set by the first report of a death, so that the abort or exit that follows adds no other. */
 static bool said_last_words;
+/* The process whose run is watched, or 0. Not a flag: vfork and raw clone run no fork handlers. */
+static pid_t watched;
 
-/* vfork and raw clone run no fork handlers, hence the pid. */
 static bool has_run(void) {
-    return TPI_ACQUIRE(tpi_run.measuring) && tpi_run.pid == getpid();
+    return TPI_ACQUIRE(watched) == getpid();
 }
 
 typedef struct urgent_report {
@@ -37,12 +44,12 @@ static void write_report(void *argument) {
     const urgent_report *report = argument;
     fenv_t environment;
     feholdexcept(&environment);
-    tpi_turn turn = tpi_turn_take(report->patience);
+    bool has_turn = tpi_turn_take(report->patience);
     if (has_run() && !(report->is_last && tpi_run_is_dying()))
         tpi_output_report(&report->occasion);
     if (report->is_last)
         TPI_STORE(said_last_words, true);
-    if (turn == TPI_TURN_TAKEN)
+    if (has_turn)
         tpi_turn_end();
     fesetenv(&environment);
 }
@@ -58,10 +65,10 @@ static void report_signal(int number, bool is_last) {
     char name[TPI_SIGNAL_NAME_BYTES];
     /* These come to every rank at once, and one rank's report is enough for a log. */
     bool to_all = tpi_signal_asks_to_stop(number);
-    if (to_all && tpi_run.rank != 0)
+    if (to_all && tpi_place->rank != 0)
         tpi_sleep_microseconds((long)(tpi_rank_phase() * SPREAD_MICROSECONDS));
     report_urgently((tpi_occasion){.ended_by = number ? tpi_signal_name(number, name) : "abort",
-                                   .silent = to_all && tpi_run.rank != 0},
+                                   .silent = to_all && tpi_place->rank != 0},
                     PATIENCE_MILLISECONDS, is_last);
 }
 
@@ -73,14 +80,19 @@ void tpi_run_survived(void) {
     TPI_STORE(said_last_words, false);
 }
 
-void tpi_report_last_words(int signal_number) {
+bool tpi_run_gave_up(void) {
+    return tpi_place->failed_start && !tpi_timers_were_used();
+}
+
+/* For a signal, or for "abort" if it is 0. */
+static void report_last_words(int signal_number) {
     if (has_run() && !tpi_run_is_dying())
         report_signal(signal_number, true);
 }
 
 void tp_emergency_report(int signal_number) {
     if (!signal_number || tpi_signal_is_fatal(signal_number))
-        tpi_report_last_words(signal_number);
+        report_last_words(signal_number);
     else if (has_run())
         report_signal(signal_number, false);
 }
@@ -95,4 +107,42 @@ __attribute__((destructor(101))) static void report_at_exit(void) {
     report_urgently((tpi_occasion){.ended_by = "exit", .complete = true},
                     EXIT_PATIENCE_MILLISECONDS, true);
     tpi_signals_await_death();
+}
+
+static void print_status(void *unused) {
+    (void)unused;
+    tpi_profile profile;
+    tpi_text text = {0};
+    if (tpi_snapshot_status(&profile) && tpi_report_status(&profile, &text))
+        tpi_write_all(STDERR_FILENO, text.data, text.length);
+    tpi_text_release(&text);
+    tpi_profile_release(&profile);
+}
+
+static void report_status(void) {
+    if (TPI_ACQUIRE(watched))
+        tpi_call_with_room(print_status, NULL);
+}
+
+static bool has_other_ranks(void) {
+    return tpi_place->ranks > 1;
+}
+
+void tpi_endings_start(void) {
+    static const tpi_signal_calls calls = {report_last_words, tpi_run_survived, has_other_ranks,
+                                           report_status};
+    char name[TPI_SIGNAL_NAME_BYTES];
+    int status = tpi_active->status_signal;
+    tpi_run_survived();
+    TPI_PUBLISH(watched, getpid());
+    bool has_status = tpi_active->signals && tpi_signals_start(&calls, status);
+    if (status && !has_status && tpi_place->rank == 0)
+        tpi_warn(TPI_PREFIX ".status_signal has no effect: %s %s", tpi_signal_name(status, name),
+                 tpi_active->signals ? "is already handled or ignored"
+                                     : "needs a handler, and " TPI_PREFIX ".signals is false");
+}
+
+void tpi_endings_stop(void) {
+    TPI_PUBLISH(watched, 0);
+    tpi_signals_stop();
 }

@@ -1,11 +1,13 @@
-/* Turning a file name from the parameters into a path. */
-#include "core/run/run.h"
+#include "core/run/file_name.h"
+
+#include "core/run/identity.h"
+#include "core/run/job.h"
 
 #include <string.h>
 #include <unistd.h>
 
 int tpi_file_rank(void) {
-    return tpi_run.job ? tpi_run.rank : tpi_who.launcher_rank;
+    return tpi_place->job ? tpi_place->rank : tpi_who->launcher_rank;
 }
 
 bool tpi_file_name_has(const char *pattern, char letter) {
@@ -16,7 +18,7 @@ bool tpi_file_name_has(const char *pattern, char letter) {
 }
 
 static void put_job_id(tpi_text *path) {
-    for (const char *at = *tpi_who.job_id ? tpi_who.job_id : "nojob"; *at; at++)
+    for (const char *at = *tpi_who->job_id ? tpi_who->job_id : "nojob"; *at; at++)
         tpi_put_bytes(path, *at == '/' ? "_" : at, 1);
 }
 
@@ -46,12 +48,12 @@ bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own) {
     tpi_text text = tpi_text_in(path, PATH_MAX);
     bool is_device = strncmp(pattern, "/dev/", 5) == 0 && strncmp(pattern, "/dev/shm/", 9) != 0;
     const char *ending = extension(pattern);
-    if (pattern[0] != '/' && tpi_who.directory[0])
-        tpi_printf(&text, "%s/", tpi_who.directory);
+    if (pattern[0] != '/' && tpi_who->directory[0])
+        tpi_printf(&text, "%s/", tpi_who->directory);
     expand(&text, pattern, ending);
     if (own && !is_device && !tpi_file_name_has(pattern, 'r'))
-        tpi_printf(&text, ".%d", tpi_run.rank);
-    if (tpi_run.is_forked_child && !is_device && !tpi_file_name_has(pattern, 'p'))
+        tpi_printf(&text, ".%d", tpi_place->rank);
+    if (tpi_who->is_forked_child && !is_device && !tpi_file_name_has(pattern, 'p'))
         tpi_printf(&text, ".pid%d", (int)getpid());
     expand(&text, ending, ending + strlen(ending));
     return !text.failed;

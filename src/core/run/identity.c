@@ -1,16 +1,15 @@
-/* What tells runs apart. It is read once, at the start, because a dying process cannot. */
-#include "base/clock.h"
-#include "base/hash.h"
+#include "core/run/identity.h"
+
 #include "base/process.h"
-#include "core/run/run.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-tpi_identity tpi_who;
+static tpi_identity who;
+const tpi_identity *const tpi_who = &who;
 
 /* Where launchers put a process's rank and, if they tell, the number of ranks. */
 static const struct {
@@ -45,9 +44,11 @@ void tpi_ask_launcher(int *rank, int *ranks) {
     }
 }
 
-static const char *first_variable(const char *const *names) {
-    for (; *names; names++) {
-        const char *value = getenv(*names);
+static const char *job_id(void) {
+    static const char *const names[] = {"SLURM_JOB_ID", "SLURM_JOBID",  "PBS_JOBID", "LSB_JOBID",
+                                        "FLUX_JOB_ID",  "COBALT_JOBID", "JOB_ID"};
+    for (size_t i = 0; i < TPI_COUNT(names); i++) {
+        const char *value = getenv(names[i]);
         if (value && *value)
             return value;
     }
@@ -55,28 +56,23 @@ static const char *first_variable(const char *const *names) {
 }
 
 static void read_command(int argc, char **argv) {
-    tpi_text text = tpi_text_in(tpi_who.command, sizeof tpi_who.command);
+    tpi_text text = tpi_text_in(who.command, sizeof who.command);
     for (int i = 0; i < argc && argv[i]; i++)
         tpi_printf(&text, "%s%s", i ? " " : "", argv[i]);
     if (!text.length)
         tpi_put(&text, program_invocation_name);
 }
 
-void tpi_identity_read(int argc, char **argv) {
-    static const char *const job_ids[] = {"SLURM_JOB_ID", "SLURM_JOBID",  "PBS_JOBID", "LSB_JOBID",
-                                          "FLUX_JOB_ID",  "COBALT_JOBID", "JOB_ID",    NULL};
+void tpi_identity_read(int argc, char **argv, bool is_forked_child) {
     read_command(argc, argv);
-    if (!getcwd(tpi_who.directory, sizeof tpi_who.directory))
-        tpi_who.directory[0] = '\0';
-    if (gethostname(tpi_who.host, sizeof tpi_who.host - 1) != 0)
-        tpi_who.host[0] = '\0';
-    tpi_format(tpi_who.job_id, sizeof tpi_who.job_id, "%s", first_variable(job_ids));
-    tpi_who.launcher_rank = launcher_rank();
-    tpi_who.start_time = time(NULL);
-    tpi_who.cpus = tpi_process_cpus();
-    tpi_who.memory_limit = tpi_process_memory_limit("");
-    uint64_t salt = tpi_hash_word(tpi_hash_text(tpi_who.host, strlen(tpi_who.host)) ^
-                                  (uint64_t)tpi_monotonic_nanoseconds());
-    tpi_format(tpi_who.run_id, sizeof tpi_who.run_id, "%lld-%d-%08x", (long long)tpi_who.start_time,
-               (int)getpid(), (unsigned)salt);
+    if (!getcwd(who.directory, sizeof who.directory))
+        who.directory[0] = '\0';
+    if (gethostname(who.host, sizeof who.host - 1) != 0)
+        who.host[0] = '\0';
+    tpi_format(who.job_id, sizeof who.job_id, "%s", job_id());
+    who.launcher_rank = launcher_rank();
+    who.start_time = time(NULL);
+    who.cpus = tpi_process_cpus();
+    who.memory_limit = tpi_process_memory_limit("");
+    who.is_forked_child = is_forked_child;
 }

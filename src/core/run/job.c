@@ -2,10 +2,14 @@
  * whatever its own settings and failures. */
 #include "core/run/job.h"
 
+#include "base/clock.h"
+#include "base/hash.h"
 #include "core/params/params.h"
-#include "core/run/run.h"
+#include "core/run/identity.h"
+#include "core/settings/active.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* In a bundle of files, this is followed by the path with its terminator, then by the contents or
  * the cause of the failure. */
@@ -16,21 +20,31 @@ typedef struct file_header {
 
 static const tpi_job *attached;
 static tpi_verdict verdict;
+static tpi_job_place place = {.ranks = 1};
+const tpi_job_place *const tpi_place = &place;
 
 void tpi_job_attach(const tpi_job *job) {
+    tpi_clock_init();
     attached = job;
 }
 
+static void make_run_id(void) {
+    uint64_t salt = tpi_hash_word(tpi_hash_text(tpi_who->host, strlen(tpi_who->host)) ^
+                                  (uint64_t)tpi_monotonic_nanoseconds());
+    tpi_format(place.run_id, sizeof place.run_id, "%lld-%d-%08x", (long long)tpi_who->start_time,
+               (int)getpid(), (unsigned)salt);
+}
+
 static void join(void) {
-    tpi_run.together = attached && attached->join(&tpi_run.rank, &tpi_run.ranks);
-    TPI_PUBLISH(tpi_run.job, tpi_run.together || tpi_run.ranks > 1 ? attached : NULL);
-    if (!tpi_run.together)
+    place.together = attached && attached->join(&place.rank, &place.ranks);
+    TPI_PUBLISH(place.job, place.together || place.ranks > 1 ? attached : NULL);
+    if (!place.together)
         return;
-    char id[sizeof tpi_who.run_id];
+    char id[sizeof place.run_id];
     tpi_text text = tpi_text_in(id, sizeof id);
-    tpi_put(&text, tpi_run.rank == 0 ? tpi_who.run_id : "");
+    tpi_put(&text, place.rank == 0 ? place.run_id : "");
     attached->broadcast(&text);
-    memcpy(tpi_who.run_id, id, text.length + 1);
+    memcpy(place.run_id, id, text.length + 1);
 }
 
 static tp_status read_into_bundle(void *bundle, const char *path, tpi_text *contents) {
@@ -61,23 +75,20 @@ static tp_status read_from_bundle(void *user, const char *path, tpi_text *conten
     return tpi_params_read_file(path, contents);
 }
 
-static tp_status load(tp_params *params, int argc, char **argv) {
-    return tpi_run.params_are_loaded ? TP_OK : tpi_params_start_run(params, argc, argv);
-}
-
-tp_status tpi_job_load(tp_params *params, int argc, char **argv) {
-    join();
-    if (!tpi_run.together)
-        return load(params, argc, argv);
+tp_status tpi_job_load(int argc, char **argv, bool are_loaded) {
+    tp_params *params = tp_params_global();
     tpi_text bundle = {0};
-    if (tpi_run.rank != 0)
+    make_run_id();
+    join();
+    if (place.together && place.rank != 0)
         attached->broadcast(&bundle);
-    tpi_params_set_reader(params, tpi_run.rank == 0 ? read_into_bundle : read_from_bundle, &bundle);
-    tp_status status = load(params, argc, argv);
+    if (place.together)
+        tpi_params_set_reader(params, place.rank ? read_from_bundle : read_into_bundle, &bundle);
+    tp_status status = are_loaded ? TP_OK : tpi_params_start_run(params, argc, argv);
     tpi_params_set_reader(params, NULL, NULL);
     if (bundle.failed)
         tpi_text_cut(&bundle, 0);
-    if (tpi_run.rank == 0)
+    if (place.together && place.rank == 0)
         attached->broadcast(&bundle);
     tpi_text_release(&bundle);
     return status;
@@ -92,50 +103,51 @@ static void keep(tp_status status) {
     tpi_format(verdict.message, sizeof verdict.message, "%s", status ? tp_last_error() : "");
 }
 
-static void settle(bool goes_on) {
-    verdict.rank = tpi_run.rank;
-    verdict.measuring = goes_on && tpi_run.measuring;
-    if (tpi_run.together)
+static void settle(bool measuring) {
+    verdict.rank = place.rank;
+    verdict.measuring = measuring;
+    if (place.together)
         attached->agree(&verdict);
-    tpi_run.together &= verdict.measuring;
+    place.together &= verdict.measuring;
 }
 
-tp_status tpi_job_agree(tp_status status, bool goes_on) {
+tp_status tpi_job_agree(tp_status status, bool measuring) {
     keep(status);
-    settle(goes_on);
+    settle(measuring);
     return tpi_job_status();
 }
 
 /* Only rank 0 prints what is wrong with the inputs, so it speaks for the others too. */
-static void settle_start(void) {
-    settle(true);
-    if (verdict.status != TP_OK && tpi_run.rank == 0 && verdict.rank != 0)
+static void settle_start(bool measuring) {
+    settle(measuring);
+    if (verdict.status != TP_OK && place.rank == 0 && verdict.rank != 0)
         tpi_warn("rank %d: %s", verdict.rank, verdict.message);
     if (attached)
-        attached->start(tpi_run.measuring && tpi_run.settings.comm_enabled);
+        attached->start(measuring && tpi_active->comm_enabled);
 }
 
-tp_status tpi_job_started(tp_status status) {
+tp_status tpi_job_started(tp_status status, bool measuring) {
     keep(status);
-    settle_start();
+    settle_start(measuring);
+    place.failed_start = verdict.status != TP_OK;
     return tpi_job_status();
 }
 
-void tpi_job_rejoin(void) {
+void tpi_job_rejoin(bool measuring) {
     join();
     /* Other ranks may be in tp_initialize, where rank 0's files are sent. */
     tpi_text bundle = {0};
-    if (tpi_run.together)
+    if (place.together)
         attached->broadcast(&bundle);
     tpi_text_release(&bundle);
-    settle_start();
+    settle_start(measuring);
 }
 
 void tpi_job_stand_by(void) {
     tpi_profile nothing;
     tpi_profile_init(&nothing);
     nothing.meta.ranks = 0;
-    if (tpi_run.together)
+    if (place.together)
         attached->merge(&nothing);
     tpi_profile_release(&nothing);
 }
@@ -145,12 +157,12 @@ void tpi_job_stop(void) {
         attached->stop();
 }
 
-void tpi_job_enter_child(void) {
-    tpi_job_stop();
-    if (tpi_run.job)
+void tpi_job_leave(void) {
+    if (place.job)
         attached = NULL;
-    tpi_run.job = NULL;
-    tpi_run.together = false;
-    tpi_run.rank = 0;
-    tpi_run.ranks = 1;
+    place = (tpi_job_place){.ranks = 1};
+}
+
+double tpi_rank_phase(void) {
+    return (double)((uint32_t)place.rank * 0x9e3779b9U) / 4294967296.0;
 }

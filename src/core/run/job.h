@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "core/profile/profile.h"
-#include "tinyprof/params.h"
 
 typedef struct tpi_verdict {
     tp_status status;
@@ -37,23 +36,40 @@ typedef struct tpi_job {
     void (*capture)(tpi_profile *profile, bool urgent);
 } tpi_job;
 
-/* job.c: the runtime's side. In a lone process none of it talks to anyone. */
+/* The run's side. In a lone process none of it talks to anyone. */
 
-/* Not collective. */
-void tpi_job_attach(const tpi_job *job);
-/* Joins, and loads the parameters: files come from rank 0. Gives this rank's status. */
-tp_status tpi_job_load(tp_params *params, int argc, char **argv);
-/* These three give the job's status, and set tp_last_error if that is a failure. */
-tp_status tpi_job_started(tp_status status);
-tp_status tpi_job_agree(tp_status status, bool goes_on);
-/* The latest of them again. Not collective. */
-tp_status tpi_job_status(void);
+/* Where this process stands in its job. */
+typedef struct tpi_job_place {
+    const tpi_job *job; /* NULL in a lone process */
+    bool together;      /* the other ranks take part in each tp_flush and tp_finalize */
+    int rank, ranks;
+    char run_id[64];
+    bool failed_start; /* on any rank */
+} tpi_job_place;
+
+extern TPI_HIDDEN const tpi_job_place *const tpi_place;
+
+/* Starts a run: joins, and loads the global parameters unless they `are_loaded`. Files come from
+ * rank 0. Gives this rank's status. */
+tp_status tpi_job_load(int argc, char **argv, bool are_loaded);
+/* Both give the job's status, and set tp_last_error if that is a failure. `measuring` says that
+ * this rank will report again. */
+tp_status tpi_job_started(tp_status status, bool measuring);
+tp_status tpi_job_agree(tp_status status, bool measuring);
 /* For a run that began before the ranks could talk, or that moves to other ranks. */
-void tpi_job_rejoin(void);
+void tpi_job_rejoin(bool measuring);
 /* Takes part in a report without giving anything. */
 void tpi_job_stand_by(void);
-/* Neither is collective. */
+
+/* The rest is not collective. */
+
+void tpi_job_attach(const tpi_job *job);
+/* The latest status that was agreed on, again. */
+tp_status tpi_job_status(void);
 void tpi_job_stop(void);
-void tpi_job_enter_child(void);
+/* A forked child is a lone process. */
+void tpi_job_leave(void);
+/* In [0, 1), and far apart for neighbouring ranks, so that they do not all write at once. */
+double tpi_rank_phase(void);
 
 #endif

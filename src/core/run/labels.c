@@ -1,6 +1,6 @@
-/* Labels that the program sets. The list is only pushed onto, so it needs no lock. */
+#include "core/run/labels.h"
+
 #include "base/error.h"
-#include "core/run/run.h"
 #include "tinyprof/run.h"
 
 #include <string.h>
@@ -11,18 +11,15 @@ typedef struct label {
     char key[];
 } label;
 
+/* The list is only pushed onto, so it needs no lock. */
 static label *newest;
-
-static const label *find(const label *from, const char *key) {
-    while (from && strcmp(from->key, key) != 0)
-        from = from->older;
-    return from;
-}
 
 tp_status tp_set_label(const char *key, const char *value) {
     if (!key || !*key || !value)
         return TPI_FAIL(TP_BAD_CALL, "tp_set_label needs a key and a value");
-    const label *known = find(TPI_ACQUIRE(newest), key);
+    const label *known = TPI_ACQUIRE(newest);
+    while (known && strcmp(known->key, key) != 0)
+        known = known->older;
     if (known && strcmp(known->value, value) == 0)
         return TP_OK;
     size_t key_bytes = strlen(key) + 1, value_bytes = strlen(value) + 1;
@@ -38,7 +35,8 @@ tp_status tp_set_label(const char *key, const char *value) {
     return TP_OK;
 }
 
-void tpi_labels_capture(tpi_profile *profile) {
+bool tpi_labels_capture(tpi_capture *capture) {
+    tpi_profile *profile = capture->profile;
     tpi_index seen = {0};
     for (const label *l = TPI_ACQUIRE(newest); l; l = l->older) {
         size_t row = tpi_index_add(&seen, 0, l->key, profile->label_count);
@@ -53,4 +51,5 @@ void tpi_labels_capture(tpi_profile *profile) {
         profile->labels = labels;
     }
     tpi_index_release(&seen);
+    return !profile->pool.failed;
 }

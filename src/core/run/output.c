@@ -1,15 +1,22 @@
-/* Where a report goes, and where it goes when that fails. */
-#include "base/error.h"
+#include "core/run/output.h"
+
+#include "base/escape.h"
 #include "base/file.h"
 #include "core/params/params.h"
 #include "core/profile/save.h"
-#include "core/run/run.h"
+#include "core/run/file_name.h"
+#include "core/run/identity.h"
+#include "core/run/job.h"
+#include "core/run/snapshot.h"
+#include "core/settings/active.h"
 #include "core/text/report.h"
-#include "tinyprof/run.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+
+/* A launcher may kill a rank one second after its signal, and the report has had a part of that. */
+#define TIMELINE_PATIENCE_SECONDS 0.5
 
 static struct {
     void (*write)(void *user, const char *text, size_t bytes);
@@ -21,6 +28,7 @@ static struct {
     bool refused_text, replaced_text, saved_own_profile;
     bool told_text, told_profile, told_stdout, told_timeline;
 } state;
+static const char *output_file; /* the setting, until reread_output_file finds another */
 
 /* One report's failures, which make one message. */
 typedef struct delivery {
@@ -58,7 +66,7 @@ static bool names_file(const char *pattern) {
 /* Gives whether it warned. */
 static bool probe(const char *key, const char *pattern, const char *consequence) {
     char path[PATH_MAX], origin[512];
-    if (!names_file(pattern) || tpi_run.rank != 0)
+    if (!names_file(pattern) || tpi_place->rank != 0)
         return false;
     int error = tpi_file_name(path, pattern, false) ? tpi_file_probe(path) : ENAMETOOLONG;
     if (error)
@@ -70,11 +78,12 @@ static bool probe(const char *key, const char *pattern, const char *consequence)
 
 void tpi_output_start(void) {
     memset(&state, 0, sizeof state);
-    state.refused_text = probe(TPI_PREFIX ".output_file", tpi_run.settings.output_file,
-                               "the report will go to standard output");
-    probe(TPI_PREFIX ".profile_file", tpi_run.settings.profile_file,
+    output_file = tpi_active->output_file;
+    state.refused_text =
+        probe(TPI_PREFIX ".output_file", output_file, "the report will go to standard output");
+    probe(TPI_PREFIX ".profile_file", tpi_active->profile_file,
           "the profile will be lost unless that changes");
-    probe(TPI_PREFIX ".trace_file", tpi_run.settings.trace_file,
+    probe(TPI_PREFIX ".trace_file", tpi_active->trace_file,
           "the timeline will be lost unless that changes");
 }
 
@@ -112,8 +121,8 @@ static bool take_snapshot(tpi_profile *profile, bool urgent) {
 static void save_profile(delivery *d, const tpi_profile *profile, bool own) {
     char path[PATH_MAX];
     tpi_text json = {0};
-    int error = !tpi_file_name(path, tpi_run.settings.profile_file, own) ? ENAMETOOLONG
-                : !render(profile, NULL, &json)                          ? ENOMEM
+    int error = !tpi_file_name(path, tpi_active->profile_file, own) ? ENAMETOOLONG
+                : !render(profile, NULL, &json)                     ? ENOMEM
                                                 : tpi_file_replace(path, json.data, json.length);
     tpi_text_release(&json);
     note(d, &state.told_profile, error, "the profile", path);
@@ -123,7 +132,7 @@ static void save_profile(delivery *d, const tpi_profile *profile, bool own) {
 
 void tpi_output_remove_checkpoint(void) {
     char own[PATH_MAX], job[PATH_MAX];
-    const char *pattern = tpi_run.settings.profile_file;
+    const char *pattern = tpi_active->profile_file;
     if (state.saved_own_profile && tpi_file_name(own, pattern, true) &&
         tpi_file_name(job, pattern, false) && strcmp(own, job) != 0)
         unlink(own);
@@ -133,7 +142,7 @@ static bool write_text_file(delivery *d, const tpi_text *text) {
     char path[PATH_MAX];
     if (!d->occasion->urgent)
         tpi_stream_flush(stdout); /* the file may be /dev/stdout */
-    int error = !tpi_file_name(path, tpi_run.settings.output_file, tpi_run.rank != 0) ? ENAMETOOLONG
+    int error = !tpi_file_name(path, output_file, tpi_place->rank != 0) ? ENAMETOOLONG
                 : state.replaced_text ? tpi_file_append(path, text->data, text->length)
                                       : tpi_file_replace(path, text->data, text->length);
     state.replaced_text |= !error;
@@ -142,14 +151,13 @@ static bool write_text_file(delivery *d, const tpi_text *text) {
 }
 
 static void print_report(delivery *d, const tpi_profile *profile) {
-    const tpi_settings *settings = &tpi_run.settings;
-    if (d->occasion->silent || (is_nowhere(settings->output_file) && !d->lost_profile))
+    if (d->occasion->silent || (is_nowhere(output_file) && !d->lost_profile))
         return;
     tpi_text text = {0};
-    tpi_report_options options = {.tree = settings->report & TPI_REPORT_TREE,
-                                  .amrex = settings->report & TPI_REPORT_AMREX,
-                                  .threshold = settings->print_threshold};
-    bool to_file = names_file(settings->output_file) && !state.refused_text;
+    tpi_report_options options = {.tree = tpi_active->report & TPI_REPORT_TREE,
+                                  .amrex = tpi_active->report & TPI_REPORT_AMREX,
+                                  .threshold = tpi_active->print_threshold};
+    bool to_file = names_file(output_file) && !state.refused_text;
     if (!render(profile, &options, &text)) {
         note(d, &state.told_stdout, ENOMEM, "the report", "memory");
     } else if (to_file && write_text_file(d, &text)) {
@@ -160,24 +168,24 @@ static void print_report(delivery *d, const tpi_profile *profile) {
         note(d, &state.told_stdout, error, "the report", "standard output");
         if (error)
             tpi_write_all(STDERR_FILENO, text.data, text.length);
-        if (error || to_file || is_nowhere(settings->output_file))
+        if (error || to_file || is_nowhere(output_file))
             tpi_printf(&d->problems, "; the report is on standard %s", error ? "error" : "output");
     }
     tpi_text_release(&text);
 }
 
 static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
-    const char *pattern = tpi_run.settings.profile_file;
-    bool merging = tpi_run.together && d->occasion->collective;
-    bool own = tpi_file_name_has(pattern, 'r') || (tpi_run.ranks > 1 && !merging);
+    const char *pattern = tpi_active->profile_file;
+    bool merging = tpi_place->together && d->occasion->collective;
+    bool own = tpi_file_name_has(pattern, 'r') || (tpi_place->ranks > 1 && !merging);
     if (have_snapshot && names_file(pattern) && own)
         save_profile(d, profile, true);
     /* Even without a snapshot: the other ranks are waiting. */
     profile->meta.ranks = have_snapshot;
-    bool whole = !merging || tpi_run.job->merge(profile);
+    bool whole = !merging || tpi_place->job->merge(profile);
     if (!have_snapshot || !whole)
         note(d, &state.told_stdout, ENOMEM, "a whole snapshot", "memory");
-    if (profile->meta.ranks && (!merging || tpi_run.rank == 0)) {
+    if (profile->meta.ranks && (!merging || tpi_place->rank == 0)) {
         if (names_file(pattern) && !own)
             save_profile(d, profile, false);
         print_report(d, profile);
@@ -185,27 +193,58 @@ static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
 }
 
 /* Its line follows the report. Where there was none, only a shortfall is worth a warning. */
+static void tell_of_timeline(delivery *d, const char *path, const tpi_trace_totals *totals) {
+    tpi_text line = {0};
+    tpi_put(&line, "Timeline: ");
+    tpi_put_printable(&line, path);
+    if (tpi_place->ranks > 1)
+        tpi_printf(&line, " (rank %d; each of the %d ranks has a file)", tpi_place->rank,
+                   tpi_place->ranks);
+    tpi_put(&line, " holds ");
+    tpi_trace_describe(totals, &line);
+    bool falls_short = totals->dropped || totals->unwritten ||
+                       (tpi_place->rank == 0 && totals->steps_of_run < totals->window.last);
+    if (!d->printed && falls_short)
+        tpi_warn("%s", tpi_text_string(&line));
+    tpi_put(&line, "\n");
+    if (d->printed_to_file)
+        write_text_file(d, &line);
+    else if (d->printed)
+        tpi_output_print(line.data, line.length, d->occasion->urgent);
+    tpi_text_release(&line);
+}
+
 static void deliver_timeline(delivery *d) {
-    tpi_timeline timeline = {0};
-    int error = tpi_timeline_write(d->occasion, &timeline);
-    note(d, &state.told_timeline, error, "the timeline", timeline.path);
-    if (!d->printed && timeline.falls_short)
-        tpi_warn("%s", tpi_text_string(&timeline.line));
-    tpi_put(&timeline.line, "\n");
-    if (!error && d->printed_to_file)
-        write_text_file(d, &timeline.line);
-    else if (!error && d->printed)
-        tpi_output_print(timeline.line.data, timeline.line.length, d->occasion->urgent);
-    tpi_text_release(&timeline.line);
+    char path[PATH_MAX];
+    const char *pattern = tpi_active->trace_file;
+    bool hurried = d->occasion->urgent && !d->occasion->complete;
+    tpi_trace_file file = {.path = path,
+                           .host = tpi_who->host,
+                           .rank = tpi_file_rank(),
+                           .in_job = tpi_place->ranks > 1 || tpi_file_name_has(pattern, 'r'),
+                           .patience = hurried ? TIMELINE_PATIENCE_SECONDS : 0};
+    tpi_trace_totals totals;
+    int error = tpi_file_name(path, pattern, tpi_place->ranks > 1) ? tpi_trace_write(&file, &totals)
+                                                                   : ENAMETOOLONG;
+    note(d, &state.told_timeline, error, "the timeline", path);
+    if (!error)
+        tell_of_timeline(d, path, &totals);
+}
+
+/* A key that any rank read is used. */
+static void note_used_anywhere(const tpi_profile *profile) {
+    for (size_t i = 0; tpi_place->ranks > 1 && i < profile->param_count; i++)
+        if (profile->params[i].used)
+            tpi_params_mark_used(tp_params_global(), profile->params[i].key);
 }
 
 /* As in AMReX, the program can still name the file until the first report has been written. */
 static void reread_output_file(void) {
-    const char *key = TPI_PREFIX ".output_file", *name = tpi_run.settings.output_file;
+    const char *key = TPI_PREFIX ".output_file", *name = output_file;
     if (!state.replaced_text && tp_params_contains(tp_params_global(), key))
         tp_params_string_at(tp_params_global(), key, 0, &name);
-    state.refused_text &= strcmp(name, tpi_run.settings.output_file) == 0;
-    tpi_run.settings.output_file = name;
+    state.refused_text &= strcmp(name, output_file) == 0;
+    output_file = name;
 }
 
 tp_status tpi_output_report(const tpi_occasion *occasion) {
@@ -220,10 +259,11 @@ tp_status tpi_output_report(const tpi_occasion *occasion) {
     if (occasion->early)
         profile.open_count = 0;
     deliver(&d, &profile, have_snapshot);
-    if (tpi_timeline_is_due(occasion))
+    /* A checkpoint comes too often to write so large a file. */
+    if (*tpi_active->trace_file && strcmp(occasion->ended_by, "checkpoint") != 0)
         deliver_timeline(&d);
     if (occasion->complete && !occasion->urgent)
-        tpi_note_used_anywhere(&profile);
+        note_used_anywhere(&profile);
     tpi_profile_release(&profile);
     if (d.is_news)
         tpi_warn("%s", message);

@@ -1,91 +1,111 @@
-/* tp_initialize, tp_flush and tp_finalize. */
+/* A run from its start to its end. Each public call takes the turn, and the rest runs under it. */
 #include "core/run/run.h"
 
-#include "base/clock.h"
-#include "base/error.h"
+#include "core/backends/tools.h"
 #include "core/hooks/hooks.h"
 #include "core/params/params.h"
-#include "tinyprof/run.h"
+#include "core/run/checkpoint.h"
+#include "core/run/ending.h"
+#include "core/run/identity.h"
+#include "core/run/job.h"
+#include "core/run/output.h"
+#include "core/run/snapshot.h"
+#include "core/run/turn.h"
+#include "core/run/verbose.h"
+#include "core/settings/active.h"
+#include "core/settings/unused.h"
 
 #include <pthread.h>
-#include <unistd.h>
+#include <stdlib.h>
+#include <string.h>
 
-tpi_run_state tpi_run = {.ranks = 1};
+static struct {
+    bool ever_started;
+    bool started;     /* between tp_initialize and tp_finalize */
+    bool open;        /* and the final report is yet to come; MPI_Finalize may make it early */
+    bool measuring;   /* and the profiler is enabled */
+    bool provisional; /* an add-on started it, and the program's tp_initialize will replace it */
+    bool is_forked_child;
+} run;
 
-static tp_status start_measuring(void) {
-    const tpi_settings *settings = &tpi_run.settings;
-    if (!tpi_timers_start(&(tpi_timer_options){settings->signals, settings->device_synchronize}))
-        return tpi_complain(TP_NO_MEMORY, "out of memory; this run is not profiled");
-    tpi_output_start();
-    tpi_verbose_switch(settings->verbose && tpi_run.rank == 0);
-    tpi_tools_start();
-    tpi_run.timer_cost_ticks = tpi_timers_cost();
-    tpi_run_survived();
-    tpi_signals_start();
-    tpi_checkpoints_start();
-
-    tpi_run.start = tpi_clock_now();
-    tpi_arenas_start(tpi_run.start);
-    tpi_hooks_start(tpi_run.start, settings->memprof_enabled);
-    TPI_PUBLISH(tpi_run.measuring, true);
-    tpi_timers_switch(true);
-    return TP_OK;
+/* What goes wrong here is a warning, and must not replace an error in the inputs. */
+static void start_listeners(bool speaks) {
+    char error[TPI_MESSAGE_BYTES];
+    tpi_format(error, sizeof error, "%s", tp_last_error());
+    tpi_verbose_switch(tpi_active->verbose && speaks);
+    tpi_tools_start(tpi_active->backends, tpi_active->tools_main_thread_only, speaks);
+    tpi_settings_start_timeline(speaks);
+    if (strcmp(error, tp_last_error()) != 0)
+        tpi_set_error("%s", error);
 }
 
-static void stop_measuring(void) {
-    TPI_PUBLISH(tpi_run.measuring, false);
+static bool start_measuring(void) {
+    if (!tpi_timers_start(
+            &(tpi_timer_options){tpi_active->signals, tpi_active->device_synchronize}))
+        return false;
+    tpi_output_start();
+    start_listeners(tpi_place->rank == 0);
+    tpi_checkpoints_start();
+
+    int64_t start = tpi_snapshots_start();
+    tpi_arenas_start(start);
+    tpi_hooks_start(start, tpi_active->memprof_enabled);
+    tpi_endings_start();
+    tpi_timers_switch(true);
+    run.measuring = true;
+    return true;
+}
+
+/* All that a forked child may do: it has none of the parent's threads, and calls no hooks. */
+static void switch_off(void) {
+    run.measuring = false;
     tpi_timers_switch(false);
     tpi_hooks_stop();
     tpi_job_stop();
-    tpi_signals_stop();
+    tpi_endings_stop();
 }
 
-/* The child has none of the parent's threads, and must leave its files alone. */
-static void enter_child(void) {
-    tpi_run.is_forked_child |= tpi_run.started;
-    tpi_job_enter_child();
-    tpi_turn_end();
-    stop_measuring();
-    tpi_run.started = false;
-}
-
-static void set_up(void) {
-    tpi_params_hold_at_fork();
-    pthread_atfork(NULL, NULL, enter_child);
-}
-
-void tpi_run_end_measuring(void) {
+static void stop_measuring(void) {
     tpi_checkpoints_stop();
     tpi_timers_end_all();
-    stop_measuring();
+    switch_off();
     tpi_verbose_switch(false);
 }
 
-tp_status tpi_run_initialize(int argc, char **argv) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (tpi_run.started && !tpi_run.provisional)
-        return tpi_complain(TP_BAD_CALL, "tp_initialize was called twice; the first run goes on");
-    pthread_once(&once, set_up);
-    if (tpi_run.measuring)
-        tpi_run_end_measuring();
-    tpi_run.started = true;
-    tpi_run.provisional = tpi_run.closed = false;
-    tpi_run.pid = getpid();
-    tpi_identity_read(argc, argv);
-    tp_status status = tpi_inputs_read(argc, argv);
-    tp_status started = tpi_run.settings.enabled ? start_measuring() : TP_OK;
-    status = tpi_job_started(started != TP_OK ? started : status);
-    tpi_run.failed_start = status != TP_OK;
-    return status;
+/* The child must leave the parent's files alone. */
+static void enter_child(void) {
+    run.is_forked_child |= run.started;
+    run.started = run.open = false;
+    switch_off();
+    tpi_job_leave();
+    tpi_turn_end();
 }
 
-bool tpi_run_gave_up(void) {
-    return tpi_run.failed_start && !tpi_timers_were_used();
+static tp_status initialize(int argc, char **argv, bool params_are_loaded) {
+    if (run.started && !run.provisional)
+        return tpi_complain(TP_BAD_CALL, "tp_initialize was called twice; the first run goes on");
+    if (!run.ever_started) {
+        tpi_params_hold_at_fork();
+        pthread_atfork(NULL, NULL, enter_child);
+    }
+    if (run.measuring)
+        stop_measuring();
+    run.ever_started = run.started = run.open = true;
+    run.provisional = false;
+
+    argc = argv ? argc : 0;
+    tpi_identity_read(argc, argv, run.is_forked_child);
+    tpi_params_set_quiet(tp_params_global(), true);
+    tp_status status = tpi_job_load(argc, argv, params_are_loaded);
+    status = tpi_settings_activate(status, tpi_place->rank == 0);
+    if (tpi_active->enabled && !start_measuring())
+        status = tpi_complain(TP_NO_MEMORY, "out of memory; this run is not profiled");
+    return tpi_job_started(status, run.measuring);
 }
 
 /* A rank that measures nothing still takes part, or the others would wait for ever. */
 static tp_status report(const tpi_occasion *occasion) {
-    if (tpi_run.measuring)
+    if (run.measuring)
         return tpi_output_report(occasion);
     if (occasion->collective)
         tpi_job_stand_by();
@@ -95,56 +115,109 @@ static tp_status report(const tpi_occasion *occasion) {
 static tp_status flush(bool collective) {
     tpi_run_survived();
     tp_status status = report(&(tpi_occasion){.ended_by = "flush", .collective = collective});
-    return collective && tpi_run.together ? tpi_job_agree(status, true) : status;
+    return collective && tpi_place->together ? tpi_job_agree(status, run.measuring) : status;
 }
 
-void tpi_run_close(bool early) {
-    bool measured = tpi_run.measuring, merged = tpi_run.together;
+static void stop_for_good(void) {
+    stop_measuring();
+    tpi_trace_stop();
+    tpi_tools_stop();
+}
+
+/* Makes the final report; `early` if the program goes on. */
+static void close_run(bool early) {
+    bool measured = run.measuring, merged = tpi_place->together;
     tpi_checkpoints_stop();
     tp_status status = report(&(tpi_occasion){
         .ended_by = "finalize", .complete = true, .collective = true, .early = early});
-    if (measured) {
-        tpi_run_end_measuring();
-        tpi_tools_stop();
-        status = status == TP_OK ? tpi_check_unused() : status;
-    }
+    if (measured)
+        stop_for_good();
+    if (measured && status == TP_OK && tpi_place->rank == 0)
+        status = tpi_check_unused(tpi_active, tpi_place->ranks == 1);
     status = tpi_job_agree(status, false);
     if (measured && merged && (status == TP_OK || status == TP_UNUSED_PARAMS))
         tpi_output_remove_checkpoint();
-    tpi_run.closed = true;
+    run.open = false;
 }
 
-tp_status tpi_run_finalize(void) {
-    if (!tpi_run.started)
+static tp_status finalize(void) {
+    if (!run.started)
         return TP_OK;
-    if (!tpi_run.closed)
-        tpi_run_close(false);
+    if (run.open)
+        close_run(false);
     tpi_params_end_run(tp_params_global());
-    tpi_run.started = false;
+    run.started = false;
     return tpi_job_status();
 }
 
+/* The program's calls. */
+
 tp_status tp_initialize(int argc, char **argv) {
-    tpi_visit v;
-    return tpi_visit_enter(&v) ? TP_BAD_CALL
-                               : tpi_visit_leave(&v, tpi_run_initialize(argv ? argc : 0, argv));
+    return tpi_turn_enter() ? tpi_turn_leave(initialize(argc, argv, false)) : TP_BAD_CALL;
+}
+
+tp_status tp_private_initialize_with(int argc, char **argv, void (*load)(int, char **)) {
+    if (!tp_is_initialized()) {
+        tpi_params_forget_ended_run(tp_params_global());
+        tpi_params_set_quiet(tp_params_global(), true);
+        load(argc, argv);
+    }
+    return tpi_turn_enter() ? tpi_turn_leave(initialize(argc, argv, true)) : TP_BAD_CALL;
 }
 
 bool tp_is_initialized(void) {
-    return TPI_LOAD(tpi_run.started) && !TPI_LOAD(tpi_run.provisional);
+    return TPI_LOAD(run.started) && !TPI_LOAD(run.provisional);
 }
 
 tp_status tp_flush(void) {
-    tpi_visit v;
-    return tpi_visit_enter(&v) ? TP_BAD_CALL : tpi_visit_leave(&v, flush(true));
+    return tpi_turn_enter() ? tpi_turn_leave(flush(true)) : TP_BAD_CALL;
 }
 
 tp_status tp_flush_local(void) {
-    tpi_visit v;
-    return tpi_visit_enter(&v) ? TP_BAD_CALL : tpi_visit_leave(&v, flush(false));
+    return tpi_turn_enter() ? tpi_turn_leave(flush(false)) : TP_BAD_CALL;
 }
 
 tp_status tp_finalize(void) {
-    tpi_visit v;
-    return tpi_visit_enter(&v) ? TP_BAD_CALL : tpi_visit_leave(&v, tpi_run_finalize());
+    return tpi_turn_enter() ? tpi_turn_leave(finalize()) : TP_BAD_CALL;
+}
+
+/* The add-ons' calls. */
+
+void tpi_run_start_provisional(void) {
+    if (TPI_LOAD(run.ever_started) || !tpi_turn_enter())
+        return;
+    if (!run.ever_started) {
+        initialize(0, NULL, false);
+        run.provisional = true;
+    }
+    tpi_turn_leave(TP_OK);
+}
+
+void tpi_run_autostart(void) {
+    const char *wanted = getenv("TINYPROF_AUTOSTART");
+    if (wanted && strcmp(wanted, "1") == 0)
+        tpi_run_start_provisional();
+}
+
+void tpi_run_end_provisional(void) {
+    if (tpi_turn_enter())
+        tpi_turn_leave(run.provisional && !tpi_place->job ? finalize() : TP_OK);
+}
+
+void tpi_run_rejoin(void) {
+    if (!tpi_turn_enter())
+        return;
+    if (run.open)
+        tpi_job_rejoin(run.measuring);
+    tpi_turn_leave(TP_OK);
+}
+
+void tpi_run_disband(void) {
+    if (!tpi_turn_enter())
+        return;
+    if (run.measuring && tpi_run_gave_up())
+        stop_for_good();
+    if (run.open)
+        close_run(true);
+    tpi_turn_leave(TP_OK);
 }

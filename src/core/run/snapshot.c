@@ -1,17 +1,88 @@
-/* Gathering this process's snapshot from all the parts. */
+#include "core/run/snapshot.h"
+
 #include "base/clock.h"
 #include "base/process.h"
 #include "core/hooks/hooks.h"
 #include "core/params/params.h"
-#include "core/run/run.h"
+#include "core/run/identity.h"
+#include "core/run/job.h"
+#include "core/run/labels.h"
+#include "core/settings/active.h"
 
 #include <signal.h>
 
 /* Long enough to know the clock's rate to 0.05 %, however short the run. */
 #define CALIBRATION_SECONDS 1e-4
 
-static void capture_param(void *user, const char *key, const char *const *values, size_t count,
-                          const char *origin, bool used) {
+static int64_t start;
+static double timer_cost_ticks;
+
+int64_t tpi_snapshots_start(void) {
+    timer_cost_ticks = tpi_timers_cost();
+    return start = tpi_clock_now();
+}
+
+int64_t tpi_snapshots_since(void) {
+    return start;
+}
+
+static bool capture_run(tpi_capture *capture) {
+    tpi_meta *meta = &capture->profile->meta;
+    meta->job_ranks = (uint64_t)tpi_place->ranks;
+    meta->rank = tpi_place->job ? tpi_place->rank : -1;
+    meta->seconds =
+        tpi_spread_of((double)(capture->now - start) * capture->tick_seconds, capture->rank);
+    meta->steps = (uint64_t)tpi_hooks_steps();
+    meta->cpus = tpi_who->cpus;
+    meta->timer_cost = timer_cost_ticks * capture->tick_seconds;
+    meta->print_threshold = tpi_active->print_threshold;
+    meta->start_time = tpi_who->start_time;
+    meta->run_id = tpi_place->run_id;
+    meta->command = tpi_who->command;
+    meta->job_id = tpi_who->job_id;
+    meta->clock = tpi_clock_name();
+    meta->library_version = TP_VERSION;
+    return true;
+}
+
+static bool capture_process(tpi_capture *capture) {
+    tpi_profile *profile = capture->profile;
+    tpi_resident resident =
+        tpi_active->memprof_enabled ? tpi_process_resident() : (tpi_resident){0};
+    if (resident.bytes) {
+        profile->meta.resident_bytes = tpi_spread_of((double)resident.bytes, capture->rank);
+        profile->meta.peak_resident_bytes =
+            tpi_spread_of((double)resident.peak_bytes, capture->rank);
+    }
+    if (!(profile->hosts = TPI_NEW(&profile->pool, tpi_host, 1)))
+        return false;
+    profile->hosts[profile->host_count++] =
+        (tpi_host){.name = tpi_who->host,
+                   .ranks = 1,
+                   .resident_bytes = resident.bytes,
+                   .peak_resident_bytes = resident.peak_bytes,
+                   .limit_bytes = resident.bytes ? tpi_who->memory_limit : 0};
+    return true;
+}
+
+static bool capture_arenas(tpi_capture *capture) {
+    return !tpi_active->memprof_enabled || tpi_arenas_capture(capture);
+}
+
+/* Arenas count their untouched pages too, so what lies outside them is at least this. */
+static bool capture_outside_arenas(tpi_capture *capture) {
+    tpi_profile *profile = capture->profile;
+    double bytes = profile->meta.resident_bytes.max;
+    for (size_t i = 0; i < profile->arena_count; i++)
+        if (!profile->arenas[i].external)
+            bytes -= profile->arenas[i].resident_bytes.max;
+    if (profile->meta.resident_bytes.max > 0)
+        profile->meta.outside_arenas_bytes = tpi_spread_of(TPI_MAX(bytes, 0), capture->rank);
+    return true;
+}
+
+static void add_param(void *user, const char *key, const char *const *values, size_t count,
+                      const char *origin, bool used) {
     tpi_profile *profile = user;
     tpi_pool *pool = &profile->pool;
     tpi_param param = {tpi_pool_string(pool, key), TPI_NEW(pool, const char *, count), count,
@@ -25,61 +96,43 @@ static void capture_param(void *user, const char *key, const char *const *values
     }
 }
 
-/* Arenas count their untouched pages too, so what lies outside them is at least this. */
-static double outside_arenas(const tpi_profile *profile, double resident) {
-    for (size_t i = 0; i < profile->arena_count; i++)
-        if (!profile->arenas[i].external)
-            resident -= profile->arenas[i].resident_bytes.max;
-    return TPI_MAX(resident, 0);
+static bool capture_params(tpi_capture *capture) {
+    tpi_params_visit(tp_params_global(), capture->urgent, add_param, capture->profile);
+    return true;
 }
 
-static void capture_process(tpi_profile *profile, tpi_resident resident) {
-    tpi_meta *meta = &profile->meta;
-    int rank = tpi_run.rank;
-    meta->resident_bytes = tpi_spread_of((double)resident.bytes, rank);
-    meta->peak_resident_bytes = tpi_spread_of((double)resident.peak_bytes, rank);
-    meta->outside_arenas_bytes =
-        tpi_spread_of(outside_arenas(profile, (double)resident.bytes), rank);
-    if ((profile->hosts = TPI_NEW(&profile->pool, tpi_host, 1)))
-        profile->hosts[profile->host_count++] =
-            (tpi_host){.name = tpi_who.host,
-                       .ranks = 1,
-                       .resident_bytes = resident.bytes,
-                       .peak_resident_bytes = resident.peak_bytes,
-                       .limit_bytes = resident.bytes ? tpi_who.memory_limit : 0};
+static bool capture_job(tpi_capture *capture) {
+    if (tpi_place->job)
+        tpi_place->job->capture(capture->profile, capture->urgent);
+    return true;
 }
 
-static tpi_capture begin(tpi_profile *profile, bool urgent) {
+/* A source of data adds its part to the profile. If memory runs out, it gives false or marks the
+ * profile's pool. The process comes early, so that the snapshot's own pages are not counted. */
+typedef bool (*data_source)(tpi_capture *capture);
+static const data_source everything[] = {capture_run,
+                                         capture_process,
+                                         tpi_timers_capture,
+                                         capture_arenas,
+                                         capture_outside_arenas,
+                                         tpi_labels_capture,
+                                         capture_params,
+                                         capture_job,
+                                         NULL};
+static const data_source for_status[] = {capture_run, tpi_timers_capture_open, capture_job, NULL};
+
+static bool gather(tpi_profile *profile, const data_source *sources, bool urgent) {
     tpi_capture capture = {.profile = profile,
-                           .rank = tpi_run.rank,
+                           .rank = tpi_place->rank,
                            .urgent = urgent,
-                           .start = tpi_run.start,
+                           .start = start,
                            .now = tpi_clock_now()};
     capture.tick_seconds = tpi_clock_tick_seconds(CALIBRATION_SECONDS);
     tpi_profile_init(profile);
-    tpi_meta *meta = &profile->meta;
-    meta->job_ranks = (uint64_t)tpi_run.ranks;
-    meta->rank = tpi_run.job ? tpi_run.rank : -1;
-    meta->seconds =
-        tpi_spread_of((double)(capture.now - capture.start) * capture.tick_seconds, tpi_run.rank);
-    meta->steps = (uint64_t)tpi_hooks_steps();
-    meta->cpus = tpi_who.cpus;
-    meta->timer_cost = tpi_run.timer_cost_ticks * capture.tick_seconds;
-    meta->print_threshold = tpi_run.settings.print_threshold;
-    meta->start_time = tpi_who.start_time;
-    meta->run_id = tpi_who.run_id;
-    meta->command = tpi_who.command;
-    meta->job_id = tpi_who.job_id;
-    meta->clock = tpi_clock_name();
-    meta->library_version = TP_VERSION;
-    return capture;
-}
-
-static bool end(tpi_capture *capture, bool ok) {
-    if (tpi_run.job)
-        tpi_run.job->capture(capture->profile, capture->urgent);
-    tpi_pool_release(&capture->scratch);
-    return ok && !capture->profile->pool.failed;
+    while (*sources && (*sources)(&capture))
+        sources++;
+    tpi_pool_release(&capture.scratch);
+    return !*sources && !profile->pool.failed;
 }
 
 /* A handler that reports must not find this thread's snapshot half made. Faults stay deliverable:
@@ -98,22 +151,12 @@ bool tpi_snapshot(tpi_profile *profile, bool urgent) {
     sigset_t mask;
     if (!urgent)
         block_signals(&mask);
-    bool memory = tpi_run.settings.memprof_enabled;
-    tpi_capture capture = begin(profile, urgent);
-    /* Read first, so that the snapshot's own pages are not counted. */
-    tpi_resident resident = memory ? tpi_process_resident() : (tpi_resident){0, 0};
-    bool ok = tpi_timers_capture(&capture) && (!memory || tpi_arenas_capture(&capture));
-    capture_process(profile, resident);
-    tpi_labels_capture(profile);
-    tpi_params_visit(tp_params_global(), urgent, capture_param, profile);
-    ok = end(&capture, ok);
+    bool whole = gather(profile, everything, urgent);
     if (!urgent)
         pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    return ok;
+    return whole;
 }
 
 bool tpi_snapshot_status(tpi_profile *profile) {
-    tpi_capture capture = begin(profile, true);
-    capture_process(profile, (tpi_resident){0, 0});
-    return end(&capture, tpi_timers_capture_open(&capture));
+    return gather(profile, for_status, true);
 }

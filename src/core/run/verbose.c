@@ -1,6 +1,8 @@
-/* tiny_profiler.verbose, in AMReX's words: a user of the hooks like any other. */
+#include "core/run/verbose.h"
+
 #include "base/escape.h"
-#include "core/run/run.h"
+#include "core/run/output.h"
+#include "core/timer/timer.h"
 #include "tinyprof/hooks.h"
 
 static size_t depth;

@@ -1,138 +1,228 @@
+/* Every tiny_profiler.* key, and how each type is read. docs/settings.md prints this table. */
 #include "core/settings/settings.h"
 
-#include "base/error.h"
-#include "base/suggest.h"
+#include "base/signal_name.h"
 #include "core/params/params.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define ARENA_PREFIX TPI_PREFIX ".arena."
-
-typedef struct reader {
-    tp_params *params;
-    tpi_settings *settings;
-    tpi_settings_listener report;
-    void *user;
-    size_t errors;
-} reader;
-
-static void note(reader *r, const char *key, tp_status status) {
-    if (status == TP_OK || status == TP_NOT_FOUND)
-        return;
-    r->errors++;
-    r->report(r->user, true, key, tp_last_error());
+static tp_status read_bool(tp_params *params, const tpi_setting *setting, void *field) {
+    return tp_params_bool(params, setting->key, field);
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
+static tp_status read_int(tp_params *params, const tpi_setting *setting, void *field) {
+    return tp_params_int(params, setting->key, field);
 }
 
-static tp_status add_preset(reader *r, const char *key, const char *name, tp_option option) {
-    tpi_settings *s = r->settings;
-    tpi_arena_preset preset = {.key = key, .option = option};
-    tp_status status = tpi_params_bytes(r->params, key, &preset.bytes);
+static tp_status read_file_name(tp_params *params, const tpi_setting *setting, void *field) {
+    return tp_params_string(params, setting->key, field);
+}
+
+static tp_status read_amount(tp_params *params, const tpi_setting *setting, void *field) {
+    double value = 0;
+    tp_status status = tp_params_double(params, setting->key, &value);
     if (status != TP_OK)
         return status;
-    preset.arena = tpi_pool_text(&s->pool, name, (size_t)(strrchr(name, '.') - name));
-    tpi_arena_preset *presets = tpi_pool_grow(&s->pool, s->presets, s->preset_count, sizeof preset);
-    if (!preset.arena || !presets)
-        return TPI_FAIL(TP_NO_MEMORY, "out of memory for %s", key);
-    presets[s->preset_count++] = preset;
-    s->presets = presets;
+    if (!isfinite(value) || value < 0)
+        return tpi_params_reject(params, setting->key, "is not a finite number of 0 or more");
+    *(double *)field = value;
     return TP_OK;
 }
 
-/* The arena's name in a key such as tiny_profiler.arena.NAME.limit, up to the end; else NULL. */
-static const char *arena_part(const char *key) {
-    if (!starts_with(key, ARENA_PREFIX))
-        return NULL;
-    const char *name = key + strlen(ARENA_PREFIX);
-    return strrchr(name, '.') > name ? name : NULL;
+/* A choice's type lists its words, as in "a, b or c". Gives the word's place there, or -1. */
+static int find_choice(const char *type, const char *word) {
+    for (int place = 0; *type; type += strspn(type, ", ")) {
+        size_t length = strcspn(type, ", ");
+        bool joins = strncmp(type, "or ", 3) == 0 || strncmp(type, "and/or ", 7) == 0;
+        if (!joins && length == strlen(word) && strncmp(type, word, length) == 0)
+            return place;
+        place += !joins;
+        type += length;
+    }
+    return -1;
 }
 
-/* Only the parts that differ between keys are compared, so that the prefix makes none look near. */
-static const char *distinct_part(const char *key) {
-    return arena_part(key) ? strrchr(key, '.') + 1 : key + strlen(TPI_PREFIX ".");
+static tp_status reject_choice(tp_params *params, const tpi_setting *setting) {
+    char why[128];
+    return tpi_params_reject(params, setting->key,
+                             tpi_format(why, sizeof why, "is not %s", setting->type));
 }
 
-static void report_unknown(reader *r, const char *key) {
-    tpi_suggestion suggestion = {.typed = distinct_part(key)};
-    for (size_t i = 0; i < tpi_setting_count; i++)
-        if (!arena_part(key) == !arena_part(tpi_setting_table[i].key))
-            tpi_suggest_offer(&suggestion, distinct_part(tpi_setting_table[i].key));
-    char origin[512], message[TPI_MESSAGE_BYTES];
-    tpi_text text = tpi_text_in(message, sizeof message);
-    tpi_printf(&text, "%s: %s is not a parameter of the profiler",
-               tpi_params_origin(r->params, key, origin, sizeof origin), key);
-    if (suggestion.best)
-        tpi_printf(&text, "; did you mean %.*s%s?", (int)(suggestion.typed - key), key,
-                   suggestion.best);
-    else
-        tpi_put(&text, " (`tinyprof params list` shows them)");
-    r->settings->unknown_keys++;
-    r->report(r->user, false, key, message);
+static tp_status read_choice(tp_params *params, const tpi_setting *setting, void *field) {
+    const char *word = NULL;
+    tp_status status = tp_params_string(params, setting->key, &word);
+    if (status != TP_OK)
+        return status;
+    int place = find_choice(setting->type, word);
+    if (place < 0)
+        return reject_choice(params, setting);
+    *(int *)field = place;
+    return TP_OK;
 }
 
-static void inspect_key(reader *r, const char *key) {
-    const char *arena = arena_part(key);
-    for (const tpi_setting *s = tpi_setting_table; s < tpi_setting_table + tpi_setting_count; s++) {
-        if (s->read && strcmp(s->key, key) == 0)
-            return;
-        if (!s->read && arena && strcmp(distinct_part(s->key), distinct_part(key)) == 0) {
-            note(r, key, add_preset(r, key, arena, (tp_option)s->offset));
-            return;
+/* Any number of the choices, as bits. Commas may stand between them. */
+static tp_status read_choices(tp_params *params, const tpi_setting *setting, void *field) {
+    int bits = 0;
+    for (size_t i = 0; i < tp_params_count(params, setting->key); i++) {
+        const char *at = "";
+        tp_params_string_at(params, setting->key, i, &at);
+        for (size_t length; *(at += strspn(at, ", ")); at += length) {
+            char word[32];
+            length = strcspn(at, ", ");
+            tpi_format(word, sizeof word, "%.*s", (int)length, at);
+            int place = find_choice(setting->type, word);
+            if (place < 0 && strcmp(word, "both") != 0)
+                return reject_choice(params, setting);
+            bits |= place < 0 ? 3 : 1 << place;
         }
     }
-    report_unknown(r, key);
+    if (!bits && strcmp(setting->default_text, "\"\"") != 0)
+        return reject_choice(params, setting);
+    *(int *)field = bits;
+    return TP_OK;
 }
 
-/* A key under a misspelt prefix is nobody's, so no other check would find it. */
-static void inspect_foreign_key(reader *r, const char *key) {
-    char prefix[32], origin[512], message[TPI_MESSAGE_BYTES];
-    size_t length = strcspn(key, ".");
-    if (!key[length] || length + 2 < strlen(TPI_PREFIX) || length > strlen(TPI_PREFIX) + 2)
-        return;
-    tpi_suggestion suggestion = {.typed =
-                                     tpi_format(prefix, sizeof prefix, "%.*s", (int)length, key)};
-    tpi_suggest_offer(&suggestion, TPI_PREFIX);
-    if (suggestion.best)
-        r->report(r->user, false, key,
-                  tpi_format(message, sizeof message, "%s: %s has no effect; did you mean %s%s?",
-                             tpi_params_origin(r->params, key, origin, sizeof origin), key,
-                             TPI_PREFIX, key + length));
+static tp_status read_signal(tp_params *params, const tpi_setting *setting, void *field) {
+    const char *name = NULL;
+    tp_status status = tp_params_string(params, setting->key, &name);
+    if (status != TP_OK)
+        return status;
+    int number = *name ? tpi_signal_for_status(name) : 0;
+    if (number < 0)
+        return tpi_params_reject(params, setting->key,
+                                 "is not a signal that a run can survive (try USR1 or USR2)");
+    *(int *)field = number;
+    return TP_OK;
 }
 
-static void inspect_keys(reader *r) {
-    tpi_pool scratch = {0};
-    size_t capacity = tp_params_keys(r->params, NULL, 0);
-    const char **keys = TPI_NEW(&scratch, const char *, capacity);
-    size_t count = keys ? tp_params_keys(r->params, keys, capacity) : 0;
-    if (!keys)
-        note(r, TPI_PREFIX, TPI_FAIL(TP_NO_MEMORY, "out of memory for the profiler's settings"));
-    for (size_t i = 0; i < TPI_MIN(count, capacity); i++) {
-        if (starts_with(keys[i], TPI_PREFIX "."))
-            inspect_key(r, keys[i]);
-        else
-            inspect_foreign_key(r, keys[i]);
+/* Two numbers in one value, as a shell's quotes leave them, are read as two values. */
+static tp_status read_numbers(tp_params *params, const char *key, long numbers[2], size_t *count) {
+    const char *text = "";
+    *count = tp_params_count(params, key);
+    if (*count == 1 && tp_params_string_at(params, key, 0, &text) == TP_OK) {
+        char *middle = NULL, *end = NULL;
+        numbers[0] = strtol(text, &middle, 10);
+        numbers[1] = strtol(middle, &end, 10);
+        if (*middle == ' ' && end != middle && !*end && middle[strspn(middle, " ")] > '-') {
+            *count = 2;
+            return TP_OK;
+        }
     }
-    tpi_pool_release(&scratch);
+    tp_status status = TP_OK;
+    for (size_t i = 0; i < TPI_MIN(*count, 2) && status == TP_OK && strcmp(text, "all") != 0; i++)
+        status = tp_params_long_at(params, key, i, &numbers[i]);
+    *count = strcmp(text, "all") == 0 ? 0 : *count;
+    return status;
 }
 
-size_t tpi_settings_read(tp_params *params, tpi_settings *settings, tpi_settings_listener report,
-                         void *user) {
-    reader r = {params, settings, report, user, 0};
-    *settings = tpi_default_settings;
-    tp_params_excuse(params, TPI_PREFIX);
-    for (const tpi_setting *s = tpi_setting_table; s < tpi_setting_table + tpi_setting_count; s++)
-        if (s->read && tp_params_contains(params, s->key))
-            note(&r, s->key, s->read(params, s, (char *)settings + s->offset));
-    inspect_keys(&r);
-    return r.errors;
+static tp_status read_steps(tp_params *params, const tpi_setting *setting, void *field) {
+    long steps[2] = {0};
+    size_t count = 0;
+    tp_status status = read_numbers(params, setting->key, steps, &count);
+    if (status != TP_OK || !count)
+        return status;
+    tpi_step_window window = {steps[0], steps[count > 1]};
+    if (count > 2 || window.first < 0 || window.last < TPI_MAX(window.first, 1))
+        return tpi_params_reject(
+            params, setting->key,
+            "is not a first and a last step, such as 10 20 (they count from 1)");
+    *(tpi_step_window *)field = window;
+    return TP_OK;
 }
 
-size_t tpi_settings_check(tp_params *params, tpi_settings_listener report, void *user) {
-    tpi_settings settings;
-    size_t errors = tpi_settings_read(params, &settings, report, user);
-    tpi_pool_release(&settings.pool);
-    return errors;
+static tp_status read_trace_memory(tp_params *params, const tpi_setting *setting, void *field) {
+    size_t bytes = 0;
+    tp_status status = tpi_params_bytes(params, setting->key, &bytes);
+    if (status != TP_OK)
+        return status;
+    if (bytes < TPI_TRACE_LEAST_BYTES)
+        return tpi_params_reject(params, setting->key, "is less than the least, 4KiB");
+    *(size_t *)field = bytes;
+    return TP_OK;
 }
+
+const tpi_settings tpi_default_settings = {.enabled = true,
+                                           .memprof_enabled = true,
+                                           .output_file = "",
+                                           .profile_file = "",
+                                           .trace_file = "",
+                                           .trace_memory = 64 << 20,
+                                           .report = TPI_REPORT_TREE,
+                                           .print_threshold = 1,
+                                           .comm_enabled = true,
+                                           .signals = true};
+
+#define KEY(name) TPI_PREFIX "." name
+#define FIELD(name) offsetof(tpi_settings, name)
+
+/* Later rows win where two share a field. For an arena's option, `offset` is its tp_option. */
+const tpi_setting tpi_setting_table[] = {
+    {KEY("enabled"), "bool", "true",
+     "false turns off timers, memory profiling, hooks and all output. Arenas still allocate",
+     read_bool, FIELD(enabled)},
+    {KEY("memprof_enabled"), "bool", "true", "false turns off memory profiling alone", read_bool,
+     FIELD(memprof_enabled)},
+    {KEY("output_file"), "file name", "\"\"",
+     "Where the report goes: empty is standard output, and /dev/null is nowhere. A run's first "
+     "report replaces the file, and later ones append",
+     read_file_name, FIELD(output_file)},
+    {KEY("report"), "tree and/or amrex", "tree", "The tree, AMReX's tables, or both", read_choices,
+     FIELD(report)},
+    {KEY("print_threshold"), "number", "1",
+     "Per cent of the run below which rows of a text report merge into \"Other\"", read_amount,
+     FIELD(print_threshold)},
+    {KEY("v"), "integer", "0", "Short for verbose", read_int, FIELD(verbose)},
+    {KEY("verbose"), "integer", "0", "1 prints each timer's entry and exit on the main thread",
+     read_int, FIELD(verbose)},
+    {KEY("device_synchronize_around_region"), "bool", "false",
+     "Call the function given to tp_set_device_synchronize before each timer begins and ends",
+     read_bool, FIELD(device_synchronize)},
+    {KEY("profile_file"), "file name", "\"\"", "Save the JSON profile here", read_file_name,
+     FIELD(profile_file)},
+    {KEY("checkpoint_seconds"), "number", "0", "Also save the profile this often; 0 is never",
+     read_amount, FIELD(checkpoint_seconds)},
+    {KEY("signals"), "bool", "true",
+     "Report when a signal ends the run. false installs no handler at all", read_bool,
+     FIELD(signals)},
+    {KEY("status_signal"), "signal", "\"\"",
+     "A signal, such as USR1, that prints the open timers while the run goes on", read_signal,
+     FIELD(status_signal)},
+    {KEY("backend"), "caliper and/or nvtx", "\"\"", "Also send timers there", read_choices,
+     FIELD(backends)},
+    {KEY("tools_main_thread_only"), "bool", "false",
+     "Tell the libraries in TINYPROF_TOOLS of the main thread's timers alone", read_bool,
+     FIELD(tools_main_thread_only)},
+    {KEY("trace_file"), "file name", "\"\"", "Write a timeline here, as Chrome trace JSON",
+     read_file_name, FIELD(trace_file)},
+    {KEY("trace_steps"), "one or two integers", "all",
+     "The first and last step that the timeline records. Step n ends at the nth tp_step",
+     read_steps, FIELD(trace_steps)},
+    {KEY("trace_memory"), "bytes", "64MiB",
+     "The most memory for a process's timeline, at 24 bytes an event. Later events are dropped "
+     "and counted",
+     read_trace_memory, FIELD(trace_memory)},
+    {KEY("unused"), "warn, all, error or off", "warn",
+     "Keys that nothing read: list the likely mistakes, list all, list all and fail tp_finalize, "
+     "or say nothing",
+     read_choice, FIELD(unused)},
+    {KEY("allocator"), "jemalloc or system", "jemalloc",
+     "system puts arenas on malloc, where Valgrind and AddressSanitizer see their blocks",
+     read_choice, FIELD(allocator)},
+    {KEY("check_frees"), "bool", "false",
+     "Look every freed pointer up in a table, so that any bad free is caught without reading it",
+     read_bool, FIELD(check_frees)},
+    {KEY("comm.enabled"), "bool", "true",
+     "With libtinyprof-mpi, record each communicator's calls, bytes and time", read_bool,
+     FIELD(comm_enabled)},
+    {KEY("arena.NAME.limit"), "bytes", "0",
+     "The most live bytes, such as 512MiB, 2GB or 1e9; 0 is no limit", NULL, TP_OPTION_LIMIT},
+    {KEY("arena.NAME.init_size"), "bytes", "0", "Reserve this much when the arena is created", NULL,
+     TP_OPTION_INIT_SIZE},
+    {KEY("arena.NAME.release_threshold"), "bytes", "none",
+     "Give freed memory back when there is more of it than this", NULL,
+     TP_OPTION_RELEASE_THRESHOLD},
+};
+
+const size_t tpi_setting_count = TPI_COUNT(tpi_setting_table);

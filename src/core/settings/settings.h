@@ -1,4 +1,4 @@
-/* The one place where tiny_profiler.* parameters become settings. */
+/* The profiler's settings, and the table of their tiny_profiler.* keys. */
 #ifndef TPI_SETTINGS_SETTINGS_H
 #define TPI_SETTINGS_SETTINGS_H
 
@@ -53,17 +53,6 @@ typedef struct tpi_setting {
 
 extern const tpi_setting tpi_setting_table[];
 extern const size_t tpi_setting_count;
-
-typedef void (*tpi_settings_listener)(void *user, bool is_error, const char *key,
-                                      const char *message);
-
-/* Fills `settings`; one with a bad value keeps its default. Bad values and unknown keys go to
- * `report`. Both give the number of errors. The caller releases the settings' pool. */
-size_t tpi_settings_read(tp_params *params, tpi_settings *settings, tpi_settings_listener report,
-                         void *user);
-size_t tpi_settings_check(tp_params *params, tpi_settings_listener report, void *user);
-
-/* setting_table.c */
 extern const tpi_settings tpi_default_settings;
 
 #endif

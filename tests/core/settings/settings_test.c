@@ -1,9 +1,10 @@
 #include "base/process.h"
-#include "core/run/run.h"
+#include "base/text.h"
+#include "core/settings/read.h"
 #include "support/run.h"
 
+#include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 static char messages[4096];
@@ -71,19 +72,6 @@ TEST(a_mistyped_key_or_prefix_gets_the_nearest_real_one) {
     assert_contains(messages, "did you mean tiny_profiler.arena.a.limit?");
     assert_contains(messages, "did you mean tiny_profiler.enabled?");
     ck_assert_uint_eq(count_of(messages, "warning inputs:"), 4);
-}
-
-TEST(file_names_expand_and_ranks_get_their_own) {
-    char path[PATH_MAX];
-    setenv("SLURM_JOB_ID", "7/8", 1);
-    tpi_identity_read(0, NULL);
-    tpi_run.rank = 3;
-    tpi_file_name(path, "/a.b/p-%j-100%%r-%x%", false);
-    ck_assert_str_eq(path, "/a.b/p-7_8-100%r-%x%");
-    tpi_file_name(path, "/a.b/p.json", true);
-    ck_assert_str_eq(path, "/a.b/p.3.json");
-    tpi_file_name(path, "/a.b/p", true);
-    ck_assert_str_eq(path, "/a.b/p.3");
 }
 
 static void make_folders(const char *path) {

@@ -1,5 +1,5 @@
 /* A snapshot only reads. */
-#include "core/run/run.h"
+#include "core/run/snapshot.h"
 #include "core/timer/thread.h"
 #include "support/run.h"
 

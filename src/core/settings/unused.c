@@ -1,15 +1,9 @@
-/* Telling the user, at finalize, of parameters that had no effect. */
+#include "core/settings/unused.h"
+
 #include "base/error.h"
 #include "core/params/params.h"
-#include "core/run/run.h"
 
 #include <string.h>
-
-void tpi_note_used_anywhere(const tpi_profile *profile) {
-    for (size_t i = 0; tpi_run.ranks > 1 && i < profile->param_count; i++)
-        if (profile->params[i].used)
-            tpi_params_mark_used(tp_params_global(), profile->params[i].key);
-}
 
 static void warn_lines(const char *text) {
     for (size_t length; *text; text += length + (text[length] == '\n')) {
@@ -18,11 +12,9 @@ static void warn_lines(const char *text) {
     }
 }
 
-/* Other ranks may have arenas that this one lacks, so only a lone process can tell. */
-static size_t warn_of_absent_arenas(void) {
-    const tpi_settings *settings = &tpi_run.settings;
+static size_t warn_of_absent_arenas(const tpi_settings *settings) {
     size_t absent = 0;
-    for (size_t i = 0; tpi_run.ranks == 1 && i < settings->preset_count; i++) {
+    for (size_t i = 0; i < settings->preset_count; i++) {
         if (TPI_LOAD(settings->presets[i].applied))
             continue;
         const char *key = settings->presets[i].key;
@@ -35,16 +27,15 @@ static size_t warn_of_absent_arenas(void) {
     return absent;
 }
 
-tp_status tpi_check_unused(void) {
-    const tpi_settings *settings = &tpi_run.settings;
-    if (settings->unused == TPI_UNUSED_OFF || tpi_run.rank != 0)
+tp_status tpi_check_unused(const tpi_settings *settings, bool alone) {
+    if (settings->unused == TPI_UNUSED_OFF)
         return TP_OK;
     tpi_text text = {0};
     size_t count =
         tpi_params_describe_unused(tp_params_global(), settings->unused != TPI_UNUSED_WARN, &text);
     warn_lines(tpi_text_string(&text));
     tpi_text_release(&text);
-    count += warn_of_absent_arenas() + settings->unknown_keys;
+    count += (alone ? warn_of_absent_arenas(settings) : 0) + settings->unknown_keys;
     if (!count || settings->unused != TPI_UNUSED_ERROR)
         return TP_OK;
     tpi_set_error("%zu %s had no effect, and " TPI_PREFIX ".unused is \"error\"", count,

@@ -1,13 +1,8 @@
-/* Signal handlers: report, then die as the process would have. */
+#include "core/signals/signals.h"
+
 #include "base/clock.h"
-#include "base/error.h"
-#include "base/file.h"
 #include "base/lock.h"
 #include "base/process.h"
-#include "base/signal_name.h"
-#include "base/signal_stack.h"
-#include "core/run/run.h"
-#include "core/text/report.h"
 #include "tinyprof/run.h"
 
 #include <errno.h>
@@ -28,19 +23,23 @@ static struct {
     struct sigaction before;
 } slots[NSIG];
 
+static const tpi_signal_calls *calls;
+static pid_t owner; /* the process that last installed the handlers */
+static bool started;
+
 static long reporter; /* the id of the thread that is reporting a fatal signal, or 0 */
 static int first_signal;
 static TPI_THREAD_LOCAL unsigned chaining; /* bit per signal whose previous handler is running */
 
-bool tpi_signal_is_fatal(int signal_number) {
+bool tpi_signal_is_fatal(int number) {
     for (size_t i = 0; i < TPI_COUNT(fatal_signals); i++)
-        if (fatal_signals[i] == signal_number)
+        if (fatal_signals[i] == number)
             return true;
     return false;
 }
 
-bool tpi_signal_asks_to_stop(int signal_number) {
-    return signal_number == SIGTERM || signal_number == SIGINT || signal_number == SIGXCPU;
+bool tpi_signal_asks_to_stop(int number) {
+    return number == SIGTERM || number == SIGINT || number == SIGXCPU;
 }
 
 static bool is_fault(int number, const siginfo_t *info) {
@@ -86,7 +85,7 @@ static bool is_watchdog(const siginfo_t *info) {
 }
 
 static void linger(int number, int64_t since) {
-    if (tpi_run.ranks == 1 || tpi_run.pid != getpid() || (number != SIGTERM && number != SIGINT))
+    if (!calls->has_other_ranks() || owner != getpid() || (number != SIGTERM && number != SIGINT))
         return;
     while (tpi_monotonic_nanoseconds() - since < LINGER_MILLISECONDS * 1000000L)
         tpi_sleep_microseconds(10000);
@@ -110,22 +109,8 @@ static void call_previous(int number, siginfo_t *info, void *context) {
         before.sa_handler(number);
 }
 
-/* Other threads that get a fatal signal wait here, so that none ends the process mid-report.
- * Gives false if this thread is the one that is already reporting. */
-static bool become_reporter(void) {
-    long self = tpi_thread_id();
-    for (long seen = 0; !__atomic_compare_exchange_n(&reporter, &seen, self, false,
-                                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
-         seen = 0) {
-        if (seen == self)
-            return false;
-        tpi_sleep_microseconds(1000);
-    }
-    return true;
-}
-
 void tpi_signals_await_death(void) {
-    while (tpi_run.pid == getpid() && TPI_LOAD(reporter) && TPI_LOAD(reporter) != tpi_thread_id())
+    while (owner == getpid() && TPI_LOAD(reporter) && TPI_LOAD(reporter) != tpi_thread_id())
         tpi_sleep_microseconds(1000);
 }
 
@@ -148,7 +133,7 @@ static void report_and_end(int number, siginfo_t *info, void *context) {
     int64_t since = tpi_monotonic_nanoseconds();
     TPI_STORE(first_signal, number);
     int watchdog = start_watchdog(number);
-    tpi_report_last_words(number);
+    calls->last_words(number);
     /* The previous handler may itself lead back here, if it was installed over ours. */
     if (has_handler(&slots[number].before) && !(chaining >> number & 1)) {
         stand_down(watchdog);
@@ -157,11 +142,11 @@ static void report_and_end(int number, siginfo_t *info, void *context) {
         chaining &= ~(1U << number);
         /* A handler that returns from a request to stop has let the run go on. */
         if (tpi_signal_asks_to_stop(number))
-            tpi_run_survived();
+            calls->survived();
     } else if (getpid() == 1 && !(info && is_fault(number, info))) {
         /* Only a fault can kill the first process of a container. abort goes on to cause one. */
         if (number != SIGABRT)
-            tpi_run_survived();
+            calls->survived();
         stand_down(watchdog);
     } else {
         linger(number, since);
@@ -175,8 +160,9 @@ static void on_fatal(int number, siginfo_t *info, void *context) {
     if (is_watchdog(info)) {
         die_now(number);
     } else if (is_request && (!is_installed(number) || chaining >> number & 1)) {
-        tpi_report_last_words(number);
-    } else if (become_reporter()) {
+        calls->last_words(number);
+    } else if (tpi_claim(&reporter, -1)) {
+        /* Other threads that get a fatal signal wait above, and cannot end the process early. */
         report_and_end(number, info, context);
     } else if (!is_request) {
         die_now(TPI_LOAD(first_signal)); /* the report itself has crashed */
@@ -184,22 +170,10 @@ static void on_fatal(int number, siginfo_t *info, void *context) {
     errno = saved;
 }
 
-static void print_status(void *unused) {
-    (void)unused;
-    tpi_profile profile;
-    tpi_text text = {0};
-    tpi_profile_init(&profile);
-    if (TPI_ACQUIRE(tpi_run.measuring) && tpi_snapshot_status(&profile) &&
-        tpi_report_status(&profile, &text))
-        tpi_write_all(STDERR_FILENO, text.data, text.length);
-    tpi_text_release(&text);
-    tpi_profile_release(&profile);
-}
-
 static void on_status(int number, siginfo_t *info, void *context) {
     (void)number, (void)info, (void)context;
     int saved = errno;
-    tpi_call_with_room(print_status, NULL);
+    calls->status();
     errno = saved;
 }
 
@@ -221,44 +195,46 @@ static bool take(int number, void (*handler)(int, siginfo_t *, void *), bool ove
     return sigaction(number, &ours, NULL) == 0;
 }
 
-void tpi_signals_start(void) {
-    char name[TPI_SIGNAL_NAME_BYTES];
-    int status = tpi_run.settings.status_signal;
-    bool allowed = tpi_run.settings.signals;
-    if (status && !(allowed && take(status, on_status, false)) && tpi_run.rank == 0)
-        tpi_warn(TPI_PREFIX ".status_signal has no effect: %s %s", tpi_signal_name(status, name),
-                 allowed ? "is already handled or ignored"
-                         : "needs a handler, and " TPI_PREFIX ".signals is false");
-    for (size_t i = 0; allowed && i < TPI_COUNT(fatal_signals); i++)
-        take(fatal_signals[i], on_fatal, false);
-}
-
-void tp_chain_signals(void) {
-    if (!TPI_ACQUIRE(tpi_run.measuring) || !tpi_run.settings.signals)
-        return;
-    for (size_t i = 0; i < TPI_COUNT(fatal_signals); i++)
-        take(fatal_signals[i], on_fatal, true);
-}
-
-void tpi_signal_yield(int number) {
-    struct sigaction present;
-    if (slots[number].taken && !has_handler(&slots[number].before) &&
-        sigaction(number, NULL, &present) == 0 && is_ours(&present))
-        sigaction(number, &slots[number].before, NULL);
-}
-
 void tpi_signal_retake(int number, bool chain) {
-    if (TPI_ACQUIRE(tpi_run.measuring) && tpi_run.settings.signals)
+    if (TPI_ACQUIRE(started))
         take(number, on_fatal, chain);
 }
 
+static void take_fatal_signals(bool chain) {
+    for (size_t i = 0; i < TPI_COUNT(fatal_signals); i++)
+        tpi_signal_retake(fatal_signals[i], chain);
+}
+
+bool tpi_signals_start(const tpi_signal_calls *to_call, int status_signal) {
+    calls = to_call;
+    owner = getpid();
+    TPI_PUBLISH(started, true);
+    bool has_status = status_signal && take(status_signal, on_status, false);
+    take_fatal_signals(false);
+    return has_status;
+}
+
+void tp_chain_signals(void) {
+    take_fatal_signals(true);
+}
+
+static void give_back(int number) {
+    struct sigaction present;
+    if (slots[number].taken && sigaction(number, NULL, &present) == 0 && is_ours(&present))
+        sigaction(number, &slots[number].before, NULL);
+}
+
+void tpi_signal_yield(int number) {
+    if (!has_handler(&slots[number].before))
+        give_back(number);
+}
+
 void tpi_signals_stop(void) {
+    TPI_STORE(started, false);
     for (int number = 1; number < NSIG; number++) {
-        struct sigaction present;
-        if (slots[number].taken && sigaction(number, NULL, &present) == 0 && is_ours(&present))
-            sigaction(number, &slots[number].before, NULL);
+        give_back(number);
         slots[number].taken = false;
     }
-    if (tpi_run.pid != getpid())
+    if (owner != getpid())
         TPI_STORE(reporter, 0);
 }

@@ -1,14 +1,15 @@
-/* Starts and stops what the user asked to listen to the hooks: tools, back ends and the timeline.
- */
+#include "core/backends/tools.h"
+
 #include "base/error.h"
 #include "core/backends/backend.h"
 #include "core/params/params.h"
-#include "core/run/run.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define VARIABLE "TINYPROF_TOOLS"
+#define KEY "tiny_profiler.backend"
 #define SEPARATORS ":;,"
 #define NO_DL "this tinyprof was built with DL=0, and loads no library"
 
@@ -22,12 +23,12 @@ static struct {
                 {.name = "nvtx", .connect = tpi_nvtx_connect}};
 
 /* Only the environment names libraries, so that an inputs file can never load code. */
-static void load_tools(void) {
+static void load_tools(bool main_thread_only, bool speaks) {
     const char *list = secure_getenv(VARIABLE);
     if (!list || !*list)
         return;
     if (!TPI_HAVE_DL) {
-        if (tpi_run.rank == 0)
+        if (speaks)
             tpi_warn(VARIABLE " is ignored: " NO_DL);
         return;
     }
@@ -35,7 +36,7 @@ static void load_tools(void) {
         char path[PATH_MAX];
         length = strcspn(list, SEPARATORS);
         tpi_format(path, sizeof path, "%.*s", (int)length, list);
-        if (!tpi_host_add(path, tpi_run.settings.tools_main_thread_only) && tpi_run.rank == 0)
+        if (!tpi_host_add(path, main_thread_only) && speaks)
             tpi_warn(VARIABLE ": cannot use %s: %s; the run goes on without it", path,
                      tp_last_error());
     }
@@ -44,16 +45,15 @@ static void load_tools(void) {
     registered = registered || atexit(tpi_host_finish) == 0;
 }
 
-static void connect_backend(size_t i) {
+static void connect_backend(size_t i, bool speaks) {
     char origin[512];
     backends[i].hooks = (tp_hooks)TP_HOOKS_INIT;
     backends[i].added = TPI_HAVE_DL && backends[i].connect(&backends[i].hooks) &&
                         tp_hooks_add(&backends[i].hooks) == TP_OK;
-    if (!backends[i].added && tpi_run.rank == 0)
-        tpi_warn(
-            "%s: " TPI_PREFIX ".backend = %s is ignored: %s; the built-in profiler goes on",
-            tpi_params_origin(tp_params_global(), TPI_PREFIX ".backend", origin, sizeof origin),
-            backends[i].name, TPI_HAVE_DL ? tp_last_error() : NO_DL);
+    if (!backends[i].added && speaks)
+        tpi_warn("%s: " KEY " = %s is ignored: %s; the built-in profiler goes on",
+                 tpi_params_origin(tp_params_global(), KEY, origin, sizeof origin),
+                 backends[i].name, TPI_HAVE_DL ? tp_last_error() : NO_DL);
 }
 
 static void disconnect_backends(void) {
@@ -64,22 +64,15 @@ static void disconnect_backends(void) {
     }
 }
 
-void tpi_tools_start(void) {
-    /* What goes wrong here is a warning, and must not replace an error in the inputs. */
-    char error[TPI_MESSAGE_BYTES];
-    tpi_format(error, sizeof error, "%s", tp_last_error());
+void tpi_tools_start(int chosen, bool main_thread_only, bool speaks) {
     disconnect_backends();
-    load_tools();
+    load_tools(main_thread_only, speaks);
     for (size_t i = 0; i < TPI_COUNT(backends); i++)
-        if (tpi_run.settings.backends >> i & 1)
-            connect_backend(i);
-    tpi_timeline_start();
-    if (strcmp(error, tp_last_error()) != 0)
-        tpi_set_error("%s", error);
+        if (chosen >> i & 1)
+            connect_backend(i, speaks);
 }
 
 void tpi_tools_stop(void) {
-    tpi_trace_stop();
     disconnect_backends();
     tpi_host_finish();
 }

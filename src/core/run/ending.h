@@ -1,0 +1,17 @@
+/* The report of a run that ends without tp_finalize, and the answer to the status signal. */
+#ifndef TPI_RUN_ENDING_H
+#define TPI_RUN_ENDING_H
+
+#include <stdbool.h>
+
+/* Between these two, a signal or an exit leaves a report. */
+void tpi_endings_start(void);
+void tpi_endings_stop(void);
+
+/* Whether a death has been reported. A later tp_flush shows that the program lives on. */
+bool tpi_run_is_dying(void);
+void tpi_run_survived(void);
+/* A program that gives up over a bad inputs file has nothing to report. */
+bool tpi_run_gave_up(void);
+
+#endif

@@ -1,0 +1,15 @@
+/* Turning a file name from the parameters into a path. Safe in a signal handler. */
+#ifndef TPI_RUN_FILE_NAME_H
+#define TPI_RUN_FILE_NAME_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+/* The rank that %r stands for. */
+int tpi_file_rank(void);
+bool tpi_file_name_has(const char *pattern, char letter);
+/* Expands %r, %p, %j and %%, and makes the name absolute. With `own`, a rank's name differs from
+ * the job's even without %r. False if it is too long. */
+bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own);
+
+#endif

@@ -1,0 +1,25 @@
+/* Where a report goes, and where it goes when that fails. */
+#ifndef TPI_RUN_OUTPUT_H
+#define TPI_RUN_OUTPUT_H
+
+#include "tinyprof/run.h"
+
+typedef struct tpi_occasion {
+    const char *ended_by;
+    bool complete;
+    bool urgent;     /* we may be in a signal handler */
+    bool collective; /* every rank is here */
+    bool early;      /* the program goes on, so its open timers are no news */
+    bool silent;     /* save the profile, but print no report */
+} tpi_occasion;
+
+/* Forgets the previous run, and warns of files that cannot be written. */
+void tpi_output_start(void);
+/* Takes a snapshot, saves it and prints it. Warns of any failure. The caller has the turn. */
+tp_status tpi_output_report(const tpi_occasion *occasion);
+/* Once the job's final profile is saved, a rank's own checkpoint is only stale. */
+void tpi_output_remove_checkpoint(void);
+/* To standard output, or wherever tp_set_output sends that. Gives 0 or an errno value. */
+int tpi_output_print(const char *text, size_t bytes, bool urgent);
+
+#endif

@@ -1,0 +1,31 @@
+/* Signal handlers: have a report written, then die as the process would have. */
+#ifndef TPI_SIGNALS_SIGNALS_H
+#define TPI_SIGNALS_SIGNALS_H
+
+#include <stdbool.h>
+
+/* What the handlers call. Each must be safe in one. */
+typedef struct tpi_signal_calls {
+    void (*last_words)(int number); /* a fatal signal has come; it may come more than once */
+    void (*survived)(void);         /* and did not end the process after all */
+    bool (*has_other_ranks)(void);
+    void (*status)(void); /* the status signal has come */
+} tpi_signal_calls;
+
+/* Takes the signals that have no handler. `to_call` must last for ever. `status_signal` may be 0;
+ * gives whether it was taken. */
+bool tpi_signals_start(const tpi_signal_calls *to_call, int status_signal);
+void tpi_signals_stop(void);
+/* Waits while another thread reports a fatal signal, so that a crash cannot end as an exit. */
+void tpi_signals_await_death(void);
+
+bool tpi_signal_is_fatal(int number);
+/* SIGTERM, SIGINT and SIGXCPU. */
+bool tpi_signal_asks_to_stop(int number);
+
+/* For a library that installs handlers only where it finds none: `yield` removes ours, and `retake`
+ * puts it back, in front of the present handler if `chain`. */
+void tpi_signal_yield(int number);
+void tpi_signal_retake(int number, bool chain);
+
+#endif

@@ -1,0 +1,55 @@
+/* What a run knows of its process: its rank, and its files' names. */
+#include "core/run/addon.h"
+#include "core/run/file_name.h"
+#include "support/run.h"
+
+#include <stdlib.h>
+
+static bool join_as_rank_3(int *rank, int *ranks) {
+    *rank = 3;
+    *ranks = 4;
+    return false;
+}
+
+static void start_monitor(bool monitor) {
+    (void)monitor;
+}
+
+static void stop_monitor(void) {}
+
+TEST(file_names_expand_and_ranks_get_their_own) {
+    static const tpi_job job = {
+        .join = join_as_rank_3, .start = start_monitor, .stop = stop_monitor};
+    char path[PATH_MAX];
+    setenv("SLURM_JOB_ID", "7/8", 1);
+    tpi_job_attach(&job);
+    start_run("tiny_profiler.enabled = false");
+    tpi_file_name(path, "/a.b/p-%j-100%%r-%x%", false);
+    ck_assert_str_eq(path, "/a.b/p-7_8-100%r-%x%");
+    tpi_file_name(path, "/a.b/p.json", true);
+    ck_assert_str_eq(path, "/a.b/p.3.json");
+    tpi_file_name(path, "/a.b/p", true);
+    ck_assert_str_eq(path, "/a.b/p.3");
+}
+
+TEST_REPEATED(a_launcher_gives_the_rank_for_file_names_and_with_a_size_the_job, 6) {
+    static const struct launch {
+        const char *rank, *ranks, *size;
+        bool is_job;
+    } launches[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "8", true},
+                    {"PMI_RANK", "PMI_SIZE", "8", true},
+                    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "8", true},
+                    {"PMI_RANK", "PMI_SIZE", "5", false},
+                    {"PMIX_RANK", "PMI_SIZE", "8", false},
+                    {"PALS_RANKID", "PMI_SIZE", "8", false}};
+    const struct launch c = launches[_i];
+    int rank = 0, ranks = 1;
+    clearenv();
+    setenv(c.rank, "5", 1);
+    setenv(c.ranks, c.size, 1);
+    start_run("");
+    ck_assert_int_eq(tpi_file_rank(), 5);
+    tp_private_core(TPI_CORE_VERSION)->launcher(&rank, &ranks);
+    ck_assert_int_eq(rank, c.is_job ? 5 : 0);
+    ck_assert_int_eq(ranks, c.is_job ? 8 : 1);
+}
