@@ -86,36 +86,11 @@ tp_status tpi_complain(tp_status status, const char *message) {
 }
 
 const char *tpi_errno_text(int error) {
-    static const struct {
-        int error;
-        const char *text;
-    } known[] = {
-        {EACCES, "Permission denied"},
-        {EAGAIN, "Resource temporarily unavailable"},
-        {EBADF, "Bad file descriptor"},
-        {EBUSY, "Device or resource busy"},
-        {EDQUOT, "Disk quota exceeded"},
-        {EEXIST, "File exists"},
-        {EFBIG, "File too large"},
-        {EINVAL, "Invalid argument"},
-        {EIO, "Input/output error"},
-        {EISDIR, "Is a directory"},
-        {ELOOP, "Too many levels of symbolic links"},
-        {EMFILE, "Too many open files"},
-        {ENAMETOOLONG, "File name too long"},
-        {ENFILE, "Too many open files in system"},
-        {ENOENT, "No such file or directory"},
-        {ENOMEM, "Cannot allocate memory"},
-        {ENOSPC, "No space left on device"},
-        {ENOTDIR, "Not a directory"},
-        {ENXIO, "No such device, or a pipe with no reader"},
-        {EPERM, "Operation not permitted"},
-        {EPIPE, "Broken pipe"},
-        {EROFS, "Read-only file system"},
-        {ESTALE, "Stale file handle"},
-    };
-    for (size_t i = 0; i < TPI_COUNT(known); i++)
-        if (known[i].error == error)
-            return known[i].text;
-    return "System error";
+#if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
+    const char *text = strerrordesc_np(error);
+    return text ? text : "Unknown error";
+#else
+    static TPI_THREAD_LOCAL char number[16];
+    return tpi_format(number, sizeof number, "errno %d", error);
+#endif
 }

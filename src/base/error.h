@@ -26,7 +26,8 @@ void tpi_warn_each(const char *messages, size_t bytes);
 /* Like TPI_FAIL, and prints the message too. */
 tp_status tpi_complain(tp_status status, const char *message);
 
-/* strerror, in English, that is safe in a signal handler. */
+/* Safe in a signal handler, where strerror may allocate. Before glibc 2.32 it is only the number.
+ */
 const char *tpi_errno_text(int error);
 
 #endif
