@@ -6,13 +6,14 @@
 
 #include "../tinyprof.h"
 
-#ifdef __cplusplus
-#include "scope.hpp"
 /* Included now, so that a later #include cannot take the macros back. */
+#ifdef __cplusplus
 #if !defined(TP_WITHOUT_AMREX) && __has_include(<AMReX_BLProfiler.H>)
 #include <AMReX_BLProfiler.H>
 #endif
 #endif
+
+#include "amrex_private.h"
 
 #undef BL_PROFILE
 #undef BL_PROFILE_VAR
@@ -26,6 +27,7 @@
 #define BL_PROFILE(name) TP_SCOPE(name);
 #define BL_PROFILE_REGION(name) TP_PRIVATE_REGION(__COUNTER__, name);
 
+/* In C a variable belongs to one thread, and its name is not copied. */
 #define BL_PROFILE_VAR(name, variable) TP_PRIVATE_TIMER(tiny_profiler_##variable, name, true)
 #define BL_PROFILE_VAR_NS(name, variable) TP_PRIVATE_TIMER(tiny_profiler_##variable, name, false)
 #define BL_PROFILE_VAR_START(variable) TP_PRIVATE_START(tiny_profiler_##variable)
@@ -35,68 +37,6 @@
 #define BL_PROFILE_TINY_FLUSH() ((void)0)
 #else
 #define BL_PROFILE_TINY_FLUSH() ((void)tp_flush())
-#endif
-
-#if defined(TP_DISABLE)
-
-#define TP_PRIVATE_REGION(id, name) ((void)sizeof(name))
-#define TP_PRIVATE_TIMER(variable, name, started) ((void)sizeof(name))
-#define TP_PRIVATE_START(variable) ((void)0)
-#define TP_PRIVATE_STOP(variable) ((void)0)
-
-#elif defined(__cplusplus)
-
-#define TP_PRIVATE_REGION(id, name)                                                                \
-    const tinyprof::region TP_PRIVATE_JOIN(tp_private_region, id)((name))
-#define TP_PRIVATE_TIMER(variable, name, started)                                                  \
-    static unsigned variable##_slot;                                                               \
-    tinyprof::timer variable(__builtin_constant_p(name) ? &variable##_slot : nullptr,              \
-                             TP_PRIVATE_TEXT(name), started)
-#define TP_PRIVATE_START(variable) (variable).start()
-#define TP_PRIVATE_STOP(variable) (variable).stop()
-
-#else /* In C a variable belongs to one thread, and its name is not copied. */
-
-#include <stdio.h>
-
-typedef struct tp_private_timer {
-    const char *name;
-    void *scope;
-} tp_private_timer;
-
-static inline tp_private_timer tp_private_started(tp_private_timer timer, bool start) {
-    static int warned;
-    if (timer.scope && !__atomic_exchange_n(&warned, 1, __ATOMIC_RELAXED))
-        fprintf(stderr, "tinyprof: timer \"%.400s\" was started while running; ignored\n",
-                timer.name ? timer.name : "");
-    if (start && !timer.scope && TP_PRIVATE_ON())
-        timer.scope = tp_private_begin_text(timer.name);
-    return timer;
-}
-
-static inline void tp_private_stop(tp_private_timer *timer) {
-    tp_private_leave(&timer->scope);
-    timer->scope = NULL;
-}
-
-static inline const char *tp_private_enter_region(const char *name) {
-    tp_region_begin(name);
-    return name;
-}
-
-static inline void tp_private_leave_region(const char *const *name) {
-    tp_region_end(*name);
-}
-
-#define TP_PRIVATE_REGION(id, name)                                                                \
-    const char *const TP_PRIVATE_JOIN(tp_private_region, id)                                       \
-        __attribute__((cleanup(tp_private_leave_region), unused)) = tp_private_enter_region(name)
-#define TP_PRIVATE_TIMER(variable, name, started)                                                  \
-    tp_private_timer variable __attribute__((cleanup(tp_private_stop), unused)) =                  \
-        tp_private_started((tp_private_timer){name, NULL}, started)
-#define TP_PRIVATE_START(variable) ((void)((variable) = tp_private_started(variable, true)))
-#define TP_PRIVATE_STOP(variable) tp_private_stop(&(variable))
-
 #endif
 
 /* AMReX's header has the rest of the family. */

@@ -2,6 +2,7 @@
 #ifndef TINYPROF_RUN_H
 #define TINYPROF_RUN_H
 
+#include "private.h"
 #include "status.h"
 
 #include <stdbool.h>
@@ -50,19 +51,9 @@ TP_API void tp_emergency_report(int signal_number);
  * nothing under tiny_profiler.signals=false. */
 TP_API void tp_chain_signals(void);
 
-/* For the AMReX adapter. Like tp_initialize, but `load` fills the global set, and nothing is read.
- */
-TP_API tp_status tp_private_initialize_with(int argc, char **argv, void (*load)(int, char **));
-/* The name of this thread's open timer, `outward` levels above the innermost; NULL past the top. */
-TP_API const char *tp_private_open_timer(size_t outward);
-/* Until tp_adopt_end, this thread's allocations are charged to `name`, which is not timed. */
-TP_API void tp_private_adopt_name(const char *name);
-
 /* TP_PLUGIN comes with libtinyprof-plugin's flags. A module's tp_initialize then joins a run that
  * is already going, and its tp_finalize leaves that run to whoever started it. */
 #ifdef TP_PLUGIN
-TP_API tp_status tp_private_module_initialize(int argc, char **argv);
-TP_API tp_status tp_private_module_finalize(void);
 #define tp_initialize tp_private_module_initialize
 #define tp_finalize tp_private_module_finalize
 #endif

@@ -37,7 +37,7 @@ typedef enum tp_status {
  * the library and lasts until the thread's next failure. */
 TP_API const char *tp_last_error(void);
 
-/* For the Fortran module's own failures. */
+/* Not for programs: the Fortran module reports its own failures with it. */
 TP_API void tp_private_set_error(const char *message);
 
 #ifdef __cplusplus

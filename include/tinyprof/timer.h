@@ -3,6 +3,7 @@
 #ifndef TINYPROF_TIMER_H
 #define TINYPROF_TIMER_H
 
+#include "private.h"
 #include "status.h"
 
 #include <stddef.h>
@@ -44,16 +45,6 @@ TP_API void tp_adopt_end(void);
  * timer begins and before it ends. NULL removes it. Set it while no other thread is timing. */
 TP_API void tp_set_device_synchronize(void (*synchronize)(void *user), void *user);
 
-/* Names with "private" in them serve the macros below. Do not use them directly.
- * A slot remembers a literal's identity at its call site, so it goes away with its module. */
-#ifdef __GNUC__
-extern __attribute__((visibility("default"))) int tp_private_on;
-#endif
-TP_API void *tp_private_begin(unsigned *slot, const char *literal);
-TP_API void tp_private_end(unsigned *slot, const char *literal);
-TP_API void *tp_private_begin_text(const char *name);
-TP_API void tp_private_end_scope(void *scope);
-
 #ifdef __cplusplus
 }
 #endif
@@ -63,22 +54,6 @@ TP_API void tp_private_end_scope(void *scope);
  *
  * `name` is any string, in C++ also a std::string; a literal is fastest. With the profiler off it
  * is not evaluated. -DTP_DISABLE compiles them all to nothing. */
-#if defined(__cplusplus) && __cplusplus >= 201103L
-extern "C++" {
-inline const char *tp_private_text(const char *text) noexcept {
-    return text;
-}
-template <class String> auto tp_private_text(const String &text) -> decltype(text.c_str()) {
-    return text.c_str();
-}
-}
-#define TP_PRIVATE_TEXT(name) tp_private_text(name)
-#define TP_PRIVATE_NULL nullptr
-#else
-#define TP_PRIVATE_TEXT(name) (name)
-#define TP_PRIVATE_NULL NULL
-#endif
-
 #if defined(TP_DISABLE)
 
 #define TP_BEGIN(name) ((void)sizeof(name))
@@ -89,32 +64,6 @@ template <class String> auto tp_private_text(const String &text) -> decltype(tex
 #define TP_REGION_END(name) ((void)sizeof(name))
 
 #elif defined(__GNUC__)
-
-#define TP_PRIVATE_ON() __atomic_load_n(&tp_private_on, __ATOMIC_RELAXED)
-#define TP_PRIVATE_JOIN_(a, b) a##b
-#define TP_PRIVATE_JOIN(a, b) TP_PRIVATE_JOIN_(a, b)
-
-#define TP_PRIVATE_CALL(by_slot, by_text, name)                                                    \
-    do {                                                                                           \
-        static unsigned tp_private_slot;                                                           \
-        if (TP_PRIVATE_ON())                                                                       \
-            __builtin_constant_p(name) ? (void)by_slot(&tp_private_slot, TP_PRIVATE_TEXT(name))    \
-                                       : by_text(TP_PRIVATE_TEXT(name));                           \
-    } while (0)
-
-static __inline__ __attribute__((unused)) void tp_private_leave(void *const *scope) {
-    if (*scope)
-        tp_private_end_scope(*scope);
-}
-
-#define TP_PRIVATE_SCOPE(id, is_literal, name)                                                     \
-    static unsigned TP_PRIVATE_JOIN(tp_private_slot, id);                                          \
-    void *const TP_PRIVATE_JOIN(tp_private_scope, id)                                              \
-        __attribute__((cleanup(tp_private_leave), unused)) =                                       \
-            !TP_PRIVATE_ON() ? TP_PRIVATE_NULL                                                     \
-            : (is_literal)                                                                         \
-                ? tp_private_begin(&TP_PRIVATE_JOIN(tp_private_slot, id), TP_PRIVATE_TEXT(name))   \
-                : tp_private_begin_text(TP_PRIVATE_TEXT(name))
 
 #define TP_BEGIN(name) TP_PRIVATE_CALL(tp_private_begin, tp_begin, name)
 #define TP_END(name) TP_PRIVATE_CALL(tp_private_end, tp_end, name)

@@ -1,0 +1,84 @@
+/* What the macros, the bindings and the plugin library need. Programs do not use it directly, but
+ * their objects refer to it, so it stays exported. */
+#ifndef TINYPROF_PRIVATE_H
+#define TINYPROF_PRIVATE_H
+
+#include "status.h"
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* For the AMReX adapter. Like tp_initialize, but `load` fills the global set, and nothing is read.
+ */
+TP_API tp_status tp_private_initialize_with(int argc, char **argv, void (*load)(int, char **));
+/* The name of this thread's open timer, `outward` levels above the innermost; NULL past the top. */
+TP_API const char *tp_private_open_timer(size_t outward);
+/* Until tp_adopt_end, this thread's allocations are charged to `name`, which is not timed. */
+TP_API void tp_private_adopt_name(const char *name);
+
+/* What tp_initialize and tp_finalize stand for under TP_PLUGIN. */
+TP_API tp_status tp_private_module_initialize(int argc, char **argv);
+TP_API tp_status tp_private_module_finalize(void);
+
+/* A slot remembers a literal's identity at its call site, so it goes away with its module. */
+TP_API void *tp_private_begin(unsigned *slot, const char *literal);
+TP_API void tp_private_end(unsigned *slot, const char *literal);
+TP_API void *tp_private_begin_text(const char *name);
+TP_API void tp_private_end_scope(void *scope);
+#ifdef __GNUC__
+extern __attribute__((visibility("default"))) int tp_private_on;
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#if defined(__cplusplus) && __cplusplus >= 201103L
+extern "C++" {
+inline const char *tp_private_text(const char *text) noexcept {
+    return text;
+}
+template <class String> auto tp_private_text(const String &text) -> decltype(text.c_str()) {
+    return text.c_str();
+}
+}
+#define TP_PRIVATE_TEXT(name) tp_private_text(name)
+#define TP_PRIVATE_NULL nullptr
+#else
+#define TP_PRIVATE_TEXT(name) (name)
+#define TP_PRIVATE_NULL NULL
+#endif
+
+#ifdef __GNUC__
+
+#define TP_PRIVATE_ON() __atomic_load_n(&tp_private_on, __ATOMIC_RELAXED)
+#define TP_PRIVATE_JOIN_(a, b) a##b
+#define TP_PRIVATE_JOIN(a, b) TP_PRIVATE_JOIN_(a, b)
+
+#define TP_PRIVATE_CALL(by_slot, by_text, name)                                                    \
+    do {                                                                                           \
+        static unsigned tp_private_slot;                                                           \
+        if (TP_PRIVATE_ON())                                                                       \
+            __builtin_constant_p(name) ? (void)by_slot(&tp_private_slot, TP_PRIVATE_TEXT(name))    \
+                                       : by_text(TP_PRIVATE_TEXT(name));                           \
+    } while (0)
+
+static __inline__ __attribute__((unused)) void tp_private_leave(void *const *scope) {
+    if (*scope)
+        tp_private_end_scope(*scope);
+}
+
+#define TP_PRIVATE_SCOPE(id, is_literal, name)                                                     \
+    static unsigned TP_PRIVATE_JOIN(tp_private_slot, id);                                          \
+    void *const TP_PRIVATE_JOIN(tp_private_scope, id)                                              \
+        __attribute__((cleanup(tp_private_leave), unused)) =                                       \
+            !TP_PRIVATE_ON() ? TP_PRIVATE_NULL                                                     \
+            : (is_literal)                                                                         \
+                ? tp_private_begin(&TP_PRIVATE_JOIN(tp_private_slot, id), TP_PRIVATE_TEXT(name))   \
+                : tp_private_begin_text(TP_PRIVATE_TEXT(name))
+
+#endif
+#endif
