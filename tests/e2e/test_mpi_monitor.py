@@ -203,6 +203,7 @@ class Unmodified(MpiCase):
         calls = collections.Counter()
         for one in self.load("p.json")["communicators"]:
             calls.update({name: count for name, (count, _) in figures(one).items()})
-        expected = {"Comm_split": 36, "Comm_free": 36, "Bcast": 706, "Alltoall": 154,
-                    "Barrier": 434}
+        # RandomAccess repeats a Barrier and an Alltoall for as long as its time allows.
+        calls["Barrier"] -= calls["Alltoall"]
+        expected = {"Comm_split": 36, "Comm_free": 36, "Bcast": 706, "Barrier": 280}
         self.assertEqual({name: calls[name] for name in expected}, expected)
