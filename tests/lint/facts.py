@@ -46,7 +46,9 @@ def visit(cursor):
             note("definition", cursor.spelling)
     elif cursor.kind == Kind.DECL_REF_EXPR and cursor.referenced and is_global(cursor.referenced):
         note("use", cursor.spelling)
-    elif cursor.kind in (Kind.MEMBER_REF_EXPR, Kind.MEMBER_REF):
+    elif cursor.kind == Kind.OVERLOADED_DECL_REF:  # a call in a template
+        note("use", cursor.spelling)
+    elif cursor.kind in (Kind.MEMBER_REF_EXPR, Kind.MEMBER_REF, Kind.DECL_REF_EXPR):
         field = cursor.referenced
         if field and field.kind == Kind.FIELD_DECL and file_of(field):
             note("field", field.spelling, file_of(field))

@@ -23,6 +23,13 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     | core/backends/kokkos_abi | core/signals/signals
     | core/run/(addon|job) | command/diff/compare)\.h""", re.VERBOSE)
 
+C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
+SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""
+FORTRAN_USE = r"^ *use[ :]+tinyprof_(\w+)"
+# Without name=, a procedure binds to the C function of its own name.
+FORTRAN_BINDING = (r"""bind *\( *c *,[\s&]*name *= *["'](\w+)"""
+                   r"|(\w+) *\([^()]*\)[\s&]*bind *\( *c *\)")
+
 
 def module(path):
     parts = Path(path).parts
@@ -44,20 +51,28 @@ def unit(path):
     return path if path.startswith("include/") else str(Path(path).with_suffix(""))
 
 
+def matches(pattern, text):
+    """(line, the pattern's last group that matched)"""
+    for match in re.finditer(pattern, text, re.MULTILINE):
+        yield text.count("\n", 0, match.start()) + 1, match[match.lastindex]
+
+
 def text_facts():
     """Includes are read from the text, since the compiler skips a header that it has seen."""
-    patterns = {".js": r'import .* from "(\./.*)"', ".in": r"\s*use tinyprof_(\w+)"}
     for path in sorted([*Path("src").rglob("*.*"), *Path("include").rglob("*.*")]):
-        pattern = patterns.get(path.suffix, r'\s*#\s*include\s*["<](.*)[">]')
-        for line, text in enumerate(path.read_text().splitlines(), 1):
-            match = re.match(pattern, text)
-            name = match and match[1] + (".f90.in" if path.suffix == ".in" else "")
-            for folder in [path.parent, Path("src"), Path("include")] if name else []:
+        text = path.read_text()
+        if path.name.endswith(".f90.in"):
+            text = re.sub("!.*", "", text.lower())
+            names = [(line, f"{name}.f90.in") for line, name in matches(FORTRAN_USE, text)]
+            for line, name in matches(FORTRAN_BINDING, text):
+                yield "use", str(path), line, name, ""
+        else:
+            names = matches(SCRIPT_IMPORT if path.suffix == ".js" else C_INCLUDE, text)
+        for line, name in names:
+            for folder in path.parent, Path("src"), Path("include"):
                 if (folder / name).is_file():
                     yield "include", str(path), line, "", os.path.normpath(folder / name)
                     break
-            for name in re.findall(r"bind\(c, name='(tpi_\w+)", text):
-                yield "use", str(path), line, name, ""
 
 
 def dependencies(facts):
