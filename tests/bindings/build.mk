@@ -1,22 +1,27 @@
 # Linters for C++ that needs AMReX, and for Fortran, Python and CMake.
 
-AMREX_SOURCES := src/bindings/amrex/tinyprof_amrex.cpp docs/examples/amrex_heat.cpp \
-    tests/e2e/programs/amrex_app.cpp
-ifeq ($(wildcard $(AMREX_PREFIX)/include/AMReX.H),)
-LINT_SKIP += $(AMREX_SOURCES)
-else
-$(foreach ending,ok facts,$(AMREX_SOURCES:%=$(BUILD)/lint/%.$(ending))): LINT_FLAGS += -std=c++20 -fopenmp -DAMREX_SPACEDIM=3 \
-    -isystem $(AMREX_PREFIX)/include -include tests/e2e/programs/amrex_without_simd.h
-endif
+AMREX_SOURCES := src/bindings/amrex/tinyprof_amrex.cpp include/tinyprof/amrex_adapter.hpp \
+    docs/examples/amrex_heat.cpp tests/e2e/programs/amrex_app.cpp
+LINT_SKIP += $(if $(HAVE_AMREX),,$(AMREX_SOURCES))
+AMREX_LINTED := $(foreach ending,ok facts,$(AMREX_SOURCES:%=$(BUILD)/lint/%.$(ending)))
+$(AMREX_LINTED): LINT_FLAGS += $(AMREX_FLAGS) -include tests/e2e/programs/amrex_without_simd.h
+$(AMREX_LINTED): HEADER_STANDARDS := c++20
 
 .PHONY: lint-fortran lint-python lint-cmake
 lint: lint-fortran lint-python lint-cmake
 
+FORTRAN_LINT := -Wall -Wextra -Wconversion -fimplicit-none -Werror -fsyntax-only -J$(BUILD)/lint/fortran
+STRICT_FORTRAN_LINT := $(FORTRAN_LINT) -std=f2008 -pedantic -Wimplicit-interface -Wimplicit-procedure
+MPIFC ?= $(subst mpicc,mpifort,$(MPICC))
+
+# The MPI programs use GNU's extensions. Binding 1, mpif.h, is left out: it has no interfaces.
 lint-fortran: $(FORTRAN_SOURCE)
 	@mkdir -p $(BUILD)/lint/fortran
-	$(Q)gfortran -std=f2008 -pedantic -Wall -Wextra -Wimplicit-interface -Wimplicit-procedure \
-	    -Wconversion -fimplicit-none -Werror -fsyntax-only -J$(BUILD)/lint/fortran \
-	    $< docs/examples/*.f90
+	$(Q)gfortran $(STRICT_FORTRAN_LINT) $< docs/examples/*.f90 tests/release/*.f90
+	$(Q)gfortran $(STRICT_FORTRAN_LINT) -fopenmp tests/e2e/programs/*.f90
+	$(Q)$(if $(call have,$(MPIFC)),for binding in 2 3; do \
+	    $(MPIFC) $(FORTRAN_LINT) -DBINDING=$$binding tests/e2e/programs/*.F90 || exit; done, \
+	    $(call skip,linting the Fortran MPI programs needs $(MPIFC)))
 
 lint-python:
 	$(Q)mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy docs/examples/*.py

@@ -20,9 +20,24 @@ $(BUILD)/lint/%.c.ok: %.c $(LINT_INPUTS)
 	    $$compiler -std=c11 -O2 $(LINT_FLAGS) $(WARNINGS) -Werror -S $< -o /dev/null || exit; done)
 	@touch $@
 
+# $(call compile_cxx,FLAGS) has both compilers read the prerequisite, with warnings as errors.
+CLANGXX ?= clang++
+CXX_WARNINGS := $(filter-out %-prototypes,$(WARNINGS)) -Wnon-virtual-dtor
+compile_cxx = for compiler in g++ $(CLANGXX); do \
+    $$compiler -std=c++17 $(LINT_FLAGS) $(CXX_WARNINGS) -Werror $(1) -o /dev/null || exit; done
+
 $(BUILD)/lint/%.cpp.ok: %.cpp $(LINT_INPUTS)
 	$(call announce,LINT)
 	$(Q)clang-tidy --quiet $< -- -std=c++17 $(LINT_FLAGS) 2>/dev/null
+	$(Q)$(call compile_cxx,$(if $(filter tests/%,$<),-Wno-conversion -fsyntax-only,-O2 -S) $<)
+	@touch $@
+
+# A header is compiled in the oldest C++ that it serves, and in a new one.
+HEADER_STANDARDS := c++11 c++20
+$(BUILD)/lint/%.hpp.ok: %.hpp $(LINT_INPUTS)
+	$(call announce,LINT)
+	$(Q)for standard in $(HEADER_STANDARDS); do \
+	    $(call compile_cxx,-std=$$standard -Wold-style-cast -fsyntax-only -include $< -x c++ /dev/null); done
 	@touch $@
 
 # Debian's Python, which has the libclang module.
@@ -32,21 +47,30 @@ $(BUILD)/lint/%.facts: % tests/lint/facts.py $(LINT_INPUTS)
 	$(Q)$(CLANG_PYTHON) tests/lint/facts.py $< $(if $(filter %.c,$<),-std=c11,-std=c++17) \
 	    $(LINT_FLAGS) >$@
 
-.PHONY: lint lint-c lint-structure lint-scripts format
-lint: lint-c lint-scripts
+.PHONY: lint lint-c lint-format lint-structure lint-checker lint-scripts format
+lint: lint-checker lint-c lint-scripts
+	@echo 'The linters found nothing.'
 
-STRUCTURE_FACTS = $(patsubst %,$(BUILD)/lint/%.facts,include/tinyprof.hpp \
-    $(filter-out $(LINT_SKIP),$(filter src/%,$(call tracked,c cpp))))
-lint-structure:
-	$(Q)$(MAKE) -s $(CONFIG) $(STRUCTURE_FACTS)
-	$(Q)$(PYTHON) tests/lint/structure.py $(STRUCTURE_FACTS)
+# These lists are expanded late, because LINT_SKIP is complete only when every part has been read.
+.SECONDEXPANSION:
+skip_among = $(if $(filter $(LINT_SKIP),$(1)),$(call skip,headers are missing for $(filter $(LINT_SKIP),$(1))))
+made_from = $(patsubst %,$(BUILD)/lint/%.$(2),$(filter-out $(LINT_SKIP),$(1)))
 
-# A make of its own, because LINT_SKIP is complete only when every part has been read.
-lint-c:
+COMPILED_FILES := $(filter %.c %.cpp %.hpp,$(LINT_FILES))
+lint-c: lint-format $$(call made_from,$$(COMPILED_FILES),ok)
+	@$(call skip_among,$(COMPILED_FILES))
+
+lint-format:
 	$(Q)clang-format --dry-run --Werror $(LINT_FILES)
-	$(if $(LINT_SKIP),@echo 'Skipped clang-tidy for want of their headers: $(LINT_SKIP)')
-	$(Q)$(MAKE) $(CONFIG) \
-	    $(patsubst %,$(BUILD)/lint/%.ok,$(filter-out $(LINT_SKIP),$(filter %.c %.cpp,$(LINT_FILES))))
+
+STRUCTURE_FILES := include/tinyprof.hpp $(filter src/%,$(call tracked,c cpp))
+lint-structure: $$(call made_from,$$(STRUCTURE_FILES),facts)
+	$(Q)$(PYTHON) tests/lint/structure.py $^
+	@$(call skip_among,$(STRUCTURE_FILES))
+
+# Tests that the two scripts find each kind of fault.
+lint-checker:
+	$(Q)$(CLANG_PYTHON) tests/lint/structure_test.py -q
 
 lint-scripts:
 	$(Q)flake8

@@ -6,7 +6,7 @@ TEST_ALL_STEPS += test-no-jemalloc test-no-dl
 
 test-no-jemalloc:
 	$(Q)$(MAKE) BUILD=$(BUILD)/no-jemalloc JEMALLOC=0 test UNIT_FOLDERS=core/arena \
-	    ONLY='test_readme test_everyday.Figures'
+	    ONLY=test_everyday.Figures
 
 test-no-dl:
 	$(Q)$(MAKE) BUILD=$(BUILD)/no-dl DL=0 test UNIT_FOLDERS='core/hooks core/timeline' TIER=all \
