@@ -49,11 +49,6 @@ static bool spin(tpi_lock *lock) {
     return false;
 }
 
-void tpi_lock_wait(tpi_lock *lock) {
-    while (!spin(lock))
-        tpi_sleep_microseconds(NAP_MICROSECONDS);
-}
-
 bool tpi_lock_take_unless_stuck(tpi_lock *lock, bool urgent) {
     if (!urgent)
         tpi_order_check(lock->rank);

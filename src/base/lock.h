@@ -59,7 +59,9 @@ void tpi_order_count(tpi_lock_rank rank, int change);
 #define tpi_order_count(rank, change) ((void)0)
 #endif
 
-void tpi_lock_wait(tpi_lock *lock);
+/* Takes the lock. If `urgent`, gives up after about 20 ms and returns false: a signal handler may
+ * have interrupted the holder. */
+bool tpi_lock_take_unless_stuck(tpi_lock *lock, bool urgent);
 
 static inline bool tpi_lock_try(tpi_lock *lock) {
     bool taken = !__atomic_exchange_n(&lock->held, 1, __ATOMIC_ACQUIRE);
@@ -70,17 +72,13 @@ static inline bool tpi_lock_try(tpi_lock *lock) {
 static inline void tpi_lock_take(tpi_lock *lock) {
     tpi_order_check(lock->rank);
     if (TPI_UNLIKELY(!tpi_lock_try(lock)))
-        tpi_lock_wait(lock);
+        tpi_lock_take_unless_stuck(lock, false);
 }
 
 static inline void tpi_lock_drop(tpi_lock *lock) {
     tpi_order_count(lock->rank, -1);
     TPI_PUBLISH(lock->held, 0);
 }
-
-/* Takes the lock. If `urgent`, gives up after about 20 ms and returns false: a signal handler may
- * have interrupted the holder. */
-bool tpi_lock_take_unless_stuck(tpi_lock *lock, bool urgent);
 
 /* Safe in a signal handler; leaves errno alone. No thread is cancelled here, since it may hold
  * another lock. */

@@ -16,52 +16,38 @@
 
 #define LONGEST_PERIOD 1e8
 #define SHORTEST_PERIOD 1e-3
+enum { SECOND = 1000000000, RETRY = SECOND / 100 };
 
 static pthread_t thread;
 static pid_t thread_owner; /* the process that has the thread, or 0 */
 static sem_t stop;
+static int64_t period, due; /* nanoseconds */
 
 /* Gives false if told to stop. */
-static bool wait_for(double seconds) {
+static bool wait_for(int64_t nanoseconds) {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
-    int64_t nanoseconds = until.tv_nsec + (int64_t)(seconds * 1e9);
-    until.tv_sec += nanoseconds / 1000000000;
-    until.tv_nsec = nanoseconds % 1000000000;
+    nanoseconds += until.tv_nsec;
+    until.tv_sec += nanoseconds / SECOND;
+    until.tv_nsec = nanoseconds % SECOND;
     return sem_timedwait(&stop, &until) != 0;
 }
 
-/* Also gives false once the program's own threads have ended: we must not keep the process alive.
- */
-static bool wait_in_company(double seconds) {
-    int64_t until = tpi_monotonic_nanoseconds() + (int64_t)(seconds * 1e9);
-    for (int64_t left; (left = until - tpi_monotonic_nanoseconds()) > 0;)
-        if (!wait_for(TPI_MIN(1e-9 * (double)left, 1)) || tpi_thread_is_last())
-            return false;
-    return wait_for(0);
-}
-
-/* Never waits for the turn without looking up: tp_finalize holds it while it waits for us. */
-static bool take_turn(void) {
-    while (!tpi_turn_take(0))
-        if (!wait_for(0.01))
-            return false;
-    return true;
-}
-
+/* It only tries the turn, since tp_finalize holds that while it waits for us. And it looks up each
+ * second, so as not to keep the process alive once the program's own threads have ended. */
 static void *save_checkpoints(void *unused) {
-    if (!take_turn())
-        return unused;
-    double period = TPI_MIN(tpi_active->checkpoint_seconds, LONGEST_PERIOD);
-    period = TPI_MAX(period, SHORTEST_PERIOD);
-    double wait = period * (1 - tpi_rank_phase());
-    tpi_turn_end();
-    for (; wait_in_company(wait) && take_turn(); tpi_turn_end()) {
-        if (!tpi_run_is_dying())
-            tpi_output_report(&(tpi_occasion){.ended_by = "checkpoint", .silent = true});
-        wait = period;
+    for (;;) {
+        int64_t left = due - tpi_monotonic_nanoseconds();
+        if (left <= 0 && tpi_turn_take(0)) {
+            if (!tpi_run_is_dying())
+                tpi_output_report(&(tpi_occasion){.ended_by = "checkpoint", .silent = true});
+            tpi_turn_end();
+            left = period;
+            due = tpi_monotonic_nanoseconds() + period;
+        }
+        if (!wait_for(left > 0 ? TPI_MIN(left, SECOND) : RETRY) || tpi_thread_is_last())
+            return unused;
     }
-    return unused;
 }
 
 void tpi_checkpoints_start(void) {
@@ -73,6 +59,9 @@ void tpi_checkpoints_start(void) {
                                 ".profile_file");
         return;
     }
+    double seconds = TPI_MIN(tpi_active->checkpoint_seconds, LONGEST_PERIOD);
+    period = (int64_t)(TPI_MAX(seconds, SHORTEST_PERIOD) * SECOND);
+    due = tpi_monotonic_nanoseconds() + (int64_t)((double)period * (1 - tpi_rank_phase()));
     /* The thread inherits this mask, so it never takes a signal that is meant for the program. */
     sigset_t all, before;
     sigfillset(&all);
