@@ -8,12 +8,12 @@
 
 enum { FAKE_ORIGIN = 1 << 30 };
 
-typedef struct reading {
+typedef struct two_clocks {
     int64_t ticks, nanoseconds;
-} reading;
+} two_clocks;
 
 bool tpi_clock_is_counter;
-static reading origin;
+static two_clocks origin;
 static int64_t fake_now; /* 0 while the clock is real */
 
 int64_t tpi_monotonic_nanoseconds(void) {
@@ -56,8 +56,8 @@ static bool counter_is_invariant(void) {
 #endif
 
 /* The tightest of a few tries, since any one may be interrupted. */
-static reading read_both(void) {
-    reading best = {0, 0};
+static two_clocks read_both(void) {
+    two_clocks best = {0, 0};
     int64_t narrowest = INT64_MAX;
     for (int i = 0; i < 5; i++) {
         int64_t before = tpi_clock_now();
@@ -65,7 +65,7 @@ static reading read_both(void) {
         int64_t width = tpi_clock_now() - before;
         if (width < narrowest) {
             narrowest = width;
-            best = (reading){before + width / 2, nanoseconds};
+            best = (two_clocks){before + width / 2, nanoseconds};
         }
     }
     return best;
@@ -92,7 +92,7 @@ int64_t tpi_clock_origin(void) {
 double tpi_clock_tick_seconds(double shortest) {
     if (!tpi_clock_is_counter)
         return 1e-9;
-    reading now;
+    two_clocks now;
     do
         now = read_both();
     while ((double)(now.nanoseconds - origin.nanoseconds) < shortest * 1e9);

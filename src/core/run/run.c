@@ -1,9 +1,11 @@
 /* A run from its start to its end. Each public call takes the turn, and the rest runs under it. */
-#include "core/run/run.h"
-
+#include "base/clock.h"
 #include "core/backends/tools.h"
 #include "core/hooks/hooks.h"
 #include "core/params/params.h"
+#include "core/profile/save.h"
+#include "core/profile/wire.h"
+#include "core/run/addon.h"
 #include "core/run/checkpoint.h"
 #include "core/run/ending.h"
 #include "core/run/identity.h"
@@ -14,6 +16,9 @@
 #include "core/run/verbose.h"
 #include "core/settings/active.h"
 #include "core/settings/unused.h"
+#include "core/signals/signals.h"
+#include "core/timer/reading.h"
+#include "core/timer/timer.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -181,9 +186,9 @@ tp_status tp_finalize(void) {
     return tpi_turn_enter() ? tpi_turn_leave(finalize()) : TP_BAD_CALL;
 }
 
-/* The add-ons' calls. */
+/* The add-ons' calls: addon.h describes each. */
 
-void tpi_run_start_provisional(void) {
+static void start_provisional(void) {
     if (TPI_LOAD(run.ever_started) || !tpi_turn_enter())
         return;
     if (!run.ever_started) {
@@ -193,18 +198,18 @@ void tpi_run_start_provisional(void) {
     tpi_turn_leave(TP_OK);
 }
 
-void tpi_run_autostart(void) {
+static void autostart(void) {
     const char *wanted = getenv("TINYPROF_AUTOSTART");
     if (wanted && strcmp(wanted, "1") == 0)
-        tpi_run_start_provisional();
+        start_provisional();
 }
 
-void tpi_run_end_provisional(void) {
+static void end_provisional(void) {
     if (tpi_turn_enter())
         tpi_turn_leave(run.provisional && !tpi_place->job ? finalize() : TP_OK);
 }
 
-void tpi_run_rejoin(void) {
+static void rejoin(void) {
     if (!tpi_turn_enter())
         return;
     if (run.open)
@@ -212,7 +217,7 @@ void tpi_run_rejoin(void) {
     tpi_turn_leave(TP_OK);
 }
 
-void tpi_run_disband(void) {
+static void disband(void) {
     if (!tpi_turn_enter())
         return;
     if (run.measuring && tpi_run_gave_up())
@@ -220,4 +225,36 @@ void tpi_run_disband(void) {
     if (run.open)
         close_run(true);
     tpi_turn_leave(TP_OK);
+}
+
+static tpi_moment moment(void) {
+    return (tpi_moment){tpi_snapshots_since(), tpi_clock_now(), tpi_clock_tick_seconds(0),
+                        tpi_place->rank};
+}
+
+static const tpi_core core = {.autostart = autostart,
+                              .set_error = tpi_set_error,
+                              .warn = tpi_warn,
+                              .begin = tpi_timer_begin_reading,
+                              .end = tpi_timer_end_reading,
+                              .moment = moment,
+                              .attach = tpi_job_attach,
+                              .rejoin = rejoin,
+                              .disband = disband,
+                              .yield_signal = tpi_signal_yield,
+                              .retake_signal = tpi_signal_retake,
+                              .pack = tpi_profile_pack,
+                              .absorb = tpi_profile_absorb,
+                              .save_communicator = tpi_communicator_save,
+                              .start = start_provisional,
+                              .end_run = end_provisional,
+                              .now = tpi_clock_now,
+                              .add_section = tpi_section_add,
+                              .launcher = tpi_ask_launcher};
+
+const tpi_core *tp_private_core(int version) {
+    if (version == TPI_CORE_VERSION)
+        return &core;
+    tpi_warn("an add-on from another release than libtinyprof " TP_VERSION " is switched off");
+    return NULL;
 }

@@ -76,7 +76,7 @@ static bool capture_outside_arenas(tpi_capture *capture) {
     for (size_t i = 0; i < profile->arena_count; i++)
         if (!profile->arenas[i].external)
             bytes -= profile->arenas[i].resident_bytes.max;
-    if (profile->meta.resident_bytes.max > 0)
+    if (profile->meta.resident_bytes.measured)
         profile->meta.outside_arenas_bytes = tpi_spread_of(TPI_MAX(bytes, 0), capture->rank);
     return true;
 }

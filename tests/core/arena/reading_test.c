@@ -1,6 +1,6 @@
 /* Reading an arena's figures changes nothing, so one reader may interrupt another. */
 #include "core/arena/arena.h"
-#include "core/run/run.h"
+#include "core/run/snapshot.h"
 #include "support/run.h"
 
 #include <pthread.h>

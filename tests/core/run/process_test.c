@@ -1,4 +1,4 @@
-/* What a run knows of its process: its rank, and its files' names. */
+/* What a run knows of its process: its rank, its files' names and its memory. */
 #include "core/run/addon.h"
 #include "core/run/file_name.h"
 #include "support/run.h"
@@ -52,4 +52,12 @@ TEST_REPEATED(a_launcher_gives_the_rank_for_file_names_and_with_a_size_the_job, 
     tp_private_core(TPI_CORE_VERSION)->launcher(&rank, &ranks);
     ck_assert_int_eq(rank, c.is_job ? 5 : 0);
     ck_assert_int_eq(ranks, c.is_job ? 8 : 1);
+}
+
+TEST_REPEATED(resident_sizes_are_measured_only_with_memory_profiling, 2) {
+    start_run(_i ? "" : "tiny_profiler.memprof_enabled = false");
+    const tpi_meta *meta = &snapshot()->meta;
+    ck_assert_int_eq(meta->resident_bytes.measured, _i);
+    ck_assert_int_eq(meta->peak_resident_bytes.measured, _i);
+    ck_assert_int_eq(meta->outside_arenas_bytes.measured, _i);
 }
