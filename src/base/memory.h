@@ -41,6 +41,13 @@ void *tpi_pool_grow(tpi_pool *pool, void *items, size_t count, size_t item_bytes
 void tpi_pool_release(tpi_pool *pool);
 
 #define TPI_NEW(pool, type, count) ((type *)tpi_pool_array(pool, count, sizeof(type)))
+/* Adds an item to such an array, and counts it, unless memory ran out. */
+#define TPI_APPEND(pool, items, count, ...)                                                        \
+    do {                                                                                           \
+        __typeof__(items) grown_ = tpi_pool_grow(pool, items, count, sizeof *grown_);              \
+        if (grown_)                                                                                \
+            ((items) = grown_)[(count)++] = __VA_ARGS__;                                           \
+    } while (0)
 
 /* For tests: the nth request from now fails, once (1 is the next). 0 fails none.
  * Gives what was left of the previous countdown. */

@@ -150,12 +150,8 @@ static void total_calls(tpi_flat *flat, uint64_t ranks) {
 }
 
 static void add_label(tpi_profile *profile, const char *key, const char *value) {
-    tpi_label *labels =
-        tpi_pool_grow(&profile->pool, profile->labels, profile->label_count, sizeof *labels);
-    if (!labels)
-        return;
-    profile->labels = labels;
-    labels[profile->label_count++] = (tpi_label){key, tpi_pool_string(&profile->pool, value)};
+    TPI_APPEND(&profile->pool, profile->labels, profile->label_count,
+               (tpi_label){key, tpi_pool_string(&profile->pool, value)});
 }
 
 static void describe_run(tpi_profile *profile, const run_facts *run, bool several_ranks) {

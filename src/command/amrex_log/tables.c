@@ -69,13 +69,9 @@ static void add_memory_row(tpi_log_report *report, char *line) {
     tpi_usage usage = {0};
     if (!tpi_log_memory_row(line, &report->heading, &usage))
         return;
-    const char *name = tpi_pool_string(pool, line);
-    tpi_named_usage *rows = tpi_pool_grow(pool, arena->flat, arena->flat_count, sizeof *rows);
-    if (!name || !rows)
-        return;
     report->has_rows = true;
-    arena->flat = rows;
-    rows[arena->flat_count++] = (tpi_named_usage){name, usage};
+    TPI_APPEND(pool, arena->flat, arena->flat_count,
+               (tpi_named_usage){tpi_pool_string(pool, line), usage});
     arena->usage.allocs += usage.allocs;
     arena->usage.frees += usage.frees;
     add_spread(&arena->usage.live_bytes, usage.live_bytes);
@@ -83,29 +79,6 @@ static void add_memory_row(tpi_log_report *report, char *line) {
     /* Rows peak at different moments, so a log only shows that the arena held at least this. */
     if (usage.peak_bytes.max > arena->usage.peak_bytes.max)
         arena->usage.peak_bytes = usage.peak_bytes;
-}
-
-static void keep_arena(tpi_log_report *report) {
-    tpi_profile *profile = &report->profile;
-    tpi_arena_figures *arenas =
-        tpi_pool_grow(&profile->pool, profile->arenas, profile->arena_count, sizeof *arenas);
-    if (!arenas)
-        return;
-    profile->arenas = arenas;
-    report->arena.lacks =
-        TPI_BIT(tpi_arena_figures, failed) | TPI_BIT(tpi_arena_figures, bad_frees);
-    arenas[profile->arena_count++] = report->arena;
-    report->several_ranks |= report->heading.spreads;
-}
-
-static void keep_region(tpi_log_report *report, tpi_flat flat) {
-    tpi_profile *profile = &report->profile;
-    tpi_region *regions =
-        tpi_pool_grow(&profile->pool, profile->regions, profile->region_count, sizeof *regions);
-    if (!regions)
-        return;
-    profile->regions = regions;
-    regions[profile->region_count++] = (tpi_region){report->region, flat};
 }
 
 static size_t paired_rows(const tpi_log_report *report) {
@@ -132,17 +105,19 @@ static void order_rows(tpi_log_report *report) {
 }
 
 static void keep_pair(tpi_log_report *report) {
+    tpi_profile *profile = &report->profile;
     order_rows(report);
     size_t count = paired_rows(report);
-    tpi_flat flat = {TPI_NEW(&report->profile.pool, tpi_timer, count), 0};
+    tpi_flat flat = {TPI_NEW(&profile->pool, tpi_timer, count), 0};
     for (size_t i = 0; flat.rows && i < report->row_count; i++)
         if (report->rows[i].in_exclusive && report->rows[i].in_inclusive)
             flat.rows[flat.count++] = report->rows[i].timer;
     report->left_out += report->row_count - count;
     if (count && report->region) {
-        keep_region(report, flat);
+        TPI_APPEND(&profile->pool, profile->regions, profile->region_count,
+                   (tpi_region){report->region, flat});
     } else if (count && !report->whole) {
-        report->profile.flat = flat;
+        profile->flat = flat;
         report->whole = true;
     } else {
         report->lost_table = report->stopped = true;
@@ -154,8 +129,11 @@ static void keep_pair(tpi_log_report *report) {
 static void close_table(tpi_log_report *report) {
     if (report->heading.table == TPI_LOG_INCLUSIVE)
         keep_pair(report);
-    else if (report->heading.table == TPI_LOG_MEMORY)
-        keep_arena(report);
+    if (report->heading.table == TPI_LOG_MEMORY) {
+        TPI_APPEND(&report->profile.pool, report->profile.arenas, report->profile.arena_count,
+                   report->arena);
+        report->several_ranks |= report->heading.spreads;
+    }
     report->heading.table = TPI_LOG_NO_TABLE;
 }
 

@@ -2,10 +2,8 @@
 #ifndef TPI_CLI_CLI_H
 #define TPI_CLI_CLI_H
 
+#include "base/error.h"
 #include "base/text.h"
-
-#include <stdbool.h>
-#include <stddef.h>
 
 /* TPI_CLI_CONTINUE is not an exit status: tpi_cli_parse gives it when there is work to do. */
 enum { TPI_CLI_CONTINUE = -1, TPI_EXIT_OK = 0, TPI_EXIT_FAILURE = 1, TPI_EXIT_USAGE = 2 };
@@ -76,13 +74,13 @@ int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli
 /* Runs the subcommand that argv[1] names, or prints the help or a usage error. */
 int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv);
 
-/* The next four print, and give the exit status. */
+/* The next five print, and give the exit status. */
 
 int tpi_cli_help(const tpi_cli_command *command);
-/* "tinyprof: MESSAGE" on stderr, with control characters escaped: TPI_EXIT_FAILURE. */
-int tpi_cli_fail(const char *format, ...) TPI_PRINTF(1, 2);
-/* The same, and where to find the help: TPI_EXIT_USAGE. */
-int tpi_cli_usage_error(const tpi_cli_command *command, const char *format, ...) TPI_PRINTF(2, 3);
+/* The usage line, and where to find the help: TPI_EXIT_USAGE. */
+int tpi_cli_usage(const tpi_cli_command *command);
+#define TPI_CLI_USAGE_ERROR(command, ...) (tpi_warn(__VA_ARGS__), tpi_cli_usage(command))
+#define TPI_CLI_FAIL(...) (tpi_warn(__VA_ARGS__), TPI_EXIT_FAILURE)
 
 /* Writes all of `text` or none of it to `path`; NULL and "-" are standard output. A text that
  * failed is an error. A closed pipe is a quiet success. */

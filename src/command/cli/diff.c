@@ -60,9 +60,9 @@ static int parse(int argc, char **argv, diff_request *r) {
     if (status != TPI_CLI_CONTINUE)
         return status;
     if (words.count != TPI_SIDES)
-        return tpi_cli_usage_error(&command, "diff needs two files, not %zu", words.count);
+        return TPI_CLI_USAGE_ERROR(&command, "diff needs two files, not %zu", words.count);
     if (strcmp(words.items[TPI_BEFORE], "-") == 0 && strcmp(words.items[TPI_AFTER], "-") == 0)
-        return tpi_cli_usage_error(&command, "only one run can come from standard input");
+        return TPI_CLI_USAGE_ERROR(&command, "only one run can come from standard input");
     for (int side = 0; side < TPI_SIDES; side++) {
         r->paths[side] = words.items[side];
         r->compare.names[side] = tpi_cli_input_name(words.items[side]);
@@ -80,13 +80,13 @@ static int print(const diff_request *r, const tpi_comparison *comparison) {
                 : r->format == HTML
                     ? tpi_report_diff_html(comparison, &out)
                     : tpi_report_diff_text(comparison, r->top, tpi_cli_colour(r->output), &out);
-    int status = made ? tpi_cli_write(r->output, &out) : tpi_cli_fail("out of memory");
+    int status = made ? tpi_cli_write(r->output, &out) : TPI_CLI_FAIL("out of memory");
     tpi_text_release(&out);
     /* The text shows them itself, but nobody may be reading the other outputs. */
     for (size_t i = 0; (r->format != TEXT || r->output) && i < comparison->warning_count; i++)
         tpi_warn("warning: %s", comparison->warnings[i]);
     if (comparison->failures)
-        return tpi_cli_fail("%s is slower than %s by more than %g%% in %zu %s",
+        return TPI_CLI_FAIL("%s is slower than %s by more than %g%% in %zu %s",
                             r->compare.names[TPI_AFTER], r->compare.names[TPI_BEFORE],
                             r->compare.fail_over, comparison->failures,
                             comparison->failures == 1 ? "place" : "places");
@@ -109,7 +109,7 @@ int tpi_cli_diff(int argc, char **argv) {
     bool compared = tpi_cli_read_profile(r.paths[TPI_BEFORE], &runs[TPI_BEFORE]) == TP_OK &&
                     tpi_cli_read_profile(r.paths[TPI_AFTER], &runs[TPI_AFTER]) == TP_OK &&
                     tpi_compare_runs(&r.compare, &comparison) == TP_OK;
-    status = compared ? print(&r, &comparison) : tpi_cli_fail("%s", tp_last_error());
+    status = compared ? print(&r, &comparison) : TPI_CLI_FAIL("%s", tp_last_error());
     tpi_comparison_release(&comparison);
     tpi_profile_release(&runs[TPI_BEFORE]);
     tpi_profile_release(&runs[TPI_AFTER]);

@@ -18,8 +18,8 @@ static tpi_pool pool;
 static int unknown(const tpi_cli_command *command, const char *kind, const char *typed,
                    const char *suggestion) {
     if (!suggestion)
-        return tpi_cli_usage_error(command, "unknown %s '%s'", kind, typed);
-    return tpi_cli_usage_error(command, "unknown %s '%s'; did you mean '%s'?", kind, typed,
+        return TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'", kind, typed);
+    return TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'; did you mean '%s'?", kind, typed,
                                suggestion);
 }
 
@@ -78,7 +78,7 @@ static int store_choice(const tpi_cli_command *command, const tpi_cli_option *op
     }
     if (nearest.best)
         tpi_printf(&all, "; did you mean '%s'?", nearest.best);
-    return tpi_cli_usage_error(command, "--%s '%s' is not one of %s", option->name, value, buffer);
+    return TPI_CLI_USAGE_ERROR(command, "--%s '%s' is not one of %s", option->name, value, buffer);
 }
 
 static int store_number(const tpi_cli_command *command, const tpi_cli_option *option,
@@ -87,7 +87,7 @@ static int store_number(const tpi_cli_command *command, const tpi_cli_option *op
     double number = strtod(value, &end);
     bool per_cent = strcmp(end, "%") == 0 && strcmp(option->value, "PERCENT") == 0;
     if (end == value || (*end && !per_cent) || !isfinite(number) || number < 0)
-        return tpi_cli_usage_error(command, "--%s needs a number, 0 or more, not '%s'",
+        return TPI_CLI_USAGE_ERROR(command, "--%s needs a number, 0 or more, not '%s'",
                                    option->name, value);
     *option->number = number;
     return TPI_CLI_CONTINUE;
@@ -98,18 +98,9 @@ static int store_count(const tpi_cli_command *command, const tpi_cli_option *opt
     errno = 0;
     unsigned long count = strtoul(value, NULL, 10);
     if (errno || !*value || value[strspn(value, "0123456789")])
-        return tpi_cli_usage_error(command, "--%s needs a whole number, 0 or more, not '%s'",
+        return TPI_CLI_USAGE_ERROR(command, "--%s needs a whole number, 0 or more, not '%s'",
                                    option->name, value);
     *option->count = count;
-    return TPI_CLI_CONTINUE;
-}
-
-static int store_item(tpi_cli_list *list, char *value) {
-    char **items = tpi_pool_grow(&pool, list->items, list->count, sizeof *items);
-    if (!items)
-        return tpi_cli_fail("out of memory");
-    items[list->count++] = value;
-    list->items = items;
     return TPI_CLI_CONTINUE;
 }
 
@@ -117,9 +108,9 @@ static int store_item(tpi_cli_list *list, char *value) {
 static int store(const tpi_cli_command *command, const tpi_cli_option *option, int code,
                  const char *word) {
     if (code == '?')
-        return tpi_cli_usage_error(command, "--%s takes no value", option->name);
+        return TPI_CLI_USAGE_ERROR(command, "--%s takes no value", option->name);
     if (code == ':')
-        return tpi_cli_usage_error(command, "--%s needs a value: %s", option->name, option->value);
+        return TPI_CLI_USAGE_ERROR(command, "--%s needs a value: %s", option->name, option->value);
     if (option->letter == 'h')
         return tpi_cli_help(command);
     if (option->flag) {
@@ -134,9 +125,10 @@ static int store(const tpi_cli_command *command, const tpi_cli_option *option, i
     if (option->count)
         return store_count(command, option, value);
     if (option->list)
-        return store_item(option->list, value);
-    *option->text = value;
-    return TPI_CLI_CONTINUE;
+        TPI_APPEND(&pool, option->list->items, option->list->count, value);
+    else
+        *option->text = value;
+    return pool.failed ? TPI_CLI_FAIL("out of memory") : TPI_CLI_CONTINUE;
 }
 
 int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli_words *words) {
@@ -153,7 +145,7 @@ int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli
             tpi_printf(&text, "%c%s", option->letter, option->value ? ":" : "");
     }
     *words = (tpi_cli_words){.items = argv + 1};
-    int status = names ? TPI_CLI_CONTINUE : tpi_cli_fail("out of memory"), at = 1;
+    int status = names ? TPI_CLI_CONTINUE : TPI_CLI_FAIL("out of memory"), at = 1;
     while (status == TPI_CLI_CONTINUE) {
         optind = 0; /* afresh at each word, or it would take the override -8.5 letter by letter */
         int code = getopt_long(argc - at + 1, argv + at - 1, letters, names, NULL);
@@ -184,7 +176,7 @@ int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv) {
         tpi_text all = tpi_text_in(buffer, sizeof buffer);
         for (size_t i = 0; i < command->subcommand_count; i++)
             tpi_printf(&all, "%s%s", i ? ", " : "", command->subcommands[i].name);
-        return tpi_cli_usage_error(command, "name a command: %s", buffer);
+        return TPI_CLI_USAGE_ERROR(command, "name a command: %s", buffer);
     }
     bool help_word = strcmp(argv[1], "help") == 0;
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || (help_word && argc == 2))

@@ -1,5 +1,4 @@
 /* The command's errors and output. */
-#include "base/error.h"
 #include "base/file.h"
 #include "command/cli/cli.h"
 
@@ -10,26 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-TPI_PRINTF(1, 0) static void complain(const char *format, va_list arguments) {
-    char message[TPI_MESSAGE_BYTES];
-    tpi_text text = tpi_text_in(message, sizeof message);
-    tpi_vprintf(&text, format, arguments);
-    tpi_warn("%s", message);
-}
-
-int tpi_cli_fail(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-    return TPI_EXIT_FAILURE;
-}
-
-int tpi_cli_usage_error(const tpi_cli_command *command, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
+int tpi_cli_usage(const tpi_cli_command *command) {
     const char *gap = *command->name ? " " : "";
     fprintf(stderr, "Usage: tinyprof%s%s %s\nTry 'tinyprof%s%s --help'.\n", gap, command->name,
             command->usage, gap, command->name);
@@ -57,7 +37,7 @@ int tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
         const char *name = inputs->items[i];
         int error = strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(name, &input);
         if (!error && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return tpi_cli_usage_error(command, "%s is an input, and would be lost", path);
+            return TPI_CLI_USAGE_ERROR(command, "%s is an input, and would be lost", path);
     }
     return TPI_CLI_CONTINUE;
 }
@@ -77,13 +57,13 @@ static int write_file(const char *path, const tpi_text *text) {
 
 int tpi_cli_write(const char *path, const tpi_text *text) {
     if (text->failed)
-        return tpi_cli_fail("out of memory");
+        return TPI_CLI_FAIL("out of memory");
     bool standard = is_standard_output(path);
     int error =
         standard ? tpi_write_all(STDOUT_FILENO, text->data, text->length) : write_file(path, text);
     if (!error || error == EPIPE)
         return TPI_EXIT_OK;
-    return tpi_cli_fail("cannot write %s: %s", standard ? "standard output" : path,
+    return TPI_CLI_FAIL("cannot write %s: %s", standard ? "standard output" : path,
                         strerror(error));
 }
 

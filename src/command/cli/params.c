@@ -51,10 +51,10 @@ static int define(const tpi_cli_command *command, char *word) {
     errno = 0;
     long value = *end == '=' && end[1] ? strtol(end + 1, &end, 10) : 1;
     if (!length || *end || errno)
-        return tpi_cli_usage_error(command, "--define takes NAME or NAME=INTEGER, not '%s'", word);
+        return TPI_CLI_USAGE_ERROR(command, "--define takes NAME or NAME=INTEGER, not '%s'", word);
     word[length] = '\0';
     if (tp_params_define(tp_params_global(), word, value) != TP_OK)
-        return tpi_cli_fail("%s", tp_last_error());
+        return TPI_CLI_FAIL("%s", tp_last_error());
     return TPI_CLI_CONTINUE;
 }
 
@@ -68,7 +68,7 @@ static int parse(const tpi_cli_command *command, int *argc, char **argv, int fil
         status = define(command, given.defines.items[i]);
     if (given.parser_prefix &&
         tp_params_set_parser_prefix(tp_params_global(), given.parser_prefix) != TP_OK)
-        return tpi_cli_fail("%s", tp_last_error());
+        return TPI_CLI_FAIL("%s", tp_last_error());
     *argc = 1 + (int)words.before_dashes;
     if (file < *argc && strcmp(argv[file], "-") == 0)
         argv[file] = standard_input;
@@ -83,16 +83,16 @@ static int print(tpi_cli_command command, bool takes_key, int argc, char **argv)
     if (status != TPI_CLI_CONTINUE)
         return status;
     if (takes_key && argc < 2)
-        return tpi_cli_usage_error(&command, "name the key to get");
+        return TPI_CLI_USAGE_ERROR(&command, "name the key to get");
     if (given.json && given.origins)
-        return tpi_cli_usage_error(&command, "--origins writes comments, which --json cannot hold");
+        return TPI_CLI_USAGE_ERROR(&command, "--origins writes comments, which --json cannot hold");
     /* The key stands where a program's name would. */
     tpi_text out = {0};
     bool made =
         tp_params_load_args(tp_params_global(), argc - takes_key, argv + takes_key) == TP_OK &&
         tpi_params_print(takes_key ? argv[1] : NULL, (tpi_print_type)given.type, given.json,
                          given.origins, &out) == TP_OK;
-    status = made ? tpi_cli_write(NULL, &out) : tpi_cli_fail("%s", tp_last_error());
+    status = made ? tpi_cli_write(NULL, &out) : TPI_CLI_FAIL("%s", tp_last_error());
     tpi_text_release(&out);
     return status;
 }
@@ -142,7 +142,7 @@ static int check(int argc, char **argv) {
     if (status != TPI_CLI_CONTINUE)
         return status;
     if (argc < 2)
-        return tpi_cli_usage_error(&command, "name the inputs file to check");
+        return TPI_CLI_USAGE_ERROR(&command, "name the inputs file to check");
     tpi_text out = {0};
     bool passed = tpi_params_check(argc, argv, given.parser_prefix, given.strict, &out);
     status = tpi_cli_write(NULL, &out);

@@ -74,7 +74,7 @@ int tpi_cli_params_list(int argc, char **argv) {
     if (status != TPI_CLI_CONTINUE)
         return status;
     if (words.count)
-        return tpi_cli_usage_error(
+        return TPI_CLI_USAGE_ERROR(
             &command, "list takes no file; `tinyprof params dump` prints a file's keys");
     tpi_text out = {0};
     tpi_put(&out, formats[format].before);

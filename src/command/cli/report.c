@@ -92,13 +92,13 @@ int tpi_cli_report(int argc, char **argv) {
     if (status != TPI_CLI_CONTINUE)
         return status;
     if (!words.count)
-        return tpi_cli_usage_error(&command, "name a profile or a log, or - for standard input");
+        return TPI_CLI_USAGE_ERROR(&command, "name a profile or a log, or - for standard input");
     if ((status = tpi_cli_spare_inputs(&command, given.output, &words)) != TPI_CLI_CONTINUE)
         return status;
     if (given.format == NOT_GIVEN)
         given.format = given.table != NOT_GIVEN ? CSV : tpi_cli_format_of(given.output, formats);
     if (given.table != NOT_GIVEN && given.format != CSV)
-        return tpi_cli_usage_error(&command, "--table is only for --format csv");
+        return TPI_CLI_USAGE_ERROR(&command, "--table is only for --format csv");
     if (given.sort != NOT_GIVEN &&
         (given.format == AMREX || given.format == JSON || given.format == HTML))
         tpi_warn("--sort is ignored: %s has an order of its own", formats[given.format]);
@@ -106,7 +106,7 @@ int tpi_cli_report(int argc, char **argv) {
     tpi_profile profile;
     tpi_text text = {0};
     if (tpi_cli_read_ranks(words.items, words.count, &profile) != TP_OK)
-        return tpi_cli_fail("%s", tp_last_error());
+        return TPI_CLI_FAIL("%s", tp_last_error());
     if (!write_report(&profile, &text))
         text.failed = true;
     status = tpi_cli_write(given.output, &text);

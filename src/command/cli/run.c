@@ -1,5 +1,4 @@
 /* tinyprof run: prepares the environment that loads the add-ons, and becomes the command. */
-#include "base/error.h"
 #include "command/cli/cli.h"
 
 #include <errno.h>
@@ -90,12 +89,12 @@ static bool add_mpi_monitor(void) {
 
 static int become(char **words) {
     if (setenv("TINYPROF_AUTOSTART", "1", 1) != 0 || !add_kokkos_tool() || !add_mpi_monitor())
-        return tpi_cli_fail("out of memory");
+        return TPI_CLI_FAIL("out of memory");
     execvp(words[0], words);
     int error = errno;
     bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;
-    tpi_cli_fail("cannot run %s: %s%s", words[0], tpi_errno_text(error),
-                 is_here ? " (it is not on the PATH: put ./ before it)" : "");
+    tpi_warn("cannot run %s: %s%s", words[0], tpi_errno_text(error),
+             is_here ? " (it is not on the PATH: put ./ before it)" : "");
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
@@ -116,7 +115,7 @@ int tpi_cli_run(int argc, char **argv) {
     if (status != TPI_CLI_CONTINUE)
         return status;
     if (words.count == words.before_dashes)
-        return tpi_cli_usage_error(&command, "name the command after --, as in: tinyprof run -- "
+        return TPI_CLI_USAGE_ERROR(&command, "name the command after --, as in: tinyprof run -- "
                                              "./app");
     status = tpi_cli_run_settings(&command, words.items, words.before_dashes);
     return status == TPI_CLI_CONTINUE ? become(words.items + words.before_dashes) : status;

@@ -10,25 +10,6 @@
 #define VARIABLE "TINYPROF_PARAMS"
 #define BLANKS " \t"
 
-/* The words are loaded into the global set, to be checked. */
-typedef struct wording {
-    const tpi_cli_command *command;
-    tpi_pool pool;
-    tpi_text text;
-    const char *key; /* of the definition that is being gathered */
-    const char **values;
-    size_t count;
-} wording;
-
-static const char *trimmed(wording *w, const char *text, size_t length) {
-    for (; length && strchr(BLANKS, *text); length--)
-        text++;
-    while (length && strchr(BLANKS, text[length - 1]))
-        length--;
-    const char *copy = tpi_pool_text(&w->pool, text, length);
-    return copy ? copy : "";
-}
-
 static bool is_numbers(const char *text) {
     for (char *end = NULL; *text; text = end) {
         (void)strtod(text, &end);
@@ -38,97 +19,90 @@ static bool is_numbers(const char *text) {
     return true;
 }
 
-static void add_value(wording *w, const char *text, size_t length) {
-    const char **values = tpi_pool_grow(&w->pool, w->values, w->count, sizeof *values);
-    if (values && (values[w->count] = tpi_pool_text(&w->pool, text, length))) {
-        w->values = values;
-        w->count++;
-    }
+static char *trimmed(char *text) {
+    size_t length = strlen(text);
+    while (length && strchr(BLANKS, text[length - 1]))
+        text[--length] = '\0';
+    return text + strspn(text, BLANKS);
 }
 
 /* A word is one value whatever it holds, except that a list of numbers stays a list. */
-static void add_word(wording *w, const char *word) {
-    const char *text = trimmed(w, word, strlen(word));
-    size_t length = strlen(text);
-    if (*text == '"' && strchr(text + 1, '"') == text + length - 1)
-        add_value(w, text + 1, length - 2);
-    else if (!length || !is_numbers(text))
-        add_value(w, text, length);
+static void add_values(tpi_pool *pool, tpi_cli_list *values, char *word) {
+    char *text = trimmed(word), *rest = NULL;
+    bool quoted = *text == '"' && strchr(text + 1, '"') == text + strlen(text) - 1;
+    if (quoted)
+        text[strlen(text) - 1] = '\0';
+    if (!*text || !is_numbers(text))
+        TPI_APPEND(pool, values->items, values->count, text + quoted);
     else
-        for (; (length = strcspn(text, BLANKS)); text += length + strspn(text + length, BLANKS))
-            add_value(w, text, length);
+        for (char *at = strtok_r(text, BLANKS, &rest); at; at = strtok_r(NULL, BLANKS, &rest))
+            TPI_APPEND(pool, values->items, values->count, at);
 }
 
-static int put_definition(wording *w, tp_params *params, const char *key) {
-    if (w->text.length)
-        tpi_put(&w->text, "\n");
-    if (tpi_dump_definition(&w->text, key, tp_params_definition(params, key)))
+static int put_definition(tpi_text *out, tp_params *params, const char *key) {
+    tpi_put(out, out->length ? "\n" : "");
+    if (tpi_dump_definition(out, key, tp_params_definition(params, key)))
         return TPI_CLI_CONTINUE;
-    return tpi_cli_fail("the value of %s cannot be written in " VARIABLE, key);
+    return TPI_CLI_FAIL("the value of %s cannot be written in " VARIABLE, key);
 }
 
-static int close_definition(wording *w) {
-    tp_params *params = tp_params_global();
-    if (!w->key)
-        return TPI_CLI_CONTINUE;
-    if (w->pool.failed || tp_params_set_string_array(params, w->key, w->values, w->count) != TP_OK)
-        return tpi_cli_fail("out of memory");
-    return put_definition(w, params, w->key);
-}
-
-static int take_word(wording *w, const char *word) {
-    const char *equals = strchr(word, '=');
-    if (!equals && w->key) {
-        add_word(w, word);
-        return TPI_CLI_CONTINUE;
-    }
-    int status = close_definition(w);
-    if (status != TPI_CLI_CONTINUE)
-        return status;
-    w->key = equals ? trimmed(w, word, (size_t)(equals - word)) : "";
-    if (!equals || !*w->key || strpbrk(w->key, BLANKS "\r\n#\""))
-        return tpi_cli_usage_error(w->command, "'%s' is not key=value", word);
-    if (strcmp(w->key, "FILE") == 0 || strcmp(w->key, "UNSET") == 0)
-        return tpi_cli_usage_error(w->command, "%s belongs in an inputs file or in " VARIABLE,
-                                   w->key);
-    w->values = NULL;
-    w->count = 0;
-    add_word(w, equals + 1);
-    return TPI_CLI_CONTINUE;
+/* Takes the key=value at words[*at], and the further values after it, and cuts them up. The
+ * definition also goes into the global set, to be checked. */
+static int put_words(const tpi_cli_command *command, char *const *words, size_t count, size_t *at,
+                     tpi_text *out) {
+    static tpi_pool pool;
+    char *word = words[*at], *equals = strchr(word, '=');
+    char *key = tpi_pool_text(&pool, word, equals ? (size_t)(equals - word) : 0);
+    if (!key)
+        return TPI_CLI_FAIL("out of memory");
+    key = trimmed(key);
+    if (!equals || !*key || strpbrk(key, BLANKS "\r\n#\""))
+        return TPI_CLI_USAGE_ERROR(command, "'%s' is not key=value", word);
+    if (strcmp(key, "FILE") == 0 || strcmp(key, "UNSET") == 0)
+        return TPI_CLI_USAGE_ERROR(command, "%s belongs in an inputs file or in " VARIABLE, key);
+    tpi_cli_list values = {0};
+    add_values(&pool, &values, equals + 1);
+    while (++*at < count && !strchr(words[*at], '='))
+        add_values(&pool, &values, words[*at]);
+    if (pool.failed ||
+        tp_params_set_string_array(tp_params_global(), key, (const char *const *)values.items,
+                                   values.count) != TP_OK)
+        return TPI_CLI_FAIL("out of memory");
+    return put_definition(out, tp_params_global(), key);
 }
 
 static void refuse(void *user, bool is_error, const char *key, const char *message) {
     (void)is_error;
     const char *from_key = strstr(message, key);
-    *(int *)user = tpi_cli_fail("%s", from_key ? from_key : message);
+    *(int *)user = TPI_CLI_FAIL("%s", from_key ? from_key : message);
 }
 
-static int put_flattened(wording *w, tp_params *params, const char *skipped) {
+static int put_flattened(tpi_text *out, tp_params *params, const char *skipped) {
     const char **keys = tpi_all_keys(params);
-    int status = keys ? TPI_CLI_CONTINUE : tpi_cli_fail("out of memory");
+    int status = keys ? TPI_CLI_CONTINUE : TPI_CLI_FAIL("out of memory");
     for (size_t i = 0; keys && keys[i] && status == TPI_CLI_CONTINUE; i++)
         if (!strstr(keys[i], skipped))
-            status = put_definition(w, params, keys[i]);
+            status = put_definition(out, params, keys[i]);
     free(keys);
     return status;
 }
 
 /* A [section] that is left open would capture the words, so such text is written out in full. */
-static int put_earlier_text(wording *w, const char *earlier) {
+static int put_earlier_text(tpi_text *out, const char *earlier) {
     static const char probe[] = "tinyprof_run_probe";
     tp_params *params = tp_params_create();
     if (!params)
-        return tpi_cli_fail("out of memory");
+        return TPI_CLI_FAIL("out of memory");
     tpi_params_set_quiet(params, true);
-    tpi_printf(&w->text, "%s\n\n%s = 1", earlier, probe);
-    tp_status loaded = tp_params_load_text(params, tpi_text_string(&w->text));
+    tpi_printf(out, "%s\n\n%s = 1", earlier, probe);
+    tp_status loaded = tp_params_load_text(params, tpi_text_string(out));
     int status = TPI_CLI_CONTINUE;
-    tpi_text_cut(&w->text, strlen(earlier) + 1);
+    tpi_text_cut(out, strlen(earlier) + 1);
     if (loaded == TP_BAD_SYNTAX) {
-        status = tpi_cli_fail(VARIABLE ": %s", tp_last_error());
+        status = TPI_CLI_FAIL(VARIABLE ": %s", tp_last_error());
     } else if (!tp_params_contains(params, probe)) {
-        tpi_text_cut(&w->text, 0);
-        status = put_flattened(w, params, probe);
+        tpi_text_cut(out, 0);
+        status = put_flattened(out, params, probe);
     }
     tp_params_destroy(params);
     return status;
@@ -137,19 +111,16 @@ static int put_earlier_text(wording *w, const char *earlier) {
 int tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, size_t count) {
     if (!count)
         return TPI_CLI_CONTINUE;
-    wording w = {.command = command};
+    tpi_text text = {0};
     const char *earlier = getenv(VARIABLE);
-    int status = earlier && *earlier ? put_earlier_text(&w, earlier) : TPI_CLI_CONTINUE;
-    for (size_t i = 0; i < count && status == TPI_CLI_CONTINUE; i++)
-        status = take_word(&w, words[i]);
-    if (status == TPI_CLI_CONTINUE)
-        status = close_definition(&w);
+    int status = earlier && *earlier ? put_earlier_text(&text, earlier) : TPI_CLI_CONTINUE;
+    for (size_t at = 0; at < count && status == TPI_CLI_CONTINUE;)
+        status = put_words(command, words, count, &at, &text);
     if (status == TPI_CLI_CONTINUE)
         tpi_settings_check(tp_params_global(), refuse, &status);
     if (status == TPI_CLI_CONTINUE &&
-        (w.text.failed || setenv(VARIABLE, tpi_text_string(&w.text), 1) != 0))
-        status = tpi_cli_fail("out of memory");
-    tpi_text_release(&w.text);
-    tpi_pool_release(&w.pool);
+        (text.failed || setenv(VARIABLE, tpi_text_string(&text), 1) != 0))
+        status = TPI_CLI_FAIL("out of memory");
+    tpi_text_release(&text);
     return status;
 }

@@ -42,192 +42,192 @@ typedef struct local {
     tpi_number value;
 } local;
 
-typedef struct reading {
+typedef struct formula {
     tpi_expression *expression;
     const char *at;
     int depth;
     local *locals;
     size_t local_count;
-} reading;
+} formula;
 
-static bool failed(const reading *r) {
-    return r->expression->fault.status != TP_OK;
+static bool failed(const formula *f) {
+    return f->expression->fault.status != TP_OK;
 }
 
-static tpi_number fail(reading *r, tp_status status, size_t subject_bytes, const char *why) {
-    if (!failed(r))
-        r->expression->fault = (tpi_fault){status, why, r->at, subject_bytes};
+static tpi_number fail(formula *f, tp_status status, size_t subject_bytes, const char *why) {
+    if (!failed(f))
+        f->expression->fault = (tpi_fault){status, why, f->at, subject_bytes};
     return (tpi_number){0};
 }
 
-static char peek(reading *r) {
-    while (*r->at == ' ' || *r->at == '\t')
-        r->at++;
-    return *r->at;
+static char peek(formula *f) {
+    while (*f->at == ' ' || *f->at == '\t')
+        f->at++;
+    return *f->at;
 }
 
-static bool accept(reading *r, char c) {
-    bool found = peek(r) == c;
-    r->at += found;
+static bool accept(formula *f, char c) {
+    bool found = peek(f) == c;
+    f->at += found;
     return found;
 }
 
-static tpi_number unexpected(reading *r) {
+static tpi_number unexpected(formula *f) {
     char plain = 0;
-    if (!peek(r))
-        return fail(r, TP_BAD_VALUE, 0, "it ends too soon");
-    size_t length = tpi_plain_character(r->at, &plain);
-    if (!tpi_is_ascii(*r->at) && tpi_is_ascii(plain))
-        return fail(r, TP_BAD_VALUE, length,
+    if (!peek(f))
+        return fail(f, TP_BAD_VALUE, 0, "it ends too soon");
+    size_t length = tpi_plain_character(f->at, &plain);
+    if (!tpi_is_ascii(*f->at) && tpi_is_ascii(plain))
+        return fail(f, TP_BAD_VALUE, length,
                     plain == ' '   ? "is a non-breaking space"
                     : plain == '-' ? "is a long dash, not a minus sign"
                                    : "is a curly quote");
     bool exponent =
-        (*r->at | 0x20) == 'd' && (tpi_is_digit(r->at[1]) || r->at[1] == '-' || r->at[1] == '+');
-    return fail(r, TP_BAD_VALUE, strlen(r->at),
+        (*f->at | 0x20) == 'd' && (tpi_is_digit(f->at[1]) || f->at[1] == '-' || f->at[1] == '+');
+    return fail(f, TP_BAD_VALUE, strlen(f->at),
                 exponent ? "is a Fortran exponent; write e for d" : "is not expected there");
 }
 
-static const struct spelling *next_operator(reading *r) {
-    char c = peek(r);
+static const struct spelling *next_operator(formula *f) {
+    char c = peek(f);
     for (const struct spelling *s = spellings; s < spellings + TPI_COUNT(spellings); s++)
-        if (s->text[0] == c && strncmp(r->at, s->text, strlen(s->text)) == 0 &&
-            (!tpi_is_letter(c) || tpi_name_length(r->at) == strlen(s->text)))
+        if (s->text[0] == c && strncmp(f->at, s->text, strlen(s->text)) == 0 &&
+            (!tpi_is_letter(c) || tpi_name_length(f->at) == strlen(s->text)))
             return s;
     return NULL;
 }
 
-static local *find_local(const reading *r, const char *name, size_t length) {
-    for (local *l = r->locals; l < r->locals + r->local_count; l++)
+static local *find_local(const formula *f, const char *name, size_t length) {
+    for (local *l = f->locals; l < f->locals + f->local_count; l++)
         if (l->length == length && memcmp(l->name, name, length) == 0)
             return l;
     return NULL;
 }
 
-static tpi_number read_level(reading *r, int level);
+static tpi_number read_level(formula *f, int level);
 
-static tpi_number read_call(reading *r, const tpi_math_function *function) {
-    const char *name = r->at;
+static tpi_number read_call(formula *f, const tpi_math_function *function) {
+    const char *name = f->at;
     tpi_number arguments[3] = {{0}};
-    r->at += strlen(function->name);
-    bool fits = accept(r, '(');
+    f->at += strlen(function->name);
+    bool fits = accept(f, '(');
     for (size_t i = 0; fits && i < function->arguments; i++) {
-        arguments[i] = read_level(r, LOOSEST);
-        if (peek(r) != ',' && peek(r) != ')')
-            return unexpected(r);
-        fits = accept(r, i + 1 < function->arguments ? ',' : ')');
+        arguments[i] = read_level(f, LOOSEST);
+        if (peek(f) != ',' && peek(f) != ')')
+            return unexpected(f);
+        fits = accept(f, i + 1 < function->arguments ? ',' : ')');
     }
     if (fits)
-        return tpi_call(function, arguments, r->expression->integer);
+        return tpi_call(function, arguments, f->expression->integer);
     static const char *const why[] = {"is a function of one argument",
                                       "is a function of two arguments",
                                       "is a function of three arguments"};
-    r->at = name;
-    return fail(r, TP_BAD_VALUE, strlen(function->name), why[function->arguments - 1]);
+    f->at = name;
+    return fail(f, TP_BAD_VALUE, strlen(function->name), why[function->arguments - 1]);
 }
 
-static tpi_number read_name(reading *r, size_t length) {
-    tpi_expression *expression = r->expression;
-    const char *name = r->at;
+static tpi_number read_name(formula *f, size_t length) {
+    tpi_expression *expression = f->expression;
+    const char *name = f->at;
     const tpi_math_function *function = tpi_function_named(name, length, expression->integer);
     if (function)
-        return read_call(r, function);
+        return read_call(f, function);
     if (name[length] == '(')
-        return fail(r, TP_BAD_VALUE, length,
+        return fail(f, TP_BAD_VALUE, length,
                     expression->integer ? "is not an integer function" : "is not a function");
-    r->at += length;
-    const local *known = find_local(r, name, length);
+    f->at += length;
+    const local *known = find_local(f, name, length);
     tpi_number value = known ? known->value : (tpi_number){0};
     if (!known)
         expression->resolve(expression, name, length, &value);
     return value;
 }
 
-static tpi_number read_operand(reading *r) {
-    bool integer = r->expression->integer;
-    if (accept(r, '-'))
-        return tpi_negate(read_level(r, UNARY), integer);
-    if (accept(r, '+'))
-        return read_level(r, UNARY);
-    if (accept(r, '(')) {
-        tpi_number value = read_level(r, LOOSEST);
-        return accept(r, ')') ? value : unexpected(r);
+static tpi_number read_operand(formula *f) {
+    bool integer = f->expression->integer;
+    if (accept(f, '-'))
+        return tpi_negate(read_level(f, UNARY), integer);
+    if (accept(f, '+'))
+        return read_level(f, UNARY);
+    if (accept(f, '(')) {
+        tpi_number value = read_level(f, LOOSEST);
+        return accept(f, ')') ? value : unexpected(f);
     }
-    size_t length = tpi_decimal_length(r->at, integer);
+    size_t length = tpi_decimal_length(f->at, integer);
     if (length) {
-        tpi_number value = tpi_decimal_value(r->at, length, integer);
+        tpi_number value = tpi_decimal_value(f->at, length, integer);
         if (value.fault)
-            return fail(r, TP_BAD_VALUE, length, "is not a 64-bit integer");
-        r->at += length;
+            return fail(f, TP_BAD_VALUE, length, "is not a 64-bit integer");
+        f->at += length;
         return value;
     }
-    length = tpi_name_length(r->at);
-    return length && !next_operator(r) ? read_name(r, length) : unexpected(r);
+    length = tpi_name_length(f->at);
+    return length && !next_operator(f) ? read_name(f, length) : unexpected(f);
 }
 
-static tpi_number apply(const reading *r, tpi_operator operation, tpi_number a, tpi_number b) {
-    tpi_number result = tpi_apply(operation, a, b, r->expression->integer);
-    r->expression->indeterminate |=
+static tpi_number apply(const formula *f, tpi_operator operation, tpi_number a, tpi_number b) {
+    tpi_number result = tpi_apply(operation, a, b, f->expression->integer);
+    f->expression->indeterminate |=
         isnan(result.real) && !isnan(a.real) && !isnan(b.real) && operation != TPI_POWER;
     return result;
 }
 
 /* Reads operators of `level` and tighter. Only nesting recurses: a long sum is a loop. */
-static tpi_number read_level(reading *r, int level) {
-    if (failed(r) || r->depth > DEEPEST)
-        return fail(r, TP_OVER_LIMIT, 0,
+static tpi_number read_level(formula *f, int level) {
+    if (failed(f) || f->depth > DEEPEST)
+        return fail(f, TP_OVER_LIMIT, 0,
                     "it is nested over the limit of " QUOTED(DEEPEST) " levels");
-    r->depth++;
-    tpi_number left = read_operand(r), compared = {0};
+    f->depth++;
+    tpi_number left = read_operand(f), compared = {0};
     bool chained = false;
-    for (const struct spelling *s; !failed(r) && (s = next_operator(r)) && s->level >= level;) {
-        if (s->operation == TPI_FLOOR_DIVIDE && !r->expression->integer)
-            return fail(r, TP_BAD_VALUE, 2,
+    for (const struct spelling *s; !failed(f) && (s = next_operator(f)) && s->level >= level;) {
+        if (s->operation == TPI_FLOOR_DIVIDE && !f->expression->integer)
+            return fail(f, TP_BAD_VALUE, 2,
                         "divides only integers; AMReX would ignore all that follows it");
-        r->at += strlen(s->text);
-        tpi_number right = read_level(r, s->level == POWER ? UNARY : s->level + 1);
+        f->at += strlen(s->text);
+        tpi_number right = read_level(f, s->level == POWER ? UNARY : s->level + 1);
         if (chained && s->level == COMPARISON)
-            left = apply(r, TPI_AND, left, apply(r, s->operation, compared, right));
+            left = apply(f, TPI_AND, left, apply(f, s->operation, compared, right));
         else
-            left = apply(r, s->operation, left, right);
+            left = apply(f, s->operation, left, right);
         chained = s->level == COMPARISON;
         compared = right;
     }
-    r->depth--;
+    f->depth--;
     return left;
 }
 
 /* Reads `name = value;`, if that comes next. */
-static bool read_assignment(reading *r) {
-    peek(r);
-    const char *name = r->at;
+static bool read_assignment(formula *f) {
+    peek(f);
+    const char *name = f->at;
     size_t length = tpi_name_length(name);
     const char *after = name + length + strspn(name + length, " \t");
-    if (!length || after[0] != '=' || after[1] == '=' || next_operator(r) ||
-        tpi_function_named(name, length, r->expression->integer))
+    if (!length || after[0] != '=' || after[1] == '=' || next_operator(f) ||
+        tpi_function_named(name, length, f->expression->integer))
         return false;
-    r->at = after + 1;
-    tpi_number value = read_level(r, LOOSEST);
-    local *slot = find_local(r, name, length);
-    if (!accept(r, ';'))
-        unexpected(r);
-    else if (!slot && r->local_count == MOST_LOCALS)
-        fail(r, TP_OVER_LIMIT, 0, "it is over the limit of " QUOTED(MOST_LOCALS) " local names");
+    f->at = after + 1;
+    tpi_number value = read_level(f, LOOSEST);
+    local *slot = find_local(f, name, length);
+    if (!accept(f, ';'))
+        unexpected(f);
+    else if (!slot && f->local_count == MOST_LOCALS)
+        fail(f, TP_OVER_LIMIT, 0, "it is over the limit of " QUOTED(MOST_LOCALS) " local names");
     else
-        *(slot ? slot : &r->locals[r->local_count++]) = (local){name, length, value};
-    return !failed(r);
+        *(slot ? slot : &f->locals[f->local_count++]) = (local){name, length, value};
+    return !failed(f);
 }
 
 tpi_number tpi_evaluate_text(tpi_expression *expression, const char *text) {
     local locals[MOST_LOCALS];
-    reading r = {.expression = expression, .at = text, .locals = locals};
-    if (!peek(&r))
-        return fail(&r, TP_BAD_VALUE, 0, "it is empty");
-    while (read_assignment(&r))
-        r.at += strspn(r.at, "; \t");
-    tpi_number value = read_level(&r, LOOSEST);
-    accept(&r, ';');
-    if (peek(&r))
-        return unexpected(&r);
-    return value.fault ? fail(&r, TP_BAD_VALUE, 0, value.fault) : value;
+    formula f = {.expression = expression, .at = text, .locals = locals};
+    if (!peek(&f))
+        return fail(&f, TP_BAD_VALUE, 0, "it is empty");
+    while (read_assignment(&f))
+        f.at += strspn(f.at, "; \t");
+    tpi_number value = read_level(&f, LOOSEST);
+    accept(&f, ';');
+    if (peek(&f))
+        return unexpected(&f);
+    return value.fault ? fail(&f, TP_BAD_VALUE, 0, value.fault) : value;
 }

@@ -183,9 +183,8 @@ static const char *comment_start(const char *value) {
 }
 
 static void read_section(ini *in, const char *open) {
-    const char *end = trimmed(open, comment_start(open)), *close = strrchr(open, ']');
-    while (close && close >= end)
-        close = memrchr(open, ']', (size_t)(close - open));
+    const char *end = trimmed(open, comment_start(open));
+    const char *close = memrchr(open, ']', (size_t)(end - open));
     const char *name = tpi_skip_spaces(open + 1);
     if (has_stray_byte(in, open, end))
         return;

@@ -133,20 +133,3 @@ void tpi_key_erase(tpi_keyset *table, tpi_key *entry) {
     entry->used = false;
     table->generation += entry->named;
 }
-
-void tpi_keyset_forget_run(tpi_keyset *table) {
-    for (tpi_key *entry = table->first; entry; entry = entry->next) {
-        entry->asked = false;
-        if (entry->last && entry->last->run != table->run)
-            tpi_key_erase(table, entry);
-        for (tpi_definition *kept = entry->last; kept;) {
-            tpi_definition *older = (tpi_definition *)kept->shown.overridden;
-            if (older && older->run != table->run)
-                kept->shown.overridden = NULL;
-            kept = (tpi_definition *)kept->shown.overridden;
-        }
-    }
-    table->warnings = 0;
-    tpi_emptied(&table->held);
-    table->ended = false;
-}

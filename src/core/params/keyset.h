@@ -137,7 +137,4 @@ tpi_definition *tpi_definition_new(tpi_keyset *table, tpi_place place, size_t co
 void tpi_key_define(tpi_keyset *table, tpi_key *entry, tpi_definition *definition);
 void tpi_key_erase(tpi_keyset *table, tpi_key *entry);
 
-/* Forgets what was defined before the run ended, and what was read. */
-void tpi_keyset_forget_run(tpi_keyset *table);
-
 #endif

@@ -166,13 +166,9 @@ void tpi_params_set_listener(tp_params *params, tpi_params_listener listen, void
 void tpi_params_set_quiet(tp_params *params, bool quiet) {
     tpi_lock_take(&params->table->lock);
     params->table->quiet = quiet;
-    tpi_lock_drop(&params->table->lock);
-}
-
-void tpi_params_flush_warnings(tp_params *params) {
-    tpi_lock_take(&params->table->lock);
-    tpi_text *held = &params->table->held;
-    tpi_warn_each(held->data, held->length);
-    tpi_emptied(held);
+    if (!quiet) {
+        tpi_warn_each(params->table->held.data, params->table->held.length);
+        tpi_emptied(&params->table->held);
+    }
     tpi_lock_drop(&params->table->lock);
 }

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define DIGITS "0123456789"
+
 void tpi_numbers_begin(tpi_host_state *host) {
     host->error = errno;
     feholdexcept(&host->environment);
@@ -20,23 +22,16 @@ void tpi_numbers_end(const tpi_host_state *host) {
     errno = host->error;
 }
 
-static size_t count_digits(const char *at) {
-    size_t length = 0;
-    while (tpi_is_digit(at[length]))
-        length++;
-    return length;
-}
-
 size_t tpi_decimal_length(const char *at, bool integer) {
-    size_t length = count_digits(at);
+    size_t length = strspn(at, DIGITS);
     if (integer && length && at[length] == '\'')
-        return strspn(at, "0123456789'");
+        return strspn(at, DIGITS "'");
     if (at[length] == '.' && (length || tpi_is_digit(at[1])))
-        length += 1 + count_digits(at + length + 1);
+        length += 1 + strspn(at + length + 1, DIGITS);
     if (!length || (at[length] | 0x20) != 'e')
         return length;
     size_t mark = at[length + 1] == '+' || at[length + 1] == '-' ? 2 : 1;
-    size_t digits = count_digits(at + length + mark);
+    size_t digits = strspn(at + length + mark, DIGITS);
     return digits ? length + mark + digits : length;
 }
 

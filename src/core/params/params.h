@@ -7,9 +7,6 @@
 
 /* Drops all that was defined before the last tpi_params_end_run. */
 void tpi_params_forget_ended_run(tp_params *params);
-/* That, and then tp_params_load_args.
- * Gives the first error, unprinted, but keeps every definition that could be read. */
-tp_status tpi_params_start_run(tp_params *params, int argc, char **argv);
 /* Values stay readable until the next run starts, and their strings even then. */
 void tpi_params_end_run(tp_params *params);
 
@@ -20,9 +17,8 @@ typedef tp_status (*tpi_params_reader)(void *user, const char *path, tpi_text *c
 void tpi_params_set_reader(tp_params *params, tpi_params_reader read, void *user);
 tp_status tpi_params_read_file(const char *path, tpi_text *contents);
 
-/* While quiet, warnings are held; the next run drops those that were never flushed. */
+/* While quiet, warnings are held. Ending it prints them, unless a new run has dropped them. */
 void tpi_params_set_quiet(tp_params *params, bool quiet);
-void tpi_params_flush_warnings(tp_params *params);
 
 /* A size: 512MiB, 2GB, 512 MiB, 1e9 or an expression. */
 tp_status tpi_params_bytes(tp_params *params, const char *key, size_t *out);

@@ -6,9 +6,7 @@
 #define SHOWN(token) tpi_shown_bytes((token).text, (token).length), (token).text
 
 static const char *value_at(const tpi_parser *p, size_t index) {
-    const char *value = NULL;
-    memcpy(&value, p->values.data + index * sizeof value, sizeof value);
-    return value;
+    return ((const char *const *)(const void *)p->values.data)[index];
 }
 
 static void include(tpi_parser *p) {
@@ -38,17 +36,6 @@ static void unset(tpi_parser *p) {
     }
 }
 
-static tpi_definition *plain_definition(tpi_parser *p) {
-    tpi_definition *definition = tpi_definition_new(p->load->table, p->first.place, p->count);
-    if (!definition) {
-        tpi_load_no_memory(p->load, p->first.place);
-        return NULL;
-    }
-    memcpy(definition->values, p->values.data, p->count * sizeof(char *));
-    definition->split = p->split;
-    return definition;
-}
-
 static void define(tpi_parser *p) {
     tpi_keyset *table = p->load->table;
     tpi_text *key = tpi_emptied(&table->key);
@@ -60,10 +47,16 @@ static void define(tpi_parser *p) {
         tpi_load_no_memory(p->load, p->key.place);
         return;
     }
-    tpi_definition *definition =
-        p->first.kind == TPI_TOKEN_BRACKETS
-            ? tpi_parse_array(p->load, p->first.place, entry->key, value_at(p, 0), p->first.length)
-            : plain_definition(p);
+    tpi_definition *definition = NULL;
+    if (p->first.kind == TPI_TOKEN_BRACKETS) {
+        definition =
+            tpi_parse_array(p->load, p->first.place, entry->key, value_at(p, 0), p->first.length);
+    } else if ((definition = tpi_definition_new(table, p->first.place, p->count))) {
+        memcpy(definition->values, p->values.data, p->count * sizeof(char *));
+        definition->split = p->split;
+    } else {
+        tpi_load_no_memory(p->load, p->first.place);
+    }
     if (definition)
         tpi_key_define(table, entry, definition);
 }

@@ -1,4 +1,4 @@
-/* Making sets and views, and their options. */
+/* Making sets and views, their options, and what a set keeps from run to run. */
 #include "base/fork.h"
 #include "core/params/keyset.h"
 
@@ -130,5 +130,30 @@ void tpi_params_end_run(tp_params *params) {
     tpi_lock_take(&params->table->lock);
     params->table->run++;
     params->table->ended = true;
+    tpi_lock_drop(&params->table->lock);
+}
+
+/* Forgets what was defined before the run ended, and what was read. */
+static void forget_run(tpi_keyset *table) {
+    for (tpi_key *entry = table->first; entry; entry = entry->next) {
+        entry->asked = false;
+        if (entry->last && entry->last->run != table->run)
+            tpi_key_erase(table, entry);
+        for (tpi_definition *kept = entry->last; kept;) {
+            tpi_definition *older = (tpi_definition *)kept->shown.overridden;
+            if (older && older->run != table->run)
+                kept->shown.overridden = NULL;
+            kept = (tpi_definition *)kept->shown.overridden;
+        }
+    }
+    table->warnings = 0;
+    tpi_emptied(&table->held);
+    table->ended = false;
+}
+
+void tpi_params_forget_ended_run(tp_params *params) {
+    tpi_lock_take(&params->table->lock);
+    if (params->table->ended)
+        forget_run(params->table);
     tpi_lock_drop(&params->table->lock);
 }

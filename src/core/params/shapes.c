@@ -1,6 +1,6 @@
 /* Values with a shape of their own: sizes with units, and tables. */
 #include "core/params/characters.h"
-#include "core/params/value.h"
+#include "core/params/evaluate.h"
 
 #include <math.h>
 

@@ -137,21 +137,6 @@ static void load_words(tpi_load *load, char **words, int count) {
     tpi_text_release(&text);
 }
 
-static void load_arguments(tpi_load *load, int argc, char **argv) {
-    int count = 0;
-    if (argv && argc > 1 && argv[1] && argv[1][0] != '-')
-        while (count + 1 < argc && argv[count + 1] && strcmp(argv[count + 1], "--") != 0)
-            count++;
-    bool has_file = count && !strchr(argv[1], '=') && !(count > 1 && argv[2][0] == '=');
-
-    load_string(load, "AMREX_DEFAULT_INIT", false, TOKENS_ONLY, getenv("AMREX_DEFAULT_INIT"));
-    if (has_file && argv[1][0])
-        load_file(load, argv[1], (tpi_place){0});
-    load_string(load, "TINYPROF_PARAMS", false, INPUTS_FILE, getenv("TINYPROF_PARAMS"));
-    if (count)
-        load_words(load, argv + 1 + has_file, count - has_file);
-}
-
 static tp_status finish(tp_params *params, const tpi_load *load) {
     if (load->errors > 1)
         tpi_set_error("%s (and %zu more; `tinyprof params check` lists them)", load->message,
@@ -181,18 +166,17 @@ tp_status tp_params_load_args(tp_params *params, int argc, char **argv) {
     if (!tpi_keyset_enter(params, true))
         return TP_BAD_CALL;
     tpi_load load = {.table = params->table};
-    load_arguments(&load, argc, argv);
+    int count = 0;
+    if (argv && argc > 1 && argv[1] && argv[1][0] != '-')
+        while (count + 1 < argc && argv[count + 1] && strcmp(argv[count + 1], "--") != 0)
+            count++;
+    bool has_file = count && !strchr(argv[1], '=') && !(count > 1 && argv[2][0] == '=');
+
+    load_string(&load, "AMREX_DEFAULT_INIT", false, TOKENS_ONLY, getenv("AMREX_DEFAULT_INIT"));
+    if (has_file && argv[1][0])
+        load_file(&load, argv[1], (tpi_place){0});
+    load_string(&load, "TINYPROF_PARAMS", false, INPUTS_FILE, getenv("TINYPROF_PARAMS"));
+    if (count)
+        load_words(&load, argv + 1 + has_file, count - has_file);
     return finish(params, &load);
-}
-
-void tpi_params_forget_ended_run(tp_params *params) {
-    tpi_lock_take(&params->table->lock);
-    if (params->table->ended)
-        tpi_keyset_forget_run(params->table);
-    tpi_lock_drop(&params->table->lock);
-}
-
-tp_status tpi_params_start_run(tp_params *params, int argc, char **argv) {
-    tpi_params_forget_ended_run(params);
-    return tp_params_load_args(params, argc, argv);
 }

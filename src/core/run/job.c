@@ -84,7 +84,9 @@ tp_status tpi_job_load(int argc, char **argv, bool are_loaded) {
         attached->broadcast(&bundle);
     if (place.together)
         tpi_params_set_reader(params, place.rank ? read_from_bundle : read_into_bundle, &bundle);
-    tp_status status = are_loaded ? TP_OK : tpi_params_start_run(params, argc, argv);
+    if (!are_loaded)
+        tpi_params_forget_ended_run(params);
+    tp_status status = are_loaded ? TP_OK : tp_params_load_args(params, argc, argv);
     tpi_params_set_reader(params, NULL, NULL);
     if (bundle.failed)
         tpi_text_cut(&bundle, 0);

@@ -40,7 +40,6 @@ tp_status tpi_settings_activate(tp_status loaded, bool speaks) {
     if (speaks)
         tpi_warn_each(held.errors.data, held.errors.length);
     if (speaks && active.enabled) {
-        tpi_params_flush_warnings(params);
         tpi_params_set_quiet(params, false);
         tpi_warn_each(held.warnings.data, held.warnings.length);
     }

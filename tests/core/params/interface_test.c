@@ -138,12 +138,13 @@ TEST(the_command_line_follows_amrex) {
 TEST(overrides_apply_after_a_bad_file_and_the_next_run_starts_clean) {
     tp_params *params = empty_set();
     tp_params_set_int(params, "early", 1);
-    ck_assert_int_eq(tpi_params_start_run(params, 3, WORDS("app", "absent", "a=x")), TP_IO_ERROR);
+    ck_assert_int_eq(tp_params_load_args(params, 3, WORDS("app", "absent", "a=x")), TP_IO_ERROR);
     const char *kept = NULL;
     tpi_params_end_run(params);
     ck_assert_int_eq(tp_params_string(params, "a", &kept), TP_OK);
     tp_params_set_int(params, "early", 2);
-    ck_assert_int_eq(tpi_params_start_run(params, 2, WORDS("app", "b=1")), TP_OK);
+    tpi_params_forget_ended_run(params);
+    ck_assert_int_eq(tp_params_load_args(params, 2, WORDS("app", "b=1")), TP_OK);
     ck_assert_str_eq(contents(params), "early=2;b=1;");
     ck_assert(!tp_params_definition(params, "early")->overridden);
     ck_assert_str_eq(kept, "x");
@@ -171,7 +172,7 @@ TEST(quiet_holds_a_bounded_number_of_warnings) {
     for (int i = 0; i < 500; i++)
         tp_params_load_text(params, "a = 1#x");
     ck_assert_str_eq(captured_stderr(), "");
-    tpi_params_flush_warnings(params);
+    tpi_params_set_quiet(params, false);
     assert_contains(captured_stderr(), "further warnings");
     ck_assert_uint_lt(strlen(captured_stderr()), 10000);
 }
