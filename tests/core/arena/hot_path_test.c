@@ -142,6 +142,19 @@ TEST(a_busy_threads_average_follows_the_clock) {
     assert_stat(AVG_BYTES, 200);
 }
 
+TEST(posting_a_batch_again_leaves_the_average_alone) {
+    start_fake_run("");
+    arena = tp_arena_create("a");
+    for (int i = 0; i < 4; i++) {
+        pass_ms(10);
+        void *block = tp_arena_alloc(arena, 1000);
+        pass_ms(30);
+        tp_arena_free(arena, block);
+        tp_arena_free(arena, tp_arena_alloc(arena, MIB));
+    }
+    assert_stat(AVG_BYTES, 750);
+}
+
 TEST_REPEATED(a_busy_threads_double_free_is_reported, 2) {
     capture_stderr();
     start();
@@ -216,14 +229,17 @@ static void on_other_thread(void (*turn)(void)) {
 /* A MiB, at so many sites that no site's share leaves the window. */
 static void *pieces[1024];
 
+static void take_piece(size_t i) {
+    char name[16];
+    snprintf(name, sizeof name, "%zu", i % 64);
+    tp_begin(name);
+    pieces[i] = tp_arena_alloc(arena, KIB);
+    tp_end(name);
+}
+
 static void take_a_mib(void) {
-    for (size_t i = 0; i < TPI_COUNT(pieces); i++) {
-        char name[16];
-        snprintf(name, sizeof name, "%zu", i % 64);
-        tp_begin(name);
-        pieces[i] = tp_arena_alloc(arena, KIB);
-        tp_end(name);
-    }
+    for (size_t i = 0; i < TPI_COUNT(pieces); i++)
+        take_piece(i);
 }
 
 static void free_the_mib(void) {
@@ -250,7 +266,14 @@ static void hold_a_mib_at_x(void) {
         pieces[i] = alloc_at(0, KIB);
 }
 
-/* The thread's own total never moves. */
+/* In these two the thread's own total stays where it is. */
+static void spread_the_mib(void) {
+    for (size_t i = 0; i < TPI_COUNT(pieces); i++) {
+        tp_arena_free(arena, pieces[i]);
+        take_piece(i);
+    }
+}
+
 static void move_the_mib_to_y(void) {
     for (size_t i = 0; i < TPI_COUNT(pieces); i++) {
         tp_arena_free(arena, pieces[i]);
@@ -262,8 +285,9 @@ TEST(a_sites_peak_knows_that_another_thread_moved_its_bytes) {
     start();
     on_other_thread(hurry);
     on_other_thread(hold_a_mib_at_x);
-    on_other_thread(move_the_mib_to_y);
+    on_other_thread(spread_the_mib);
     tp_arena_free(arena, alloc_at(0, 2 * MIB));
+    on_other_thread(move_the_mib_to_y);
     tp_arena_free(arena, alloc_at(1, 2 * MIB));
     const tpi_profile *profile = snapshot();
     ck_assert_double_eq_tol(site_at(profile, "a", "x")->usage.peak_bytes.max, 2 * MIB, 128 * KIB);
