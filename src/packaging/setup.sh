@@ -22,5 +22,6 @@ if [ -n "$missing" ]; then
     echo "Installing:$missing"
     $as_root apt-get update -qq
     # shellcheck disable=SC2086 # one word per package
-    $as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+    $as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        $missing >/dev/null
 fi
