@@ -153,7 +153,7 @@ class OldProfiles(Case):
             for form in "tree", "amrex", "csv", "folded", "html":
                 with self.subTest(f"{path.name} {form}"):
                     self.assertIn("relax", self.report(path, "--format", form))
-            self.assertIn("Change  none", self.call(TINYPROF, "diff", path, path).stdout)
+            self.assertIn("No timer changed", self.call(TINYPROF, "diff", path, path).stdout)
 
     def test_the_files_of_a_killed_job_merge(self):
         text = self.report(*(RELEASE / "profiles/format-1").glob("mpi-killed.*.json"))

@@ -76,7 +76,7 @@ static int parse(int argc, char **argv, diff_request *r) {
 
 static int print(const diff_request *r, const tpi_comparison *comparison) {
     tpi_text out = {0};
-    bool made = r->format == JSON ? tpi_report_diff_json(comparison, &out)
+    bool made = r->format == JSON ? tpi_report_diff_json(comparison, false, &out)
                 : r->format == HTML
                     ? tpi_report_diff_html(comparison, &out)
                     : tpi_report_diff_text(comparison, r->top, tpi_cli_colour(r->output), &out);

@@ -1,80 +1,129 @@
 #include "command/diff/compare.h"
 
 #include "base/error.h"
-#include "base/sort.h"
-#include "command/diff/parts.h"
 
 #include <math.h>
 
 /* Keeps 1.0 -> 1.1 from counting as more than 10 per cent. */
 static const double rounding = 1e-9;
+/* A weight that keeps a timer in a ranking, behind all that have a real one. */
+static const double slight = 1e-60;
+
+static double side_figure(const tpi_comparison *c, const tpi_timer *timer, int side, int which) {
+    if (!timer)
+        return TPI_ABSENT;
+    if (which < TPI_METRIC_COUNT)
+        return which < TPI_FIRST_READ ? tpi_figure(timer->metrics[which].max)
+                                      : tpi_most(&timer->metrics[which]);
+    if (which == TPI_CHANGE_PER_STEP)
+        return tpi_quotient(timer->inclusive.max, (double)c->options.runs[side]->meta.steps);
+    double calls = (double)timer->calls;
+    return which == TPI_CHANGE_CALLS ? calls
+                                     : tpi_quotient(tpi_all_threads(timer, TPI_INCLUSIVE), calls);
+}
 
 /* How much longer a timer may take just because the run has another number of steps. In a shorter
  * run it is expected to shrink only as far as its calls did: start-up does not shrink at all. */
-static double allowance(const tpi_comparison *c, const tpi_timer_change *timer) {
+static double allowance(const tpi_comparison *c, const tpi_change *calls) {
     if (!c->allows_for_steps)
         return 1;
     const tpi_profile *const *runs = c->options.runs;
     double steps = (double)runs[TPI_AFTER]->meta.steps / (double)runs[TPI_BEFORE]->meta.steps;
-    uint64_t before = timer->sides[TPI_BEFORE].calls, after = timer->sides[TPI_AFTER].calls;
-    return fmax(steps, after < before ? (double)after / (double)before : 1);
+    return fmax(steps, calls->by < 0 ? calls->factor : 1);
+}
+
+/* Anything between the old figure and the expected one is no surprise. */
+static tpi_change surprise(const tpi_change *change, double scale) {
+    double before = change->sides[TPI_BEFORE], after = change->sides[TPI_AFTER];
+    double nearest = fmax(fmin(before, before * scale), fmin(after, fmax(before, before * scale)));
+    return tpi_change_of(before < 0 ? before : nearest, after);
 }
 
 /* A timer that appeared may only wrap old code, so it counts through its parents and the total. */
 static void judge(tpi_comparison *c, tpi_timer_change *timer, bool counts) {
-    const tpi_timing *before = &timer->sides[TPI_BEFORE], *after = &timer->sides[TPI_AFTER];
-    timer->expected = before->inclusive * allowance(c, timer);
-    double allowed = fmax(timer->expected * c->options.fail_over / 100, c->options.floor_seconds);
-    timer->fails = c->options.gate && counts && before->present && after->present &&
-                   after->inclusive - timer->expected > allowed * (1 + rounding);
+    const tpi_timer *before = timer->sides[TPI_BEFORE], *after = timer->sides[TPI_AFTER];
+    tpi_change *of = timer->of;
+    for (int i = 0; i <= TPI_CHANGE_PER_STEP; i++)
+        of[i] = tpi_change_of(side_figure(c, before, TPI_BEFORE, i),
+                              side_figure(c, after, TPI_AFTER, i));
+    double scale = allowance(c, &of[TPI_CHANGE_CALLS]);
+    double expected = tpi_figure(of[TPI_INCLUSIVE].sides[TPI_BEFORE]) * scale;
+    double allowed = fmax(expected * c->options.fail_over / 100, c->options.floor_seconds);
+    of[TPI_CHANGE_EXPECTED] = tpi_change_of(expected, of[TPI_INCLUSIVE].sides[TPI_AFTER]);
+    of[TPI_CHANGE_SURPRISE] =
+        surprise(&of[c->options.by_name ? TPI_EXCLUSIVE : TPI_INCLUSIVE], scale);
+    timer->fails = c->options.gate && counts && before && after &&
+                   of[TPI_CHANGE_EXPECTED].by > allowed * (1 + rounding);
     c->failures += timer->fails;
 }
 
-static int by_change(const void *first, const void *second, const void *context) {
-    const tpi_timer_change *timers = context;
-    size_t a = *(const size_t *)first, b = *(const size_t *)second;
-    double x = fabs(timers[a].sides[TPI_AFTER].exclusive - timers[a].sides[TPI_BEFORE].exclusive);
-    double y = fabs(timers[b].sides[TPI_AFTER].exclusive - timers[b].sides[TPI_BEFORE].exclusive);
-    return x != y ? (x < y) - (x > y) : (a > b) - (a < b);
+/* The seconds that the change per step explains or, failing that, the change per call. */
+static double rate_weight(const tpi_comparison *c, const tpi_change *of) {
+    const tpi_change *step = &of[TPI_CHANGE_PER_STEP], *call = &of[TPI_CHANGE_PER_CALL];
+    double weight = fmin(step->sides[TPI_BEFORE], step->sides[TPI_AFTER]) >= 0
+                        ? fabs(step->by) * (double)c->options.runs[TPI_AFTER]->meta.steps
+                    : call->sides[TPI_BEFORE] >= 0
+                        ? fabs(call->by) * of[TPI_CHANGE_CALLS].sides[TPI_AFTER]
+                        : 0;
+    return weight > 0 || of[TPI_INCLUSIVE].by != 0 ? weight + slight : 0;
+}
+
+/* 0 leaves the timer out. */
+static double weight_in(const tpi_comparison *c, const tpi_timer_change *timer, int ranking) {
+    const tpi_change *of = timer->of;
+    if (ranking == TPI_RANK_ALL)
+        return fabs(of[TPI_EXCLUSIVE].by) + slight;
+    if (!timer->sides[TPI_BEFORE] || !timer->sides[TPI_AFTER])
+        return ranking == (timer->sides[TPI_AFTER] ? TPI_RANK_APPEARED : TPI_RANK_WENT)
+                   ? fabs(of[TPI_INCLUSIVE].by) + slight
+                   : 0;
+    /* A parent whose own time is unchanged comes after every timer whose time did change. */
+    if (ranking == TPI_EXCLUSIVE && of[TPI_EXCLUSIVE].by == 0)
+        return fabs(of[TPI_INCLUSIVE].by) * slight;
+    if (ranking <= TPI_RANK_BY_CALLS)
+        return fmin(of[ranking].sides[TPI_BEFORE], of[ranking].sides[TPI_AFTER]) < 0
+                   ? 0
+                   : fabs(of[ranking].by);
+    if (ranking == TPI_RANK_BY_RATE)
+        return rate_weight(c, of);
+    return ranking == TPI_RANK_FAILURES && timer->fails ? of[TPI_CHANGE_EXPECTED].by : 0;
 }
 
 static void judge_and_rank(tpi_comparison *c) {
     /* A subtree's total is one of its timers, and fails as that. */
     judge(c, &c->total, !c->options.subtree);
-    c->ranking = TPI_NEW(&c->pool, size_t, c->timer_count);
-    if (!c->ranking)
-        return;
-    for (size_t i = 0; i < c->timer_count; i++) {
+    for (size_t i = 0; i < c->timer_count; i++)
         judge(c, &c->timers[i], true);
-        c->ranking[i] = i;
+    tpi_branch *branches = TPI_NEW(&c->pool, tpi_branch, c->timer_count);
+    for (int ranking = TPI_EXCLUSIVE; branches && ranking < TPI_RANKINGS; ranking++) {
+        for (size_t i = 0; i < c->timer_count; i++)
+            branches[i] = (tpi_branch){"", TPI_NONE, weight_in(c, &c->timers[i], ranking), 0};
+        c->rankings[ranking] =
+            tpi_rank(&c->pool, branches, c->timer_count, slight * TPI_SMALLEST_FIGURE);
     }
-    tpi_sort(c->ranking, c->timer_count, sizeof *c->ranking, by_change, c->timers);
 }
 
 tp_status tpi_compare_runs(const tpi_compare_options *options, tpi_comparison *out) {
     const tpi_meta *before = &options->runs[TPI_BEFORE]->meta;
     const tpi_meta *after = &options->runs[TPI_AFTER]->meta;
-    *out =
-        (tpi_comparison){.options = *options,
-                         .total = {.name = options->subtree ? options->subtree : "whole run",
-                                   .parent = TPI_NONE,
-                                   .sides = {{.present = true, .inclusive = before->seconds.max},
-                                             {.present = true, .inclusive = after->seconds.max}}},
-                         .allows_for_steps = !options->totals && before->steps && after->steps &&
-                                             before->steps != after->steps};
+    *out = (tpi_comparison){
+        .options = *options,
+        .total = {options->subtree ? options->subtree : "whole run", .parent = TPI_NONE},
+        .allows_for_steps =
+            !options->totals && before->steps && after->steps && before->steps != after->steps};
+    for (int side = 0; side < TPI_SIDES; side++)
+        out->total.sides[side] =
+            tpi_kept_timer(out, (tpi_timer){.inclusive = options->runs[side]->meta.seconds});
     out->options.by_name |= before->from_log || after->from_log;
-    tpi_timer_rows rows = {0};
-    tp_status status = out->options.by_name ? tpi_match_names(out) : tpi_match_paths(out, &rows);
+    tp_status status = out->options.by_name ? tpi_match_names(out) : tpi_match_paths(out);
     if (status != TP_OK)
         return status;
     if (!out->pool.failed) {
         judge_and_rank(out);
-        tpi_compare_memory(out, &rows);
+        tpi_compare_memory(out);
         tpi_compare_settings(out);
     }
-    if (out->pool.failed)
-        return TPI_FAIL(TP_NO_MEMORY, "out of memory");
-    return TP_OK;
+    return out->pool.failed ? TPI_FAIL(TP_NO_MEMORY, "out of memory") : TP_OK;
 }
 
 void tpi_comparison_release(tpi_comparison *comparison) {

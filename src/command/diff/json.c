@@ -1,170 +1,129 @@
 /* A comparison as JSON. The HTML page of a diff is drawn from this too. */
-#include "base/escape.h"
+#include "command/export/json.h"
 #include "command/diff/diff.h"
 
-#include <math.h>
-
-static const char *const side_keys[TPI_SIDES] = {"before", "after"};
-
-static const char *truth(bool value) {
-    return value ? "true" : "false";
+static json_t *percent(const tpi_change *change) {
+    return change->factor < 0 ? json_null() : json_real((change->factor - 1) * 100);
 }
 
-static void put_figure(tpi_text *out, const char *key, bool known, double value) {
-    if (known && isfinite(value))
-        tpi_printf(out, "\"%s\":%.15g", key, value);
-    else
-        tpi_printf(out, "\"%s\":null", key);
+static json_t *change_json(const tpi_change *change) {
+    return json_pack("{so so sf so}", "before", tpi_json_figure(change->sides[TPI_BEFORE]), "after",
+                     tpi_json_figure(change->sides[TPI_AFTER]), "by", change->by, "percent",
+                     percent(change));
 }
 
-static void put_string(tpi_text *out, const char *key, const char *value) {
-    tpi_printf(out, "\"%s\":", key);
-    if (value)
-        tpi_put_json(out, value);
-    else
-        tpi_put(out, "null");
-}
-
-static void put_strings(tpi_text *out, const char *key, const char *const *strings, size_t count) {
-    tpi_printf(out, "\"%s\":[", key);
-    for (size_t i = 0; i < count; i++) {
-        tpi_put(out, i ? "," : "");
-        tpi_put_json(out, strings[i]);
-    }
-    tpi_put(out, "]");
-}
-
-static void put_path(tpi_text *out, const tpi_comparison *c, size_t timer) {
+static json_t *path_json(const tpi_comparison *c, size_t timer) {
     const char *names[TPI_MAX_DEPTH];
-    put_strings(out, "path", names, tpi_comparison_path(c, timer, names));
+    return tpi_json_strings(names, tpi_comparison_path(c, timer, names));
 }
 
-static void put_run(tpi_text *out, const tpi_comparison *c, int side) {
+static json_t *run_json(const tpi_comparison *c, int side) {
     const tpi_meta *meta = &c->options.runs[side]->meta;
-    tpi_printf(out, "\"%s\":{", side_keys[side]);
-    put_string(out, "file", c->options.names[side]);
-    tpi_printf(out,
-               ",\"from_log\":%s,\"seconds\":%.15g,\"ranks\":%llu,\"threads\":%llu,\"steps\":%llu,"
-               "\"complete\":%s,",
-               truth(meta->from_log), meta->seconds.max, (unsigned long long)meta->ranks,
-               (unsigned long long)meta->threads, (unsigned long long)meta->steps,
-               truth(meta->complete));
-    put_string(out, "ended_by", meta->ended_by);
-    tpi_put(out, "},\n");
+    return json_pack("{so sb sf sI sI sI sb so}", "file", tpi_json_string(c->options.names[side]),
+                     "from_log", meta->from_log, "seconds", meta->seconds.max, "ranks",
+                     (json_int_t)meta->ranks, "threads", (json_int_t)meta->threads, "steps",
+                     (json_int_t)meta->steps, "complete", meta->complete, "ended_by",
+                     tpi_json_string(meta->ended_by));
 }
 
-static void put_timing(tpi_text *out, const tpi_timing *timing, uint64_t steps) {
-    if (!timing->present) {
-        tpi_put(out, "null");
-        return;
+static const char *key_of(int change) {
+    static const char *const keys[TPI_CHANGES] = {
+        [TPI_CHANGE_CALLS] = "calls", "per_call", "per_step", "expected", "surprise"};
+    return change < TPI_METRIC_COUNT ? tpi_metrics[change].key : keys[change];
+}
+
+static json_t *side_json(const tpi_timer_change *timer, int side) {
+    if (!timer->sides[side])
+        return json_null();
+    json_t *object = json_pack("{sI}", "calls", (json_int_t)timer->sides[side]->calls);
+    for (int i = 0; i <= TPI_CHANGE_PER_STEP; i++)
+        if (i != TPI_CHANGE_CALLS)
+            tpi_json_add(&object, key_of(i), tpi_json_figure(timer->of[i].sides[side]));
+    return object;
+}
+
+static json_t *timer_json(const tpi_timer_change *timer, json_t *path, bool for_page) {
+    const char *status = !timer->sides[TPI_BEFORE]  ? "appeared"
+                         : !timer->sides[TPI_AFTER] ? "went"
+                                                    : "both";
+    json_t *object = json_pack(
+        "{so* so ss so so so sf sb so*}", "path", path, "name", tpi_json_string(timer->name),
+        "status", status, "before", side_json(timer, TPI_BEFORE), "after",
+        side_json(timer, TPI_AFTER), "percent", percent(&timer->of[TPI_INCLUSIVE]), "expected",
+        tpi_figure(timer->of[TPI_CHANGE_EXPECTED].sides[TPI_BEFORE]), "fails", timer->fails,
+        "maybe_in_other", timer->maybe_in_other ? json_true() : NULL);
+    json_t *changes = for_page ? json_object() : NULL;
+    for (int i = 0; for_page && i < TPI_CHANGES; i++)
+        tpi_json_add(&changes, key_of(i), change_json(&timer->of[i]));
+    if (for_page)
+        tpi_json_add(&object, "changes", changes);
+    return object;
+}
+
+static json_t *timers_json(const tpi_comparison *c, bool for_page) {
+    const tpi_ranking *order = &c->rankings[TPI_RANK_ALL];
+    json_t *list = json_array();
+    for (size_t i = 0; i < order->count; i++) {
+        size_t row = order->rows[i];
+        json_t *path = path_json(c, row);
+        tpi_json_add(&list, NULL, path ? timer_json(&c->timers[row], path, for_page) : NULL);
     }
-    tpi_printf(out, "{\"calls\":%llu,\"inclusive\":%.15g,\"exclusive\":%.15g,",
-               (unsigned long long)timing->calls, timing->inclusive, timing->exclusive);
-    put_figure(out, "per_call", timing->calls > 0, timing->per_call);
-    tpi_put(out, ",");
-    put_figure(out, "per_step", steps > 0, steps ? timing->inclusive / (double)steps : 0);
-    tpi_put(out, "}");
+    return list;
 }
 
-static const char *status_of(bool before, bool after) {
-    return !before ? "appeared" : !after ? "went" : "both";
-}
-
-static void put_change(tpi_text *out, const tpi_comparison *c, const tpi_timer_change *timer) {
-    const tpi_timing *before = &timer->sides[TPI_BEFORE], *after = &timer->sides[TPI_AFTER];
-    put_string(out, "name", timer->name);
-    tpi_printf(out, ",\"status\":\"%s\",", status_of(before->present, after->present));
-    for (int side = 0; side < TPI_SIDES; side++) {
-        tpi_printf(out, "\"%s\":", side_keys[side]);
-        put_timing(out, &timer->sides[side], c->options.runs[side]->meta.steps);
-        tpi_put(out, ",");
-    }
-    bool known = after->present && before->inclusive > 0;
-    put_figure(out, "percent", known, known ? (after->inclusive / before->inclusive - 1) * 100 : 0);
-    tpi_printf(out, ",\"expected\":%.15g,\"fails\":%s", timer->expected, truth(timer->fails));
-    if (timer->maybe_in_other)
-        tpi_put(out, ",\"maybe_in_other\":true");
-}
-
-static void put_timers(tpi_text *out, const tpi_comparison *c) {
-    tpi_put(out, "\"total\":{");
-    put_change(out, c, &c->total);
-    tpi_put(out, "},\n\"timers\":[");
-    for (size_t i = 0; i < c->timer_count; i++) {
-        tpi_put(out, i ? ",\n {" : "\n {");
-        put_path(out, c, c->ranking[i]);
-        tpi_put(out, ",");
-        put_change(out, c, &c->timers[c->ranking[i]]);
-        tpi_put(out, "}");
-    }
-    tpi_put(out, "],\n");
-}
-
-static void put_memory(tpi_text *out, const tpi_comparison *c) {
-    tpi_put(out, "\"memory\":[");
+static json_t *memory_json(const tpi_comparison *c, bool for_page) {
+    json_t *list = json_array();
     for (size_t i = 0; i < c->memory_count; i++) {
         const tpi_memory_change *row = &c->memory[i];
-        tpi_put(out, i ? ",\n {" : "\n {");
-        put_string(out, "arena", row->arena);
-        tpi_put(out, ",");
-        if (row->timer != TPI_NONE)
-            put_path(out, c, row->timer);
-        else
-            put_strings(out, "path", &row->name, row->name ? 1 : 0);
-        for (int side = 0; side < TPI_SIDES; side++) {
-            tpi_put(out, ",");
-            put_figure(out, side_keys[side], row->present[side], row->peak_bytes[side]);
-        }
-        tpi_put(out, "}");
+        json_t *path = row->timer != TPI_NONE ? path_json(c, row->timer)
+                                              : tpi_json_strings(&row->name, row->name ? 1 : 0);
+        json_t *object = json_pack("{so so so so}", "arena", tpi_json_string(row->arena), "path",
+                                   path, "before", tpi_json_figure(row->peak.sides[TPI_BEFORE]),
+                                   "after", tpi_json_figure(row->peak.sides[TPI_AFTER]));
+        if (for_page)
+            tpi_json_add(&object, "peak", change_json(&row->peak));
+        tpi_json_add(&list, NULL, object);
     }
-    tpi_put(out, "],\n");
+    return list;
 }
 
-static void put_settings(tpi_text *out, const char *key, const tpi_setting_changes *changes) {
-    tpi_printf(out, "\"%s\":[", key);
+static json_t *values_json(const tpi_param *param) {
+    return param ? tpi_json_strings(param->values, param->value_count) : json_null();
+}
+
+static json_t *settings_json(const tpi_setting_changes *changes) {
+    json_t *list = json_array();
     for (size_t i = 0; i < changes->count; i++) {
-        tpi_put(out, i ? ",\n {" : "\n {");
-        put_string(out, "key", changes->rows[i].key);
-        for (int side = 0; side < TPI_SIDES; side++) {
-            const tpi_param *param = changes->rows[i].sides[side];
-            tpi_put(out, ",");
-            if (param)
-                put_strings(out, side_keys[side], param->values, param->value_count);
-            else
-                put_string(out, side_keys[side], NULL);
-        }
-        tpi_put(out, "}");
+        const tpi_setting_change *row = &changes->rows[i];
+        tpi_json_add(&list, NULL,
+                     json_pack("{so so so}", "key", tpi_json_string(row->key), "before",
+                               values_json(row->sides[TPI_BEFORE]), "after",
+                               values_json(row->sides[TPI_AFTER])));
     }
-    tpi_put(out, "],\n");
+    return list;
 }
 
-static void put_gate(tpi_text *out, const tpi_comparison *c) {
-    if (!c->options.gate) {
-        tpi_put(out, "\"gate\":null");
-        return;
-    }
-    tpi_printf(out, "\"gate\":{\"fail_over\":%.15g,\"floor\":%.15g,\"failures\":%zu,\"passed\":%s}",
-               c->options.fail_over, c->options.floor_seconds, c->failures, truth(!c->failures));
-}
-
-bool tpi_report_diff_json(const tpi_comparison *comparison, tpi_text *out) {
+bool tpi_report_diff_json(const tpi_comparison *comparison, bool for_page, tpi_text *out) {
     const tpi_comparison *c = comparison;
-    tpi_printf(out, "{\"format\":\"tinyprof-diff\",\"version\":1,\"by\":\"%s\",",
-               c->options.by_name ? "name" : "path");
-    put_string(out, "subtree", c->options.subtree);
-    tpi_printf(out, ",\"allows_for_steps\":%s,\n", truth(c->allows_for_steps));
-    for (int side = 0; side < TPI_SIDES; side++)
-        put_run(out, c, side);
-    put_strings(out, "warnings", c->warnings, c->warning_count);
-    tpi_put(out, ",\n");
-    put_timers(out, c);
-    put_memory(out, c);
-    if (c->knows_params)
-        put_settings(out, "params", &c->params);
-    else
-        tpi_put(out, "\"params\":null,\n");
-    put_settings(out, "labels", &c->labels);
-    put_gate(out, c);
-    tpi_put(out, "}\n");
-    return !out->failed;
+    const tpi_compare_options *options = &c->options;
+    json_t *root =
+        json_pack("{ss si ss so sb}", "format", "tinyprof-diff", "version", 1, "by",
+                  options->by_name ? "name" : "path", "subtree", tpi_json_string(options->subtree),
+                  "allows_for_steps", c->allows_for_steps);
+    tpi_json_add(&root, "before", run_json(c, TPI_BEFORE));
+    tpi_json_add(&root, "after", run_json(c, TPI_AFTER));
+    tpi_json_add(&root, "warnings", tpi_json_strings(c->warnings, c->warning_count));
+    tpi_json_add(&root, "total", timer_json(&c->total, NULL, for_page));
+    tpi_json_add(&root, "timers", timers_json(c, for_page));
+    tpi_json_add(&root, "memory", memory_json(c, for_page));
+    tpi_json_add(&root, "params", c->knows_params ? settings_json(&c->params) : json_null());
+    tpi_json_add(&root, "labels", settings_json(&c->labels));
+    tpi_json_add(&root, "gate",
+                 !options->gate ? json_null()
+                                : json_pack("{sf sf sI sb}", "fail_over", options->fail_over,
+                                            "floor", options->floor_seconds, "failures",
+                                            (json_int_t)c->failures, "passed", !c->failures));
+    bool made = tpi_json_put(out, root, for_page ? JSON_COMPACT : JSON_INDENT(1));
+    tpi_put(out, "\n");
+    return made && !out->failed;
 }

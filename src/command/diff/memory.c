@@ -1,7 +1,7 @@
 /* Pairs the peaks of two runs: the process's, each arena's and each site's. */
 #include "base/compiler.h"
 #include "base/sort.h"
-#include "command/diff/parts.h"
+#include "command/diff/comparison.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,35 +24,35 @@ static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double byt
     tpi_memory_change *change = &c->memory[row];
     if (!change->arena)
         *change = key;
-    change->present[p->side] = true;
-    change->peak_bytes[p->side] = TPI_MAX(change->peak_bytes[p->side], bytes);
+    double *sides = change->peak.sides;
+    sides[p->side] = TPI_MAX(sides[p->side], bytes);
+    change->peak = tpi_change_of(sides[TPI_BEFORE], sides[TPI_AFTER]);
 }
 
 static void add_arena(pairing *p, const tpi_arena_figures *arena, const size_t *timer_rows) {
     const tpi_compare_options *options = &p->c->options;
     size_t number = tpi_compare_row(p->c, &p->arenas, 0, arena->name, &p->arena_count);
-    tpi_memory_change key = {.arena = arena->name, .timer = TPI_NONE};
+    tpi_memory_change key = {arena->name, NULL, TPI_NONE, tpi_change_of(TPI_ABSENT, TPI_ABSENT)};
     bool has_log =
         options->runs[TPI_BEFORE]->meta.from_log || options->runs[TPI_AFTER]->meta.from_log;
     if (!options->subtree && !has_log)
-        add_peak(p, number, key, arena->usage.peak_bytes.max);
+        add_peak(p, number, key, tpi_most(&arena->usage.peak_bytes));
     for (size_t i = 0; options->by_name && !options->subtree && i < arena->flat_count; i++) {
         key.name = arena->flat[i].name;
-        add_peak(p, number, key, arena->flat[i].usage.peak_bytes.max);
+        add_peak(p, number, key, tpi_most(&arena->flat[i].usage.peak_bytes));
     }
     for (size_t i = 0; !options->by_name && i < arena->site_count; i++) {
         const tpi_site *site = &arena->sites[i];
         key.timer = site->timer == TPI_NONE ? TPI_NONE : timer_rows[site->timer];
         key.name = key.timer == TPI_NONE ? TPI_UNPROFILED : p->c->timers[key.timer].name;
         if (key.timer != TPI_NONE || !options->subtree)
-            add_peak(p, number, key, site->usage.peak_bytes.max);
+            add_peak(p, number, key, tpi_most(&site->usage.peak_bytes));
     }
 }
 
 static int by_change(const void *first, const void *second, const void *context) {
     const tpi_memory_change *a = first, *b = second;
-    double x = fabs(a->peak_bytes[TPI_AFTER] - a->peak_bytes[TPI_BEFORE]);
-    double y = fabs(b->peak_bytes[TPI_AFTER] - b->peak_bytes[TPI_BEFORE]);
+    double x = fabs(a->peak.by), y = fabs(b->peak.by);
     (void)context;
     if (x != y)
         return x > y ? -1 : 1;
@@ -61,7 +61,7 @@ static int by_change(const void *first, const void *second, const void *context)
     return order ? order : (a->timer > b->timer) - (a->timer < b->timer);
 }
 
-void tpi_compare_memory(tpi_comparison *c, const tpi_timer_rows *rows) {
+void tpi_compare_memory(tpi_comparison *c) {
     const tpi_profile *const *runs = c->options.runs;
     size_t most = 1;
     for (int side = 0; side < TPI_SIDES; side++)
@@ -73,12 +73,12 @@ void tpi_compare_memory(tpi_comparison *c, const tpi_timer_rows *rows) {
     double before = runs[TPI_BEFORE]->meta.peak_resident_bytes.max;
     double after = runs[TPI_AFTER]->meta.peak_resident_bytes.max;
     if (before > 0 && after > 0 && !c->options.subtree)
-        c->memory[c->memory_count++] = (tpi_memory_change){
-            .timer = TPI_NONE, .present = {true, true}, .peak_bytes = {before, after}};
+        c->memory[c->memory_count++] =
+            (tpi_memory_change){.timer = TPI_NONE, .peak = tpi_change_of(before, after)};
     pairing p = {.c = c};
     for (p.side = 0; p.side < TPI_SIDES; p.side++)
         for (size_t i = 0; i < runs[p.side]->arena_count; i++)
-            add_arena(&p, &runs[p.side]->arenas[i], rows->of[p.side]);
+            add_arena(&p, &runs[p.side]->arenas[i], c->row_of[p.side]);
     tpi_index_release(&p.arenas);
     tpi_index_release(&p.rows);
     tpi_sort(c->memory, c->memory_count, sizeof *c->memory, by_change, NULL);

@@ -2,7 +2,7 @@
 #include "base/compiler.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "command/diff/parts.h"
+#include "command/diff/comparison.h"
 
 #include <string.h>
 

@@ -2,25 +2,18 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "command/diff/parts.h"
+#include "command/diff/comparison.h"
 #include "core/profile/walk.h"
 
 #include <string.h>
 
-static tpi_timing timing_of(uint64_t calls, uint64_t threads, tpi_spread inclusive,
-                            tpi_spread exclusive) {
-    double all_threads = inclusive.avg * (double)TPI_MAX(threads, 1U);
-    return (tpi_timing){true, calls, inclusive.max, exclusive.max,
-                        calls ? all_threads / (double)calls : 0};
-}
-
 static size_t add_timer(tpi_comparison *c, tpi_index *index, size_t parent, const char *name,
-                        int side, tpi_timing timing) {
+                        int side, const tpi_timer *timer) {
     size_t row = tpi_compare_row(c, index, parent, name, &c->timer_count);
     if (row != TPI_NONE) {
         c->timers[row].name = name;
         c->timers[row].parent = parent;
-        c->timers[row].sides[side] = timing;
+        c->timers[row].sides[side] = timer;
     }
     return row;
 }
@@ -96,16 +89,14 @@ static void add_tree(tpi_comparison *c, tpi_index *index, int side, size_t root,
     for (size_t i = 0; i < run->timer_count; i++) {
         const tpi_timer *timer = &run->timers[i];
         size_t parent = timer->parent == TPI_NONE ? TPI_NONE : rows[timer->parent];
-        tpi_timing timing =
-            timing_of(timer->calls, timer->threads, timer->inclusive, timer->exclusive);
         bool inside = root == TPI_NONE || i == root || parent != TPI_NONE;
-        rows[i] = inside ? add_timer(c, index, parent, timer->name, side, timing) : TPI_NONE;
+        rows[i] = inside ? add_timer(c, index, parent, timer->name, side, timer) : TPI_NONE;
         if (i == root)
-            c->total.sides[side] = timing;
+            c->total.sides[side] = timer;
     }
 }
 
-tp_status tpi_match_paths(tpi_comparison *c, tpi_timer_rows *rows) {
+tp_status tpi_match_paths(tpi_comparison *c) {
     const tpi_profile *const *runs = c->options.runs;
     tpi_index index = {0};
     tp_status status = TP_OK;
@@ -113,11 +104,11 @@ tp_status tpi_match_paths(tpi_comparison *c, tpi_timer_rows *rows) {
                         runs[TPI_BEFORE]->timer_count + runs[TPI_AFTER]->timer_count);
     for (int side = 0; side < TPI_SIDES && status == TP_OK; side++) {
         size_t root = TPI_NONE;
-        rows->of[side] = TPI_NEW(&c->pool, size_t, runs[side]->timer_count);
+        c->row_of[side] = TPI_NEW(&c->pool, size_t, runs[side]->timer_count);
         if (c->options.subtree)
             status = find_subtree(c, side, &root);
         if (status == TP_OK && !c->pool.failed)
-            add_tree(c, &index, side, root, rows->of[side]);
+            add_tree(c, &index, side, root, c->row_of[side]);
     }
     tpi_index_release(&index);
     return status;
@@ -129,13 +120,13 @@ static bool is_region_timer(const char *name, const char *region) {
 }
 
 /* The region's time is that of its own timer, unless a log folded that into "Other". */
-static tpi_timing region_total(const tpi_region *region) {
-    tpi_timing total = {.present = true};
+static tpi_timer region_total(const tpi_region *region) {
+    tpi_timer total = {0};
     for (size_t i = 0; i < region->flat.count; i++) {
         const tpi_timer *row = &region->flat.rows[i];
         if (is_region_timer(row->name, region->name))
-            return (tpi_timing){.present = true, .inclusive = row->inclusive.max};
-        total.inclusive += row->exclusive.max;
+            return (tpi_timer){.inclusive = row->inclusive};
+        total.inclusive.max += row->exclusive.max;
     }
     return total;
 }
@@ -151,7 +142,7 @@ static tp_status find_table(tpi_comparison *c, int side, const tpi_flat **table)
         const tpi_region *region = &run->regions[i];
         if (strcmp(region->name, wanted) == 0 || is_region_timer(wanted, region->name)) {
             *table = &region->flat;
-            c->total.sides[side] = region_total(region);
+            c->total.sides[side] = tpi_kept_timer(c, region_total(region));
             return TP_OK;
         }
         tpi_suggest_offer(&nearest, region->name);
@@ -166,13 +157,13 @@ static bool add_table(tpi_comparison *c, tpi_index *index, int side, const tpi_f
     uint64_t share = tpi_knows_ranks(c->options.runs[!side]) ? 1 : TPI_MAX(meta->ranks, 1U);
     bool other = false;
     for (size_t i = 0; i < table->count; i++) {
-        const tpi_timer *row = &table->rows[i];
-        tpi_timing timing = timing_of(row->calls, meta->ranks, row->inclusive, row->exclusive);
-        timing.calls /= share;
-        if (meta->from_log && strcmp(row->name, TPI_LOG_OTHER) == 0)
+        tpi_timer row = table->rows[i];
+        row.calls /= share;
+        row.threads = meta->ranks / share;
+        if (meta->from_log && strcmp(row.name, TPI_LOG_OTHER) == 0)
             other = true;
         else
-            add_timer(c, index, TPI_NONE, row->name, side, timing);
+            add_timer(c, index, TPI_NONE, row.name, side, tpi_kept_timer(c, row));
     }
     return other;
 }
@@ -194,7 +185,7 @@ tp_status tpi_match_names(tpi_comparison *c) {
         others[side] = add_table(c, &index, side, tables[side]);
     for (size_t i = 0; i < c->timer_count; i++)
         for (int side = 0; side < TPI_SIDES; side++)
-            c->timers[i].maybe_in_other |= !c->timers[i].sides[side].present && others[side];
+            c->timers[i].maybe_in_other |= !c->timers[i].sides[side] && others[side];
     tpi_index_release(&index);
     return TP_OK;
 }

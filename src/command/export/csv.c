@@ -1,25 +1,23 @@
 #include "command/export/csv.h"
 
 #include "base/escape.h"
+#include "core/analysis/figure.h"
+#include "core/analysis/outline.h"
 #include "core/profile/walk.h"
-#include "core/text/outline.h"
 
 #include <string.h>
 
-#define SPREAD(name) "," name "_min," name "_avg," name "_max," name "_max_rank"
-#define TIMES SPREAD("inclusive") SPREAD("exclusive")
-
-typedef struct sheet {
+typedef struct csv_writer {
     const tpi_profile *profile;
     tpi_report_sort sort;
     tpi_text *out;
     tpi_text cell; /* printable, until put_cell */
     tpi_pool scratch;
-} sheet;
+} csv_writer;
 
 /* A leading apostrophe keeps a spreadsheet from running the text as a formula. Some spreadsheets
  * split at semicolons, so those are quoted too. */
-static void put_cell(sheet *s) {
+static void put_cell(csv_writer *s) {
     const char *text = tpi_text_string(&s->cell);
     char first = text[strspn(text, " ")];
     bool quoted = strpbrk(text, "\",;") || *text == ' ';
@@ -34,12 +32,12 @@ static void put_cell(sheet *s) {
     tpi_text_cut(&s->cell, 0);
 }
 
-static void put_name(sheet *s, const char *name) {
+static void put_name(csv_writer *s, const char *name) {
     tpi_put_printable(&s->cell, name);
     put_cell(s);
 }
 
-static void put_path(sheet *s, size_t timer) {
+static void put_path(csv_writer *s, size_t timer) {
     const char *names[TPI_MAX_DEPTH];
     size_t depth = tpi_profile_path(s->profile, timer, names);
     for (size_t i = 0; i < depth; i++) {
@@ -49,93 +47,89 @@ static void put_path(sheet *s, size_t timer) {
     put_cell(s);
 }
 
-static void put_spread(const sheet *s, const tpi_spread *spread, int digits) {
+static void put_spread_heading(const csv_writer *s, const char *key) {
+    tpi_printf(s->out, ",%s_min,%s_avg,%s_max,%s_max_rank", key, key, key, key);
+}
+
+/* A figure that was not measured leaves its cells empty. */
+static void put_spread(const csv_writer *s, const tpi_spread *spread, tpi_unit unit) {
+    int digits = unit == TPI_SECONDS ? 9 : 15;
+    if (!spread->measured) {
+        tpi_put(s->out, ",,,,");
+        return;
+    }
     tpi_printf(s->out, ",%.*g,%.*g,%.*g,", digits, tpi_figure(spread->min), digits,
-               tpi_figure(spread->avg), digits, tpi_figure(spread->max));
+               tpi_mean(spread), digits, tpi_most(spread));
     if (s->profile->meta.job_ranks > 1 && !s->profile->meta.from_log && spread->max_rank >= 0)
         tpi_printf(s->out, "%d", spread->max_rank);
 }
 
-static void put_seconds(const sheet *s, const tpi_spread *spread) {
-    put_spread(s, spread, 9);
+static void put_count(const csv_writer *s, uint64_t count, bool is_absent, const char *after) {
+    if (!is_absent)
+        tpi_printf(s->out, "%llu", (unsigned long long)count);
+    tpi_put(s->out, after);
 }
 
-static void put_bytes(const sheet *s, const tpi_spread *spread) {
-    put_spread(s, spread, 15);
-}
-
-static void put_timer(void *context, size_t branch, const tpi_indent *indent) {
-    sheet *s = context;
-    const tpi_timer *timer = &s->profile->timers[branch];
-    put_name(s, timer->name);
-    put_path(s, branch);
-    tpi_printf(s->out, "%zu,%llu,%llu,%llu", indent->depth + 1, (unsigned long long)timer->calls,
-               (unsigned long long)timer->threads, (unsigned long long)timer->ranks);
-    put_seconds(s, &timer->inclusive);
-    put_seconds(s, &timer->exclusive);
-    tpi_put(s->out, "\n");
-}
-
-static void put_timers(sheet *s) {
-    const tpi_outline outline = {.branches = tpi_timer_branches(s->profile, s->sort, &s->scratch),
-                                 .count = s->profile->timer_count,
-                                 .context = s,
-                                 .show = put_timer};
-    tpi_put(s->out, "name,path,depth,calls,threads,ranks" TIMES "\n");
-    s->scratch.failed |= !tpi_outline_walk(&outline);
-}
-
-typedef struct flat_rows {
-    sheet *sheet;
-    const tpi_region *region;
-} flat_rows;
-
-static void put_flat_row(void *context, size_t branch, const tpi_indent *indent) {
-    const flat_rows *rows = context;
-    const tpi_timer *row = &rows->region->flat.rows[branch];
-    sheet *s = rows->sheet;
-    (void)indent;
-    put_name(s, row->name);
-    put_name(s, rows->region->name);
-    tpi_printf(s->out, "%llu", (unsigned long long)row->calls);
-    put_seconds(s, &row->inclusive);
-    put_seconds(s, &row->exclusive);
-    tpi_put(s->out, "\n");
-}
-
-static void put_region(sheet *s, const tpi_region *region) {
-    const tpi_outline outline = {.branches = TPI_NEW(&s->scratch, tpi_branch, region->flat.count),
-                                 .count = region->flat.count,
-                                 .context = &(flat_rows){s, region},
-                                 .show = put_flat_row};
-    for (size_t i = 0; outline.branches && i < outline.count; i++) {
-        const tpi_timer *row = &region->flat.rows[i];
-        double key = tpi_sort_key(s->sort, row->calls, row->inclusive.max, row->exclusive.max);
-        outline.branches[i] = (tpi_branch){row->name, TPI_NONE, key, 0};
+/* Ends a line with a timer's metrics or, with no timer, with their headings. */
+static void put_metrics(const csv_writer *s, const tpi_timer *timer) {
+    for (int m = 0; m < TPI_METRIC_COUNT; m++) {
+        if (timer)
+            put_spread(s, &timer->metrics[m], tpi_metrics[m].unit);
+        else
+            put_spread_heading(s, tpi_metrics[m].key);
     }
-    s->scratch.failed |= !tpi_outline_walk(&outline);
+    tpi_put(s->out, "\n");
 }
 
-static void put_flat(sheet *s) {
-    tpi_put(s->out, "name,region,calls" TIMES "\n");
-    put_region(s, &(tpi_region){"", s->profile->flat});
+static void put_timers(csv_writer *s) {
+    const tpi_timer *timers = s->profile->timers;
+    size_t count = s->profile->timer_count;
+    tpi_branch *branches = tpi_timer_branches(&s->scratch, timers, count, false, s->sort);
+    tpi_outline outline = tpi_outline_of(&s->scratch, branches, count, 0, 0);
+    tpi_put(s->out, "name,path,depth,calls,threads,ranks");
+    put_metrics(s, NULL);
+    for (size_t i = 0; i < outline.count; i++) {
+        const tpi_timer *timer = &timers[*outline.places[i].branches];
+        put_name(s, timer->name);
+        put_path(s, *outline.places[i].branches);
+        tpi_printf(s->out, "%zu,%llu,%llu,%llu", outline.places[i].indent.depth + 1,
+                   (unsigned long long)timer->calls, (unsigned long long)timer->threads,
+                   (unsigned long long)timer->ranks);
+        put_metrics(s, timer);
+    }
+}
+
+static void put_region(csv_writer *s, const char *name, const tpi_flat *flat) {
+    tpi_branch *branches = tpi_timer_branches(&s->scratch, flat->rows, flat->count, true, s->sort);
+    tpi_ranking order = tpi_rank(&s->scratch, branches, flat->count, 0);
+    for (size_t i = 0; i < order.count; i++) {
+        const tpi_timer *row = &flat->rows[order.rows[i]];
+        put_name(s, row->name);
+        put_name(s, name);
+        put_count(s, row->calls, false, "");
+        put_metrics(s, row);
+    }
+}
+
+static void put_flat(csv_writer *s) {
+    tpi_put(s->out, "name,region,calls");
+    put_metrics(s, NULL);
+    put_region(s, "", &s->profile->flat);
     for (size_t i = 0; i < s->profile->region_count; i++)
-        put_region(s, &s->profile->regions[i]);
+        put_region(s, s->profile->regions[i].name, &s->profile->regions[i].flat);
 }
 
-/* A figure that is unknown leaves its cells empty. */
-static void put_usage(const sheet *s, const tpi_usage *usage, const tpi_spread *at_peak) {
-    tpi_printf(s->out, "%llu,%llu", (unsigned long long)usage->allocs,
-               (unsigned long long)usage->frees);
-    put_bytes(s, &usage->peak_bytes);
-    put_bytes(s, &usage->avg_bytes);
-    put_bytes(s, &usage->live_bytes);
-    if (at_peak)
-        put_bytes(s, at_peak);
-    tpi_put(s->out, at_peak ? "\n" : ",,,,\n");
+static void put_usage(const csv_writer *s, const tpi_usage *usage, const tpi_spread *at_peak) {
+    put_count(s, usage->allocs, TPI_LACKS(usage, allocs), ",");
+    put_count(s, usage->frees, TPI_LACKS(usage, frees), "");
+    put_spread(s, &usage->peak_bytes, TPI_BYTES);
+    put_spread(s, &usage->avg_bytes, TPI_BYTES);
+    put_spread(s, &usage->live_bytes, TPI_BYTES);
+    put_spread(s, at_peak ? at_peak : &(tpi_spread){0}, TPI_BYTES);
+    tpi_put(s->out, "\n");
 }
 
-static void put_arena(sheet *s, const tpi_arena_figures *arena) {
+static void put_arena(csv_writer *s, const tpi_arena_figures *arena) {
     if (!s->profile->meta.from_log) {
         put_name(s, arena->name);
         tpi_put(s->out, "arena,,");
@@ -155,15 +149,20 @@ static void put_arena(sheet *s, const tpi_arena_figures *arena) {
     }
 }
 
-static void put_memory(sheet *s) {
-    tpi_put(s->out, "arena,kind,path,allocs,frees" SPREAD("peak_bytes") SPREAD("avg_bytes"));
-    tpi_put(s->out, SPREAD("live_bytes") SPREAD("at_peak_bytes") "\n");
+static void put_memory(csv_writer *s) {
+    static const char *const spreads[] = {"peak_bytes", "avg_bytes", "live_bytes", "at_peak_bytes"};
+    tpi_put(s->out, "arena,kind,path,allocs,frees");
+    for (size_t i = 0; i < TPI_COUNT(spreads); i++)
+        put_spread_heading(s, spreads[i]);
+    tpi_put(s->out, "\n");
     for (size_t i = 0; i < s->profile->arena_count; i++)
         put_arena(s, &s->profile->arenas[i]);
 }
 
-static void put_communicators(sheet *s) {
-    tpi_put(s->out, "communicator,id,operation,size,calls,bytes" SPREAD("seconds") "\n");
+static void put_communicators(csv_writer *s) {
+    tpi_put(s->out, "communicator,id,operation,size,calls,bytes");
+    put_spread_heading(s, "seconds");
+    tpi_put(s->out, "\n");
     for (size_t i = 0; i < s->profile->communicator_count; i++) {
         const tpi_communicator *c = &s->profile->communicators[i];
         for (size_t j = 0; j < c->operation_count; j++) {
@@ -171,9 +170,10 @@ static void put_communicators(sheet *s) {
             put_name(s, c->name);
             put_name(s, c->id);
             put_name(s, operation->name);
-            tpi_printf(s->out, "%llu,%llu,%llu", (unsigned long long)c->size,
-                       (unsigned long long)operation->calls, (unsigned long long)operation->bytes);
-            put_seconds(s, &operation->seconds);
+            put_count(s, c->size, TPI_LACKS(c, size), ",");
+            put_count(s, operation->calls, TPI_LACKS(operation, calls), ",");
+            put_count(s, operation->bytes, TPI_LACKS(operation, bytes), "");
+            put_spread(s, &operation->seconds, TPI_SECONDS);
             tpi_put(s->out, "\n");
         }
     }
@@ -181,11 +181,11 @@ static void put_communicators(sheet *s) {
 
 bool tpi_report_csv(const tpi_profile *profile, tpi_csv_table table, tpi_report_sort sort,
                     tpi_text *out) {
-    static void (*const writers[])(sheet *) = {[TPI_CSV_TIMERS] = put_timers,
-                                               [TPI_CSV_FLAT] = put_flat,
-                                               [TPI_CSV_MEMORY] = put_memory,
-                                               [TPI_CSV_COMMUNICATORS] = put_communicators};
-    sheet s = {.profile = profile, .sort = sort, .out = out};
+    static void (*const writers[])(csv_writer *) = {[TPI_CSV_TIMERS] = put_timers,
+                                                    [TPI_CSV_FLAT] = put_flat,
+                                                    [TPI_CSV_MEMORY] = put_memory,
+                                                    [TPI_CSV_COMMUNICATORS] = put_communicators};
+    csv_writer s = {.profile = profile, .sort = sort, .out = out};
     writers[table](&s);
     bool whole = !s.cell.failed && !s.scratch.failed && !out->failed;
     tpi_text_release(&s.cell);

@@ -2,7 +2,8 @@
 #ifndef TPI_EXPORT_CSV_H
 #define TPI_EXPORT_CSV_H
 
-#include "core/text/report.h"
+#include "base/text.h"
+#include "core/analysis/select.h"
 
 typedef enum tpi_csv_table {
     TPI_CSV_TIMERS,

@@ -1,8 +1,8 @@
 #include "command/export/folded.h"
 
 #include "base/escape.h"
-#include "core/analysis/select.h"
-#include "core/text/outline.h"
+#include "core/analysis/figure.h"
+#include "core/analysis/outline.h"
 
 #include <string.h>
 
@@ -35,8 +35,7 @@ static void put_frame(folder *f, const char *name) {
     }
 }
 
-static void put_stack(void *context, size_t timer, const tpi_indent *indent) {
-    folder *f = context;
+static void put_stack(folder *f, size_t timer, const tpi_indent *indent) {
     frame *top = &f->frames[timer];
     tpi_text_cut(&f->stack, indent->depth ? f->frames[f->timers[timer].parent].stack_bytes : 0);
     tpi_put(&f->stack, indent->depth ? ";" : "");
@@ -50,9 +49,8 @@ static void weigh(const tpi_profile *profile, const tpi_report_options *options,
     for (size_t i = 0; i < profile->timer_count; i++) {
         const tpi_timer *timer = &profile->timers[i];
         frame above = timer->parent == TPI_NONE ? (frame){0} : frames[timer->parent];
-        frames[i] =
-            (frame){above.depth + 1, tpi_figure(timer->exclusive.avg) * (double)timer->threads,
-                    above.chosen || tpi_name_matches(timer->name, options->filter), 0};
+        frames[i] = (frame){above.depth + 1, tpi_all_threads(timer, TPI_EXCLUSIVE),
+                            above.chosen || tpi_name_matches(timer->name, options->filter), 0};
     }
     for (size_t i = profile->timer_count; options->depth && i-- > 0;) {
         if (frames[i].depth > options->depth) {
@@ -66,13 +64,14 @@ bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *opt
                        tpi_text *out) {
     tpi_pool scratch = {0};
     folder f = {profile->timers, TPI_NEW(&scratch, frame, profile->timer_count), .out = out};
-    const tpi_outline outline = {.branches = tpi_timer_branches(profile, options->sort, &scratch),
-                                 .count = profile->timer_count,
-                                 .context = &f,
-                                 .show = put_stack};
+    tpi_branch *branches =
+        tpi_timer_branches(&scratch, f.timers, profile->timer_count, false, options->sort);
+    tpi_outline outline = tpi_outline_of(&scratch, branches, profile->timer_count, 0, 0);
     if (f.frames)
         weigh(profile, options, f.frames);
-    bool whole = f.frames && tpi_outline_walk(&outline) && !f.stack.failed && !f.name.failed;
+    for (size_t i = 0; f.frames && i < outline.count; i++)
+        put_stack(&f, *outline.places[i].branches, &outline.places[i].indent);
+    bool whole = !scratch.failed && !f.stack.failed && !f.name.failed;
     tpi_text_release(&f.stack);
     tpi_text_release(&f.name);
     tpi_pool_release(&scratch);

@@ -2,7 +2,8 @@
 #ifndef TPI_EXPORT_FOLDED_H
 #define TPI_EXPORT_FOLDED_H
 
-#include "core/text/report.h"
+#include "base/text.h"
+#include "core/analysis/select.h"
 
 /* A line's count is its exclusive time in nanoseconds, summed over threads and ranks. So that
  * widths stay true, a timer at the options' depth takes its descendants' time, and the filter keeps

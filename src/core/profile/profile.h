@@ -223,6 +223,10 @@ void tpi_profile_release(tpi_profile *profile);
 /* For tpi_sort: by timer, rank and thread. */
 int tpi_open_timer_order(const void *left, const void *right, const void *unused);
 
+static inline const char *tpi_communicator_title(const tpi_communicator *communicator) {
+    return *communicator->name ? communicator->name : communicator->id;
+}
+
 /* Whether one of its recent operations is in progress. */
 bool tpi_communicator_is_busy(const tpi_communicator *communicator);
 

@@ -9,10 +9,10 @@
 enum { NAME_COLUMNS = 80, PLACES_SHOWN = 256 };
 
 /* The threads that are in one timer. */
-typedef struct place {
+typedef struct gathering {
     const tpi_open_timer *threads;
     size_t count;
-} place;
+} gathering;
 
 static int by_thread(const tpi_open_timer *a, const tpi_open_timer *b) {
     if (a->rank != b->rank)
@@ -20,15 +20,10 @@ static int by_thread(const tpi_open_timer *a, const tpi_open_timer *b) {
     return (a->thread > b->thread) - (a->thread < b->thread);
 }
 
-static int by_timer(const void *left, const void *right, const void *unused) {
-    const tpi_open_timer *a = left, *b = right;
-    (void)unused;
-    return a->timer == b->timer ? by_thread(a, b) : a->timer < b->timer ? -1 : 1;
-}
-
 /* Separate runs that were merged share thread numbers, so names break a tie. */
 static int by_first_thread(const void *left, const void *right, const void *context) {
-    const tpi_open_timer *a = ((const place *)left)->threads, *b = ((const place *)right)->threads;
+    const tpi_open_timer *a = ((const gathering *)left)->threads,
+                         *b = ((const gathering *)right)->threads;
     const tpi_timer *timers = context;
     int order = by_thread(a, b);
     size_t i = a->timer, j = b->timer;
@@ -50,7 +45,7 @@ static void put_numbers(tpi_text *line, const tpi_open_timer *open, size_t count
     }
 }
 
-static void put_threads(tpi_text *line, const place *p, bool with_ranks) {
+static void put_threads(tpi_text *line, const gathering *p, bool with_ranks) {
     uint64_t others = 0;
     bool main_threads = true;
     for (size_t i = 0; i < p->count; i++) {
@@ -84,14 +79,14 @@ static void put_path(tpi_text *line, const tpi_profile *profile, size_t timer) {
 }
 
 void tpi_write_open_timers(tpi_page *page) {
-    const tpi_profile *profile = page->whole;
+    const tpi_profile *profile = page->analysis->whole;
     size_t count = profile->open_count, place_count = 0;
-    tpi_open_timer *open = TPI_NEW(&page->scratch, tpi_open_timer, count);
-    place *places = TPI_NEW(&page->scratch, place, count);
+    tpi_open_timer *open = TPI_NEW(&page->analysis->pool, tpi_open_timer, count);
+    gathering *places = TPI_NEW(&page->analysis->pool, gathering, count);
     if (!count || !open || !places)
         return;
     memcpy(open, profile->open, count * sizeof *open);
-    tpi_sort(open, count, sizeof *open, by_timer, NULL);
+    tpi_sort(open, count, sizeof *open, tpi_open_timer_order, NULL);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || open[i].timer != open[i - 1].timer)
             places[place_count++].threads = &open[i];
@@ -143,16 +138,16 @@ static void put_ended_ranks(tpi_text *line, const tpi_meta *meta) {
 }
 
 void tpi_write_ending(tpi_page *page) {
-    const tpi_meta *meta = &page->whole->meta;
+    const tpi_meta *meta = page->meta;
     bool remarkable = !meta->complete || strcmp(meta->ended_by, "exit") == 0;
-    if (remarkable || page->whole->open_count)
+    if (remarkable || page->analysis->whole->open_count)
         tpi_put(page->out, "\n");
     if (remarkable) {
         put_ending(&page->sentence, meta);
         put_ended_ranks(&page->sentence, meta);
-        tpi_put(page->out, page->options.colour ? "\033[1;33m" : "");
+        tpi_put(page->out, page->analysis->options.colour ? "\033[1;33m" : "");
         tpi_page_print(page, ".");
-        tpi_put(page->out, page->options.colour ? "\033[0m" : "");
+        tpi_put(page->out, page->analysis->options.colour ? "\033[0m" : "");
     }
     tpi_write_open_timers(page);
     if (!meta->complete)

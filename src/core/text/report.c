@@ -1,8 +1,7 @@
 /* The order of a report's sections, and its opening lines. */
 #include "core/text/report.h"
 
-#include "core/analysis/select.h"
-#include "core/text/amrex.h"
+#include "core/text/sections.h"
 #include "core/text/width.h"
 
 #include <string.h>
@@ -15,7 +14,7 @@ static void add_count(tpi_text *line, uint64_t count, const char *noun) {
 }
 
 static void describe_run(tpi_page *page) {
-    const tpi_profile *profile = page->whole;
+    const tpi_profile *profile = page->analysis->whole;
     const tpi_meta *meta = &profile->meta;
     tpi_text *line = &page->sentence;
     if (meta->rank >= 0 && meta->job_ranks > 1)
@@ -42,79 +41,71 @@ static void describe_run(tpi_page *page) {
 }
 
 static void describe_view(tpi_page *page) {
-    if (page->whole->meta.from_log)
+    const tpi_analysis *a = page->analysis;
+    if (page->meta->from_log)
         tpi_page_print(page, "Read from an AMReX log, which holds no call tree: timers are shown "
                              "flat, by name.");
-    if (page->options.filter) {
-        tpi_put(&page->sentence, page->profile->timer_count ? "Only timers whose names hold \""
-                                                            : "No timer's name holds \"");
-        tpi_put_name(&page->sentence, page->options.filter, LABEL_COLUMNS);
-        tpi_page_print(page, "\"%s.", page->profile->timer_count ? " are shown" : "");
+    if (a->options.filter) {
+        tpi_put(&page->sentence, a->part.timer_count ? "Only timers whose names hold \""
+                                                     : "No timer's name holds \"");
+        tpi_put_name(&page->sentence, a->options.filter, LABEL_COLUMNS);
+        tpi_page_print(page, "\"%s.", a->part.timer_count ? " are shown" : "");
     }
-    if (page->options.depth)
-        tpi_page_print(page, "Timers are shown down to level %zu.", page->options.depth);
+    if (a->options.depth)
+        tpi_page_print(page, "Timers are shown down to level %zu.", a->options.depth);
 }
 
 static void write_tree(tpi_page *page) {
     describe_run(page);
     describe_view(page);
     tpi_write_ending(page);
-    tpi_write_hot_spots(page);
     tpi_write_timers(page);
-    tpi_write_arena_trees(page);
-    tpi_write_memory_totals(page);
+    tpi_write_memory(page);
     tpi_write_communicators(page);
     tpi_put(page->out, "\n");
 }
 
 static void write_report(tpi_page *page) {
-    const tpi_meta *meta = &page->whole->meta;
+    const tpi_meta *meta = page->meta;
+    const tpi_report_options *options = &page->analysis->options;
     tpi_printf(page->out,
                "%sTinyProfiler total time across processes [min...avg...max]: "
                "%.4g ... %.4g ... %.4g\n",
-               page->options.amrex ? "\n\n" : "", tpi_figure(meta->seconds.min),
+               options->amrex ? "\n\n" : "", tpi_figure(meta->seconds.min),
                tpi_figure(meta->seconds.avg), tpi_figure(meta->seconds.max));
-    if (page->options.amrex) {
-        tpi_amrex_timers(page);
-        for (size_t i = 0; i < page->profile->arena_count; i++)
-            tpi_amrex_memory(page, &page->profile->arenas[i]);
-    }
-    if (page->options.tree)
+    if (options->amrex)
+        tpi_write_amrex(page);
+    if (options->tree)
         write_tree(page);
     /* AMReX prints nothing for a run that dies, so there is no layout to keep to. */
     else if (!meta->complete && !meta->from_log && strcmp(meta->ended_by, "flush") != 0)
         tpi_write_ending(page);
 }
 
-static bool close_page(tpi_page *page) {
-    bool whole = !page->failed && !page->scratch.failed && !page->out->failed;
-    tpi_pool_release(&page->scratch);
-    tpi_text_release(&page->sentence);
-    return whole;
+static void write_status(tpi_page *page) {
+    tpi_put(&page->sentence, "tinyprof: status");
+    if (page->meta->rank >= 0)
+        tpi_printf(&page->sentence, " of rank %d", page->meta->rank);
+    tpi_page_print(page, " after %s%s", tpi_trimmed(tpi_time_cell(page->meta->seconds.max)).text,
+                   page->analysis->whole->open_count ? "" : ": no timer is open");
+    tpi_write_open_timers(page);
+    tpi_write_recent_operations(page, false);
+}
+
+static bool make_page(void (*write)(tpi_page *), const tpi_profile *profile,
+                      const tpi_report_options *options, tpi_text *out) {
+    tpi_analysis analysis;
+    tpi_page page = {&analysis, &profile->meta, .out = out};
+    if (tpi_analysis_begin(&analysis, profile, options))
+        write(&page);
+    tpi_text_release(&page.sentence);
+    return tpi_analysis_end(&analysis) && !out->failed;
 }
 
 bool tpi_report_text(const tpi_profile *profile, const tpi_report_options *options, tpi_text *out) {
-    tpi_profile view;
-    tpi_page page = {.whole = profile, .profile = &view, .options = *options, .out = out};
-    if (options->filter && *options->filter)
-        page.options.threshold = 0; /* what was asked for by name is never folded away */
-    else
-        page.options.filter = NULL;
-    page.failed = !tpi_profile_select(profile, options->filter, options->depth, &view);
-    if (!page.failed)
-        write_report(&page);
-    tpi_profile_release(&view);
-    return close_page(&page);
+    return make_page(write_report, profile, options, out);
 }
 
 bool tpi_report_status(const tpi_profile *profile, tpi_text *out) {
-    tpi_page page = {.whole = profile, .profile = profile, .out = out};
-    tpi_put(&page.sentence, "tinyprof: status");
-    if (profile->meta.rank >= 0)
-        tpi_printf(&page.sentence, " of rank %d", profile->meta.rank);
-    tpi_page_print(&page, " after %s%s", tpi_trimmed(tpi_time_cell(profile->meta.seconds.max)).text,
-                   profile->open_count ? "" : ": no timer is open");
-    tpi_write_open_timers(&page);
-    tpi_write_recent_operations(&page, false);
-    return close_page(&page);
+    return make_page(write_status, profile, &(tpi_report_options){0}, out);
 }

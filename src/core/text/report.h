@@ -4,23 +4,7 @@
 #define TPI_TEXT_REPORT_H
 
 #include "base/text.h"
-#include "core/profile/profile.h"
-
-/* The largest first, except for names. AMReX's tables always have their own order. */
-typedef enum tpi_report_sort {
-    TPI_SORT_INCLUSIVE,
-    TPI_SORT_EXCLUSIVE,
-    TPI_SORT_CALLS,
-    TPI_SORT_NAME
-} tpi_report_sort;
-
-typedef struct tpi_report_options {
-    bool tree, amrex, colour;
-    double threshold; /* per cent of the run below which rows merge into "Other"; 0 merges none */
-    tpi_report_sort sort;
-    const char *filter; /* only timers whose names hold this, and the way to them; NULL is all */
-    size_t depth;       /* only this many levels; 0 is all */
-} tpi_report_options;
+#include "core/analysis/select.h"
 
 /* The header line, then AMReX's tables, then the tree. Only with the tables do AMReX's two empty
  * lines come before the header. */

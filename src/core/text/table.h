@@ -5,16 +5,11 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/analysis/outline.h"
 #include "core/text/units.h"
 
-enum { TPI_TABLE_COLUMNS = 12, TPI_DRAWN_LEVELS = 12 };
-
-/* A row's place in a tree. Below TPI_DRAWN_LEVELS the depth is written, not drawn. */
-typedef struct tpi_indent {
-    size_t depth;  /* 0 has no branch */
-    uint32_t more; /* bit n: the row, or its ancestor, at depth n has a later sibling */
-    bool has_children;
-} tpi_indent;
+/* Below TPI_DRAWN_LEVELS, a row's depth is written, not drawn. */
+enum { TPI_TABLE_COLUMNS = 8 + TPI_METRIC_COUNT, TPI_DRAWN_LEVELS = 12 };
 
 typedef struct tpi_row {
     tpi_indent indent;

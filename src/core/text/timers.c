@@ -1,155 +1,98 @@
-/* The timer tree; for a log, the flat tables of the run and its regions. */
+/* The hot spots and the timer tree; for a log, the flat tables of the run and its regions. */
 #include "core/text/sections.h"
 #include "core/text/width.h"
 
-#include <string.h>
+enum { NAME_COLUMNS = 80, OWN_COLUMNS = 9 };
 
-/* A timer is marked if its mean call is shorter than this many times the cost of timing it. */
-enum { DISTORTED_BELOW = 10, NAME_COLUMNS = 80 };
-enum { CALLS, THREADS, MIN, MEAN, MAX, IMBALANCE, RANK, EXCLUSIVE, SHARE };
-
-typedef struct tree {
-    tpi_page *page;
-    const tpi_timer *timers;
-    tpi_table table;
-    bool several;       /* some timer ran on more than one thread */
-    bool count_threads; /* and the header does not already say on how many */
-    bool marked;
-} tree;
-
-static bool is_several(const tpi_timer *timer) {
-    return timer->threads > 1 ||
-           tpi_figure(timer->inclusive.min) < tpi_figure(timer->inclusive.max);
+static bool has_spread(const tpi_sheet *sheet) {
+    for (size_t i = 0; i < sheet->count; i++)
+        if (sheet->lines[i].is_spread)
+            return true;
+    return false;
 }
 
-static bool is_distorted(const tpi_timer *timer, double cost) {
-    return tpi_figure(timer->inclusive.avg) * (double)timer->threads <
-           DISTORTED_BELOW * tpi_figure(cost) * (double)timer->calls;
+static void write_hot_spots(tpi_page *page) {
+    tpi_sheet spots = tpi_analyse_hot_spots(page->analysis);
+    tpi_page_sheet(
+        page, &spots,
+        &(tpi_layout){"Hot spots",
+                      {{"calls", .column = TPI_COL_CALLS},
+                       {has_spread(&spots) ? "excl. mean" : "exclusive", .column = TPI_COL_MEAN},
+                       {"max", .column = TPI_COL_MAX},
+                       {"rank", .column = TPI_COL_RANK},
+                       {"% run", .column = TPI_COL_SHARE}},
+                      .has_bars = true});
 }
 
-static void add_times(tree *t, tpi_row *row, const tpi_timer *timer, bool several) {
-    row->bar = tpi_share(timer->inclusive.max, t->page->whole->meta.seconds.max);
-    tpi_spread_cells(t->page, row->cells + MIN, &timer->inclusive, tpi_time_cell, several);
-    row->cells[EXCLUSIVE] = tpi_time_cell(timer->exclusive.avg);
-    row->cells[SHARE] = tpi_share_cell(row->bar);
+static const char *note_of(tpi_page *page, const tpi_line *line) {
+    return line->folded ? tpi_format(page->note, sizeof page->note, " (%zu timers)", line->folded)
+           : line->is_distorted ? " *"
+                                : NULL;
 }
 
-static void show_timer(void *context, size_t branch, const tpi_indent *indent) {
-    tree *t = context;
-    const tpi_timer *timer = &t->timers[branch];
-    tpi_row row = {.indent = *indent, .name = timer->name};
-    if (timer->calls || timer->threads) {
-        row.note = is_distorted(timer, t->page->whole->meta.timer_cost) ? " *" : NULL;
-        row.cells[CALLS] = tpi_count_cell(timer->calls);
-        if (t->count_threads)
-            row.cells[THREADS] = tpi_count_cell(timer->threads);
-        add_times(t, &row, timer, is_several(timer));
-    }
-    t->marked |= row.note != NULL;
-    tpi_table_add(&t->table, &row);
-}
-
-/* Only means add up, so the row has no minimum or maximum. */
-static void show_other(void *context, const size_t *folded, size_t count, tpi_row *row) {
-    tree *t = context;
-    tpi_timer sum = {.threads = 1};
-    double inclusive = 0, exclusive = 0;
+/* `timers` are all that the sheet was made from, the folded ones too. */
+static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *title,
+                        const tpi_timer *timers, size_t count) {
+    const tpi_meta *meta = page->meta;
+    const char *members = meta->threads > meta->ranks ? "threads" : "ranks";
+    bool several = meta->ranks > 1 || has_spread(sheet), threads_vary = false, marked = false;
     for (size_t i = 0; i < count; i++) {
-        const tpi_timer *timer = &t->timers[folded[i]];
-        sum.calls += timer->calls;
-        sum.threads = TPI_MAX(sum.threads, timer->threads);
-        inclusive += tpi_figure(timer->inclusive.avg) * (double)timer->threads;
-        exclusive += tpi_figure(timer->exclusive.avg) * (double)timer->threads;
+        several |= timers[i].threads > 1;
+        threads_vary |= timers[i].threads && timers[i].threads != meta->ranks;
     }
-    sum.inclusive = tpi_spread_of(inclusive / (double)sum.threads, -1);
-    sum.exclusive = tpi_spread_of(exclusive / (double)sum.threads, -1);
-    row->cells[CALLS] = tpi_count_cell(sum.calls);
-    add_times(t, row, &sum, false);
-    tpi_table_add(&t->table, row);
-}
-
-static void show_untimed(tree *t) {
-    const tpi_meta *meta = &t->page->whole->meta;
-    tpi_timer untimed = {.inclusive = meta->untimed_seconds, .exclusive = meta->untimed_seconds};
-    tpi_row row = {.name = "(untimed)"};
-    add_times(t, &row, &untimed, meta->ranks > 1);
-    tpi_table_add(&t->table, &row);
-}
-
-/* Writes the table of `profile`'s timers. */
-static tree write_table(tpi_page *page, const tpi_profile *profile, const char *title) {
-    const tpi_meta *meta = &page->whole->meta;
-    tree t = {.page = page, .timers = profile->timers, .several = meta->ranks > 1};
-    for (size_t i = 0; i < profile->timer_count; i++) {
-        t.several |= is_several(&t.timers[i]);
-        t.count_threads |= t.timers[i].threads && t.timers[i].threads != meta->ranks;
-    }
-    t.table = (tpi_table){title,
-                          {"calls", meta->threads > meta->ranks ? "threads" : "ranks", "min",
-                           t.several ? "mean" : "inclusive", "max", "imb.", "rank",
-                           t.several ? "excl." : "exclusive", "% run"},
-                          .expendable = 1U << THREADS};
-    tpi_outline outline = {.branches =
-                               tpi_timer_branches(profile, page->options.sort, &page->scratch),
-                           .count = profile->timer_count,
-                           .smallest = tpi_page_smallest(page),
-                           .fewest = 1,
-                           .context = &t,
-                           .show = show_timer,
-                           .show_other = show_other};
-    for (size_t i = 0; meta->from_log && outline.branches && i < outline.count; i++)
-        if (strcmp(t.timers[i].name, TPI_LOG_OTHER) == 0)
-            outline.branches[i].key = -1;
-    page->failed |= !tpi_outline_walk(&outline);
-    if (!meta->from_log && !page->options.filter)
-        show_untimed(&t);
-    tpi_page_table(page, &t.table);
-    return t;
+    for (size_t i = 0; i < sheet->count; i++)
+        marked |= sheet->lines[i].is_distorted;
+    tpi_layout layout = {title,
+                         {{"calls", .column = TPI_COL_CALLS},
+                          {threads_vary ? members : NULL, TPI_COL_THREADS, .is_expendable = true},
+                          {"min", .column = TPI_COL_MIN},
+                          {several ? "mean" : "inclusive", .column = TPI_COL_MEAN},
+                          {"max", .column = TPI_COL_MAX},
+                          {"imb.", .column = TPI_COL_IMBALANCE},
+                          {"rank", .column = TPI_COL_RANK},
+                          {several ? "excl." : "exclusive", .column = TPI_COL_EXCLUSIVE},
+                          {"% run", .column = TPI_COL_SHARE}},
+                         true,
+                         note_of};
+    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
+        layout.headings[OWN_COLUMNS + m - TPI_FIRST_READ] =
+            (tpi_heading){tpi_metrics[m].key, TPI_COL_METRICS + m, .is_expendable = true};
+    uint64_t printed = tpi_page_sheet(page, sheet, &layout);
+    if (several && count)
+        tpi_page_print(page, "Inclusive time over %s. imb. is max / mean; %% run is of the max%s.",
+                       members, printed >> TPI_COL_RANK & 1 ? "; rank is the slowest" : "");
+    if (marked)
+        tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
 }
 
 static void write_region(tpi_page *page, const tpi_region *region) {
-    uint64_t ranks = page->whole->meta.ranks;
-    tpi_profile flat = {.timers = TPI_NEW(&page->scratch, tpi_timer, region->flat.count)};
-    for (size_t i = 0; flat.timers && i < region->flat.count; i++) {
-        flat.timers[i] = region->flat.rows[flat.timer_count++];
-        flat.timers[i].parent = TPI_NONE;
-        flat.timers[i].threads = flat.timers[i].ranks = ranks;
-    }
+    tpi_sheet sheet = tpi_analyse_timers(page->analysis, &region->flat);
     tpi_text title = {0};
     tpi_put(&title, "Region ");
     tpi_put_name(&title, region->name, NAME_COLUMNS);
-    page->failed |= title.failed;
-    write_table(page, &flat, tpi_text_string(&title));
+    page->out->failed |= title.failed;
+    write_table(page, &sheet, tpi_text_string(&title), NULL, 0);
     tpi_text_release(&title);
 }
 
-/* The cost falls on each thread separately, so it is that of a thread that enters every timer. */
 static void write_cost(tpi_page *page) {
-    const tpi_profile *profile = page->whole;
-    double calls = 0, cost = tpi_figure(profile->meta.timer_cost);
-    for (size_t i = 0; i < profile->timer_count; i++)
-        calls += (double)profile->timers[i].calls /
-                 (double)TPI_MAX(profile->timers[i].threads, (uint64_t)1);
-    if (cost == 0 || calls == 0)
-        return;
-    double seconds = TPI_MIN(calls * cost, tpi_figure(profile->meta.seconds.max));
-    double share = tpi_share(seconds, profile->meta.seconds.max);
-    tpi_page_print(page, "Profiler's own cost: about %s%s, %s%.*f %% of the run (%s a call).",
-                   tpi_trimmed(tpi_time_cell(seconds)).text,
-                   profile->meta.threads > 1 ? " a thread" : "", share < 0.01 ? "under " : "",
-                   share < 1 ? 2 : 1, TPI_MAX(share, 0.01), tpi_trimmed(tpi_time_cell(cost)).text);
+    tpi_run_figures run = tpi_analyse_run(page->analysis->whole);
+    if (run.cost >= 0)
+        tpi_page_print(
+            page, "Profiler's own cost: about %s%s, %s%.*f %% of the run (%s a call).",
+            tpi_trimmed(tpi_time_cell(run.cost)).text, page->meta->threads > 1 ? " a thread" : "",
+            run.cost_share < 0.01 ? "under " : "", run.cost_share < 1 ? 2 : 1,
+            TPI_MAX(run.cost_share, 0.01), tpi_trimmed(tpi_time_cell(page->meta->timer_cost)).text);
 }
 
 void tpi_write_timers(tpi_page *page) {
-    const tpi_profile *profile = page->profile;
-    tree t = write_table(page, profile, profile->meta.from_log ? "Timers (flat)" : "Timers");
-    if (t.several && profile->timer_count)
-        tpi_page_print(page, "Inclusive time over %s. imb. is max / mean; %% run is of the max%s.",
-                       profile->meta.threads > profile->meta.ranks ? "threads" : "ranks",
-                       t.table.widths[RANK] ? "; rank is the slowest" : "");
-    if (t.marked)
-        tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
+    const tpi_profile *part = &page->analysis->part;
+    write_hot_spots(page);
+    tpi_sheet sheet = tpi_analyse_timers(page->analysis, NULL);
+    tpi_analyse_untimed(page->analysis, &sheet);
+    write_table(page, &sheet, part->meta.from_log ? "Timers (flat)" : "Timers", part->timers,
+                part->timer_count);
     write_cost(page);
-    for (size_t i = 0; profile->meta.from_log && i < profile->region_count; i++)
-        write_region(page, &profile->regions[i]);
+    for (size_t i = 0; part->meta.from_log && i < part->region_count; i++)
+        write_region(page, &part->regions[i]);
 }

@@ -1,9 +1,8 @@
 #include "core/text/units.h"
 
 #include "base/text.h"
-#include "core/profile/schema.h"
+#include "core/analysis/figure.h"
 
-#include <math.h>
 #include <string.h>
 
 TPI_PRINTF(1, 2) static tpi_cell cell_of(const char *format, ...) {
@@ -14,17 +13,6 @@ TPI_PRINTF(1, 2) static tpi_cell cell_of(const char *format, ...) {
     tpi_vprintf(&text, format, arguments);
     va_end(arguments);
     return cell;
-}
-
-double tpi_figure(double value) {
-    /* The lower bound keeps every quotient of two figures finite. */
-    return isnan(value) || value < 1 / TPI_LARGEST_FIGURE ? 0 : TPI_MIN(value, TPI_LARGEST_FIGURE);
-}
-
-double tpi_share(double part, double whole) {
-    part = tpi_figure(part);
-    /* Not a test for zero: compilers may divide before they branch. */
-    return 100 * part / TPI_MAX(TPI_MAX(tpi_figure(whole), part), 1 / TPI_LARGEST_FIGURE);
 }
 
 /* Three significant digits, or a whole number. */
@@ -63,25 +51,20 @@ tpi_cell tpi_bytes_cell(double bytes) {
     return scaled(bytes, units[i]);
 }
 
-tpi_cell tpi_count_cell(uint64_t count) {
-    if (count >= 10000000000U)
-        return cell_of("%.3e", (double)count);
-    return cell_of("%llu", (unsigned long long)count);
+tpi_cell tpi_count_cell(double count) {
+    return count >= 1e10 ? cell_of("%.3e", count) : cell_of("%llu", (unsigned long long)count);
 }
 
-tpi_cell tpi_share_cell(double share) {
-    return cell_of("%.1f", share);
-}
-
-tpi_cell tpi_rank_cell(int rank) {
-    return rank < 0 ? (tpi_cell){""} : cell_of("%d", rank);
-}
-
-tpi_cell tpi_imbalance_cell(double mean, double max) {
-    double ratio = tpi_figure(max) / TPI_MAX(tpi_figure(mean), 1 / TPI_LARGEST_FIGURE);
-    if (ratio < 0.5 || ratio > 1e9)
+tpi_cell tpi_cell_in(tpi_unit unit, double figure) {
+    if (figure < 0)
         return (tpi_cell){""};
-    return cell_of("%.*f", ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0, ratio);
+    if (unit == TPI_PER_CENT)
+        return cell_of("%.1f", figure);
+    if (unit == TPI_RATIO)
+        return cell_of("%.*f", figure < 9.995 ? 2 : figure < 99.95 ? 1 : 0, figure);
+    return (unit == TPI_SECONDS ? tpi_time_cell
+            : unit == TPI_BYTES ? tpi_bytes_cell
+                                : tpi_count_cell)(figure);
 }
 
 tpi_cell tpi_trimmed(tpi_cell cell) {

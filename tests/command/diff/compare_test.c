@@ -37,7 +37,8 @@ static bool write_diff(tpi_text *out, bool html) {
     tpi_comparison comparison;
     bool made = tpi_compare_runs(&options, &comparison) == TP_OK &&
                 tpi_report_diff_text(&comparison, 0, false, out) &&
-                (html ? tpi_report_diff_html : tpi_report_diff_json)(&comparison, out);
+                (html ? tpi_report_diff_html(&comparison, out)
+                      : tpi_report_diff_json(&comparison, false, out));
     tpi_comparison_release(&comparison);
     return made;
 }

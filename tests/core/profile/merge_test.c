@@ -1,4 +1,5 @@
 /* Merging ranks. */
+#include "base/compiler.h"
 #include "core/profile/merge.h"
 #include "core/profile/sample.h"
 #include "support/test.h"
@@ -158,4 +159,69 @@ TEST(running_out_of_memory_at_any_point_is_reported_and_leaves_a_readable_profil
         assert_contains(saved_text(&ranks[0]), "\"communicators\"");
         tpi_profile_release(&ranks[0]);
     }
+}
+
+TEST(each_count_adds_up_or_keeps_its_extreme) {
+    tpi_arena_figures arenas[2];
+    tpi_operation operations[2];
+    tpi_communicator records[2];
+    tpi_host hosts[2];
+    tpi_param params[2];
+    start_ranks();
+    for (uint64_t i = 0, n = 2; i < 2; i++, n = 3) {
+        tpi_profile *p = &ranks[i];
+        p->meta.threads = p->meta.steps = p->meta.cpus = p->meta.job_ranks = n;
+        p->meta.start_time = 10 - (int64_t)n;
+        p->meta.timer_cost = (double)n;
+        p->meta.complete = i == 0;
+        p->meta.job_id = i ? "7" : "";
+        add_timer(p, TPI_NONE, "t", n, 1, 1);
+        flatten_all(p);
+        arenas[i] = (tpi_arena_figures){"a", {n, .frees = n}, .failed = n, n, n, .external = i};
+        operations[i] =
+            (tpi_operation){"o", n, n, tpi_spread_of(5.0 * (double)n, (int)i), .ranks = n};
+        records[i] =
+            (tpi_communicator){"c", "", "", "", .size = n, n, n, .operations = &operations[i], 1};
+        hosts[i] = (tpi_host){"h", n, n, n, .limit_bytes = n};
+        params[i] = (tpi_param){"k", .origin = "", .used = i};
+        p->arenas = &arenas[i], p->communicators = &records[i], p->hosts = &hosts[i],
+        p->params = &params[i];
+        p->arena_count = p->communicator_count = p->host_count = p->param_count = 1;
+    }
+    merge(0, 1);
+    const tpi_profile *p = &ranks[0];
+    const uint64_t sums[] = {
+        p->meta.threads,      p->timers->calls,      p->flat.rows->calls,
+        arenas->usage.allocs, arenas->usage.frees,   arenas->failed,
+        arenas->bad_frees,    operations->calls,     operations->bytes,
+        operations->ranks,    records->ranks,        records->folded,
+        hosts->ranks,         hosts->resident_bytes, hosts->peak_resident_bytes};
+    const uint64_t most[] = {p->meta.steps, p->meta.cpus,  p->meta.job_ranks,
+                             arenas->limit, records->size, hosts->limit_bytes};
+    for (size_t i = 0; i < TPI_COUNT(sums); i++)
+        ck_assert_msg(sums[i] == 5, "sum %zu", i);
+    for (size_t i = 0; i < TPI_COUNT(most); i++)
+        ck_assert_msg(most[i] == 3, "maximum %zu", i);
+    ck_assert(p->timers->threads == 2 && p->meta.start_time == 7 && p->meta.timer_cost == 3);
+    ck_assert(!p->meta.complete && arenas->external && params->used);
+    ck_assert_str_eq(p->meta.job_id, "7");
+    assert_spread(operations->seconds, 10, 13, 15, 1);
+}
+
+TEST_REPEATED(a_rank_that_did_not_measure_a_figure_does_not_count_as_zero, 2) {
+    start_ranks();
+    ranks[_i].meta.resident_bytes = tpi_spread_of(8, _i);
+    merge(0, 1);
+    assert_spread(ranks[0].meta.resident_bytes, 8, 8, 8, _i);
+}
+
+TEST(one_name_under_two_parents_stays_two_timers) {
+    start_ranks();
+    for (int i = 0; i < 2; i++) {
+        add_timer(&ranks[i], TPI_NONE, "a", 1, 1, 1);
+        add_timer(&ranks[i], TPI_NONE, "b", 1, 1, 1);
+        add_timer(&ranks[i], i, "x", 1, 1, 1);
+    }
+    merge(0, 1);
+    ck_assert(ranks[0].timer_count == 4 && ranks[0].timers[3].parent == 1);
 }

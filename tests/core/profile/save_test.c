@@ -3,6 +3,7 @@
 #include "core/profile/merge.h"
 #include "core/profile/sample.h"
 #include "core/profile/save.h"
+#include "core/profile/wire.h"
 #include "support/test.h"
 
 #include <jansson.h>
@@ -157,5 +158,21 @@ TEST(loading_reports_running_out_of_memory_at_any_point) {
         tp_status status = load(text, &profile);
         left = tpi_memory_fail_at(0);
         ck_assert_int_eq(status, left ? TP_OK : TP_NO_MEMORY);
+    }
+}
+
+TEST(a_figure_that_a_file_lacks_is_still_absent_when_saved_sent_or_merged) {
+    static const char *const absent[] = {"\"cpus\"", "\"timer_cost\"", "\"outside_arenas_bytes\"",
+                                         "\"bad_frees\"", "\"made_bytes\""};
+    tpi_text packed = {0};
+    ck_assert_int_eq(load(fixture("profile-v1-minimal.json"), &copy), TP_OK);
+    ck_assert(tpi_profile_pack(&copy, &packed) &&
+              tpi_profile_unpack(&profile, packed.data, packed.length));
+    for (int merges = 0; merges < 2; merges++) {
+        for (size_t i = 0; i < TPI_COUNT(absent); i++)
+            assert_lacks(saved_text(&profile), absent[i]);
+        assert_contains(saved_text(&profile), "\"failed\":0");
+        assert_contains(saved_text(&profile), "\"peak_resident_bytes\":{\"min\":0");
+        ck_assert(tpi_profile_merge(&profile, &copy));
     }
 }

@@ -1,49 +1,40 @@
-// The JSON that the page draws: a saved profile (docs/profile-format.md) or a diff
-// (docs/command.md). Only the fields that it reads are listed.
+// The JSON that the page draws: a saved profile (docs/profile-format.md) with its analysis, or a
+// diff (docs/command.md). Only the fields that it reads are listed.
 
-interface Spread { min: number; avg: number; max: number; max_rank?: number }
-interface Timed { name: string; calls: number; threads?: number; inclusive: Spread; exclusive: Spread }
-interface Timer extends Timed { children: Timer[] }
+interface Spread { min: number; avg: number; max: number }
 
-interface Usage { allocs: number; live_bytes: Spread; peak_bytes: Spread; avg_bytes: Spread }
-interface Arena extends Usage {
-  name: string;
-  failed: number;
-  flat: (Usage & { name: string })[];
-  sites: (Usage & { path: string[]; at_peak_bytes: Spread })[];
-}
+/** The columns of core/analysis/sheet.h. An absent figure is left out. */
+type Figure = "min" | "mean" | "max" | "rank" | "share" | "calls" | "exclusive" | "per_call"
+  | "lost" | "bytes" | "allocs" | "peak" | "at_peak" | "live";
+interface Line extends Partial<Record<Figure, number>> { name: string; depth: number; source: number }
 
-interface Operation { name: string; calls: number; bytes: number; seconds: Spread }
-interface Communicator {
-  id: string;
-  parent: string;
-  name: string;
-  made_by: string;
-  size: number;
-  freed: boolean;
-  operations: Operation[];
+interface Analysis extends Record<"timers" | "flat" | "imbalance" | "sites" | "communicators", Line[]> {
+  metrics: { key: Figure; unit: "seconds" | "bytes" | "count" | "percent" }[];
+  regions: Line[][];
+  per_step: number | null;
+  least_limit: number | null;
 }
 
 interface Meta {
   ranks: number;
   job_ranks: number;
   threads: number;
-  cpus: number;
-  steps: number;
+  cpus?: number;
+  steps?: number;
   seconds: Spread;
-  resident_bytes: Spread;
-  peak_resident_bytes: Spread;
-  outside_arenas_bytes: Spread;
-  timer_cost: number;
+  resident_bytes?: Spread;
+  peak_resident_bytes?: Spread;
+  outside_arenas_bytes?: Spread;
+  timer_cost?: number;
   complete: boolean;
   ended_by: string;
   ended_rank?: number;
   from_log?: boolean;
-  start_time: number;
+  start_time?: number;
   command: string;
   job_id: string;
   library_version: string;
-  hosts: { name: string; limit_bytes?: number }[];
+  hosts: { name: string }[];
   labels: Record<string, string>;
 }
 
@@ -52,12 +43,12 @@ interface Profile {
   meta: Meta;
   params: Record<string, string[]>;
   param_sources: Record<string, { origin: string; used: boolean }>;
-  timers: Timer[];
+  timers: unknown[];
   open: { path: string[]; rank?: number }[];
-  flat: Timed[];
-  regions: { name: string; flat: Timed[] }[];
-  arenas: Arena[];
-  communicators: Communicator[];
+  regions: { name: string }[];
+  arenas: { name: string; failed?: number }[];
+  communicators: { id: string; parent: string; name: string; made_by: string; size?: number; freed: boolean }[];
+  analysis: Analysis;
 }
 
 type Side = "before" | "after";
@@ -68,10 +59,11 @@ interface Timing {
   per_call: number | null;
   per_step: number | null;
 }
+interface Difference extends Record<Side | "percent", number | null> { by: number }
 interface Change extends Record<Side, Timing | null> {
   name: string;
   status: "both" | "appeared" | "went";
-  expected: number;
+  changes: Record<keyof Timing | "surprise", Difference>;
   fails: boolean;
   maybe_in_other?: boolean;
 }
@@ -85,7 +77,7 @@ interface Diff extends Record<Side, { file: string; steps: number }> {
   warnings: string[];
   total: Change;
   timers: (Change & { path: string[] })[];
-  memory: ({ arena: string | null; path: string[] } & Record<Side, number | null>)[];
+  memory: { arena: string | null; path: string[]; peak: Difference }[];
   params: SettingChange[] | null;
   labels: SettingChange[];
   gate: { fail_over: number; failures: number } | null;

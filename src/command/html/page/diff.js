@@ -12,42 +12,18 @@ import { everyNode, pathText, treeNode } from "./tree.js";
 /** Growth, or shrinking, by this factor gets the full colour. */
 const FULL_COLOUR = 2;
 
-/** @param {number | null=} before @param {number | null=} after */
-function growth(before, after) {
-  return before && typeof after === "number" ? after / before - 1 : null;
-}
-
-/** @param {Change} timer @param {keyof Timing} figure */
-function growthOf(timer, figure) {
-  return growth(timer.before?.[figure], timer.after?.[figure]);
-}
-
-/**
- * Anything between the old time and the one expected from the number of steps is no change.
- * @param {Change} timer
- * @param {"inclusive" | "exclusive"} figure
- */
-function unexpectedGrowth({ before, after, expected }, figure) {
-  if (!before?.inclusive || !after) return null;
-  const ends = [before[figure], before[figure] * (expected / before.inclusive)];
-  const nearest = Math.max(Math.min(...ends), Math.min(after[figure], Math.max(...ends)));
-  return growth(nearest, after[figure]);
-}
-
 /**
  * @template T
- * @param {(data: T, side: Side) => number | null | undefined} figure
+ * @param {(data: T) => Difference} figure
  * @param {Formatter} format
  * @returns {Column<T>[]}
  */
 function changeColumns(figure, format) {
-  const difference = (/** @type {T} */ d) => (figure(d, "after") ?? 0) - (figure(d, "before") ?? 0);
-  const share = (/** @type {T} */ d) => growth(figure(d, "before"), figure(d, "after"));
   return [
-    { title: "Before", value: (d) => figure(d, "before") ?? null, format },
-    { title: "After", value: (d) => figure(d, "after") ?? null, format },
-    { title: "Change", value: difference, format: signed(format), change: true },
-    { title: "%", value: share, format: signed(percent), change: true },
+    { title: "Before", value: (d) => figure(d).before, format },
+    { title: "After", value: (d) => figure(d).after, format },
+    { title: "Change", value: (d) => figure(d).by, format: signed(format), change: true },
+    { title: "%", value: (d) => figure(d).percent, format: signed(percent), change: true },
   ];
 }
 
@@ -71,7 +47,7 @@ function changeTrees(diff) {
 /** @param {Change} timer @param {number | null} change */
 function changeFill(timer, change) {
   if (timer.status !== "both") return "var(--new-frame)";
-  const strength = Math.min(1, Math.abs(Math.log1p(change ?? 0)) / Math.log(FULL_COLOUR));
+  const strength = Math.min(1, Math.abs(Math.log1p((change ?? 0) / 100)) / Math.log(FULL_COLOUR));
   const colour = (change ?? 0) > 0 ? "--slow-frame" : "--fast-frame";
   return `color-mix(in srgb, var(${colour}) ${Math.sqrt(strength) * 100}%, var(--plain-frame))`;
 }
@@ -81,7 +57,7 @@ function addChangeFlame(diff, roots) {
   const figure = diff.by === "name" ? "exclusive" : "inclusive";
   /** @type {Side} */
   let side = "after";
-  const changeOf = (/** @type {Change} */ timer) => unexpectedGrowth(timer, figure);
+  const changeOf = (/** @type {Change} */ timer) => timer.changes.surprise.percent;
   const allowing = diff.allows_for_steps ? ", allowing for the steps" : "";
   const note =
     `Width is ${figure} time. Red is slower and blue faster${allowing}; ` +
@@ -127,7 +103,7 @@ function addTimerChanges(diff) {
   /** @type {(title: string, figure: keyof Timing) => Column<Change>} */
   const growthColumn = (title, figure) => ({
     title,
-    value: (timer) => growthOf(timer, figure),
+    value: (timer) => timer.changes[figure].percent,
     format: signed(percent),
     change: true,
     hidden: figure === "per_step" && !(diff.before.steps && diff.after.steps),
@@ -140,8 +116,7 @@ function addTimerChanges(diff) {
     hidden: !diff.timers.some(text),
   });
   /** @type {(figure: keyof Timing, format: Formatter) => Column<Change>[]} */
-  const columnsOf = (figure, format) =>
-    changeColumns((timer, side) => timer[side]?.[figure], format);
+  const columnsOf = (figure, format) => changeColumns((timer) => timer.changes[figure], format);
 
   new Grid(addSection("What changed", "Exclusive time on the slowest thread or rank."), {
     first: "Timer",
@@ -161,7 +136,7 @@ function addTimerChanges(diff) {
     ],
     activate: (node) => flame.reveal(node),
   });
-  const recounted = flat(nodes.filter(({ data }) => data.before?.calls !== data.after?.calls));
+  const recounted = flat(nodes.filter(({ data }) => data.changes.calls.by));
   if (!recounted.length) return;
   const columns = columnsOf("calls", count);
   new Grid(addSection("Calls", ""), {
@@ -182,7 +157,7 @@ function addMemoryChanges({ memory }) {
     first: "Arena and site",
     roots,
     sortBy: "Change",
-    columns: changeColumns((row, side) => row[side], bytes),
+    columns: changeColumns((row) => row.peak, bytes),
   });
 }
 
@@ -205,16 +180,16 @@ function addSettingChanges(title, changes) {
 /** @param {Diff} diff */
 export function showDiff(diff) {
   const { total, gate } = diff;
-  const [before, after] = [total.before?.inclusive ?? 0, total.after?.inclusive ?? 0];
+  const { before, after, by, percent: share } = total.changes.inclusive;
   const kind = (/** @type {number | null} */ change) =>
     !change ? "" : change > 0 ? "slower" : "faster";
-  const [share, perStep] = [growthOf(total, "inclusive"), growthOf(total, "per_step")];
+  const perStep = total.changes.per_step.percent;
   addSummary(
     `${diff.before.file} → ${diff.after.file}${diff.subtree ? `, in ${diff.subtree}` : ""}`,
     [
       ["Before", seconds(before)],
       ["After", seconds(after)],
-      ["Change", signed(seconds)(after - before), kind(after - before)],
+      ["Change", signed(seconds)(by), kind(by)],
       ["In per cent", signed(percent)(share), kind(share)],
       ["Steps", diff.allows_for_steps ? `${diff.before.steps} → ${diff.after.steps}` : ""],
       ["Per step", signed(percent)(perStep), kind(perStep)],

@@ -1,10 +1,10 @@
 // Figures and names as text. Every formatter gives "" for a figure that is unknown.
 
-/** @typedef {(value: number | null) => string} Formatter */
+/** @typedef {(value?: number | null) => string} Formatter */
 
 /** @param {(value: number) => string} format @returns {Formatter} */
 function orBlank(format) {
-  return (value) => (value === null || !Number.isFinite(value) ? "" : format(value));
+  return (value) => (typeof value === "number" ? format(value) : "");
 }
 
 /** @param {number} value */
@@ -32,7 +32,7 @@ const grouped = new Intl.NumberFormat("en-US");
 export const count = orBlank((value) =>
   Math.abs(value) < 1e8 ? grouped.format(value) : value.toExponential(3).replace("e+", "e"),
 );
-export const percent = orBlank((share) => `${(share * 100).toFixed(1)}%`);
+export const percent = orBlank((share) => `${share.toFixed(1)}%`);
 
 /** @param {Formatter} format @returns {Formatter} */
 export function signed(format) {

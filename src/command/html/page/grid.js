@@ -24,7 +24,7 @@ const LARGE_TREE = 40;
  * @property {(data: T) => number | null} [value]
  * @property {Formatter} [format]
  * @property {(data: T) => string} [text]
- * @property {boolean} [bar] The value is a share, drawn behind its figure.
+ * @property {boolean} [bar] The value is in per cent, drawn behind its figure.
  * @property {boolean} [change] Coloured by its sign, and sorted by its size.
  * @property {number} [width] In pixels.
  * @property {boolean} [hidden]

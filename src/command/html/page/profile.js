@@ -2,20 +2,19 @@
 import { addNotice, addSection, addSummary } from "./dom.js";
 import { bytes, count, percent, seconds, valuesText } from "./format.js";
 import { Grid } from "./grid.js";
+import { column, sheetTrees } from "./sheet.js";
 import { addTimers } from "./timers.js";
-import { sumOf, treeNode } from "./tree.js";
-
-/** @import { Tree } from "./tree.js" */
+import { everyNode, pathText, treeNode } from "./tree.js";
 
 /** @param {Profile} profile */
-function addRunSummary({ meta, timers, open, arenas }) {
+function addRunSummary({ meta, timers, open, arenas, analysis }) {
   addSummary(meta.command || (meta.from_log ? "AMReX log" : "Profile"), [
     ["Run time", seconds(meta.seconds.max)],
     ["Steps", count(meta.steps || null)],
-    ["Per step", seconds(meta.seconds.max / meta.steps)],
+    ["Per step", seconds(analysis.per_step)],
     ["Ranks", meta.from_log && meta.labels.ranks ? "several" : count(meta.ranks)],
     ["Threads", meta.from_log ? "" : count(meta.threads || null)],
-    ["Peak resident", bytes(meta.peak_resident_bytes.max || null)],
+    ["Peak resident", bytes(meta.peak_resident_bytes?.max || null)],
   ]);
   if (meta.from_log)
     addNotice("This comes from an AMReX log, which holds no call tree: timers are flat.");
@@ -34,35 +33,17 @@ function addRunSummary({ meta, timers, open, arenas }) {
   }
 }
 
-/** @typedef {{usage: Usage, peak: number | null, atPeak: number | null, whole: number}} Held */
-
-/** @param {Arena} arena @param {Meta} meta @returns {Tree<Held>} */
-function arenaTree(arena, meta) {
-  const whole = arena.peak_bytes.avg;
-  const peak = meta.from_log ? null : arena.peak_bytes.max;
-  const node = treeNode(arena.name, {
-    usage: /** @type {Usage} */ (arena),
-    peak,
-    atPeak: peak && whole,
-    whole,
-  });
-  for (const usage of arena.sites) {
-    const held = { usage, peak: usage.peak_bytes.max, atPeak: usage.at_peak_bytes.avg, whole };
-    treeNode(usage.path.join(" › ") || "outside every timer", held, node);
-  }
-  for (const usage of arena.sites.length ? [] : arena.flat) {
-    treeNode(usage.name, { usage, peak: usage.peak_bytes.max, atPeak: null, whole }, node);
-  }
-  return node;
-}
-
 /** @param {Profile} profile */
-function addMemory({ meta, arenas }) {
-  const roots = arenas.filter((arena) => arena.allocs).map((arena) => arenaTree(arena, meta));
+function addMemory({ meta, analysis }) {
+  const roots = sheetTrees(analysis.sites).map(({ name, data, children }) => {
+    const arena = treeNode(name, data);
+    for (const site of everyNode(children).filter((node) => node.data.peak !== undefined))
+      treeNode(pathText(site).slice(`${name} › `.length), site.data, arena);
+    return arena;
+  });
   if (!roots.length) return;
   const hidden = meta.from_log;
-  const ranks =
-    meta.ranks > 1 ? " That is a mean over ranks; other sizes are the largest rank's." : "";
+  const ranks = meta.ranks > 1 ? " Sizes are the most on any one rank." : "";
   const note = hidden
     ? "Each timer's own peak, on the largest rank. A log does not give an arena's peak."
     : `What each site held when its arena peaked.${ranks}`;
@@ -71,54 +52,35 @@ function addMemory({ meta, arenas }) {
     roots,
     sortBy: hidden ? "Own peak" : "At the peak",
     columns: [
-      { title: "Allocations", value: (h) => h.usage.allocs, format: count },
-      { title: "Own peak", value: (h) => h.peak, format: bytes },
-      { title: "Still live", value: (h) => h.usage.live_bytes.max || null, format: bytes },
-      { title: "At the peak", value: (h) => h.atPeak, format: bytes, hidden },
-      {
-        title: "% of peak",
-        value: (h) => (h.atPeak ?? NaN) / h.whole,
-        format: percent,
-        bar: true,
-        hidden,
-      },
+      column("Allocations", "allocs", count),
+      column("Own peak", "peak", bytes),
+      column("Still live", "live", (live) => bytes(live || null)),
+      column("At the peak", "at_peak", bytes, hidden),
+      column("% of peak", "share", percent, hidden),
     ],
   });
 }
 
-/** @typedef {{about: string, calls: number, bytes: number, seconds?: Spread}} Traffic */
-
-/** @param {Communicator} communicator @param {Map<string, string>} names */
-function communicatorTree({ id, name, parent, size, freed, made_by, operations }, names) {
-  const origin = parent && `${made_by || "made"} from ${names.get(parent) || parent}`;
-  const node = treeNode(
-    name || id,
-    /** @type {Traffic} */ ({
-      about: [`size ${size}`, freed && "freed", origin].filter(Boolean).join(", "),
-      calls: sumOf(operations, (operation) => operation.calls),
-      bytes: sumOf(operations, (operation) => operation.bytes),
-    }),
-  );
-  for (const { name, calls, bytes, seconds } of operations) {
-    treeNode(name, { about: "", calls, bytes, seconds }, node);
-  }
-  return node;
-}
-
 /** @param {Profile} profile */
-function addCommunicators({ communicators }) {
-  if (!communicators.length) return;
+function addCommunicators({ communicators, analysis }) {
+  if (!analysis.communicators.length) return;
   const names = new Map(communicators.map(({ id, name }) => [id, name]));
+  const about = (/** @type {Line} */ line) => {
+    if (line.depth) return "";
+    const { parent, size, freed, made_by } = communicators[line.source];
+    const origin = parent && `${made_by || "made"} from ${names.get(parent) || parent}`;
+    return [size && `size ${size}`, freed && "freed", origin].filter(Boolean).join(", ");
+  };
   new Grid(addSection("Communicators", "Calls and bytes are totals; times are over ranks."), {
     first: "Communicator and operation",
-    roots: communicators.map((communicator) => communicatorTree(communicator, names)),
+    roots: sheetTrees(analysis.communicators),
     sortBy: "Max time",
     columns: [
-      { title: "About", text: (t) => t.about },
-      { title: "Calls", value: (t) => t.calls, format: count },
-      { title: "Bytes", value: (t) => t.bytes, format: bytes },
-      { title: "Mean time", value: (t) => t.seconds?.avg ?? null, format: seconds },
-      { title: "Max time", value: (t) => t.seconds?.max ?? null, format: seconds },
+      { title: "About", text: about },
+      column("Calls", "calls", count),
+      column("Bytes", "bytes", bytes),
+      column("Mean time", "mean", seconds),
+      column("Max time", "max", seconds),
     ],
   });
 }
@@ -140,10 +102,9 @@ function addParameters({ params, param_sources }) {
   });
 }
 
-/** @param {Meta} meta */
-function addRunFacts(meta) {
-  const start = new Date(meta.start_time * 1000 || NaN).toJSON() ?? "";
-  const limit = meta.hosts.reduce((least, h) => Math.min(least, h.limit_bytes ?? least), Infinity);
+/** @param {Profile} profile */
+function addRunFacts({ meta, analysis }) {
+  const start = new Date((meta.start_time || NaN) * 1000).toJSON() ?? "";
   const most = meta.ranks > 1 ? ", most on a rank" : "";
   const roots = [
     ["started", start.replace("T", " ").replace(".000Z", " UTC")],
@@ -151,9 +112,9 @@ function addRunFacts(meta) {
     ["job", meta.job_id],
     ["hosts", meta.hosts.map((host) => host.name).join(", ")],
     ["CPUs per rank", count(meta.cpus || null)],
-    [`resident${most}`, bytes(meta.resident_bytes.max || null)],
-    [`outside arenas${most}`, bytes(meta.outside_arenas_bytes.max || null)],
-    ["cgroup limit", bytes(limit)],
+    [`resident${most}`, bytes(meta.resident_bytes?.max || null)],
+    [`outside arenas${most}`, bytes(meta.outside_arenas_bytes?.max || null)],
+    ["cgroup limit", bytes(analysis.least_limit)],
     ["cost of timing a call", seconds(meta.timer_cost || null)],
     ["tinyprof", meta.library_version],
     ...Object.entries(meta.labels),
@@ -170,5 +131,5 @@ export function showProfile(profile) {
   addMemory(profile);
   addCommunicators(profile);
   addParameters(profile);
-  addRunFacts(profile.meta);
+  addRunFacts(profile);
 }

@@ -1,19 +1,13 @@
 // A profile's sections on time: the flame graph, the tree, names, regions and imbalance.
 import { addSection } from "./dom.js";
 import { Flame } from "./flame.js";
-import { count, percent, seconds } from "./format.js";
+import { bytes, count, percent, seconds } from "./format.js";
 import { Grid } from "./grid.js";
+import { column, sheetTrees } from "./sheet.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
 
 /** @import { Column } from "./grid.js" */
 /** @import { Tree } from "./tree.js" */
-
-/** @param {Timer} timer @param {Tree<Timed> | null} parent @returns {Tree<Timed>} */
-function timerTree(timer, parent = null) {
-  const node = treeNode(timer.name, /** @type {Timed} */ (timer), parent);
-  for (const child of timer.children) timerTree(child, node);
-  return node;
-}
 
 /** A warm colour that a name keeps from one report to the next. @param {string} name */
 function warmFill(name) {
@@ -22,32 +16,24 @@ function warmFill(name) {
   return `hsl(${8 + (hash % 38)} var(--frame-colour) var(--frame-light))`;
 }
 
-/** @param {Timed} timer @param {Meta} meta */
-function perCall(timer, meta) {
-  return (timer.inclusive.avg * ((timer.threads ?? meta.ranks) || 1)) / timer.calls;
-}
-
-/** @param {Meta} meta @param {boolean} spread @returns {Column<Timed>[]} */
-function timeColumns(meta, spread) {
+/** @param {Analysis} analysis @param {boolean} spread @returns {Column<Line>[]} */
+function timeColumns({ metrics }, spread) {
+  const formats = { seconds, bytes, count, percent };
   return [
-    { title: "Calls", value: (t) => t.calls, format: count },
-    { title: "Inclusive", value: (t) => t.inclusive.avg, format: seconds },
-    { title: "Incl. max", value: (t) => t.inclusive.max, format: seconds, hidden: !spread },
-    { title: "Exclusive", value: (t) => t.exclusive.avg, format: seconds },
-    { title: "Per call", value: (t) => perCall(t, meta), format: seconds },
-    {
-      title: "% of run",
-      value: (t) => t.inclusive.avg / meta.seconds.avg,
-      format: percent,
-      bar: true,
-    },
+    column("Calls", "calls", count),
+    column("Inclusive", "mean", seconds),
+    column("Incl. max", "max", seconds, !spread),
+    column("Exclusive", "exclusive", seconds),
+    column("Per call", "per_call", seconds),
+    column("% of run", "share", percent),
+    ...metrics.map(({ key, unit }) => column(key, key, formats[unit])),
   ];
 }
 
-/** @param {Meta} meta @param {Tree<Timed>[]} roots */
+/** @param {Meta} meta @param {Tree<Line>[]} roots */
 function addFlame(meta, roots) {
   // Without a tree, only exclusive times can stand side by side.
-  const value = (/** @type {Timed} */ t) => (meta.from_log ? t.exclusive : t.inclusive).avg;
+  const value = (/** @type {Line} */ line) => (meta.from_log ? line.exclusive : line.mean) ?? 0;
   const note = `Width is ${meta.from_log ? "exclusive" : "inclusive"} time.`;
   return new Flame(addSection("Flame graph", note), {
     roots,
@@ -55,42 +41,37 @@ function addFlame(meta, roots) {
     total: () => meta.seconds.avg,
     value,
     fill: (node) => warmFill(node.name),
-    label: (timer) => seconds(value(timer)),
-    describe: (timer) =>
-      timer
-        ? `${seconds(timer.inclusive.avg)} inclusive, ${seconds(timer.exclusive.avg)} exclusive, ` +
-          `${percent(value(timer) / meta.seconds.avg || 0)} of the run, ` +
-          `calls: ${count(timer.calls)}`
+    label: (line) => seconds(value(line)),
+    describe: (line) =>
+      line
+        ? `${seconds(line.mean ?? 0)} inclusive, ${seconds(line.exclusive ?? 0)} exclusive, ` +
+          `${percent(line.share ?? 0)} of the run, calls: ${count(line.calls ?? 0)}`
         : seconds(meta.seconds.avg),
   });
 }
 
-/** @param {Profile} profile @param {Column<Timed>[]} columns */
-function addFlatTables({ meta, flat, regions }, columns) {
-  if (flat.length && !meta.from_log) {
+/** @param {Profile} profile @param {Column<Line>[]} columns */
+function addFlatTables({ meta, regions, analysis }, columns) {
+  if (analysis.flat.length && !meta.from_log) {
     const section = addSection("By name", "Main threads, whoever the caller.");
-    const roots = flat.map((row) => treeNode(row.name, row));
+    const roots = sheetTrees(analysis.flat);
     new Grid(section, { first: "Timer", columns, roots, sortBy: "Exclusive" });
   }
-  // A profile's regions are in its tree.
-  if (!regions.length || !meta.from_log) return;
-  const roots = regions
-    .filter((region) => region.flat.length)
-    .map((region) => {
-      const own = region.flat.find((row) => row.name === `REG::${region.name}`);
-      const node = treeNode(region.name, own ?? region.flat[0]);
-      for (const row of region.flat) if (row !== own) treeNode(row.name, row, node);
-      return node;
-    });
+  const roots = analysis.regions.flatMap((lines, i) => {
+    const own = lines.find((line) => line.name === `REG::${regions[i].name}`);
+    const node = treeNode(regions[i].name, own ?? lines[0]);
+    for (const line of lines) if (line !== own) treeNode(line.name, line, node);
+    return lines.length ? [node] : [];
+  });
+  if (!roots.length) return;
   const section = addSection("Regions", "The timers that began inside each region.");
   new Grid(section, { first: "Timer", columns, roots, sortBy: "Inclusive" });
 }
 
-/** @param {Meta} meta @param {Tree<Timed>[]} nodes */
-function addImbalance(meta, nodes) {
-  const roots = nodes
-    .filter(({ data }) => data.exclusive.max > data.exclusive.min)
-    .map((node) => treeNode(pathText(node), node.data.exclusive));
+/** @param {Profile} profile @param {Tree<Line>[]} nodes */
+function addImbalance({ meta, analysis }, nodes) {
+  const paths = new Map(nodes.map((node) => [node.data.source, pathText(node)]));
+  const roots = analysis.imbalance.map((line) => treeNode(paths.get(line.source) ?? "", line));
   if (!roots.length) return;
   const note = "Exclusive time over threads and ranks. Lost is the slowest minus the mean.";
   new Grid(addSection("Imbalance", note), {
@@ -98,39 +79,33 @@ function addImbalance(meta, nodes) {
     roots,
     sortBy: "Lost",
     columns: [
-      { title: "Min", value: (s) => s.min, format: seconds },
-      { title: "Mean", value: (s) => s.avg, format: seconds },
-      { title: "Max", value: (s) => s.max, format: seconds },
-      {
-        title: "Slowest rank",
-        value: (s) => s.max_rank ?? null,
-        format: count,
-        hidden: meta.from_log || meta.ranks < 2,
-      },
-      { title: "Lost", value: (s) => s.max - s.avg, format: seconds },
-      { title: "% of max", value: (s) => 1 - s.avg / s.max, format: percent, bar: true },
+      column("Min", "min", seconds),
+      column("Mean", "mean", seconds),
+      column("Max", "max", seconds),
+      column("Slowest rank", "rank", count, meta.from_log || meta.ranks < 2),
+      column("Lost", "lost", seconds),
+      column("% of max", "share", percent),
     ],
   });
 }
 
 /** @param {Profile} profile */
 export function addTimers(profile) {
-  const { meta } = profile;
-  const roots = profile.timers.map((timer) => timerTree(timer));
-  const nodes = everyNode(roots);
-  if (!nodes.length) return;
-  const spread = nodes.some(({ data }) => data.inclusive.max > data.inclusive.min);
-  const columns = timeColumns(meta, spread);
+  const { meta, analysis } = profile;
+  const roots = sheetTrees(analysis.timers);
+  if (!roots.length) return;
+  const spread = analysis.timers.some((line) => line.max !== line.min);
+  const columns = timeColumns(analysis, spread);
   const flame = addFlame(meta, roots);
-  const note = spread ? "Times are means over threads and ranks; calls are totals." : "";
-  new Grid(addSection("Timers", note), {
+  const note = "Times are means over threads and ranks; calls are totals; % is of the max.";
+  new Grid(addSection("Timers", spread ? note : ""), {
     first: "Timer",
     columns,
     roots,
     sortBy: meta.from_log ? "Exclusive" : "Inclusive",
-    small: (timer) => timer.calls > 0 && timer.inclusive.max < meta.seconds.max / 100,
+    small: (line) => (line.share ?? 100) < 1,
     activate: (node) => flame.reveal(node),
   });
   addFlatTables(profile, columns);
-  addImbalance(meta, nodes);
+  addImbalance(profile, everyNode(roots));
 }

@@ -1,0 +1,132 @@
+/* What changed between two runs (docs/command.md), as plain data that the formats only lay out.
+ * Times and bytes are those of the thread or rank with the most, since that one holds up the
+ * others.
+ */
+#ifndef TPI_DIFF_COMPARISON_H
+#define TPI_DIFF_COMPARISON_H
+
+#include "core/analysis/figure.h"
+#include "core/analysis/outline.h"
+#include "tinyprof/status.h"
+
+enum { TPI_BEFORE, TPI_AFTER, TPI_SIDES };
+
+typedef struct tpi_compare_options {
+    const tpi_profile *runs[TPI_SIDES];
+    const char *names[TPI_SIDES]; /* of their files */
+    bool by_name;                 /* implied by a log */
+    const char *subtree;          /* a path or the end of one; by name, a region; NULL is all */
+    bool gate;
+    bool totals;          /* the gate makes no allowance for a different number of steps */
+    double fail_over;     /* per cent */
+    double floor_seconds; /* growth of this much or less never fails */
+} tpi_compare_options;
+
+/* One figure in both runs. */
+typedef struct tpi_change {
+    double sides[TPI_SIDES]; /* or TPI_ABSENT */
+    double by;               /* an absent side counts as 0 */
+    double factor;           /* after over before, or TPI_ABSENT */
+} tpi_change;
+
+static inline tpi_change tpi_change_of(double before, double after) {
+    return (tpi_change){{before, after},
+                        tpi_figure(after) - tpi_figure(before),
+                        tpi_quotient(after, tpi_figure(before))};
+}
+
+/* A timer's changes are those of its metrics, and then these. All but the first are inclusive. */
+enum {
+    TPI_CHANGE_CALLS = TPI_METRIC_COUNT,
+    TPI_CHANGE_PER_CALL,
+    TPI_CHANGE_PER_STEP,
+    TPI_CHANGE_EXPECTED, /* from the time after, had nothing changed but the run's length */
+    TPI_CHANGE_SURPRISE, /* the part that the run's length does not explain; by name, exclusive */
+    TPI_CHANGES
+};
+
+typedef struct tpi_timer_change {
+    const char *name;
+    size_t parent;                     /* an earlier row, or TPI_NONE */
+    const tpi_timer *sides[TPI_SIDES]; /* NULL in a run that lacks it */
+    tpi_change of[TPI_CHANGES];
+    bool maybe_in_other; /* missing from a log whose "Other" row may hide it */
+    bool fails;
+} tpi_timer_change;
+
+typedef struct tpi_memory_change {
+    const char *arena; /* NULL: the process's resident memory */
+    const char *name;  /* of a site's timer; NULL: the whole arena or process */
+    size_t timer;      /* when compared by path, the site's row of `timers`; else TPI_NONE */
+    tpi_change peak;
+} tpi_memory_change;
+
+/* A parameter or a label. */
+typedef struct tpi_setting_change {
+    const char *key;
+    const tpi_param *sides[TPI_SIDES]; /* NULL where it is not set */
+} tpi_setting_change;
+
+typedef struct tpi_setting_changes {
+    tpi_setting_change *rows; /* by key */
+    size_t count;
+} tpi_setting_changes;
+
+/* The timers are ranked by the change in each metric, and then in these ways. A ranking leaves out
+ * those that it has nothing to say of. */
+enum {
+    TPI_RANK_BY_CALLS = TPI_CHANGE_CALLS,
+    TPI_RANK_BY_RATE,
+    TPI_RANK_APPEARED,
+    TPI_RANK_WENT,
+    TPI_RANK_FAILURES,
+    TPI_RANK_ALL, /* by exclusive time, and none left out */
+    TPI_RANKINGS
+};
+
+enum { TPI_MAX_COMPARE_WARNINGS = 8 };
+
+/* It points into the two profiles, which must outlive it. */
+typedef struct tpi_comparison {
+    tpi_pool pool;
+    tpi_compare_options options;
+    tpi_timer_change total; /* the whole run, or the subtree */
+    tpi_timer_change *timers;
+    size_t timer_count;
+    size_t *row_of[TPI_SIDES]; /* by path: each side's timers' rows; TPI_NONE outside the subtree */
+    tpi_ranking rankings[TPI_RANKINGS];
+    tpi_memory_change *memory; /* by the size of the change */
+    size_t memory_count;
+    bool knows_params; /* a log has none */
+    tpi_setting_changes params, labels;
+    const char *warnings[TPI_MAX_COMPARE_WARNINGS];
+    size_t warning_count;
+    bool allows_for_steps;
+    size_t failures; /* of the gate, `total` included */
+} tpi_comparison;
+
+/* The steps of making one. Those that give nothing report through pool.failed. */
+tp_status tpi_match_paths(tpi_comparison *c);
+tp_status tpi_match_names(tpi_comparison *c);
+void tpi_compare_memory(tpi_comparison *c);
+/* Parameters, labels and warnings. */
+void tpi_compare_settings(tpi_comparison *c);
+
+/* False for a log that shows several ranks but not how many. */
+bool tpi_knows_ranks(const tpi_profile *run);
+
+static inline const tpi_timer *tpi_kept_timer(tpi_comparison *c, tpi_timer timer) {
+    tpi_timer *copy = TPI_NEW(&c->pool, tpi_timer, 1);
+    return copy ? __builtin_memcpy(copy, &timer, sizeof timer) : NULL;
+}
+
+/* The row for (scope, name); a new one takes the number *count, which then grows. */
+static inline size_t tpi_compare_row(tpi_comparison *c, tpi_index *index, size_t scope,
+                                     const char *name, size_t *count) {
+    size_t row = tpi_index_add(index, scope, name, *count);
+    c->pool.failed |= row == TPI_NONE;
+    *count += row == *count;
+    return row;
+}
+
+#endif

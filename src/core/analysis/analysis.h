@@ -1,0 +1,49 @@
+/* Every derived figure of one run: snapshot in, plain data out. */
+#ifndef TPI_ANALYSIS_ANALYSIS_H
+#define TPI_ANALYSIS_ANALYSIS_H
+
+#include "core/analysis/sheet.h"
+
+/* timers.c. The spread is of inclusive time, and the share is the slowest thread's, of the run. */
+
+/* The tree; with `flat`, that table instead. */
+tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat);
+/* Adds a line for the main threads' time outside every timer. */
+void tpi_analyse_untimed(tpi_analysis *a, tpi_sheet *timers);
+/* The timers whose exclusive time is uneven. The share is the lost part of the maximum. */
+tpi_sheet tpi_analyse_imbalance(tpi_analysis *a);
+
+typedef struct tpi_run_figures {
+    double cost, cost_share; /* of timing, to a thread that enters every timer */
+    double per_step;
+    double least_limit; /* of any host's cgroup */
+} tpi_run_figures;
+
+tpi_run_figures tpi_analyse_run(const tpi_profile *profile);
+
+/* hot_spots.c. The names with the most exclusive time, whoever called them. */
+tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a);
+
+/* amrex.c. A table as AMReX ranks and folds it: `sheets` by TPI_INCLUSIVE and TPI_EXCLUSIVE. Calls
+ * are the mean over ranks. */
+void tpi_analyse_as_amrex(tpi_analysis *a, const tpi_flat *flat, tpi_sheet sheets[2]);
+/* The names that used an arena, as rows of its `flat`. */
+tpi_ranking tpi_rank_names(tpi_analysis *a, const tpi_arena_figures *arena);
+
+/* sites.c. Each arena, over the tree of the paths that allocated from it. Bytes are the most on any
+ * rank, and the share is of the arena's peak. */
+tpi_sheet tpi_analyse_sites(tpi_analysis *a);
+
+/* memory.c */
+
+/* The arenas that hold or refused something now. The share is the peak's, of the limit. */
+tpi_sheet tpi_analyse_arenas(tpi_analysis *a);
+/* Each arena's peak, and then the process's sizes, over ranks. */
+tpi_sheet tpi_analyse_ranks(tpi_analysis *a);
+/* The fullest hosts. Their ranks are in the column of threads. */
+tpi_sheet tpi_analyse_hosts(tpi_analysis *a);
+
+/* communicators.c. Each over its operations, the longest first. */
+tpi_sheet tpi_analyse_communicators(tpi_analysis *a);
+
+#endif

@@ -1,0 +1,74 @@
+/* Where communication time went. */
+#include "core/analysis/analysis.h"
+
+/* Past this many, the communicators with the least time share a row. */
+enum { COMMUNICATORS_SHOWN = 12 };
+
+typedef struct traffic {
+    double calls, bytes;
+    double seconds; /* the mean over a communicator's ranks */
+} traffic;
+
+static traffic traffic_of(const tpi_communicator *communicator) {
+    traffic sum = {0};
+    for (size_t i = 0; i < communicator->operation_count; i++) {
+        const tpi_operation *operation = &communicator->operations[i];
+        sum.calls += (double)operation->calls;
+        sum.bytes += (double)operation->bytes;
+        sum.seconds += tpi_figure(operation->seconds.avg) * (double)operation->ranks;
+    }
+    sum.seconds /= (double)TPI_MAX(communicator->ranks, 1U);
+    return sum;
+}
+
+static void add_operations(tpi_analysis *a, tpi_sheet *sheet, const tpi_communicator *c) {
+    tpi_branch *branches = TPI_NEW(&a->pool, tpi_branch, c->operation_count);
+    for (size_t i = 0; branches && i < c->operation_count; i++)
+        branches[i] = (tpi_branch){c->operations[i].name, TPI_NONE,
+                                   tpi_figure(c->operations[i].seconds.max), 0};
+    tpi_ranking order = tpi_rank(&a->pool, branches, c->operation_count, 0);
+    for (size_t i = 0; i < order.count; i++) {
+        const tpi_operation *operation = &c->operations[order.rows[i]];
+        tpi_line *line = tpi_line_add(a, sheet, operation->name, TPI_NONE);
+        line->indent = (tpi_indent){.depth = 1, .more = i + 1 < order.count ? 2 : 0};
+        tpi_line_spread(a, line, &operation->seconds, operation->ranks > 1);
+        line->of[TPI_COL_CALLS] = TPI_KNOWN(operation, calls);
+        line->of[TPI_COL_BYTES] = TPI_KNOWN(operation, bytes);
+        line->of[TPI_COL_SHARE] = tpi_share(line->of[TPI_COL_MAX], a->whole->meta.seconds.max);
+    }
+}
+
+tpi_sheet tpi_analyse_communicators(tpi_analysis *a) {
+    const tpi_communicator *all = a->whole->communicators;
+    size_t total = a->whole->communicator_count;
+    tpi_branch *branches = TPI_NEW(&a->pool, tpi_branch, total);
+    for (size_t i = 0; branches && i < total; i++) {
+        /* Every rank has an MPI_COMM_SELF, and most never use it. */
+        traffic sum = traffic_of(&all[i]);
+        bool is_worth_a_row = sum.calls > 0 || all[i].size != 1;
+        branches[i] = (tpi_branch){all[i].id, TPI_NONE, is_worth_a_row ? sum.seconds : -1, 0};
+    }
+    tpi_ranking order = tpi_rank(&a->pool, branches, total, 0);
+    bool folds = a->options.threshold > 0 && order.count > COMMUNICATORS_SHOWN + 1;
+    tpi_sheet sheet = {0};
+    tpi_line *other = NULL;
+    for (size_t i = 0; i < order.count; i++) {
+        size_t row = order.rows[i];
+        traffic sum = traffic_of(&all[row]);
+        if (folds && i == COMMUNICATORS_SHOWN)
+            other = tpi_line_add(a, &sheet, "Other", TPI_NONE);
+        tpi_line *line =
+            other ? other : tpi_line_add(a, &sheet, tpi_communicator_title(&all[row]), row);
+        line->of[TPI_COL_CALLS] = tpi_figure(line->of[TPI_COL_CALLS]) + sum.calls;
+        line->of[TPI_COL_BYTES] = tpi_figure(line->of[TPI_COL_BYTES]) + sum.bytes;
+        /* Folded ones may have different ranks, so their times do not add up. */
+        if (other) {
+            other->folded++;
+            continue;
+        }
+        line->of[TPI_COL_MEAN] = sum.calls > 0 ? sum.seconds : TPI_ABSENT;
+        line->indent.has_children = all[row].operation_count;
+        add_operations(a, &sheet, &all[row]);
+    }
+    return sheet;
+}

@@ -1,0 +1,69 @@
+/* Memory as the system sees it: whole arenas, the process, and each host. */
+#include "core/analysis/analysis.h"
+
+enum { HOSTS_SHOWN = 8 };
+
+tpi_sheet tpi_analyse_arenas(tpi_analysis *a) {
+    tpi_sheet sheet = {0};
+    for (size_t i = 0; i < a->whole->arena_count; i++) {
+        const tpi_arena_figures *arena = &a->whole->arenas[i];
+        double live = tpi_most(&arena->usage.live_bytes), limit = (double)arena->limit;
+        double resident = arena->external ? TPI_ABSENT : tpi_most(&arena->resident_bytes);
+        if (!arena->failed && !arena->bad_frees && !(arena->limit && arena->usage.allocs) &&
+            live <= 0 && resident <= 0)
+            continue;
+        tpi_line *line = tpi_line_add(a, &sheet, arena->name, i);
+        line->of[TPI_COL_LIVE] = live;
+        line->of[TPI_COL_RESIDENT] = resident;
+        line->of[TPI_COL_REFUSED] = TPI_KNOWN(arena, failed);
+        line->of[TPI_COL_BAD_FREES] = TPI_KNOWN(arena, bad_frees);
+        if (arena->limit) {
+            line->of[TPI_COL_LIMIT] = limit;
+            line->of[TPI_COL_SHARE] = tpi_share(tpi_most(&arena->usage.peak_bytes), limit);
+        }
+    }
+    return sheet;
+}
+
+tpi_sheet tpi_analyse_ranks(tpi_analysis *a) {
+    const tpi_meta *meta = &a->whole->meta;
+    const char *const names[] = {"Process resident", "Process high-water", "Outside arenas"};
+    const tpi_spread *const sizes[] = {&meta->resident_bytes, &meta->peak_resident_bytes,
+                                       &meta->outside_arenas_bytes};
+    tpi_sheet sheet = {.unit = TPI_BYTES};
+    for (size_t i = 0; i < a->whole->arena_count; i++) {
+        const tpi_arena_figures *arena = &a->whole->arenas[i];
+        if (arena->usage.allocs)
+            tpi_line_spread(a, tpi_line_add(a, &sheet, arena->name, i), &arena->usage.peak_bytes,
+                            true);
+    }
+    /* Older files have zeros where memory profiling was off. */
+    for (size_t i = 0; i < TPI_COUNT(sizes); i++)
+        if (tpi_most(sizes[i]) > 0 || (sizes[i]->measured && tpi_most(sizes[0]) > 0))
+            tpi_line_spread(a, tpi_line_add(a, &sheet, names[i], TPI_NONE), sizes[i], true);
+    return sheet;
+}
+
+tpi_sheet tpi_analyse_hosts(tpi_analysis *a) {
+    const tpi_host *hosts = a->whole->hosts;
+    size_t count = a->whole->host_count;
+    tpi_branch *branches = TPI_NEW(&a->pool, tpi_branch, count);
+    for (size_t i = 0; branches && i < count; i++)
+        branches[i] =
+            (tpi_branch){hosts[i].name, TPI_NONE, (double)hosts[i].peak_resident_bytes, 0};
+    tpi_ranking order = tpi_rank(&a->pool, branches, count, 0);
+    size_t shown =
+        a->options.threshold > 0 ? TPI_MIN(order.count, (size_t)HOSTS_SHOWN) : order.count;
+    tpi_sheet sheet = {0};
+    for (size_t i = 0; i < shown; i++) {
+        const tpi_host *host = &hosts[order.rows[i]];
+        if (!host->peak_resident_bytes)
+            break;
+        tpi_line *line = tpi_line_add(a, &sheet, host->name, order.rows[i]);
+        line->of[TPI_COL_THREADS] = TPI_KNOWN(host, ranks);
+        line->of[TPI_COL_RESIDENT] = TPI_KNOWN(host, resident_bytes);
+        line->of[TPI_COL_PEAK] = (double)host->peak_resident_bytes;
+        line->of[TPI_COL_LIMIT] = host->limit_bytes ? (double)host->limit_bytes : TPI_ABSENT;
+    }
+    return sheet;
+}

@@ -1,0 +1,85 @@
+/* A sheet is a table of finished figures, in their order. A format only picks columns and lays them
+ * out, so all formats agree. */
+#ifndef TPI_ANALYSIS_SHEET_H
+#define TPI_ANALYSIS_SHEET_H
+
+#include "core/analysis/figure.h"
+#include "core/analysis/outline.h"
+
+/* COLUMN(id, key, unit). The first three are a spread, in the unit of their sheet. */
+#define TPI_COLUMNS(COLUMN)                                                                        \
+    COLUMN(TPI_COL_MIN, "min", TPI_SECONDS)                                                        \
+    COLUMN(TPI_COL_MEAN, "mean", TPI_SECONDS)                                                      \
+    COLUMN(TPI_COL_MAX, "max", TPI_SECONDS)                                                        \
+    COLUMN(TPI_COL_IMBALANCE, "imbalance", TPI_RATIO)                                              \
+    COLUMN(TPI_COL_RANK, "rank", TPI_NUMBER)                                                       \
+    COLUMN(TPI_COL_SHARE, "share", TPI_PER_CENT)                                                   \
+    COLUMN(TPI_COL_CALLS, "calls", TPI_NUMBER)                                                     \
+    COLUMN(TPI_COL_THREADS, "threads", TPI_NUMBER)                                                 \
+    COLUMN(TPI_COL_EXCLUSIVE, "exclusive", TPI_SECONDS)                                            \
+    COLUMN(TPI_COL_PER_CALL, "per_call", TPI_SECONDS)                                              \
+    COLUMN(TPI_COL_LOST, "lost", TPI_SECONDS)                                                      \
+    COLUMN(TPI_COL_BYTES, "bytes", TPI_BYTES)                                                      \
+    COLUMN(TPI_COL_ALLOCS, "allocs", TPI_NUMBER)                                                   \
+    COLUMN(TPI_COL_FREES, "frees", TPI_NUMBER)                                                     \
+    COLUMN(TPI_COL_BLOCKS, "blocks", TPI_NUMBER)                                                   \
+    COLUMN(TPI_COL_PEAK, "peak", TPI_BYTES)                                                        \
+    COLUMN(TPI_COL_AT_PEAK, "at_peak", TPI_BYTES)                                                  \
+    COLUMN(TPI_COL_AVERAGE, "average", TPI_BYTES)                                                  \
+    COLUMN(TPI_COL_LIVE, "live", TPI_BYTES)                                                        \
+    COLUMN(TPI_COL_RESIDENT, "resident", TPI_BYTES)                                                \
+    COLUMN(TPI_COL_LIMIT, "limit", TPI_BYTES)                                                      \
+    COLUMN(TPI_COL_REFUSED, "refused", TPI_NUMBER)                                                 \
+    COLUMN(TPI_COL_BAD_FREES, "bad_frees", TPI_NUMBER)
+
+/* After them comes a column for each metric, which holds its mean if the metric has a reader. */
+enum {
+    TPI_COLUMNS(TPI_METRIC_ID) TPI_COL_METRICS,
+    TPI_COLUMN_COUNT = TPI_COL_METRICS + TPI_METRIC_COUNT
+};
+
+typedef struct tpi_line {
+    const char *name;
+    tpi_indent indent;
+    size_t source;     /* its row in the list that the sheet was made from, or TPI_NONE */
+    size_t folded;     /* in an "Other" line, how many it stands for */
+    bool is_spread;    /* over several threads or ranks; else only the mean says anything */
+    bool is_distorted; /* by the cost of timing it */
+    double of[TPI_COLUMN_COUNT];
+} tpi_line;
+
+typedef struct tpi_sheet {
+    tpi_line *lines;
+    size_t count;
+    tpi_unit unit;
+} tpi_sheet;
+
+const char *tpi_column_key(int column);
+tpi_unit tpi_column_unit(const tpi_sheet *sheet, int column);
+
+/* What sheets are made from, and their memory. If that runs out they are incomplete, and
+ * tpi_analysis_end says so. */
+typedef struct tpi_analysis {
+    const tpi_profile *whole;
+    tpi_profile part; /* that the options chose */
+    tpi_report_options options;
+    tpi_pool pool;
+    tpi_line spare;
+} tpi_analysis;
+
+/* Both give false if memory ran out. End it even then. */
+bool tpi_analysis_begin(tpi_analysis *a, const tpi_profile *profile,
+                        const tpi_report_options *options);
+bool tpi_analysis_end(tpi_analysis *a);
+
+/* The rest is for making sheets. */
+
+/* A new last line, whose figures are all absent. Never NULL, and valid until the next. */
+tpi_line *tpi_line_add(tpi_analysis *a, tpi_sheet *sheet, const char *name, size_t source);
+/* Fills the three columns of a spread, its imbalance and its rank. */
+void tpi_line_spread(const tpi_analysis *a, tpi_line *line, const tpi_spread *spread,
+                     bool is_spread);
+/* The seconds below which timers fold. */
+double tpi_smallest_seconds(const tpi_analysis *a);
+
+#endif

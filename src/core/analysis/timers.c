@@ -1,0 +1,105 @@
+/* The timers' figures. */
+#include "core/analysis/analysis.h"
+
+#include <string.h>
+
+/* A timer is distorted if its mean call is shorter than this many times the cost of timing it. */
+enum { DISTORTED_BELOW = 10 };
+
+static void fill_times(const tpi_analysis *a, tpi_line *line, const tpi_timer *timer,
+                       bool is_spread) {
+    tpi_line_spread(a, line, &timer->inclusive, is_spread);
+    line->of[TPI_COL_SHARE] = tpi_share(line->of[TPI_COL_MAX], a->whole->meta.seconds.max);
+    line->of[TPI_COL_EXCLUSIVE] = tpi_mean(&timer->exclusive);
+    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
+        line->of[TPI_COL_METRICS + m] = tpi_mean(&timer->metrics[m]);
+}
+
+static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *timer) {
+    double seconds = tpi_all_threads(timer, TPI_INCLUSIVE), calls = (double)timer->calls;
+    bool differs = tpi_figure(timer->inclusive.min) < tpi_figure(timer->inclusive.max);
+    fill_times(a, line, timer, timer->threads > 1 || differs);
+    line->of[TPI_COL_CALLS] = calls;
+    line->of[TPI_COL_THREADS] = (double)timer->threads;
+    line->of[TPI_COL_PER_CALL] = tpi_quotient(seconds, calls);
+    line->is_distorted = seconds < DISTORTED_BELOW * tpi_figure(a->whole->meta.timer_cost) * calls;
+}
+
+/* The sum of the means that the folded rows would have shown. Each is over the threads that entered
+ * that timer, so weighing them by threads would shrink a serial timer beside a parallel one. */
+static void fill_other(const tpi_analysis *a, tpi_line *line, const tpi_timer *timers,
+                       const tpi_place *place) {
+    tpi_timer sum = {.inclusive = tpi_spread_of(0, -1), .exclusive = tpi_spread_of(0, -1)};
+    line->of[TPI_COL_CALLS] = 0;
+    for (size_t i = 0; i < place->count; i++) {
+        const tpi_timer *timer = &timers[place->branches[i]];
+        line->of[TPI_COL_CALLS] += (double)timer->calls;
+        for (int m = 0; m < TPI_METRIC_COUNT; m++)
+            if (timer->metrics[m].measured)
+                sum.metrics[m] = tpi_spread_of(
+                    TPI_METRIC_JOIN(m, sum.metrics[m].avg, tpi_mean(&timer->metrics[m])), -1);
+    }
+    fill_times(a, line, &sum, false);
+}
+
+tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat) {
+    const tpi_timer *timers = flat ? flat->rows : a->part.timers;
+    size_t count = flat ? flat->count : a->part.timer_count;
+    tpi_branch *branches = tpi_timer_branches(&a->pool, timers, count, flat, a->options.sort);
+    for (size_t i = 0; a->whole->meta.from_log && branches && i < count; i++)
+        if (strcmp(timers[i].name, TPI_LOG_OTHER) == 0)
+            branches[i].key = -1;
+    tpi_outline outline = tpi_outline_of(&a->pool, branches, count, tpi_smallest_seconds(a), 1);
+    tpi_sheet sheet = {0};
+    for (size_t i = 0; i < outline.count; i++) {
+        const tpi_place *place = &outline.places[i];
+        tpi_timer timer = timers[*place->branches];
+        timer.threads = flat ? a->whole->meta.ranks : timer.threads;
+        tpi_line *line = tpi_line_add(a, &sheet, place->folded ? "Other" : timer.name,
+                                      place->folded ? TPI_NONE : *place->branches);
+        line->indent = place->indent;
+        line->folded = place->folded;
+        if (place->folded)
+            fill_other(a, line, timers, place);
+        else if (timer.calls || timer.threads)
+            fill_timer(a, line, &timer);
+    }
+    return sheet;
+}
+
+void tpi_analyse_untimed(tpi_analysis *a, tpi_sheet *timers) {
+    const tpi_meta *meta = &a->whole->meta;
+    const tpi_timer untimed = {.inclusive = meta->untimed_seconds,
+                               .exclusive = meta->untimed_seconds};
+    if (!meta->from_log && !a->options.filter)
+        fill_times(a, tpi_line_add(a, timers, "(untimed)", TPI_NONE), &untimed, meta->ranks > 1);
+}
+
+tpi_sheet tpi_analyse_imbalance(tpi_analysis *a) {
+    tpi_sheet sheet = {0};
+    for (size_t i = 0; i < a->part.timer_count; i++) {
+        const tpi_spread *own = &a->part.timers[i].exclusive;
+        if (own->max <= own->min)
+            continue;
+        tpi_line *line = tpi_line_add(a, &sheet, a->part.timers[i].name, i);
+        tpi_line_spread(a, line, own, true);
+        line->of[TPI_COL_LOST] = tpi_figure(own->max - own->avg);
+        line->of[TPI_COL_SHARE] = tpi_share(line->of[TPI_COL_LOST], own->max);
+    }
+    return sheet;
+}
+
+tpi_run_figures tpi_analyse_run(const tpi_profile *profile) {
+    const tpi_meta *meta = &profile->meta;
+    double seconds = tpi_figure(meta->seconds.max), cost = 0, limit = TPI_ABSENT;
+    for (size_t i = 0; i < profile->timer_count; i++)
+        cost += (double)profile->timers[i].calls / (double)TPI_MAX(profile->timers[i].threads, 1U);
+    cost *= tpi_figure(meta->timer_cost);
+    cost = cost > 0 ? TPI_MIN(cost, seconds) : TPI_ABSENT;
+    for (size_t i = 0; i < profile->host_count; i++) {
+        double own = (double)profile->hosts[i].limit_bytes;
+        limit = own > 0 && (limit < 0 || own < limit) ? own : limit;
+    }
+    return (tpi_run_figures){cost, tpi_share(cost, seconds),
+                             tpi_quotient(seconds, (double)meta->steps), limit};
+}
