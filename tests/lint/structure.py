@@ -18,10 +18,10 @@ COMMAND = [["command/load", "command/amrex_log", "command/export", "command/para
 
 # Headers whose structs are plain data, there to be filled or read by other modules.
 OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
-    core/profile/(profile|schema|flatten|walk) | core/timer/timer | core/arena/arenas
+    core/profile/(metric|profile|schema|flatten|walk) | core/timer/timer | core/arena/arenas
     | core/text/(report|table|units) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals
-    | core/run/(addon|job) | command/diff/compare)\.h""", re.VERBOSE)
+    | core/run/(addon|job) | command/diff/comparison)\.h""", re.VERBOSE)
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
 SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""

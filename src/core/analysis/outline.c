@@ -91,7 +91,7 @@ static void place_rows(const arrangement *a, tpi_outline *outline) {
         indent.more = f->next < f->end ? indent.more | bit : indent.more & ~bit;
         indent.has_children = below && below->next < below->end;
         outline->places[outline->count++] =
-            (tpi_place){indent, a->order + at, f->next - at, below ? 0 : folded_rows(a, f)};
+            (tpi_outline_row){indent, a->order + at, f->next - at, below ? 0 : folded_rows(a, f)};
         if (below) {
             parent = a->order[at];
             arrange(a, below);
@@ -108,7 +108,7 @@ tpi_outline tpi_outline_of(tpi_pool *pool, tpi_branch *branches, size_t count, d
                            fewest,
                            TPI_NEW(pool, family, count + 1),
                            TPI_NEW(pool, size_t, count)};
-    tpi_outline outline = {TPI_NEW(pool, tpi_place, count), 0};
+    tpi_outline outline = {TPI_NEW(pool, tpi_outline_row, count), 0};
     if (branches && a.families && a.order && outline.places) {
         group_siblings(&a);
         place_rows(&a, &outline);

@@ -19,15 +19,15 @@ typedef struct tpi_indent {
 } tpi_indent;
 
 /* One row: a branch, or the "Other" that stands for some. */
-typedef struct tpi_place {
+typedef struct tpi_outline_row {
     tpi_indent indent;
     const size_t *branches; /* siblings, without their descendants */
     size_t count;
     size_t folded; /* in "Other", the branches and their descendants; else 0 */
-} tpi_place;
+} tpi_outline_row;
 
 typedef struct tpi_outline {
-    tpi_place *places; /* from the top */
+    tpi_outline_row *places; /* from the top */
     size_t count;
 } tpi_outline;
 

@@ -99,7 +99,7 @@ static void fill_site(const site_tree *t, tpi_line *line, const site_figures *f)
 }
 
 /* The maxima of different ranks do not add up. */
-static void fill_other(const site_tree *t, tpi_line *line, const tpi_place *place) {
+static void fill_other(const site_tree *t, tpi_line *line, const tpi_outline_row *place) {
     site_sum sum = {0};
     for (size_t i = 0; i < place->count; i++)
         add_sum(&sum, &t->figures[place->branches[i]].sum);
@@ -128,7 +128,7 @@ static void add_arena(site_tree *t, const tpi_arena_figures *arena) {
     tpi_outline outline =
         tpi_outline_of(&t->a->pool, t->branches, t->count, smallest, FEWEST_FOLDED);
     for (size_t i = 0; i < outline.count; i++) {
-        const tpi_place *place = &outline.places[i];
+        const tpi_outline_row *place = &outline.places[i];
         const site_figures *f = &t->figures[*place->branches];
         const char *name = place->folded ? "Other" : t->branches[*place->branches].name;
         tpi_line *line = tpi_line_add(t->a, &t->sheet, name, TPI_NONE);

@@ -28,7 +28,7 @@ static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
 /* The sum of the means that the folded rows would have shown. Each is over the threads that entered
  * that timer, so weighing them by threads would shrink a serial timer beside a parallel one. */
 static void fill_other(const tpi_analysis *a, tpi_line *line, const tpi_timer *timers,
-                       const tpi_place *place) {
+                       const tpi_outline_row *place) {
     tpi_timer sum = {.inclusive = tpi_spread_of(0, -1), .exclusive = tpi_spread_of(0, -1)};
     line->of[TPI_COL_CALLS] = 0;
     for (size_t i = 0; i < place->count; i++) {
@@ -52,7 +52,7 @@ tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat) {
     tpi_outline outline = tpi_outline_of(&a->pool, branches, count, tpi_smallest_seconds(a), 1);
     tpi_sheet sheet = {0};
     for (size_t i = 0; i < outline.count; i++) {
-        const tpi_place *place = &outline.places[i];
+        const tpi_outline_row *place = &outline.places[i];
         tpi_timer timer = timers[*place->branches];
         timer.threads = flat ? a->whole->meta.ranks : timer.threads;
         tpi_line *line = tpi_line_add(a, &sheet, place->folded ? "Other" : timer.name,

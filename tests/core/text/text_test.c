@@ -1,4 +1,5 @@
 /* Figures and names as text. */
+#include "core/analysis/figure.h"
 #include "core/text/units.h"
 #include "core/text/width.h"
 #include "support/test.h"

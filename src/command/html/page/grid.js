@@ -272,7 +272,7 @@ export class Grid {
     if (change && figure) cell.classList.add(figure > 0 ? "slower" : "faster");
     if (bar && figure) {
       cell.classList.add("bar");
-      cell.style.setProperty("--share", `${Math.min(figure, 1) * 100}%`);
+      cell.style.setProperty("--share", `${figure}%`);
     }
     return cell;
   }
