@@ -67,7 +67,8 @@ class NewMetric(Case):
                                  "own_flops": {"min": 5, "avg": 5, "max": 5},
                                  "highest": {"min": 25, "avg": 115, "max": 205}})
         self.assertEqual(self.load("a.json")["flat"][0]["metrics"]["flops"]["max"], 205)
-        self.assertEqual(json.loads(tinyprof("report", "a.json", "-f", "json")), self.load("a.json"))
+        loaded = json.loads(tinyprof("report", "a.json", "-f", "json"))
+        self.assertEqual(loaded, self.load("a.json"))
 
         ranks = [self.load(name) for name in ("a.json", "b.json")]
         for rank, profile in enumerate(ranks):
@@ -77,7 +78,8 @@ class NewMetric(Case):
         self.assertEqual(timers(merged)["solve"]["metrics"]["flops"],
                          {"min": 25, "avg": 565, "max": 2005, "max_rank": 1})
 
-        self.assertRegex(tinyprof("report", "a.json", "-t", "0"), r"flops +own_flops +highest\n")
+        self.assertRegex(tinyprof("report", "a.json", "-t", "0"),
+                         r"flops +own_flops +highest\nsolve +115 +5 +115 B\n")
         self.assertNotIn("broken", text)
         row = next(csv.DictReader(tinyprof("report", "a.json", "-f", "csv").splitlines()))
         self.assertEqual((row["flops_max"], row["broken_max"]), ("205", ""))

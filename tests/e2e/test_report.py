@@ -110,7 +110,7 @@ class Formats(ReportCase):
         self.assertIn("Process high-water", tree)
         self.assertNotRegex(tree, r"Process resident|Outside arenas| 0 B")
         site = self.table(*files, "--table", "memory")[1]
-        self.assertEqual(site["avg_bytes_max_rank"], "1")  # not 0, which has no file here
+        self.assertEqual((site["avg_bytes_max"], site["live_bytes_max"]), ("", "0"))
 
     def test_the_tables_by_name_of_one_thread_are_worked_out_if_they_are_missing(self):
         leaf = {**timer("b", 0.5), "children": None}

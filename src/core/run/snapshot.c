@@ -56,12 +56,13 @@ static bool capture_process(tpi_capture *capture) {
     }
     if (!(profile->hosts = TPI_NEW(&profile->pool, tpi_host, 1)))
         return false;
-    profile->hosts[profile->host_count++] =
-        (tpi_host){.name = tpi_who->host,
-                   .ranks = 1,
-                   .resident_bytes = resident.bytes,
-                   .peak_resident_bytes = resident.peak_bytes,
-                   .limit_bytes = resident.bytes ? tpi_who->memory_limit : 0};
+    profile->hosts[profile->host_count++] = (tpi_host){
+        .name = tpi_who->host,
+        .ranks = 1,
+        .resident_bytes = resident.bytes,
+        .peak_resident_bytes = resident.peak_bytes,
+        .limit_bytes = resident.bytes ? tpi_who->memory_limit : 0,
+        .lacks = TPI_BIT(tpi_host, resident_bytes) | TPI_BIT(tpi_host, peak_resident_bytes)};
     return true;
 }
 

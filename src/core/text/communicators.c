@@ -19,14 +19,14 @@ void tpi_write_communicators(tpi_page *page) {
     tpi_sheet sheet = tpi_analyse_communicators(page->analysis);
     tpi_page_sheet(page, &sheet,
                    &(tpi_layout){"Communicators",
-                                 {{"calls", .column = TPI_COL_CALLS},
-                                  {"bytes", TPI_COL_BYTES, .hides_zero = true},
-                                  {"min", .column = TPI_COL_MIN},
-                                  {page->meta->ranks > 1 ? "mean" : "time", .column = TPI_COL_MEAN},
-                                  {"max", .column = TPI_COL_MAX},
-                                  {"imb.", .column = TPI_COL_IMBALANCE},
-                                  {"rank", .column = TPI_COL_RANK},
-                                  {"% run", .column = TPI_COL_SHARE}},
+                                 {{"calls", TPI_COL_CALLS, 0},
+                                  {"bytes", TPI_COL_BYTES, TPI_HIDES_ZERO},
+                                  {"min", TPI_COL_MIN, 0},
+                                  {page->meta->ranks > 1 ? "mean" : "time", TPI_COL_MEAN, 0},
+                                  {"max", TPI_COL_MAX, 0},
+                                  {"imb.", TPI_COL_IMBALANCE, 0},
+                                  {"rank", TPI_COL_RANK, 0},
+                                  {"% run", TPI_COL_SHARE, 0}},
                                  .note = note_of});
 }
 

@@ -25,7 +25,7 @@ static bool is_shown(const tpi_line *line, const tpi_heading *heading) {
     bool needs_spread =
         column == TPI_COL_MIN || column == TPI_COL_MAX || column == TPI_COL_IMBALANCE;
     return heading->text && (line->is_spread || !needs_spread) &&
-           !(heading->hides_zero && line->of[column] == 0);
+           !(heading->flags & TPI_HIDES_ZERO && line->of[column] == 0);
 }
 
 uint64_t tpi_page_sheet(tpi_page *page, const tpi_sheet *sheet, const tpi_layout *layout) {
@@ -33,7 +33,7 @@ uint64_t tpi_page_sheet(tpi_page *page, const tpi_sheet *sheet, const tpi_layout
     tpi_table table = {.title = layout->title};
     for (size_t c = 0; c < TPI_TABLE_COLUMNS; c++) {
         table.headings[c] = headings[c].text;
-        table.expendable |= (unsigned)headings[c].is_expendable << c;
+        table.expendable |= headings[c].flags & TPI_EXPENDABLE ? 1U << c : 0;
     }
     for (size_t i = 0; i < sheet->count; i++) {
         const tpi_line *line = &sheet->lines[i];

@@ -18,11 +18,13 @@ void tpi_page_say(tpi_page *page, size_t indent);
 /* The same after adding to it, for our own words. */
 void tpi_page_print(tpi_page *page, const char *format, ...) TPI_PRINTF(2, 3);
 
+/* An expendable column goes if that keeps many names on one line. */
+enum { TPI_HIDES_ZERO = 1, TPI_EXPENDABLE = 2 };
+
 typedef struct tpi_heading {
     const char *text; /* NULL leaves the column out */
     int column;
-    bool hides_zero;
-    bool is_expendable; /* it goes if that keeps many names on one line */
+    unsigned flags;
 } tpi_heading;
 
 typedef struct tpi_layout {

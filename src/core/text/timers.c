@@ -2,7 +2,7 @@
 #include "core/text/sections.h"
 #include "core/text/width.h"
 
-enum { NAME_COLUMNS = 80, OWN_COLUMNS = 9 };
+enum { NAME_COLUMNS = 80 };
 
 static bool has_spread(const tpi_sheet *sheet) {
     for (size_t i = 0; i < sheet->count; i++)
@@ -16,11 +16,11 @@ static void write_hot_spots(tpi_page *page) {
     tpi_page_sheet(
         page, &spots,
         &(tpi_layout){"Hot spots",
-                      {{"calls", .column = TPI_COL_CALLS},
-                       {has_spread(&spots) ? "excl. mean" : "exclusive", .column = TPI_COL_MEAN},
-                       {"max", .column = TPI_COL_MAX},
-                       {"rank", .column = TPI_COL_RANK},
-                       {"% run", .column = TPI_COL_SHARE}},
+                      {{"calls", TPI_COL_CALLS, 0},
+                       {has_spread(&spots) ? "excl. mean" : "exclusive", TPI_COL_MEAN, 0},
+                       {"max", TPI_COL_MAX, 0},
+                       {"rank", TPI_COL_RANK, 0},
+                       {"% run", TPI_COL_SHARE, 0}},
                       .has_bars = true});
 }
 
@@ -43,26 +43,36 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
     for (size_t i = 0; i < sheet->count; i++)
         marked |= sheet->lines[i].is_distorted;
     tpi_layout layout = {title,
-                         {{"calls", .column = TPI_COL_CALLS},
-                          {threads_vary ? members : NULL, TPI_COL_THREADS, .is_expendable = true},
-                          {"min", .column = TPI_COL_MIN},
-                          {several ? "mean" : "inclusive", .column = TPI_COL_MEAN},
-                          {"max", .column = TPI_COL_MAX},
-                          {"imb.", .column = TPI_COL_IMBALANCE},
-                          {"rank", .column = TPI_COL_RANK},
-                          {several ? "excl." : "exclusive", .column = TPI_COL_EXCLUSIVE},
-                          {"% run", .column = TPI_COL_SHARE}},
+                         {{"calls", TPI_COL_CALLS, 0},
+                          {threads_vary ? members : NULL, TPI_COL_THREADS, TPI_EXPENDABLE},
+                          {"min", TPI_COL_MIN, 0},
+                          {several ? "mean" : "inclusive", TPI_COL_MEAN, 0},
+                          {"max", TPI_COL_MAX, 0},
+                          {"imb.", TPI_COL_IMBALANCE, 0},
+                          {"rank", TPI_COL_RANK, 0},
+                          {several ? "excl." : "exclusive", TPI_COL_EXCLUSIVE, 0},
+                          {"% run", TPI_COL_SHARE, 0}},
                          true,
                          note_of};
-    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
-        layout.headings[OWN_COLUMNS + m - TPI_FIRST_READ] =
-            (tpi_heading){tpi_metrics[m].key, TPI_COL_METRICS + m, .is_expendable = true};
     uint64_t printed = tpi_page_sheet(page, sheet, &layout);
     if (several && count)
         tpi_page_print(page, "Inclusive time over %s. imb. is max / mean; %% run is of the max%s.",
                        members, printed >> TPI_COL_RANK & 1 ? "; rank is the slowest" : "");
     if (marked)
         tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
+}
+
+/* They have a table of their own, since the tree has no room for more columns. */
+static void write_metrics(tpi_page *page, const tpi_sheet *sheet) {
+    tpi_layout layout = {"Metrics", .note = note_of};
+    bool any = false;
+    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
+        layout.headings[m] = (tpi_heading){tpi_metrics[m].key, TPI_COL_METRICS + m, 0};
+        for (size_t i = 0; i < sheet->count; i++)
+            any |= sheet->lines[i].of[TPI_COL_METRICS + m] >= 0;
+    }
+    if (any)
+        tpi_page_sheet(page, sheet, &layout);
 }
 
 static void write_region(tpi_page *page, const tpi_region *region) {
@@ -93,6 +103,7 @@ void tpi_write_timers(tpi_page *page) {
     write_table(page, &sheet, part->meta.from_log ? "Timers (flat)" : "Timers", part->timers,
                 part->timer_count);
     write_cost(page);
+    write_metrics(page, &sheet);
     for (size_t i = 0; part->meta.from_log && i < part->region_count; i++)
         write_region(page, &part->regions[i]);
 }

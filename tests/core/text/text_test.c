@@ -29,7 +29,7 @@ TEST(small_sizes_are_exact_and_large_ones_use_binary_units) {
 TEST(a_share_stays_between_0_and_100) {
     ck_assert_double_eq(tpi_share(1, 4), 25);
     ck_assert_double_eq(tpi_share(5, 4), 100);
-    ck_assert_double_eq(tpi_share(-1, 4), 0);
+    ck_assert_double_eq(tpi_share(TPI_ABSENT, 4), TPI_ABSENT);
     ck_assert_double_eq(tpi_share(0, 0), 0);
 }
 
