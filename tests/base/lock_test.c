@@ -47,6 +47,18 @@ TEST_REPEATED(fork_takes_locks_in_their_order_whichever_was_added_first, 2) {
     ck_assert(!params.held && !tree.held);
 }
 
+static void use_everything(void) {
+    tp_begin("new");
+    _exit(!tp_arena_alloc(tp_arena_create("third"), 1));
+}
+
+TEST(a_child_can_time_and_allocate_after_a_fork_with_every_kind_of_lock) {
+    tp_arena_create("first");
+    start_run("tiny_profiler.trace_file = trace.json");
+    tp_arena_create("second");
+    ck_assert_int_eq(in_child(use_everything), 0);
+}
+
 #ifdef TPI_CHECKED
 
 static void take_backwards(void) {

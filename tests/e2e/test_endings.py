@@ -106,13 +106,14 @@ class Endings(Case):
 
     def test_sigkill_leaves_the_last_whole_checkpoint(self):
         process = self.launch("waits", "tiny_profiler.checkpoint_seconds=0.01")
-        seconds = set()
-        while len(seconds) < 3 and process.poll() is None:
+        seconds, deadline = set(), time.monotonic() + 60
+        while len(seconds) < 3 and process.poll() is None and time.monotonic() < deadline:
             if "p.json" in self.files():
                 seconds.add(self.load("p.json")["meta"]["seconds"]["max"])
             time.sleep(0.003)
         process.kill()
         self.assertEqual((process.wait(), process.stdout.read()), (-SIGKILL, ""))
+        self.assertEqual(len(seconds), 3)
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "checkpoint")
 
     def test_an_exit_handler_may_finalize(self):

@@ -1,4 +1,4 @@
-/* What a run knows of its process: its rank, its files' names and its memory. */
+/* What a run knows of its process: its rank, its files' names, its labels and its memory. */
 #include "core/run/addon.h"
 #include "core/run/file_name.h"
 #include "support/run.h"
@@ -60,4 +60,13 @@ TEST_REPEATED(resident_sizes_are_measured_only_with_memory_profiling, 2) {
     ck_assert_int_eq(meta->resident_bytes.measured, _i);
     ck_assert_int_eq(meta->peak_resident_bytes.measured, _i);
     ck_assert_int_eq(meta->outside_arenas_bytes.measured, _i);
+}
+
+TEST(a_snapshot_has_the_last_value_of_each_label) {
+    start_run("");
+    tp_set_label("commit", "abc");
+    tp_set_label("commit", "def");
+    const tpi_profile *profile = snapshot();
+    ck_assert_uint_eq(profile->label_count, 1);
+    ck_assert_str_eq(profile->labels[0].value, "def");
 }
