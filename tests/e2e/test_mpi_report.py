@@ -200,4 +200,5 @@ class Linking(MpiCase):
         listing = run("nm", "-D", "--defined-only", STAGE / "lib/libtinyprof-mpi.so").stdout
         names = {line.split()[-1] for line in listing.splitlines()}
         self.assertEqual({name for name in names if not name.lower().startswith("mpi_")},
-                         {"tp_mpi_set_communicator", "tp_mpi_list", "tp_mpi_find", "tp_mpi_dump"})
+                         {"tp_mpi_set_communicator", "tp_mpi_list", "tp_mpi_find", "tp_mpi_dump",
+                          "tp_mpi_private_list", "tp_mpi_private_find"})
