@@ -151,7 +151,8 @@ class Manual(Params):
         done = self.call(program, *command.split()[2:])
         self.assertEqual((done.stdout + done.stderr).splitlines(), shown)
 
-    def test_check_prints_what_the_manual_shows(self):
-        self.write("broken", self.block("# broken"))
-        shown = self.block("$ tinyprof params check").split("\n", 1)[1]
-        self.assertEqual(self.params("check", "broken", status=1).stdout, shown)
+    def test_the_example_of_if_chooses_by_dimension(self):
+        self.write("inputs", self.block("#if"))
+        for size in 2, 3:
+            self.assertEqual(self.values(f"-DAMREX_SPACEDIM={size}", "inputs"),
+                             {"amr.n_cell": ["64"] * size})
