@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .subtree = size % 2 && profile.region_count ? profile.regions[0].name : NULL,
         .gate = true};
     if (!tpi_report_html(&profile, &out) || tpi_compare_runs(&options, &comparison) != TP_OK ||
-        comparison.failures || !tpi_report_diff_json(&comparison, &out) ||
+        comparison.failures || !tpi_report_diff_json(&comparison, false, &out) ||
         !tpi_report_diff_text(&comparison, 0, false, &out))
         abort();
     tpi_comparison_release(&comparison);

@@ -8,9 +8,10 @@ static const struct {
     const char *before, *after;
 } quotings[] = {{"", ""}, {"\"", "\""}, {"\"\"\"\n", "\"\"\""}, {"", ""}};
 
+/* Whether it can be written as it is, but for any blanks. */
 static bool is_plain(const char *text) {
     for (const char *at = text; *at; at++)
-        if (!tpi_is_letter(*at) && !tpi_is_digit(*at) && !strchr("_.+-*/^,:", *at))
+        if (!tpi_is_letter(*at) && !tpi_is_digit(*at) && !strchr(" _.+-*/^,:", *at))
             return false;
     return text[0];
 }
@@ -41,7 +42,7 @@ static bool reads_back(const char *spelling, const char *text, bool is_key) {
 
 static bool put_token(tpi_text *out, const char *text, bool is_key) {
     if (is_plain(text)) {
-        tpi_put(out, text);
+        tpi_printf(out, strchr(text, ' ') ? "\"%s\"" : "%s", text);
         return true;
     }
     size_t start = out->length;

@@ -130,7 +130,22 @@ tpi_key *tpi_key_defined(const tp_params *params, const char *key);
 tpi_key *tpi_key_seek(const tp_params *params, const char *key);
 /* tpi_keyset_enter and tpi_key_seek, for a key that must be defined. If it gives NULL, `*status`
  * and tp_last_error say why, and the lock is not held. */
-tpi_key *tpi_key_enter(tp_params *params, const char *key, bool has_arguments, tp_status *status);
+static inline tpi_key *tpi_key_enter(tp_params *params, const char *key, bool has_arguments,
+                                     tp_status *status) {
+    *status = TP_BAD_CALL;
+    if (!tpi_keyset_enter(params, key && has_arguments))
+        return NULL;
+    tpi_key *entry = tpi_key_seek(params, key);
+    *status = TP_OK;
+    if (!entry)
+        *status = tpi_no_memory();
+    else if (!entry->last)
+        *status = TPI_FAIL(TP_NOT_FOUND, "%s is not set", entry->key);
+    if (*status == TP_OK)
+        return entry;
+    tpi_lock_drop(&params->table->lock);
+    return NULL;
+}
 
 /* With room for `count` values, which the caller fills; NULL if memory ran out. */
 tpi_definition *tpi_definition_new(tpi_keyset *table, tpi_place place, size_t count);

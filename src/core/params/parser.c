@@ -39,8 +39,10 @@ static void unset(tpi_parser *p) {
 static void define(tpi_parser *p) {
     tpi_keyset *table = p->load->table;
     tpi_text *key = tpi_emptied(&table->key);
-    tpi_put_bytes(key, p->section.text, p->section.length);
-    tpi_put_bytes(key, ".", p->section.length > 0);
+    if (p->section.length) {
+        tpi_put_bytes(key, p->section.text, p->section.length);
+        tpi_put(key, ".");
+    }
     tpi_put_bytes(key, p->key.text, p->key.length);
     tpi_key *entry = key->failed ? NULL : tpi_key_get(table, tpi_text_string(key));
     if (!entry) {
@@ -203,21 +205,20 @@ tpi_parser tpi_parser_of(tpi_load *load, tpi_place start, tpi_text *text) {
 }
 
 void tpi_parse(tpi_parser *p) {
-    if (p->next.kind == TPI_TOKEN_END)
-        p->next = tpi_lex(&p->lexer);
-    while (p->next.kind != TPI_TOKEN_END) {
-        tpi_token token = p->next;
-        p->next = tpi_lex(&p->lexer);
-        if (p->next.kind == TPI_TOKEN_EQUALS && token.kind != TPI_TOKEN_EQUALS) {
+    tpi_token token = p->next.kind == TPI_TOKEN_END ? tpi_lex(&p->lexer) : p->next;
+    while (token.kind != TPI_TOKEN_END && !p->load->include) {
+        tpi_token next = tpi_lex(&p->lexer);
+        if (next.kind == TPI_TOKEN_EQUALS && token.kind != TPI_TOKEN_EQUALS) {
             open_definition(p, &token);
-            p->next = tpi_lex(&p->lexer);
+            next = tpi_lex(&p->lexer);
         } else {
             take(p, &token);
         }
-        if (p->load->include)
-            return;
+        token = next;
     }
-    close_definition(p);
+    p->next = token;
+    if (!p->load->include)
+        close_definition(p);
 }
 
 void tpi_parse_values(tpi_load *load, tpi_place place, const char *key, tpi_text *text) {

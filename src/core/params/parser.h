@@ -9,7 +9,7 @@
 typedef struct tpi_parser {
     tpi_load *load;
     tpi_lexer lexer;
-    tpi_token next;    /* read ahead, to see whether an = follows */
+    tpi_token next;    /* where to go on after a FILE */
     tpi_token section; /* its name; empty at the top level */
     tpi_token key;     /* TPI_TOKEN_END when no definition is open */
     tpi_token first, last;

@@ -36,9 +36,12 @@ static bool skip_backslash(tpi_lexer *lexer) {
 
 static void skip_gap(tpi_lexer *lexer, tpi_token *token) {
     const char *start = lexer->at;
-    while (lexer->at < lexer->end) {
+    /* Nearly every token starts with a byte that ends this loop at once. */
+    while (((signed char)*lexer->at <= '#' || *lexer->at == '\\') && lexer->at < lexer->end) {
         char c = *lexer->at;
-        if (tpi_is_blank(c) || !c) {
+        if (c == ' ') {
+            lexer->at++;
+        } else if (tpi_is_blank(c) || !c) {
             token->after_break |= c == '\n';
             tpi_lexer_step(lexer);
         } else if (c == '#' && !lexer->values_only) {

@@ -104,6 +104,13 @@ TEST_REPEATED(only_a_byte_order_mark_makes_a_file_other_than_utf8, TPI_COUNT(enc
     assert_contains(defined ? captured_stderr() : tp_last_error(), encodings[_i].message);
 }
 
+TEST(a_file_is_read_between_the_definitions_around_its_name) {
+    write_file("more", "a = 2\nb = 2\nc = 2\n");
+    ck_assert_str_eq(contents(set_of("a = 1\nFILE = more\nb = 3")), "a=2;b=3;c=2;");
+    ck_assert_str_eq(contents(set_of("[s]\nFILE = more FILE = more c = 3 d = 4")),
+                     "a=2;b=2;c=2;s.c=3;s.d=4;");
+}
+
 TEST(defined_names_steer_the_directives) {
     tp_params *params = empty_set();
     tp_params_define(params, "AMREX_SPACEDIM", 2);
