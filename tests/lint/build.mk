@@ -48,7 +48,7 @@ $(BUILD)/lint/%.facts: % tests/lint/facts.py $(LINT_INPUTS)
 	    $(LINT_FLAGS) >$@
 
 .PHONY: lint lint-c lint-format lint-structure lint-checker lint-scripts format
-lint: lint-checker lint-c lint-scripts
+lint: lint-checker lint-structure lint-c lint-scripts
 	@echo 'The linters found nothing.'
 
 # These lists are expanded late, because LINT_SKIP is complete only when every part has been read.

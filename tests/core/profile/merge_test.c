@@ -161,7 +161,7 @@ TEST(running_out_of_memory_at_any_point_is_reported_and_leaves_a_readable_profil
     }
 }
 
-TEST(each_count_adds_up_or_keeps_its_extreme) {
+TEST_REPEATED(each_count_adds_up_or_keeps_its_extreme, 2) {
     tpi_arena_figures arenas[2];
     tpi_operation operations[2];
     tpi_communicator records[2];
@@ -188,24 +188,33 @@ TEST(each_count_adds_up_or_keeps_its_extreme) {
         p->params = &params[i];
         p->arena_count = p->communicator_count = p->host_count = p->param_count = 1;
     }
-    merge(0, 1);
-    const tpi_profile *p = &ranks[0];
-    const uint64_t sums[] = {
-        p->meta.threads,      p->timers->calls,      p->flat.rows->calls,
-        arenas->usage.allocs, arenas->usage.frees,   arenas->failed,
-        arenas->bad_frees,    operations->calls,     operations->bytes,
-        operations->ranks,    records->ranks,        records->folded,
-        hosts->ranks,         hosts->resident_bytes, hosts->peak_resident_bytes};
-    const uint64_t most[] = {p->meta.steps, p->meta.cpus,  p->meta.job_ranks,
-                             arenas->limit, records->size, hosts->limit_bytes};
+    merge(_i, !_i);
+    const tpi_profile *p = &ranks[_i];
+    const uint64_t sums[] = {p->meta.threads,
+                             p->timers->calls,
+                             p->flat.rows->calls,
+                             p->arenas->usage.allocs,
+                             p->arenas->usage.frees,
+                             p->arenas->failed,
+                             p->arenas->bad_frees,
+                             p->communicators->operations->calls,
+                             p->communicators->operations->bytes,
+                             p->communicators->operations->ranks,
+                             p->communicators->ranks,
+                             p->communicators->folded,
+                             p->hosts->ranks,
+                             p->hosts->resident_bytes,
+                             p->hosts->peak_resident_bytes};
+    const uint64_t most[] = {p->meta.steps,    p->meta.cpus,           p->meta.job_ranks,
+                             p->arenas->limit, p->communicators->size, p->hosts->limit_bytes};
     for (size_t i = 0; i < TPI_COUNT(sums); i++)
         ck_assert_msg(sums[i] == 5, "sum %zu", i);
     for (size_t i = 0; i < TPI_COUNT(most); i++)
         ck_assert_msg(most[i] == 3, "maximum %zu", i);
     ck_assert(p->timers->threads == 2 && p->meta.start_time == 7 && p->meta.timer_cost == 3);
-    ck_assert(!p->meta.complete && arenas->external && params->used);
+    ck_assert(!p->meta.complete && p->arenas->external && p->params->used);
     ck_assert_str_eq(p->meta.job_id, "7");
-    assert_spread(operations->seconds, 10, 13, 15, 1);
+    assert_spread(p->communicators->operations->seconds, 10, 13, 15, 1);
 }
 
 TEST_REPEATED(a_rank_that_did_not_measure_a_figure_does_not_count_as_zero, 2) {
@@ -224,4 +233,28 @@ TEST(one_name_under_two_parents_stays_two_timers) {
     }
     merge(0, 1);
     ck_assert(ranks[0].timer_count == 4 && ranks[0].timers[3].parent == 1);
+}
+
+TEST(halves_that_were_merged_before_keep_their_counts) {
+    tpi_open_timer open[2][TPI_OPEN_PER_TIMER];
+    tpi_communicator records[2];
+    start_ranks();
+    for (int i = 0; i < 2; i++) {
+        tpi_profile *p = &ranks[i];
+        p->meta.rank = -1;
+        p->meta.ranks = p->meta.job_ranks = 50;
+        p->meta.ended_by = "SIGSEGV";
+        p->meta.ended_ranks = 2 + i;
+        size_t timer = add_timer(p, TPI_NONE, "wait", 1, 1, 1);
+        for (int j = 0; j < TPI_OPEN_PER_TIMER; j++)
+            open[i][j] =
+                (tpi_open_timer){50 * i + j, 0, timer, j == TPI_OPEN_PER_TIMER - 1 ? 34 : 0};
+        records[i] = (tpi_communicator){"c", "", "", "", .job_rank = 50 * !i};
+        p->open = open[i], p->open_count = TPI_OPEN_PER_TIMER;
+        p->communicators = &records[i], p->communicator_count = 1;
+    }
+    merge(0, 1);
+    ck_assert(ranks[0].meta.ended_ranks == 5 && ranks[0].meta.job_ranks == 100);
+    ck_assert_uint_eq(ranks[0].open[TPI_OPEN_PER_TIMER - 1].others, 100 - TPI_OPEN_PER_TIMER);
+    ck_assert_int_eq(ranks[0].communicators->job_rank, 0);
 }

@@ -1,5 +1,7 @@
 /* A timer's first call takes the slow path. These tests make many, in each way that users can. */
+#include "base/clock.h"
 #include "core/hooks/hooks.h"
+#include "core/timer/reading.h"
 #include "core/timer/thread.h"
 #include "support/run.h"
 
@@ -87,6 +89,17 @@ TEST_REPEATED(a_known_end_of_the_wrong_timer_is_still_repaired, 2) {
         pass_ms(10);
     }
     assert_ms(timer_at(snapshot(), "outer")->inclusive.max, 3);
+}
+
+TEST(an_add_on_gets_the_timers_own_clock_readings) {
+    static unsigned slot;
+    start_as(PLAIN);
+    for (int call = 0; call < 3; call++) {
+        void *scope = NULL;
+        ck_assert_int_eq(tpi_timer_begin_reading(&slot, "call", &scope), tpi_clock_now());
+        pass_ms(1);
+        ck_assert_int_eq(tpi_timer_end_reading(scope), tpi_clock_now());
+    }
 }
 
 static void count_event(void *count, const tp_event *event) {

@@ -1,4 +1,6 @@
+#include "base/clock.h"
 #include "core/timer/thread.h"
+#include "core/timer/timer.h"
 #include "support/run.h"
 
 static const tp_path *parent;
@@ -33,6 +35,44 @@ TEST(ended_threads_keep_their_figures_and_show_the_imbalance) {
     ck_assert_uint_eq(timer_at(p, "main")->threads, 1);
     ck_assert_uint_eq(p->meta.threads, 4);
     ck_assert_uint_eq(p->flat.count, 1);
+}
+
+TEST(threads_add_their_calls_and_keep_the_longest_in_any_order) {
+    start_fake_run("");
+    for (work_ms = 16; work_ms; work_ms /= 4)
+        on_threads(1, work);
+    ck_assert_uint_eq(timer_at(snapshot(), "work")->calls, 3);
+    assert_ms(timer_at(snapshot(), "work")->inclusive.max, 16);
+}
+
+static double untimed_seconds;
+
+static void work_and_look(int number) {
+    work(number);
+    untimed_seconds = snapshot()->meta.untimed_seconds.max;
+}
+
+TEST(another_threads_timers_take_nothing_from_the_untimed_time) {
+    start_fake_run("");
+    work_ms = 3;
+    on_threads(1, work_and_look);
+    assert_ms(untimed_seconds, 3);
+}
+
+TEST(a_section_adds_up_its_calls_since_the_run_began) {
+    pass_ms(0);
+    int64_t before = tpi_clock_now();
+    pass_ms(50);
+    start_fake_run("");
+    pass_ms(2);
+    tpi_section_add("io", before);
+    int64_t since = tpi_clock_now();
+    pass_ms(3);
+    tpi_section_add("io", since);
+    pass_ms(50);
+    const tpi_timer *io = timer_at(snapshot(), "io");
+    ck_assert(io->calls == 2 && io->threads == 1 && io->exclusive.max == 0);
+    assert_ms(io->inclusive.max, 5);
 }
 
 TEST(a_thread_that_adopts_nothing_starts_at_the_top) {

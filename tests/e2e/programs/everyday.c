@@ -36,14 +36,20 @@ SCENARIO(gives_up) {
 }
 
 /* Prints the time just inside and just outside the timer, since a busy machine stretches waits. */
+/* Several calls, since only the first takes the slow path. */
 static void wait_in(const char *name, double seconds) {
-    double before = now();
-    TP_BEGIN(name);
-    double begun = now();
-    spin(seconds);
-    double ending = now();
-    TP_END(name);
-    printf("%s %.9f %.9f\n", name, ending - begun, now() - before);
+    double inside = 0, outside = 0;
+    for (int call = 0; call < 4; call++) {
+        double before = now();
+        TP_BEGIN(name);
+        double begun = now();
+        spin(seconds / 4);
+        inside += now() - begun;
+        TP_END(name);
+        outside += now() - before;
+        spin(seconds / 8);
+    }
+    printf("%s %.9f %.9f\n", name, inside, outside);
 }
 
 SCENARIO(known_waits) {
