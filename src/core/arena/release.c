@@ -2,7 +2,20 @@
 
 #include "core/arena/source.h"
 
-enum { WORTH_RELEASING = 1 << 20 };
+enum { WORTH_RELEASING = 1 << 20, MARGIN = 12 << 20 };
+
+size_t tpi_arena_may_hold(tp_arena *arena, size_t coming) {
+    tpi_lock_take(&arena->ledger.lock);
+    tpi_gauge bytes = arena->ledger.posted;
+    tpi_lock_drop(&arena->ledger.lock);
+    size_t live = (size_t)TPI_MAX(bytes.level, 0) + coming;
+    size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
+    if (threshold != SIZE_MAX)
+        return live - TPI_MIN(live, TPI_LOAD(arena->tracked_bytes)) +
+               TPI_MIN(threshold, SIZE_MAX / 2) + MARGIN;
+    size_t peak = TPI_MAX((size_t)bytes.high, live);
+    return TPI_MAX(peak + peak / 10 * 3 + MARGIN, TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]));
+}
 
 void tpi_arena_trim(tp_arena *arena, tpi_local *local) {
     /* The posted figures only move when a batch is posted, which leaves it empty. */

@@ -5,6 +5,11 @@
 
 #include "core/arena/arena.h"
 
+/* The rule: the most that the arena may hold once `coming` more bytes are live. That is 1.3 times
+ * its peak, or its init_size if that is more; with a release threshold, the live bytes plus the
+ * threshold. Both have a few MiB added, fewer than the 16 promised. Takes the ledger's lock. */
+size_t tpi_arena_may_hold(tp_arena *arena, size_t coming);
+
 /* Gives memory back if more than the release threshold lies unused. `local` may be NULL. */
 void tpi_arena_trim(tp_arena *arena, tpi_local *local);
 
