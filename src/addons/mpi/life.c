@@ -93,6 +93,7 @@ int tpi_mpi_after_init(int result) {
     bool timed = wanted == TPI_MONITOR_ON;
     if (result == MPI_SUCCESS) {
         begin_running();
+        tpi_team_form();
         tpi_mpi_core->rejoin();
     }
     if (timed)
@@ -116,6 +117,8 @@ tp_status tp_mpi_set_communicator(MPI_Comm comm) {
 /* Calls no MPI, since `tinyprof run` loads us into shells too. glibc passes main's arguments. */
 __attribute__((constructor(101))) static void load(int argc, char **argv) {
     static const tpi_job job = {.join = join,
+                                .arrive = tpi_team_arrive,
+                                .have_met = tpi_team_have_met,
                                 .broadcast = tpi_team_broadcast,
                                 .merge = tpi_team_merge,
                                 .agree = tpi_team_agree,

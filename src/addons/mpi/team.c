@@ -3,19 +3,30 @@
 #include "addons/mpi/state.h"
 
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Text travels in pieces, so that a rank with no memory left can still take it and drop it. */
 enum { PIECE_BYTES = 64 << 10, EVERYONE = -1 };
 
 typedef struct team {
-    bool exists;
-    bool measuring; /* some rank will call for another report */
     MPI_Comm comm;
-    int rank, size;
+    int rank, size, leader;
+    bool measuring; /* some rank will call for another report */
+    bool was_left;  /* by this rank, in the middle of that run */
 } team;
 
-/* `former` is the team that this rank left in the middle of a run. */
-static team own, former;
+/* The team of the latest tp_mpi_set_communicator, or the world's. */
+static team own;
+static bool has_team;
+/* The teams that this rank has left, oldest first. Their other ranks may still wait for it. */
+static team *former;
+static size_t former_count;
+
+/* A meeting finds the least of each of these over the ranks. */
+enum { STEP, STARTER, MEASURER, FIGURES };
+static int least[FIGURES];
+static MPI_Request meeting = MPI_REQUEST_NULL;
 
 /* Unlike a duplicate, this calls none of the program's attribute callbacks. */
 static bool form(team *t, MPI_Comm from) {
@@ -23,35 +34,60 @@ static bool form(team *t, MPI_Comm from) {
     if (PMPI_Comm_group(from, &group) != MPI_SUCCESS)
         return false;
     *t = (team){0};
-    t->exists = PMPI_Comm_create(from, group, &t->comm) == MPI_SUCCESS;
+    bool formed = PMPI_Comm_create(from, group, &t->comm) == MPI_SUCCESS;
     PMPI_Group_free(&group);
-    if (t->exists) {
+    if (formed) {
         PMPI_Comm_set_errhandler(t->comm, MPI_ERRORS_RETURN);
         PMPI_Comm_rank(t->comm, &t->rank);
         PMPI_Comm_size(t->comm, &t->size);
     }
-    return t->exists;
+    return formed;
 }
 
-static void dissolve(team *t) {
-    if (t->exists)
-        PMPI_Comm_free(&t->comm);
-    t->exists = t->measuring = false;
+/* Only inside MPI_Init is it certain that no rank is in a collective call of the program's, which
+ * ours would match. But of several programs in one job, some may lack this library. */
+void tpi_team_form(void) {
+    const char *programs = getenv("OMPI_NUM_APP_CTX");
+    if (!programs || strcmp(programs, "1") == 0)
+        has_team = form(&own, MPI_COMM_WORLD);
 }
 
 bool tpi_team_join(bool mpi_runs, int *rank, int *ranks) {
-    bool together = mpi_runs && (own.exists || form(&own, MPI_COMM_WORLD));
+    if (mpi_runs && !has_team)
+        has_team = form(&own, MPI_COMM_WORLD);
     if (own.size) {
         *rank = own.rank;
         *ranks = own.size;
     } else {
         tpi_mpi_core->launcher(rank, ranks);
     }
-    return together;
+    return has_team;
+}
+
+/* A rank that left in mid-run may still lead, and so write nothing: a report of the ranks that
+ * stayed behind would replace the one that the program asked for. */
+void tpi_team_arrive(tpi_job_step wanted, bool measuring) {
+    least[STEP] = (int)wanted;
+    least[STARTER] = wanted == TPI_JOB_START ? own.rank : INT_MAX;
+    least[MEASURER] = measuring || own.was_left ? own.rank : INT_MAX;
+    if (PMPI_Iallreduce(MPI_IN_PLACE, least, FIGURES, MPI_INT, MPI_MIN, own.comm, &meeting) !=
+        MPI_SUCCESS)
+        meeting = MPI_REQUEST_NULL;
+}
+
+bool tpi_team_have_met(tpi_job_step *step, bool *leads) {
+    int done = 0;
+    if (PMPI_Test(&meeting, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done)
+        return false;
+    *step = (tpi_job_step)least[STEP];
+    int lowest = least[*step == TPI_JOB_START ? STARTER : MEASURER];
+    own.leader = lowest == INT_MAX ? 0 : lowest;
+    *leads = own.rank == own.leader;
+    return true;
 }
 
 static bool carry(const team *t, void *bytes, size_t count, int peer, bool sending) {
-    int result = peer == EVERYONE ? PMPI_Bcast(bytes, (int)count, MPI_BYTE, 0, t->comm)
+    int result = peer == EVERYONE ? PMPI_Bcast(bytes, (int)count, MPI_BYTE, t->leader, t->comm)
                  : sending
                      ? PMPI_Send(bytes, (int)count, MPI_BYTE, peer, 0, t->comm)
                      : PMPI_Recv(bytes, (int)count, MPI_BYTE, peer, 0, t->comm, MPI_STATUS_IGNORE);
@@ -73,7 +109,7 @@ static void carry_text(const team *t, tpi_text *text, int peer, bool sending) {
 }
 
 void tpi_team_broadcast(tpi_text *text) {
-    carry_text(&own, text, EVERYONE, own.rank == 0);
+    carry_text(&own, text, EVERYONE, own.rank == own.leader);
 }
 
 static bool receive_ranks(const team *t, tpi_profile *profile, int child) {
@@ -95,63 +131,88 @@ static bool send_ranks(const team *t, const tpi_profile *profile, int parent) {
     return whole;
 }
 
-/* A binomial tree: a rank holds its own merged profile and one child's, never more. */
-static bool reduce(const team *t, tpi_profile *profile) {
+/* A binomial tree: a rank holds its own merged profile and one child's, never more. The ranks below
+ * the leader have nothing to give. */
+bool tpi_team_merge(tpi_profile *profile) {
+    int place = own.rank - own.leader;
     bool whole = true;
-    for (int64_t step = 1; step < t->size; step *= 2) {
-        if (t->rank & step)
-            return send_ranks(t, profile, t->rank - (int)step) && whole;
-        if (t->rank + step < t->size)
-            whole &= receive_ranks(t, profile, t->rank + (int)step);
+    for (int64_t step = 1; place >= 0 && step < own.size - own.leader; step *= 2) {
+        if (place & step)
+            return send_ranks(&own, profile, own.rank - (int)step) && whole;
+        if (own.rank + step < own.size)
+            whole &= receive_ranks(&own, profile, own.rank + (int)step);
     }
     profile->meta.rank = -1;
     return whole;
 }
 
-bool tpi_team_merge(tpi_profile *profile) {
-    return reduce(&own, profile);
-}
-
-static void agree(team *t, tpi_verdict *verdict) {
-    int least[2] = {verdict->status == TP_OK ? INT_MAX : t->rank, !verdict->measuring};
-    bool ok = PMPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT, MPI_MIN, t->comm) == MPI_SUCCESS;
-    if (ok && least[0] != INT_MAX)
-        PMPI_Bcast(verdict, sizeof *verdict, MPI_BYTE, least[0], t->comm);
-    t->measuring = verdict->measuring = ok && !least[1];
-}
-
 void tpi_team_agree(tpi_verdict *verdict) {
-    agree(&own, verdict);
+    int lowest[2] = {verdict->status == TP_OK ? INT_MAX : own.rank, !verdict->measuring};
+    bool ok = PMPI_Allreduce(MPI_IN_PLACE, lowest, 2, MPI_INT, MPI_MIN, own.comm) == MPI_SUCCESS;
+    if (ok && lowest[0] != INT_MAX)
+        PMPI_Bcast(verdict, sizeof *verdict, MPI_BYTE, lowest[0], own.comm);
+    own.measuring = verdict->measuring = ok && !lowest[1];
+    own.was_left &= own.measuring;
 }
 
-/* Ranks that stayed in the former team are waiting for this one's part of their reports. */
+/* The newest first. Every rank has its teams in the same order, so no two wait for each other. */
 void tpi_team_disband(void) {
-    while (former.measuring) {
-        tpi_profile nothing;
-        tpi_profile_init(&nothing);
-        nothing.meta.ranks = 0;
-        reduce(&former, &nothing);
-        tpi_profile_release(&nothing);
-        agree(&former, &(tpi_verdict){0});
+    team latest = own;
+    while (has_team) {
+        tpi_mpi_core->depart();
+        PMPI_Comm_free(&own.comm);
+        has_team = former_count > 0;
+        own = has_team ? former[--former_count] : latest;
     }
-    dissolve(&former);
-    dissolve(&own);
+    free(former);
+    former = NULL;
+}
+
+static bool lies_within(const team *part, const team *whole) {
+    MPI_Group inner, outer, rest;
+    int outside = 1;
+    PMPI_Comm_group(part->comm, &inner);
+    PMPI_Comm_group(whole->comm, &outer);
+    if (PMPI_Group_difference(inner, outer, &rest) == MPI_SUCCESS)
+        PMPI_Group_size(rest, &outside);
+    if (outside)
+        PMPI_Group_free(&rest);
+    PMPI_Group_free(&inner);
+    PMPI_Group_free(&outer);
+    return !outside;
+}
+
+/* A team whose ranks are all moving with us has nobody left to wait for. */
+static void leave_for(const team *fresh) {
+    size_t kept = 0;
+    own.was_left = own.measuring;
+    if (has_team)
+        former[former_count++] = own;
+    for (team *t = former; t < former + former_count; t++)
+        if (lies_within(t, fresh))
+            PMPI_Comm_free(&t->comm);
+        else
+            former[kept++] = *t;
+    former_count = kept;
+    own = *fresh;
+    has_team = true;
 }
 
 tp_status tpi_team_move(MPI_Comm comm) {
     int inter = 0;
     team fresh;
-    if (own.measuring && former.exists)
-        return tpi_mpi_fail(TP_BAD_CALL, "the communicator has been changed during a run before; "
-                                         "call tp_finalize first");
     if (comm == MPI_COMM_NULL || PMPI_Comm_test_inter(comm, &inter) != MPI_SUCCESS || inter ||
         !form(&fresh, comm))
         return tpi_mpi_fail(TP_BAD_VALUE, "tp_mpi_set_communicator needs an intracommunicator");
-    if (own.measuring)
-        former = own;
-    else
-        dissolve(&own);
-    own = fresh;
+    team *room = tpi_realloc(former, (former_count + 1) * sizeof *former);
+    int all_have_room = room != NULL;
+    former = room ? room : former;
+    PMPI_Allreduce(MPI_IN_PLACE, &all_have_room, 1, MPI_INT, MPI_MIN, fresh.comm);
+    if (!room || !all_have_room) {
+        PMPI_Comm_free(&fresh.comm);
+        return tpi_mpi_fail(TP_NO_MEMORY, "out of memory; the job keeps its ranks");
+    }
+    leave_for(&fresh);
     tpi_mpi_core->rejoin();
     return TP_OK;
 }

@@ -33,6 +33,8 @@ typedef struct tpi_core {
     void (*rejoin)(void);
     /* The last moment at which they can: a run makes its final report. Collective. */
     void (*disband)(void);
+    /* After that, on every rank, with or without a run: see tpi_job_depart. Collective. */
+    void (*depart)(void);
 
     /* signals/signals.h */
     void (*yield_signal)(int number);

@@ -54,7 +54,7 @@ void tpi_checkpoints_start(void) {
     if (tpi_active->checkpoint_seconds <= 0)
         return;
     if (!*tpi_active->profile_file) {
-        if (tpi_place->rank == 0)
+        if (tpi_place->leads)
             tpi_warn(TPI_PREFIX ".checkpoint_seconds has no effect without " TPI_PREFIX
                                 ".profile_file");
         return;

@@ -68,8 +68,10 @@ static void report_signal(int number, bool is_last) {
     if (to_all && tpi_place->rank != 0)
         tpi_sleep_microseconds((long)(tpi_rank_phase() * SPREAD_MICROSECONDS));
     report_urgently((tpi_occasion){.ended_by = number ? tpi_signal_name(number, name) : "abort",
-                                   .silent = to_all && tpi_place->rank != 0},
+                                   .silent = to_all && !tpi_place->leads},
                     PATIENCE_MILLISECONDS, is_last);
+    if (is_last && !to_all)
+        tpi_job_let_waiters_save();
 }
 
 bool tpi_run_is_dying(void) {
@@ -106,6 +108,7 @@ __attribute__((destructor(101))) static void report_at_exit(void) {
     tpi_stream_flush(stdout);
     report_urgently((tpi_occasion){.ended_by = "exit", .complete = true},
                     EXIT_PATIENCE_MILLISECONDS, true);
+    tpi_job_let_waiters_save();
     tpi_signals_await_death();
 }
 
@@ -122,6 +125,7 @@ static void print_status(void *unused) {
 static void report_status(void) {
     if (TPI_ACQUIRE(watched))
         tpi_call_with_room(print_status, NULL);
+    tpi_job_print_status(TPI_ACQUIRE(watched) != 0);
 }
 
 static bool has_other_ranks(void) {
@@ -136,7 +140,7 @@ void tpi_endings_start(void) {
     tpi_run_survived();
     TPI_PUBLISH(watched, getpid());
     bool has_status = tpi_active->signals && tpi_signals_start(&calls, status);
-    if (status && !has_status && tpi_place->rank == 0)
+    if (status && !has_status && tpi_place->leads)
         tpi_warn(TPI_PREFIX ".status_signal has no effect: %s %s", tpi_signal_name(status, name),
                  tpi_active->signals ? "is already handled or ignored"
                                      : "needs a handler, and " TPI_PREFIX ".signals is false");

@@ -3,13 +3,25 @@
 #include "core/run/job.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/hash.h"
+#include "base/lock.h"
 #include "core/params/params.h"
 #include "core/run/identity.h"
 #include "core/settings/active.h"
 
 #include <string.h>
 #include <unistd.h>
+
+/* A rank that waits saves its own profile after PATIENCE, and a little more for each rank below it,
+ * so that a large job does not flood the file system. A rank that dies stays for GRACE. */
+enum {
+    SPIN_MICROSECONDS = 1000,
+    POLL_MICROSECONDS = 100,
+    PATIENCE_MICROSECONDS = 250000,
+    STAGGER_MICROSECONDS = 500,
+    GRACE_MICROSECONDS = 500000
+};
 
 /* In a bundle of files, this is followed by the path with its terminator, then by the contents or
  * the cause of the failure. */
@@ -20,7 +32,7 @@ typedef struct file_header {
 
 static const tpi_job *attached;
 static tpi_verdict verdict;
-static tpi_job_place place = {.ranks = 1};
+static tpi_job_place place = {.leads = true, .ranks = 1};
 const tpi_job_place *const tpi_place = &place;
 
 void tpi_job_attach(const tpi_job *job) {
@@ -35,16 +47,48 @@ static void make_run_id(void) {
                (int)getpid(), (unsigned)salt);
 }
 
+static tpi_job_step meet_once(tpi_job_step wanted, const tpi_waiter *waiter) {
+    int64_t since = tpi_monotonic_nanoseconds();
+    int64_t patience = PATIENCE_MICROSECONDS + (int64_t)place.rank * STAGGER_MICROSECONDS;
+    tpi_job_step step = wanted;
+    attached->arrive(wanted, waiter != NULL);
+    TPI_STORE(place.waits, true);
+    while (!attached->have_met(&step, &place.leads)) {
+        int64_t waited = (tpi_monotonic_nanoseconds() - since) / 1000;
+        if (waiter && waited > patience) {
+            waiter->save(waiter->user);
+            waiter = NULL;
+        }
+        if (waited > SPIN_MICROSECONDS)
+            tpi_sleep_microseconds(POLL_MICROSECONDS);
+    }
+    TPI_STORE(place.waits, false);
+    return step;
+}
+
+static void share_run_id(void) {
+    char id[sizeof place.run_id];
+    tpi_text text = tpi_text_in(id, sizeof id);
+    tpi_put(&text, place.leads ? place.run_id : "");
+    attached->broadcast(&text);
+    memcpy(place.run_id, id, text.length + 1);
+}
+
+/* Other ranks may be in tp_initialize, where the leader's files are sent. */
+static void skip_files(void) {
+    tpi_text bundle = {0};
+    attached->broadcast(&bundle);
+    tpi_text_release(&bundle);
+}
+
 static void join(void) {
     place.together = attached && attached->join(&place.rank, &place.ranks);
     TPI_PUBLISH(place.job, place.together || place.ranks > 1 ? attached : NULL);
+    place.leads = place.rank == 0;
     if (!place.together)
         return;
-    char id[sizeof place.run_id];
-    tpi_text text = tpi_text_in(id, sizeof id);
-    tpi_put(&text, place.rank == 0 ? place.run_id : "");
-    attached->broadcast(&text);
-    memcpy(place.run_id, id, text.length + 1);
+    meet_once(TPI_JOB_START, NULL);
+    share_run_id();
 }
 
 static tp_status read_into_bundle(void *bundle, const char *path, tpi_text *contents) {
@@ -57,7 +101,7 @@ static tp_status read_into_bundle(void *bundle, const char *path, tpi_text *cont
     return status;
 }
 
-/* A rank reads for itself a file that rank 0 did not name, or that memory was too short for. */
+/* A rank reads for itself a file that the leader did not name, or that memory was too short for. */
 static tp_status read_from_bundle(void *user, const char *path, tpi_text *contents) {
     const tpi_text *bundle = user;
     file_header header;
@@ -80,17 +124,17 @@ tp_status tpi_job_load(int argc, char **argv, bool are_loaded) {
     tpi_text bundle = {0};
     make_run_id();
     join();
-    if (place.together && place.rank != 0)
+    if (place.together && !place.leads)
         attached->broadcast(&bundle);
     if (place.together)
-        tpi_params_set_reader(params, place.rank ? read_from_bundle : read_into_bundle, &bundle);
+        tpi_params_set_reader(params, place.leads ? read_into_bundle : read_from_bundle, &bundle);
     if (!are_loaded)
         tpi_params_forget_ended_run(params);
     tp_status status = are_loaded ? TP_OK : tp_params_load_args(params, argc, argv);
     tpi_params_set_reader(params, NULL, NULL);
     if (bundle.failed)
         tpi_text_cut(&bundle, 0);
-    if (place.together && place.rank == 0)
+    if (place.together && place.leads)
         attached->broadcast(&bundle);
     tpi_text_release(&bundle);
     return status;
@@ -100,9 +144,9 @@ tp_status tpi_job_status(void) {
     return verdict.status == TP_OK ? TP_OK : TPI_FAIL(verdict.status, "%s", verdict.message);
 }
 
-static void keep(tp_status status) {
-    verdict.status = status;
-    tpi_format(verdict.message, sizeof verdict.message, "%s", status ? tp_last_error() : "");
+static void keep(tpi_verdict *in, tp_status status) {
+    in->status = status;
+    tpi_format(in->message, sizeof in->message, "%s", status ? tp_last_error() : "");
 }
 
 static void settle(bool measuring) {
@@ -114,22 +158,22 @@ static void settle(bool measuring) {
 }
 
 tp_status tpi_job_agree(tp_status status, bool measuring) {
-    keep(status);
+    keep(&verdict, status);
     settle(measuring);
     return tpi_job_status();
 }
 
-/* Only rank 0 prints what is wrong with the inputs, so it speaks for the others too. */
+/* Only the leader prints what is wrong with the inputs, so it speaks for the others too. */
 static void settle_start(bool measuring) {
     settle(measuring);
-    if (verdict.status != TP_OK && place.rank == 0 && verdict.rank != 0)
+    if (verdict.status != TP_OK && place.leads && verdict.rank != place.rank)
         tpi_warn("rank %d: %s", verdict.rank, verdict.message);
     if (attached)
         attached->start(measuring && tpi_active->comm_enabled);
 }
 
 tp_status tpi_job_started(tp_status status, bool measuring) {
-    keep(status);
+    keep(&verdict, status);
     settle_start(measuring);
     place.failed_start = verdict.status != TP_OK;
     return tpi_job_status();
@@ -137,21 +181,53 @@ tp_status tpi_job_started(tp_status status, bool measuring) {
 
 void tpi_job_rejoin(bool measuring) {
     join();
-    /* Other ranks may be in tp_initialize, where rank 0's files are sent. */
-    tpi_text bundle = {0};
     if (place.together)
-        attached->broadcast(&bundle);
-    tpi_text_release(&bundle);
+        skip_files();
     settle_start(measuring);
 }
 
-void tpi_job_stand_by(void) {
+static void merge_nothing(void) {
     tpi_profile nothing;
     tpi_profile_init(&nothing);
     nothing.meta.ranks = 0;
-    if (place.together)
-        attached->merge(&nothing);
+    attached->merge(&nothing);
     tpi_profile_release(&nothing);
+}
+
+/* The whole of a step that other ranks asked for. */
+static void go_along(tpi_job_step step, const tpi_waiter *waiter) {
+    tpi_verdict own = {.rank = place.rank, .measuring = waiter != NULL};
+    if (step == TPI_JOB_START) {
+        share_run_id();
+        skip_files();
+    } else if (waiter) {
+        keep(&own, waiter->flush(waiter->user));
+    } else {
+        merge_nothing();
+    }
+    attached->agree(&own);
+}
+
+void tpi_job_meet(tpi_job_step step, const tpi_waiter *waiter) {
+    for (tpi_job_step first; (first = meet_once(step, waiter)) != step;)
+        go_along(first, waiter);
+}
+
+void tpi_job_stand_by(tpi_job_step step) {
+    if (!place.together)
+        return;
+    tpi_job_meet(step, NULL);
+    merge_nothing();
+}
+
+void tpi_job_depart(void) {
+    if (attached)
+        tpi_job_meet(TPI_JOB_NOTHING, NULL);
+}
+
+void tpi_job_let_waiters_save(void) {
+    if (place.together && place.ranks > 1 && *tpi_active->profile_file)
+        tpi_sleep_microseconds(GRACE_MICROSECONDS);
 }
 
 void tpi_job_stop(void) {
@@ -159,10 +235,20 @@ void tpi_job_stop(void) {
         attached->stop();
 }
 
+void tpi_job_print_status(bool in_run) {
+    char line[128];
+    bool waits = TPI_LOAD(place.waits);
+    if (in_run && !waits)
+        return;
+    tpi_format(line, sizeof line, "tinyprof: rank %d %s\n", place.rank,
+               in_run ? "is waiting for other ranks to flush or finalize" : "has ended its run");
+    tpi_write_all(STDERR_FILENO, line, strlen(line));
+}
+
 void tpi_job_leave(void) {
     if (place.job)
         attached = NULL;
-    place = (tpi_job_place){.ranks = 1};
+    place = (tpi_job_place){.leads = true, .ranks = 1};
 }
 
 double tpi_rank_phase(void) {

@@ -14,13 +14,28 @@ typedef struct tpi_verdict {
     char message[TPI_MESSAGE_BYTES];
 } tpi_verdict;
 
+/* What a rank has come for. When ranks differ, they all take the step that stands first here, and
+ * those that wanted another meet again. Say rank 0 flushes and then finalizes, while rank 1 goes
+ * straight to MPI_Finalize: rank 1 wants FINALIZE twice, and gets FLUSH the first time. Both then
+ * want NOTHING, and part. */
+typedef enum tpi_job_step {
+    TPI_JOB_START,
+    TPI_JOB_FLUSH,
+    TPI_JOB_FINALIZE,
+    TPI_JOB_NOTHING
+} tpi_job_step;
+
 /* What the add-on supplies. None of it may leave another rank waiting, whatever fails here. */
 typedef struct tpi_job {
     /* Gives false if the ranks cannot talk yet, or any more; then it gives what it knows. */
     bool (*join)(int *rank, int *ranks);
-    /* Appends rank 0's text to the other ranks' empty one. */
+    /* Every step opens with a meeting. `arrive` does not wait; ask `have_met` until it is true. The
+     * step's leader is the lowest rank that starts, or for a report the lowest that measures. */
+    void (*arrive)(tpi_job_step wanted, bool measuring);
+    bool (*have_met)(tpi_job_step *step, bool *leads);
+    /* Appends the leader's text to the other ranks' empty one. */
     void (*broadcast)(tpi_text *text);
-    /* Leaves the whole job's profile on rank 0. A rank with nothing to give has meta.ranks 0.
+    /* Leaves the whole job's profile on the leader. A rank with nothing to give has meta.ranks 0.
      * False if a part was lost on this rank. */
     bool (*merge)(tpi_profile *profile);
     /* Gives every rank the lowest failing rank's verdict; `measuring` if any rank is. */
@@ -42,6 +57,8 @@ typedef struct tpi_job {
 typedef struct tpi_job_place {
     const tpi_job *job; /* NULL in a lone process */
     bool together;      /* the other ranks take part in each tp_flush and tp_finalize */
+    bool leads;         /* it speaks for the job, and writes the job's files */
+    bool waits;         /* for other ranks to come to a meeting */
     int rank, ranks;
     char run_id[64];
     bool failed_start; /* on any rank */
@@ -50,7 +67,7 @@ typedef struct tpi_job_place {
 extern TPI_HIDDEN const tpi_job_place *const tpi_place;
 
 /* Starts a run: joins, and loads the global parameters unless they `are_loaded`. Files come from
- * rank 0. Gives this rank's status. */
+ * the leader. Gives this rank's status. */
 tp_status tpi_job_load(int argc, char **argv, bool are_loaded);
 /* Both give the job's status, and set tp_last_error if that is a failure. `measuring` says that
  * this rank will report again. */
@@ -58,8 +75,20 @@ tp_status tpi_job_started(tp_status status, bool measuring);
 tp_status tpi_job_agree(tp_status status, bool measuring);
 /* For a run that began before the ranks could talk, or that moves to other ranks. */
 void tpi_job_rejoin(bool measuring);
-/* Takes part in a report without giving anything. */
-void tpi_job_stand_by(void);
+
+/* What a rank that has taken its snapshot does until the others come. */
+typedef struct tpi_waiter {
+    void (*save)(void *user);       /* the wait is long, and may end in SIGKILL */
+    tp_status (*flush)(void *user); /* the others are in tp_flush: merge with them */
+    void *user;
+} tpi_waiter;
+
+/* Returns when every rank is ready to merge for this step. */
+void tpi_job_meet(tpi_job_step step, const tpi_waiter *waiter);
+/* Meets and merges, without giving anything. */
+void tpi_job_stand_by(tpi_job_step step);
+/* Stands by for whatever the others do, until they all depart. */
+void tpi_job_depart(void);
 
 /* The rest is not collective. */
 
@@ -67,6 +96,11 @@ void tpi_job_attach(const tpi_job *job);
 /* The latest status that was agreed on, again. */
 tp_status tpi_job_status(void);
 void tpi_job_stop(void);
+/* A rank's death makes some launchers kill the rest at once. This gives those that are waiting the
+ * time to save. Safe in a signal handler. */
+void tpi_job_let_waiters_save(void);
+/* What the status signal adds in a job. Safe in a signal handler. */
+void tpi_job_print_status(bool in_run);
 /* A forked child is a lone process. */
 void tpi_job_leave(void);
 /* In [0, 1), and far apart for neighbouring ranks, so that they do not all write at once. */

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "core/params/params.h"
 #include "core/profile/save.h"
+#include "core/profile/wire.h"
 #include "core/run/file_name.h"
 #include "core/run/identity.h"
-#include "core/run/job.h"
 #include "core/run/snapshot.h"
 #include "core/settings/active.h"
 #include "core/text/report.h"
@@ -25,7 +25,7 @@ static struct {
 
 /* A failure is told once, and again only after a success. */
 static struct {
-    bool refused_text, replaced_text, saved_own_profile;
+    bool refused_text, replaced_text, saved_own_profile, saved_while_waiting;
     bool told_text, told_profile, told_stdout, told_timeline;
 } state;
 static const char *output_file; /* the setting, until reread_output_file finds another */
@@ -66,7 +66,7 @@ static bool names_file(const char *pattern) {
 /* Gives whether it warned. */
 static bool probe(const char *key, const char *pattern, const char *consequence) {
     char path[PATH_MAX], origin[512];
-    if (!names_file(pattern) || tpi_place->rank != 0)
+    if (!names_file(pattern) || !tpi_place->leads)
         return false;
     int error = tpi_file_name(path, pattern, false) ? tpi_file_probe(path) : ENAMETOOLONG;
     if (error)
@@ -118,31 +118,43 @@ static bool take_snapshot(tpi_profile *profile, bool urgent) {
     return false;
 }
 
-static void save_profile(delivery *d, const tpi_profile *profile, bool own) {
-    char path[PATH_MAX];
+static int write_profile(char path[PATH_MAX], const tpi_profile *profile, bool own) {
     tpi_text json = {0};
     int error = !tpi_file_name(path, tpi_active->profile_file, own) ? ENAMETOOLONG
                 : !render(profile, NULL, &json)                     ? ENOMEM
                                                 : tpi_file_replace(path, json.data, json.length);
     tpi_text_release(&json);
+    return error;
+}
+
+static void save_profile(delivery *d, const tpi_profile *profile, bool own) {
+    char path[PATH_MAX];
+    int error = write_profile(path, profile, own);
     note(d, &state.told_profile, error, "the profile", path);
     d->lost_profile = error != 0;
     state.saved_own_profile |= own && !error;
 }
 
-void tpi_output_remove_checkpoint(void) {
-    char own[PATH_MAX], job[PATH_MAX];
+/* False if this rank's profile goes where the job's does, as with %r or /dev/stdout. */
+static bool name_own_profile(char own[PATH_MAX]) {
+    char job[PATH_MAX];
     const char *pattern = tpi_active->profile_file;
-    if (state.saved_own_profile && tpi_file_name(own, pattern, true) &&
-        tpi_file_name(job, pattern, false) && strcmp(own, job) != 0)
-        unlink(own);
+    return names_file(pattern) && tpi_file_name(own, pattern, true) &&
+           tpi_file_name(job, pattern, false) && strcmp(own, job) != 0;
+}
+
+void tpi_output_remove_own_profile(bool final) {
+    char path[PATH_MAX];
+    if ((state.saved_own_profile ? final : state.saved_while_waiting) && name_own_profile(path))
+        unlink(path);
+    state.saved_while_waiting = false;
 }
 
 static bool write_text_file(delivery *d, const tpi_text *text) {
     char path[PATH_MAX];
     if (!d->occasion->urgent)
         tpi_stream_flush(stdout); /* the file may be /dev/stdout */
-    int error = !tpi_file_name(path, output_file, tpi_place->rank != 0) ? ENAMETOOLONG
+    int error = !tpi_file_name(path, output_file, !tpi_place->leads) ? ENAMETOOLONG
                 : state.replaced_text ? tpi_file_append(path, text->data, text->length)
                                       : tpi_file_replace(path, text->data, text->length);
     state.replaced_text |= !error;
@@ -174,22 +186,64 @@ static void print_report(delivery *d, const tpi_profile *profile) {
     tpi_text_release(&text);
 }
 
+static tp_status conclude(delivery *d) {
+    if (d->is_news)
+        tpi_warn("%s", tpi_text_string(&d->problems));
+    if (d->status != TP_OK && !d->occasion->urgent)
+        tpi_set_error("%s", tpi_text_string(&d->problems));
+    return d->status;
+}
+
+/* A profile of no ranks is a snapshot that failed. It still merges: the other ranks are waiting. */
+static void publish(delivery *d, tpi_profile *profile, bool merging, bool save) {
+    bool whole = profile->meta.ranks;
+    if ((merging && !tpi_place->job->merge(profile)) || !whole)
+        note(d, &state.told_stdout, ENOMEM, "a whole snapshot", "memory");
+    if (!profile->meta.ranks || (merging && !tpi_place->leads))
+        return;
+    if (save && names_file(tpi_active->profile_file))
+        save_profile(d, profile, false);
+    print_report(d, profile);
+}
+
+/* Nobody asked for this file, so a failure is no news. */
+static void save_while_waiting(void *snapshot) {
+    char path[PATH_MAX];
+    const tpi_profile *profile = snapshot;
+    if (profile->meta.ranks && name_own_profile(path))
+        state.saved_while_waiting |= write_profile(path, profile, true) == 0;
+}
+
+/* With a copy, since merging changes a profile and this one is still wanted. */
+static tp_status join_flush(void *snapshot) {
+    static const tpi_occasion flush = {.ended_by = "flush", .collective = true};
+    char message[TPI_MESSAGE_BYTES];
+    delivery d = {.occasion = &flush, .problems = tpi_text_in(message, sizeof message)};
+    tpi_text bytes = {0};
+    tpi_profile copy, *profile = snapshot;
+    tpi_profile_init(&copy);
+    if (!profile->meta.ranks || !tpi_profile_pack(profile, &bytes) ||
+        !tpi_profile_unpack(&copy, bytes.data, bytes.length))
+        copy.meta.ranks = 0;
+    tpi_text_release(&bytes);
+    copy.meta.ended_by = flush.ended_by;
+    copy.meta.complete = false;
+    publish(&d, &copy, true, !tpi_file_name_has(tpi_active->profile_file, 'r'));
+    tpi_profile_release(&copy);
+    return conclude(&d);
+}
+
 static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
     const char *pattern = tpi_active->profile_file;
     bool merging = tpi_place->together && d->occasion->collective;
     bool own = tpi_file_name_has(pattern, 'r') || (tpi_place->ranks > 1 && !merging);
+    profile->meta.ranks = have_snapshot;
     if (have_snapshot && names_file(pattern) && own)
         save_profile(d, profile, true);
-    /* Even without a snapshot: the other ranks are waiting. */
-    profile->meta.ranks = have_snapshot;
-    bool whole = !merging || tpi_place->job->merge(profile);
-    if (!have_snapshot || !whole)
-        note(d, &state.told_stdout, ENOMEM, "a whole snapshot", "memory");
-    if (profile->meta.ranks && (!merging || tpi_place->rank == 0)) {
-        if (names_file(pattern) && !own)
-            save_profile(d, profile, false);
-        print_report(d, profile);
-    }
+    if (merging)
+        tpi_job_meet(tpi_step_of(d->occasion),
+                     &(tpi_waiter){save_while_waiting, join_flush, profile});
+    publish(d, profile, merging, !own);
 }
 
 /* Its line follows the report. Where there was none, only a shortfall is worth a warning. */
@@ -203,7 +257,7 @@ static void tell_of_timeline(delivery *d, const char *path, const tpi_trace_tota
     tpi_put(&line, " holds ");
     tpi_trace_describe(totals, &line);
     bool falls_short = totals->dropped || totals->unwritten ||
-                       (tpi_place->rank == 0 && totals->steps_of_run < totals->window.last);
+                       (tpi_place->leads && totals->steps_of_run < totals->window.last);
     if (!d->printed && falls_short)
         tpi_warn("%s", tpi_text_string(&line));
     tpi_put(&line, "\n");
@@ -265,9 +319,5 @@ tp_status tpi_output_report(const tpi_occasion *occasion) {
     if (occasion->complete && !occasion->urgent)
         note_used_anywhere(&profile);
     tpi_profile_release(&profile);
-    if (d.is_news)
-        tpi_warn("%s", message);
-    if (d.status != TP_OK && !occasion->urgent)
-        tpi_set_error("%s", message);
-    return d.status;
+    return conclude(&d);
 }

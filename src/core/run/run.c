@@ -49,7 +49,7 @@ static bool start_measuring(void) {
             &(tpi_timer_options){tpi_active->signals, tpi_active->device_synchronize}))
         return false;
     tpi_output_start();
-    start_listeners(tpi_place->rank == 0);
+    start_listeners(tpi_place->leads);
     tpi_checkpoints_start();
 
     int64_t start = tpi_snapshots_start();
@@ -102,7 +102,7 @@ static tp_status initialize(int argc, char **argv, bool params_are_loaded) {
     tpi_identity_read(argc, argv, run.is_forked_child);
     tpi_params_set_quiet(tp_params_global(), true);
     tp_status status = tpi_job_load(argc, argv, params_are_loaded);
-    status = tpi_settings_activate(status, tpi_place->rank == 0);
+    status = tpi_settings_activate(status, tpi_place->leads);
     if (tpi_active->enabled && !start_measuring())
         status = tpi_complain(TP_NO_MEMORY, "out of memory; this run is not profiled");
     return tpi_job_started(status, run.measuring);
@@ -113,14 +113,19 @@ static tp_status report(const tpi_occasion *occasion) {
     if (run.measuring)
         return tpi_output_report(occasion);
     if (occasion->collective)
-        tpi_job_stand_by();
+        tpi_job_stand_by(tpi_step_of(occasion));
     return TP_OK;
 }
 
 static tp_status flush(bool collective) {
     tpi_run_survived();
     tp_status status = report(&(tpi_occasion){.ended_by = "flush", .collective = collective});
-    return collective && tpi_place->together ? tpi_job_agree(status, run.measuring) : status;
+    if (!collective || !tpi_place->together)
+        return status;
+    status = tpi_job_agree(status, run.measuring);
+    if (run.measuring && status == TP_OK)
+        tpi_output_remove_own_profile(false);
+    return status;
 }
 
 static void stop_for_good(void) {
@@ -129,19 +134,20 @@ static void stop_for_good(void) {
     tpi_tools_stop();
 }
 
-/* Makes the final report; `early` if the program goes on. */
+/* Makes the final report; `early` if the program goes on. The run, with its signal handlers, lasts
+ * until the ranks have agreed: before that, the job's profile may not have been saved. */
 static void close_run(bool early) {
     bool measured = run.measuring, merged = tpi_place->together;
     tpi_checkpoints_stop();
     tp_status status = report(&(tpi_occasion){
         .ended_by = "finalize", .complete = true, .collective = true, .early = early});
-    if (measured)
-        stop_for_good();
-    if (measured && status == TP_OK && tpi_place->rank == 0)
+    if (measured && status == TP_OK && tpi_place->leads)
         status = tpi_check_unused(tpi_active, tpi_place->ranks == 1);
     status = tpi_job_agree(status, false);
+    if (measured)
+        stop_for_good();
     if (measured && merged && (status == TP_OK || status == TP_UNUSED_PARAMS))
-        tpi_output_remove_checkpoint();
+        tpi_output_remove_own_profile(true);
     run.open = false;
 }
 
@@ -241,6 +247,7 @@ static const tpi_core core = {.autostart = autostart,
                               .attach = tpi_job_attach,
                               .rejoin = rejoin,
                               .disband = disband,
+                              .depart = tpi_job_depart,
                               .yield_signal = tpi_signal_yield,
                               .retake_signal = tpi_signal_retake,
                               .pack = tpi_profile_pack,

@@ -26,6 +26,7 @@ static struct {
 static const tpi_signal_calls *calls;
 static pid_t owner; /* the process that last installed the handlers */
 static bool started;
+static int status_number; /* or 0 */
 
 static long reporter; /* the id of the thread that is reporting a fatal signal, or 0 */
 static int first_signal;
@@ -205,23 +206,33 @@ static void take_fatal_signals(bool chain) {
         tpi_signal_retake(fatal_signals[i], chain);
 }
 
+static void give_back(int number) {
+    struct sigaction present;
+    if (slots[number].taken && sigaction(number, NULL, &present) == 0 && is_ours(&present))
+        sigaction(number, &slots[number].before, NULL);
+}
+
+/* The last run may have kept its own. */
+static bool take_status(int number) {
+    struct sigaction present;
+    if (status_number != number)
+        give_back(status_number);
+    bool kept = sigaction(number, NULL, &present) == 0 && present.sa_sigaction == on_status;
+    status_number = number && (kept || take(number, on_status, false)) ? number : 0;
+    return status_number;
+}
+
 bool tpi_signals_start(const tpi_signal_calls *to_call, int status_signal) {
     calls = to_call;
     owner = getpid();
     TPI_PUBLISH(started, true);
-    bool has_status = status_signal && take(status_signal, on_status, false);
+    bool has_status = take_status(status_signal);
     take_fatal_signals(false);
     return has_status;
 }
 
 void tp_chain_signals(void) {
     take_fatal_signals(true);
-}
-
-static void give_back(int number) {
-    struct sigaction present;
-    if (slots[number].taken && sigaction(number, NULL, &present) == 0 && is_ours(&present))
-        sigaction(number, &slots[number].before, NULL);
 }
 
 void tpi_signal_yield(int number) {
@@ -231,7 +242,11 @@ void tpi_signal_yield(int number) {
 
 void tpi_signals_stop(void) {
     TPI_STORE(started, false);
+    /* A launcher sends the status signal to every rank, also to one that is done. */
+    bool keeps_status = status_number && owner == getpid() && calls->has_other_ranks();
     for (int number = 1; number < NSIG; number++) {
+        if (keeps_status && number == status_number)
+            continue;
         give_back(number);
         slots[number].taken = false;
     }

@@ -15,6 +15,7 @@ typedef struct tpi_signal_calls {
 /* Takes the signals that have no handler. `to_call` must last for ever. `status_signal` may be 0;
  * gives whether it was taken. */
 bool tpi_signals_start(const tpi_signal_calls *to_call, int status_signal);
+/* A process that has other ranks keeps the status signal. */
 void tpi_signals_stop(void);
 /* Waits while another thread reports a fatal signal, so that a crash cannot end as an exit. */
 void tpi_signals_await_death(void);

@@ -32,6 +32,11 @@ static void allocate(const char *name) {
     tp_arena_alloc(tp_arena_create(name), 1000 * (size_t)(rank + 1));
 }
 
+static void await_file(const char *name) {
+    while (access(name, F_OK) != 0)
+        usleep(2000);
+}
+
 static void read_key(const char *key) {
     int value = -1;
     tp_params_int(tp_params_global(), key, &value);
@@ -99,6 +104,11 @@ static void take(const char *step, const char *text) {
     STEP("hang", MPI_Recv(&number, 1, MPI_INT, number, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE))
     STEP("abort", MPI_Abort(MPI_COMM_WORLD, number))
     STEP("segfault", *(volatile int *)(size_t)number = 1)
+    STEP("exit", exit(number))
+    STEP("await", await_file(text))
+    STEP("touch", fclose(fopen(text, "w")))
+    STEP("use_self", say(step, tp_mpi_set_communicator(MPI_COMM_SELF)))
+    STEP("use_world", say(step, tp_mpi_set_communicator(MPI_COMM_WORLD)))
     STEP("own_handler", signal(SIGSEGV, on_segfault))
     STEP("starve", say(step, starve(number)))
     fprintf(stderr, "no step is called %s\n", step);
