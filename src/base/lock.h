@@ -25,6 +25,7 @@ typedef enum tpi_lock_rank {
     TPI_LOCK_ARENAS,
     TPI_LOCK_LEDGER,
     TPI_LOCK_BLOCK_TABLE,
+    TPI_LOCK_SPACE,
     TPI_LOCK_JEMALLOC_SPARES,
     /* These guard short lists, and their holders take no other lock. */
     TPI_LOCK_TIMER_TREE,

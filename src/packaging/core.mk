@@ -30,11 +30,16 @@ CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
 
 ifneq ($(JEMALLOC),0)
 JEMALLOC_OBJECT := $(BUILD)/obj/jemalloc.o
-# Every symbol is renamed, so that the host's malloc stays its own.
-$(JEMALLOC_OBJECT): $(JEMALLOC_ARCHIVE) $(CONFIG)
+# Every symbol is renamed, so that the host's malloc stays its own. Those that we use also lose the
+# prefix that jemalloc was built with. Its ways to read options are renamed to ours, which find none.
+JEMALLOC_USED := mallocx|dallocx|sdallocx|nallocx|mallctl|malloc_conf
+$(JEMALLOC_OBJECT): $(JEMALLOC_ARCHIVE) $(CONFIG) src/packaging/core.mk
 	$(call announce,GEN)
-	$(Q)$(LD) -r -u mallocx $< -o $@.raw
-	$(Q)$(NM) -g --defined-only $@.raw | awk '{ print $$3, "tpje_" $$3 }' >$@.names
+	$(Q)$(LD) -r -u $(JEMALLOC_PREFIX)mallocx $< -o $@.raw
+	$(Q)$(NM) -g --defined-only $@.raw | awk -v prefix='$(JEMALLOC_PREFIX)' '{ name = $$3; \
+	    if (name ~ "^" prefix "($(JEMALLOC_USED))$$") name = substr(name, length(prefix) + 1); \
+	    print $$3, "tpje_" name }' >$@.names
+	$(Q)for name in getenv secure_getenv readlink readlinkat; do echo $$name tpje_$$name; done >>$@.names
 	$(if $(filter 0,$(DL)),$(Q)echo dlsym tpi_no_symbol >>$@.names)
 	$(Q)$(OBJCOPY) --strip-debug --redefine-syms=$@.names $@.raw $@
 endif

@@ -34,6 +34,8 @@ ifeq ($(and $(JEMALLOC_ARCHIVE),$(call links,jemalloc/jemalloc.h,MALLOCX_ZERO,$(
 $(error jemalloc (libjemalloc_pic.a and its header) was not found. Install libjemalloc-dev \
     (`make setup` does), add your own build to PKG_CONFIG_PATH, or build without it: make JEMALLOC=0)
 endif
+JEMALLOC_PREFIX := $(shell $(NM) -g --defined-only $(JEMALLOC_ARCHIVE) 2>/dev/null | \
+    sed -n 's/.* T \(.*\)nallocx$$/\1/p')
 $(call found,jemalloc,$(JEMALLOC_ARCHIVE))
 endif
 

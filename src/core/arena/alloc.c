@@ -28,7 +28,7 @@ TPI_INLINE account account_for_alloc(const tp_arena *arena) {
 }
 
 TPI_INLINE account account_for_free(const tp_arena *arena, const void *block) {
-    if (TPI_UNLIKELY(!tpi_may_have_header(block)))
+    if (TPI_UNLIKELY(!tpi_known_to_follow_header(block)))
         return (account){NULL, NULL};
     const tpi_header *header = (const tpi_header *)block - 1;
     if (TPI_UNLIKELY(!tpi_header_is_live(header, arena->secret)))
@@ -46,9 +46,11 @@ TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
         tpi_header *header = tpi_small_take(arena, a.local, size_class);
         if (header && !tpi_batch_try_charge(&a.local->batch, a.cell, (int64_t)bytes))
             tpi_batch_charge(&arena->ledger, &a.local->batch, a.cell, bytes);
-        if (header)
+        if (header) {
+            tpi_arena_after_alloc(arena);
             return tpi_header_open(header, arena->secret,
                                    tpi_facts(a.cell->share.key, bytes, size_class));
+        }
         tpi_limit_give(arena, a.local, bytes);
     }
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/arena/header.h"
 #include "core/arena/ledger.h"
+#include "core/arena/space.h"
 #include "core/arena/table.h"
 #include "tinyprof/arena.h"
 
@@ -13,12 +14,14 @@ typedef struct tpi_local {
     tpi_bin bins[TPI_CLASSES];
     int64_t allowance; /* bytes of the limit in hand; atomic, since others may take them back */
     unsigned tcache;   /* jemalloc's, plus 1; 0 is none yet */
+    size_t cache_share, cache_refusals;
     tp_arena *arena;
     struct tpi_local *next_free;
 } tpi_local;
 
 typedef enum tpi_source_id {
     TPI_SOURCE_JEMALLOC,
+    TPI_SOURCE_PAGES,
     TPI_SOURCE_SYSTEM,
     TPI_SOURCE_USER,
     TPI_SOURCE_TRACKED,
@@ -54,7 +57,9 @@ struct tp_arena {
     tpi_local *free_locals;
     /* These are atomic. */
     size_t failed, bad_frees, tracked_bytes;
+    size_t cache_shares, cache_bonus; /* what threads may cache, and what is added to its budget */
 
+    _Alignas(TPI_CACHE_LINE) tpi_space space;
     tpi_block_table table;
 };
 

@@ -12,6 +12,7 @@
 #define NO_RECORDS "there is no memory for the profiler's records"
 
 static const tpi_source *const sources[] = {[TPI_SOURCE_JEMALLOC] = &tpi_jemalloc_source,
+                                            [TPI_SOURCE_PAGES] = &tpi_pages_source,
                                             [TPI_SOURCE_SYSTEM] = &tpi_system_source,
                                             [TPI_SOURCE_USER] = &tpi_user_source,
                                             [TPI_SOURCE_TRACKED] = NULL,
@@ -50,6 +51,13 @@ static bool find_payer(payer *p, tp_arena *arena) {
     return p->cell != NULL;
 }
 
+/* Rounded up to its alignment, it is still no larger than a slab's largest. */
+static bool fits_slab(const tpi_block *block) {
+    size_t alignment = (size_t)1 << block->alignment_log2;
+    return alignment < tpi_page_bytes() &&
+           ((block->bytes + alignment - 1) & ~(alignment - 1)) <= TPI_MAX_SLAB_BLOCK;
+}
+
 /* Checks and hooks need every block in the table: the first to know each for sure, the second to
  * list them at a reset. */
 static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
@@ -60,7 +68,7 @@ static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
         TPI_STORE(arena->external, false);
     }
     if (TPI_LOAD(tpi_arenas_use_malloc) || !tpi_jemalloc_open(arena)) {
-        /* The bytes before malloc's blocks are not ours to read, so frees ask the table first. */
+        /* The fast paths would go on handing out jemalloc's blocks. */
         if (!TPI_LOAD(arena->had_malloc)) {
             TPI_STORE(arena->had_malloc, true);
             TPI_STORE(arena->fast_below, 0);
@@ -70,7 +78,7 @@ static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
     }
     if (block->bytes > TPI_MAX_SMALL || block->alignment_log2 || TPI_LOAD(tpi_arenas_check_frees) ||
         hooks_want_memory())
-        return TPI_SOURCE_JEMALLOC;
+        return fits_slab(block) ? TPI_SOURCE_JEMALLOC : TPI_SOURCE_PAGES;
     if (!TPI_LOAD(arena->had_headers))
         TPI_PUBLISH(arena->had_headers, true);
     return TPI_SOURCE_SMALL;
@@ -84,9 +92,9 @@ static bool remember(tp_arena *arena, const tpi_block *block) {
     return true;
 }
 
-static bool recall_small(const tp_arena *arena, void *address, tpi_block *block, bool forget) {
+static bool recall_small(tp_arena *arena, void *address, tpi_block *block, bool forget) {
     tpi_header *header = (tpi_header *)address - 1;
-    if (!TPI_LOAD(arena->had_headers) || !tpi_may_have_header(address) ||
+    if (!TPI_LOAD(arena->had_headers) || !tpi_space_may_follow_header(&arena->space, address) ||
         !tpi_header_is_live(header, arena->secret))
         return false;
     *block = (tpi_block){.address = address,
@@ -98,12 +106,9 @@ static bool recall_small(const tp_arena *arena, void *address, tpi_block *block,
     return true;
 }
 
-/* Where the table may hold blocks of any alignment, it is asked before any memory is read. */
 static bool recall(tp_arena *arena, void *address, tpi_block *block, bool forget) {
-    bool header_first = TPI_LOAD(arena->small_below);
-    return (header_first && recall_small(arena, address, block, forget)) ||
-           tpi_table_find(&arena->table, address, block, forget) ||
-           (!header_first && recall_small(arena, address, block, forget));
+    return recall_small(arena, address, block, forget) ||
+           tpi_table_find(&arena->table, address, block, forget);
 }
 
 static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block) {
@@ -116,8 +121,6 @@ static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block)
 static bool obtain(const payer *p, tpi_block *block, bool zero) {
     block->site = p->cell->share.key;
     block->source = (uint8_t)choose_source(p->arena, block);
-    if (block->source == TPI_SOURCE_JEMALLOC)
-        tpi_arena_make_way(p->arena, block->bytes);
     if (!sources[block->source]->take(p->arena, p->local, block, zero))
         return false;
     if (remember(p->arena, block))
@@ -134,6 +137,7 @@ static void *refuse_for_memory(tp_arena *arena, size_t bytes) {
 
 static void *charge(const payer *p, const tpi_block *block) {
     tpi_batch_charge(&p->arena->ledger, &p->local->batch, p->cell, block->bytes);
+    tpi_arena_after_alloc(p->arena);
     if (hooks_want_memory())
         tpi_hooks_alloc(p->arena->name, block->address, block->bytes);
     return block->address;
@@ -189,6 +193,12 @@ static bool relocate(const payer *p, tpi_block *old, tpi_block *block) {
     }
     if (!obtain(p, block, false))
         return false;
+    if (old->source == TPI_SOURCE_PAGES && old->bytes && old->bytes < block->bytes) {
+        recall(p->arena, old->address, old, true);
+        credit(p->arena, p->local, old);
+        tpi_arena_move_pages(p->arena, old, block);
+        return true;
+    }
     size_t kept = TPI_MIN(old->bytes, block->bytes);
     const tpi_user_memory *user = p->arena->user;
     if (user)

@@ -72,9 +72,7 @@ static const tp_arena *find_owner(const void *address, const tpi_header *header)
 }
 
 static void describe_bad_free(const tp_arena *arena, const void *address) {
-    /* Only where freeing has already read it. */
-    bool readable = arena && tpi_may_have_header(address) &&
-                    (TPI_LOAD(arena->had_headers) || TPI_LOAD(arena->small_below));
+    bool readable = tpi_known_to_follow_header(address);
     const tpi_header *header = readable ? (const tpi_header *)address - 1 : NULL;
     const tp_arena *owner = find_owner(address, header);
     const char *name = arena ? arena->name : "(null)";
@@ -82,7 +80,7 @@ static void describe_bad_free(const tp_arena *arena, const void *address) {
         tpi_set_error("block %p was freed into the wrong arena, \"%s\": it belongs to \"%s\", "
                       "where it stays live",
                       address, name, owner->name);
-    else if (header && tpi_header_is_closed(header, arena->secret))
+    else if (arena && header && tpi_header_is_closed(header, arena->secret))
         tpi_set_error("double free of block %p in arena \"%s\"; ignored", address, name);
     else
         tpi_set_error(

@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "core/arena/arenas.h"
 #include "core/arena/release.h"
-#include "core/arena/source.h"
 
 static int64_t run_start; /* 0 before the first run */
 
@@ -80,8 +79,7 @@ size_t tp_arena_stat(const tp_arena *arena, tp_stat which) {
     case TP_STAT_FREES:
         return usage_of(ledger).frees;
     case TP_STAT_RESIDENT_BYTES:
-        tpi_jemalloc_refresh();
-        return tpi_arena_resident(arena, (size_t)bytes_of(ledger).level, false);
+        return tpi_arena_resident(arena, (size_t)bytes_of(ledger).level);
     case TP_STAT_FAILED:
         return TPI_LOAD(arena->failed);
     case TP_STAT_BAD_FREES:
@@ -155,7 +153,7 @@ static void capture_arena(tpi_capture *capture, tp_arena *arena) {
         tpi_lock_drop(&arena->ledger.lock);
     if (!out.site_count && !out.failed && !out.bad_frees && !TPI_LOAD(arena->alive))
         return;
-    size_t held = tpi_arena_resident(arena, (size_t)out.usage.live_bytes.max, capture->urgent);
+    size_t held = tpi_arena_resident(arena, (size_t)out.usage.live_bytes.max);
     out.resident_bytes = tpi_spread_of((double)held, capture->rank);
 
     tpi_profile *profile = capture->profile;
@@ -168,8 +166,6 @@ static void capture_arena(tpi_capture *capture, tp_arena *arena) {
 }
 
 bool tpi_arenas_capture(tpi_capture *capture) {
-    if (!capture->urgent && TPI_ACQUIRE(tpi_arenas))
-        tpi_jemalloc_refresh();
     for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
         capture_arena(capture, arena);
     return !capture->profile->pool.failed && !capture->scratch.failed;

@@ -17,8 +17,10 @@ typedef struct tpi_header {
 } tpi_header;
 
 enum { TPI_CLASSES = 48, TPI_MAX_SMALL = (256 << 10) - sizeof(tpi_header) };
+/* jemalloc's largest small class. Larger blocks take whole pages. */
+enum { TPI_MAX_SLAB_BLOCK = 14 << 10 };
 
-/* Every class is a multiple of 32 bytes, and jemalloc's other blocks are aligned to 64. So the
+/* Every class is a multiple of 32 bytes, and blocks without a header are aligned to 64. So the
  * address alone says whether a block has a header, and that header is on the block's own page. */
 TPI_INLINE bool tpi_may_have_header(const void *block) {
     return (uintptr_t)block % 32 == sizeof(tpi_header);
@@ -80,13 +82,11 @@ static inline bool tpi_header_is_closed(const tpi_header *header, uint64_t secre
  * so a few freed blocks of each class wait here. */
 typedef struct tpi_bin {
     tpi_header *first;
-    size_t room;
+    uint32_t room;
+    /* These are cache.c's. */
+    uint8_t capacity, misses;
+    bool is_widest, admitted;
 } tpi_bin;
-
-static inline size_t tpi_bin_capacity(size_t size_class) {
-    size_t fitting = (128 << 10) / tpi_class_bytes(size_class);
-    return TPI_MIN(TPI_MAX(fitting, (size_t)2), (size_t)64);
-}
 
 TPI_INLINE tpi_header *tpi_bin_pop(tpi_bin *bin) {
     tpi_header *header = bin->first;

@@ -52,8 +52,6 @@ static tpi_local *take_record(tp_arena *arena) {
         arena->free_locals = local->next_free;
     } else if ((local = tpi_pool_lines(&arena->ledger.pool, sizeof *local))) {
         local->arena = arena;
-        for (size_t size_class = 0; size_class < TPI_CLASSES; size_class++)
-            local->bins[size_class].room = tpi_bin_capacity(size_class);
         tpi_ledger_add_batch(&arena->ledger, &local->batch);
     }
     return local;

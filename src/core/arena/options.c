@@ -27,6 +27,11 @@ static void set(tp_arena *arena, size_t option, size_t bytes) {
     tpi_arena_update_fast_path(arena);
 }
 
+/* A threshold of SIZE_MAX asks to keep everything, but inside, that value means none was given. */
+static size_t given(size_t option, size_t bytes) {
+    return option == TP_OPTION_RELEASE_THRESHOLD ? TPI_MIN(bytes, SIZE_MAX - 1) : bytes;
+}
+
 /* Options that an earlier run's parameters fixed go back to their defaults. */
 static void apply_presets(tp_arena *arena) {
     unsigned earlier = arena->preset;
@@ -34,7 +39,7 @@ static void apply_presets(tp_arena *arena) {
     for (size_t i = 0; i < current.preset_count; i++) {
         tpi_arena_preset *preset = &current.presets[i];
         if (strcmp(preset->arena, arena->name) == 0) {
-            set(arena, preset->option, preset->bytes);
+            set(arena, preset->option, given(preset->option, preset->bytes));
             arena->preset |= 1U << preset->option;
             TPI_STORE(preset->applied, true);
         }
@@ -84,9 +89,9 @@ tp_status tp_arena_set(tp_arena *arena, tp_option option, size_t bytes) {
     tpi_lock_take(&tpi_registry_lock);
     bool fixed = arena->preset >> option & 1;
     if (!fixed)
-        set(arena, option, bytes);
+        set(arena, option, given(option, bytes));
     tpi_lock_drop(&tpi_registry_lock);
     if (option == TP_OPTION_RELEASE_THRESHOLD)
-        tpi_arena_trim(arena, tpi_local_find(arena));
+        tpi_arena_trim(arena);
     return option == TP_OPTION_INIT_SIZE && !fixed ? reserve(arena) : TP_OK;
 }

@@ -24,6 +24,8 @@ static void for_each_lock(void (*action)(tpi_lock *)) {
     for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         for (size_t i = 0; i < TPI_SHARDS; i++)
             action(&arena->table.shards[i].lock);
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
+        action(&arena->space.lock);
 }
 
 /* A user arena's lock is held around its callbacks, so it goes first. They may be waiting for a
@@ -66,6 +68,7 @@ static tp_arena *find_or_add(const char *name) {
     arena->number = count++;
     change_secret(arena);
     tpi_ledger_init(&arena->ledger);
+    arena->space.lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_SPACE);
     for (size_t i = 0; i < TPI_SHARDS; i++)
         arena->table.shards[i].lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_BLOCK_TABLE);
     TPI_PUBLISH(*end_of_list, arena);
@@ -141,6 +144,7 @@ static void free_everything(tp_arena *arena, bool destroy) {
     for (tpi_batch *batch = arena->ledger.batches; batch; batch = batch->next)
         tpi_jemalloc_drop_caches(arena, (tpi_local *)batch);
     tpi_jemalloc_reset(arena, destroy);
+    (destroy ? tpi_space_unmap : tpi_space_reset)(&arena->space);
     change_secret(arena);
     TPI_STORE(arena->had_headers, false);
     TPI_STORE(arena->had_malloc, false);
@@ -153,7 +157,7 @@ void tp_arena_reset(tp_arena *arena) {
     if (!arena || !TPI_LOAD(arena->alive))
         return;
     free_everything(arena, false);
-    tpi_arena_trim(arena, NULL);
+    tpi_arena_trim(arena);
 }
 
 void tp_arena_destroy(tp_arena *arena) {

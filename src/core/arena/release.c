@@ -2,67 +2,96 @@
 
 #include "core/arena/source.h"
 
-enum { WORTH_RELEASING = 1 << 20, MARGIN = 12 << 20 };
+#include <malloc.h>
+#include <string.h>
 
-size_t tpi_arena_may_hold(tp_arena *arena, size_t coming) {
+/* The promise adds 16 MiB. Trimming aims at MARGIN, and leaves LEAST_WARM for the next blocks. */
+enum { PROMISED = 16 << 20, MARGIN = 12 << 20, LEAST_WARM = 2 << 20, PIECE = 2 << 20 };
+
+typedef struct bound {
+    size_t live, most;
+} bound;
+
+static bound bound_for(tp_arena *arena, size_t coming) {
     tpi_lock_take(&arena->ledger.lock);
     tpi_gauge bytes = arena->ledger.posted;
     tpi_lock_drop(&arena->ledger.lock);
     size_t live = (size_t)TPI_MAX(bytes.level, 0) + coming;
-    size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
-    if (threshold != SIZE_MAX)
-        return live - TPI_MIN(live, TPI_LOAD(arena->tracked_bytes)) +
-               TPI_MIN(threshold, SIZE_MAX / 2) + MARGIN;
     size_t peak = TPI_MAX((size_t)bytes.high, live);
-    return TPI_MAX(peak + peak / 10 * 3 + MARGIN, TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]));
+    size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
+    size_t init_size = TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]);
+    size_t tracked = TPI_LOAD(arena->tracked_bytes);
+    live -= TPI_MIN(live, tracked);
+    size_t bonus = TPI_MIN(peak / 8, threshold / 2);
+    if (bonus != TPI_LOAD(arena->cache_bonus))
+        TPI_STORE(arena->cache_bonus, bonus);
+    if (threshold != SIZE_MAX)
+        return (bound){live, live + TPI_MIN(threshold, SIZE_MAX / 2) + MARGIN};
+    return (bound){live, TPI_MAX(peak + peak / 10 * 3 + MARGIN, init_size)};
 }
 
-void tpi_arena_trim(tp_arena *arena, tpi_local *local) {
-    /* The posted figures only move when a batch is posted, which leaves it empty. */
-    if (local && local->batch.changed)
-        return;
+size_t tpi_arena_may_hold(tp_arena *arena, size_t coming) {
+    return bound_for(arena, coming).most;
+}
+
+/* Where the used pages alone break the promise, as millions of 16-byte blocks do, returning each
+ * freed page would only slow the program. Then as much stays warm as the rule would leave unused.
+ */
+static void trim_space(tp_arena *arena, bound b) {
+    size_t used = TPI_LOAD(arena->space.held) > b.most ? tpi_space_used(&arena->space) : 0;
+    if (used > b.most) {
+        tpi_jemalloc_purge(arena);
+        used = tpi_space_used(&arena->space);
+    }
+    bool is_hopeless = used > b.most + (PROMISED - MARGIN);
+    tpi_space_trim(&arena->space, b.most, is_hopeless ? b.most - b.live : LEAST_WARM);
+}
+
+/* What malloc keeps cannot be seen, so only a threshold makes us ask for it back. */
+static void trim_malloc(tp_arena *arena) {
     size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
     tpi_ledger *ledger = &arena->ledger;
     tpi_lock_take(&ledger->lock);
-    int64_t live = ledger->posted.level;
-    bool due = ledger->recent_high > live && (size_t)(ledger->recent_high - live) > threshold;
+    int64_t live = ledger->posted.level, fall = ledger->recent_high - live - MARGIN;
+    bool due = fall > 0 && (size_t)fall > threshold;
     if (due)
         TPI_STORE(ledger->recent_high, live);
     tpi_lock_drop(&ledger->lock);
-    if (!due)
-        return;
-    if (local)
-        tpi_jemalloc_drop_caches(arena, local);
-    tpi_jemalloc_trim(arena);
-    if (arena->user)
-        tpi_user_trim(arena->user);
+#ifdef __GLIBC__
+    if (due)
+        malloc_trim(0);
+#endif
 }
 
-/* Without this, blocks of 1, 2, 4 ... 64 MiB in turn would leave 127 MiB resident instead of 64.
- * It happens only as the high rises, so it at most doubles the faults that growth costs anyway. */
-void tpi_arena_make_way(tp_arena *arena, size_t bytes) {
-    if (bytes < WORTH_RELEASING)
+void tpi_arena_trim(tp_arena *arena) {
+    if (arena->user) {
+        if (TPI_LOAD(arena->user->held) > tpi_arena_may_hold(arena, 0) - MARGIN)
+            tpi_user_trim(arena->user);
         return;
-    tpi_ledger *ledger = &arena->ledger;
-    tpi_lock_take(&ledger->lock);
-    int64_t live = ledger->posted.level, kept = ledger->recent_high - live;
-    tpi_lock_drop(&ledger->lock);
-    size_t after = (size_t)TPI_MAX(live, 0) + bytes;
-    if (kept >= WORTH_RELEASING && (size_t)kept <= bytes / 4 * 3 &&
-        after > TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]))
-        tpi_jemalloc_trim(arena);
+    }
+    trim_space(arena, bound_for(arena, 0));
+    if (TPI_LOAD(arena->had_malloc))
+        trim_malloc(arena);
 }
 
-/* A signal handler cannot ask jemalloc, so, since pages are kept, it takes the recent high. Blocks
- * from malloc count as their size, and so do tracked ones if there are no others. */
-size_t tpi_arena_resident(const tp_arena *arena, size_t live, bool urgent) {
+void tpi_arena_move_pages(tp_arena *arena, const tpi_block *from, const tpi_block *to) {
+    bound b = bound_for(arena, to->bytes);
+    for (size_t done = 0; done < from->bytes; done += PIECE) {
+        size_t left = from->bytes - done, piece = TPI_MIN(left, (size_t)PIECE);
+        memcpy((char *)to->address + done, (char *)from->address + done, piece);
+        tpi_space_give(&arena->space, (char *)from->address + done, piece);
+        /* What is still to be copied counts in both blocks. */
+        trim_space(arena, (bound){b.live + left - piece, b.most + left - piece});
+    }
+}
+
+/* Blocks from malloc count as their size, and so do tracked ones if there are no others. */
+size_t tpi_arena_resident(const tp_arena *arena, size_t live) {
     if (!TPI_LOAD(arena->external)) {
         size_t tracked = TPI_LOAD(arena->tracked_bytes);
-        if (urgent && TPI_LOAD(arena->jemalloc))
-            live = TPI_MAX(live, (size_t)TPI_LOAD(arena->ledger.recent_high));
         live -= TPI_MIN(live, tracked);
     }
     const tpi_user_memory *user = TPI_ACQUIRE(arena->user);
-    size_t held = user ? TPI_LOAD(user->held) : urgent ? 0 : tpi_jemalloc_resident(arena);
+    size_t held = user ? TPI_LOAD(user->held) : TPI_LOAD(arena->space.held);
     return TPI_MAX(held, live);
 }

@@ -1,4 +1,4 @@
-/* How much memory an arena holds, and when it gives some back. By default it keeps all of it,
+/* How much memory an arena holds, and when it gives some back. It keeps what the rule allows,
  * because faulting pages in again costs a hundred times as much as reusing them. */
 #ifndef TPI_ARENA_RELEASE_H
 #define TPI_ARENA_RELEASE_H
@@ -10,18 +10,27 @@
  * threshold. Both have a few MiB added, fewer than the 16 promised. Takes the ledger's lock. */
 size_t tpi_arena_may_hold(tp_arena *arena, size_t coming);
 
-/* Gives memory back if more than the release threshold lies unused. `local` may be NULL. */
-void tpi_arena_trim(tp_arena *arena, tpi_local *local);
+/* Gives back what the rule does not allow. */
+void tpi_arena_trim(tp_arena *arena);
 
-static inline void tpi_arena_after_free(tp_arena *arena, tpi_local *local) {
-    if (TPI_UNLIKELY(TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX))
-        tpi_arena_trim(arena, local);
+static inline void tpi_arena_after_alloc(tp_arena *arena) {
+    if (TPI_UNLIKELY(TPI_LOAD(arena->space.unsettled)))
+        tpi_arena_trim(arena);
 }
 
-/* Before a large allocation: gives back free pages that are too few to serve it. */
-void tpi_arena_make_way(tp_arena *arena, size_t bytes);
+/* A threshold's bound falls with the posted bytes, and posting leaves a batch empty. */
+static inline void tpi_arena_after_free(tp_arena *arena, const tpi_local *local) {
+    if (TPI_UNLIKELY(TPI_LOAD(arena->space.unsettled)) ||
+        (TPI_UNLIKELY(TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX) &&
+         (!local || !local->batch.changed)))
+        tpi_arena_trim(arena);
+}
 
-/* The bytes that it holds, as of tpi_jemalloc_refresh. With `urgent`, safe in a signal handler. */
-size_t tpi_arena_resident(const tp_arena *arena, size_t live, bool urgent);
+/* Copies a block of whole pages, which no longer counts as live, into its larger successor. It
+ * frees the pages as it goes, so that the two are never resident at once. */
+void tpi_arena_move_pages(tp_arena *arena, const tpi_block *from, const tpi_block *to);
+
+/* The bytes that it holds. Safe in a signal handler. */
+size_t tpi_arena_resident(const tp_arena *arena, size_t live);
 
 #endif

@@ -12,7 +12,8 @@ typedef struct tpi_source {
     bool (*resize)(const tpi_block *block, size_t bytes);
 } tpi_source;
 
-extern const tpi_source tpi_jemalloc_source, tpi_small_source, tpi_system_source, tpi_user_source;
+extern const tpi_source tpi_jemalloc_source, tpi_pages_source, tpi_small_source, tpi_system_source,
+    tpi_user_source;
 
 /* source_jemalloc.c. Without jemalloc in the build, opening fails and the rest does nothing. */
 
@@ -25,10 +26,8 @@ void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_
 void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local);
 /* Under the ledger's lock, after every thread's caches are dropped. */
 void tpi_jemalloc_reset(tp_arena *arena, bool destroy);
-void tpi_jemalloc_trim(tp_arena *arena);
-/* Figures are as of the latest refresh, which covers all arenas. */
-void tpi_jemalloc_refresh(void);
-size_t tpi_jemalloc_resident(const tp_arena *arena);
+/* Collects the empty slabs that one thread left behind because another was returning some. */
+void tpi_jemalloc_purge(tp_arena *arena);
 
 /* source_user.c */
 

@@ -1,31 +1,47 @@
-/* Blocks from our private copy of jemalloc: one of its arenas for each of ours. */
+/* Small blocks, from our private copy of jemalloc: one of its arenas for each of ours. It takes its
+ * slabs from the arena's space and returns each as soon as it is empty, so it keeps nothing unused
+ * that the space does not know of. */
+#include "core/arena/cache.h"
 #include "core/arena/source.h"
 
 #if TPI_HAVE_JEMALLOC
 
-#define dallocx tpje_dallocx
-#define mallctl tpje_mallctl
-#define mallocx tpje_mallocx
-#define nallocx tpje_nallocx
-#define sdallocx tpje_sdallocx
-#define xallocx tpje_xallocx
+/* The je_ names stand for the header's own, whatever prefix it was built with. */
+#define JEMALLOC_NO_DEMANGLE
 #include <jemalloc/jemalloc.h>
 
 #include <string.h>
 #include <sys/types.h>
 
-/* Defaults, which MALLOC_CONF can change: no automatic arena is used, and a large free run may be
- * split for a small block, which init_size depends on. */
-const char *tpje_malloc_conf = "narenas:1,lg_extent_max_active_fit:64";
-/* These beat MALLOC_CONF, which is meant for the host's own jemalloc. `retain` keeps a freed
- * block's header readable. */
-const char *tpje_malloc_conf_2_conf_harder =
-    "retain:true,background_thread:false,stats_print:false";
+extern __typeof__(je_dallocx) tpje_dallocx;
+extern __typeof__(je_mallctl) tpje_mallctl;
+extern __typeof__(je_mallocx) tpje_mallocx;
+extern __typeof__(je_nallocx) tpje_nallocx;
+extern __typeof__(je_sdallocx) tpje_sdallocx;
+
+const char *tpje_malloc_conf = "narenas:1,retain:false,dirty_decay_ms:0,muzzy_decay_ms:0,"
+                               "background_thread:false,stats_print:false";
+
+/* MALLOC_CONF and /etc/malloc.conf are meant for the host's own jemalloc, so the build gives ours
+ * these four to look for them with. */
+char *tpje_getenv(const char *name);
+char *tpje_secure_getenv(const char *name) __attribute__((alias("tpje_getenv")));
+ssize_t tpje_readlink(void);
+ssize_t tpje_readlinkat(void) __attribute__((alias("tpje_readlink")));
+
+char *tpje_getenv(const char *name) {
+    (void)name;
+    return NULL;
+}
+
+ssize_t tpje_readlink(void) {
+    return -1;
+}
 
 /* fork must take jemalloc's locks after ours, so its handlers must be the older ones. Its own
  * constructor may come too late: after a statically linked program's, which can start a run. */
 __attribute__((constructor(101))) static void add_fork_handlers(void) {
-    volatile size_t starts_jemalloc = nallocx(1, 0);
+    volatile size_t starts_jemalloc = tpje_nallocx(1, 0);
     (void)starts_jemalloc;
 }
 
@@ -36,17 +52,66 @@ static int control(const char *format, unsigned index, void *old, void *value, s
     char name[64];
     const char *mark = strchr(format, '%');
     tpi_format(name, sizeof name, "%.*s%u%s", (int)(mark - format), format, index, mark + 2);
-    return mallctl(name, old, old ? &bytes : NULL, value, value ? bytes : 0);
+    return tpje_mallctl(name, old, old ? &bytes : NULL, value, value ? bytes : 0);
 }
 
-/* jemalloc never unmaps the 2 MiB of records of an arena that it destroys, so a small one is only
- * emptied, and waits here for the next. The lock is taken under a ledger's, so fork finds it free.
- */
-enum { MAX_SPARES = 4096, WORTH_DESTROYING = 64 << 20 };
+enum { MAX_ARENAS = 4096, LARGEST_PAGE = 64 << 10 };
+
+/* By jemalloc's index. `lent` is the bytes in its slabs, and is atomic. */
+static struct {
+    tpi_space *space;
+    size_t lent;
+} owners[MAX_ARENAS];
+
+static extent_hooks_t *own_hooks;
+
+static void *take_slab(extent_hooks_t *hooks, void *at, size_t bytes, size_t alignment, bool *zero,
+                       bool *commit, unsigned index) {
+    (void)hooks;
+    /* Before 5.3 it also asks here for its records, which must outlive a reset. */
+    if (alignment > LARGEST_PAGE) {
+        extent_hooks_t *own = TPI_LOAD(own_hooks);
+        return own->alloc(own, at, bytes, alignment, zero, commit, index);
+    }
+    void *slab = at ? NULL : tpi_space_take(owners[index].space, bytes, alignment, false);
+    if (!slab)
+        return NULL;
+    __atomic_add_fetch(&owners[index].lent, bytes, __ATOMIC_RELAXED);
+    *commit = true;
+    return *zero ? memset(slab, 0, bytes) : slab;
+}
+
+/* For these three, false is success. */
+static bool give_slab(extent_hooks_t *hooks, void *slab, size_t bytes, bool committed,
+                      unsigned index) {
+    (void)hooks, (void)committed;
+    __atomic_sub_fetch(&owners[index].lent, bytes, __ATOMIC_RELAXED);
+    tpi_space_give(owners[index].space, slab, bytes);
+    return false;
+}
+
+static bool split(extent_hooks_t *hooks, void *slab, size_t bytes, size_t first, size_t second,
+                  bool committed, unsigned index) {
+    (void)hooks, (void)slab, (void)bytes, (void)first, (void)second, (void)committed, (void)index;
+    return false;
+}
+
+static bool merge(extent_hooks_t *hooks, void *first, size_t first_bytes, void *second,
+                  size_t second_bytes, bool committed, unsigned index) {
+    (void)hooks, (void)first, (void)first_bytes, (void)second, (void)second_bytes;
+    (void)committed, (void)index;
+    return false;
+}
+
+static extent_hooks_t space_hooks = {
+    .alloc = take_slab, .dalloc = give_slab, .split = split, .merge = merge};
+
+/* jemalloc never unmaps the records of an arena that it destroys, so one is only emptied, and waits
+ * here for the next. The lock is taken under a ledger's, so fork finds it free. */
 static struct {
     tpi_lock lock;
     size_t count;
-    uint16_t indexes[MAX_SPARES];
+    uint16_t indexes[MAX_ARENAS];
 } spares = {.lock = TPI_LOCK_INIT(TPI_LOCK_JEMALLOC_SPARES)};
 
 static unsigned take_spare(void) {
@@ -58,7 +123,7 @@ static unsigned take_spare(void) {
 
 static void add_spare(unsigned index) {
     tpi_lock_take(&spares.lock);
-    if (spares.count < MAX_SPARES)
+    if (spares.count < MAX_ARENAS)
         spares.indexes[spares.count++] = (uint16_t)index;
     tpi_lock_drop(&spares.lock);
 }
@@ -67,73 +132,103 @@ static void add_spare(unsigned index) {
 static unsigned create(const char *name) {
     unsigned index = 0;
     size_t bytes = sizeof index;
-    return mallctl(name, &index, &bytes, NULL, 0) == 0 ? index + 1 : NO_INDEX;
+    return tpje_mallctl(name, &index, &bytes, NULL, 0) == 0 ? index + 1 : NO_INDEX;
 }
 
 static bool is_open(unsigned index) {
     return index && index != NO_INDEX;
 }
 
+static unsigned create_arena(void) {
+    unsigned index = create("arenas.create");
+    extent_hooks_t *own = NULL, *ours = &space_hooks;
+    if (index > MAX_ARENAS || control("arena.%u.extent_hooks", index - 1, &own, &ours, sizeof own))
+        return NO_INDEX;
+    TPI_STORE(own_hooks, own);
+    return index;
+}
+
 bool tpi_jemalloc_open(tp_arena *arena) {
     if (TPI_LIKELY(TPI_ACQUIRE(arena->jemalloc)))
         return is_open(arena->jemalloc);
     tpi_lock_take(&arena->ledger.lock);
-    unsigned index = arena->jemalloc ? arena->jemalloc : take_spare();
+    unsigned index = arena->jemalloc;
     if (!index) {
-        index = create("arenas.create");
-        /* By default a free run of 8 MiB goes back at once, and every page then faults again. */
+        index = take_spare();
+        index = index ? index : create_arena();
         if (is_open(index))
-            control("arena.%u.dirty_decay_ms", index - 1, NULL, &(ssize_t){-1}, sizeof(ssize_t));
-    }
-    if (!arena->jemalloc)
+            owners[index - 1].space = &arena->space;
         TPI_PUBLISH(arena->jemalloc, index);
+    }
     tpi_lock_drop(&arena->ledger.lock);
     return is_open(index);
 }
 
 /* A cache ignores the arena flag on a hit, so each (thread, arena) has its own, or none. */
-static inline int flags_for(const tp_arena *arena, tpi_local *local) {
-    if (local && TPI_UNLIKELY(!local->tcache))
+static inline int flags_for(tp_arena *arena, tpi_local *local, size_t size_class) {
+    bool cached = local && (TPI_LIKELY(local->bins[size_class].admitted) ||
+                            tpi_cache_admit(arena, local, size_class));
+    if (cached && TPI_UNLIKELY(!local->tcache))
         local->tcache = create("tcache.create");
-    bool cached = local && is_open(local->tcache);
     /* MALLOCX_ARENA itself overflows an int from arena 2,047 on. */
     return (int)(arena->jemalloc * (unsigned)MALLOCX_ARENA(0)) |
-           (cached ? MALLOCX_TCACHE(local->tcache - 1) : MALLOCX_TCACHE_NONE);
+           (cached && is_open(local->tcache) ? MALLOCX_TCACHE(local->tcache - 1)
+                                             : MALLOCX_TCACHE_NONE);
 }
 
-/* Large blocks start on a page, as malloc's do. jemalloc would give each a random offset, so that
- * a reused block would miss the cache lines that it had warmed. */
+static void renew_stale_caches(tp_arena *arena, tpi_local *local) {
+    if (local && TPI_UNLIKELY(tpi_cache_is_stale(local)))
+        tpi_jemalloc_drop_caches(arena, local);
+}
+
+/* Blocks without a header. */
+
 static int alignment_flag(const tpi_block *block) {
-    int least = block->bytes > TPI_MAX_SMALL ? 12 : 6;
-    return MALLOCX_LG_ALIGN(TPI_MAX(block->alignment_log2, least));
+    return MALLOCX_LG_ALIGN(TPI_MAX(block->alignment_log2, 6));
+}
+
+static size_t rounded(const tpi_block *block, size_t bytes) {
+    return tpje_nallocx(TPI_MAX(bytes, 1), alignment_flag(block));
 }
 
 static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
-    int flags = flags_for(arena, local) | alignment_flag(block) | (zero ? MALLOCX_ZERO : 0);
-    block->address = mallocx(TPI_MAX(block->bytes, 1), flags);
+    renew_stale_caches(arena, local);
+    size_t bytes = rounded(block, block->bytes),
+           size_class = tpi_class_of(bytes - sizeof(tpi_header));
+    block->token = (void *)size_class;
+    block->address = tpje_mallocx(bytes, flags_for(arena, local, size_class) |
+                                             alignment_flag(block) | (zero ? MALLOCX_ZERO : 0));
     return block->address != NULL;
 }
 
 static void give(tp_arena *arena, tpi_local *local, const tpi_block *block) {
-    dallocx(block->address, flags_for(arena, local));
+    tpje_dallocx(block->address, flags_for(arena, local, (size_t)block->token));
 }
 
 static bool resize(const tpi_block *block, size_t bytes) {
-    size_t usable = bytes ? xallocx(block->address, bytes, 0, alignment_flag(block)) : 0;
-    return bytes && usable >= bytes && usable / 2 <= bytes;
+    return rounded(block, bytes) == rounded(block, block->bytes);
 }
 
+/* Blocks with one. */
+
 tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class) {
-    tpi_bin *bin = &local->bins[size_class];
-    return bin->first ? tpi_bin_pop(bin)
-                      : mallocx(tpi_class_bytes(size_class), flags_for(arena, local));
+    if (local->bins[size_class].first)
+        return tpi_bin_pop(&local->bins[size_class]);
+    renew_stale_caches(arena, local);
+    size_t bytes = tpi_class_bytes(size_class);
+    return bytes > TPI_MAX_SLAB_BLOCK ? tpi_space_take(&arena->space, bytes, 1, false)
+                                      : tpje_mallocx(bytes, flags_for(arena, local, size_class));
 }
 
 void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_t size_class) {
-    if (local && local->bins[size_class].room)
-        tpi_bin_push(&local->bins[size_class], header);
+    size_t bytes = tpi_class_bytes(size_class);
+    tpi_bin *bin = local ? &local->bins[size_class] : NULL;
+    if (bin && (bin->room || (!bin->is_widest && tpi_cache_widen(arena, local, size_class))))
+        tpi_bin_push(bin, header);
+    else if (bytes > TPI_MAX_SLAB_BLOCK)
+        tpi_space_give(&arena->space, header, bytes);
     else
-        sdallocx(header, tpi_class_bytes(size_class), flags_for(arena, local));
+        tpje_sdallocx(header, bytes, flags_for(arena, local, size_class));
 }
 
 static bool take_small(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
@@ -160,44 +255,31 @@ const tpi_source tpi_small_source = {take_small, give_small, resize_small};
 void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local) {
     for (size_t size_class = 0; size_class < TPI_CLASSES; size_class++)
         while (local->bins[size_class].first)
-            sdallocx(tpi_bin_pop(&local->bins[size_class]), tpi_class_bytes(size_class),
-                     flags_for(arena, NULL));
+            tpi_small_give(arena, NULL, tpi_bin_pop(&local->bins[size_class]), size_class);
     if (is_open(local->tcache))
-        mallctl("tcache.destroy", NULL, NULL, &(unsigned){local->tcache - 1}, sizeof(unsigned));
+        tpje_mallctl("tcache.destroy", NULL, NULL, &(unsigned){local->tcache - 1},
+                     sizeof(unsigned));
     local->tcache = 0;
+    tpi_cache_forfeit(arena, local);
+}
+
+void tpi_jemalloc_purge(tp_arena *arena) {
+    unsigned index = TPI_ACQUIRE(arena->jemalloc);
+    if (is_open(index))
+        control("arena.%u.purge", index - 1, NULL, NULL, 0);
 }
 
 void tpi_jemalloc_reset(tp_arena *arena, bool destroy) {
     unsigned index = arena->jemalloc;
-    if (destroy)
+    if (is_open(index))
+        control("arena.%u.reset", index - 1, NULL, NULL, 0);
+    tpi_jemalloc_purge(arena);
+    /* After a fork that caught another thread purging, it never purges again, so it is left. */
+    bool is_empty = is_open(index) && !TPI_LOAD(owners[index - 1].lent);
+    if (destroy || !is_empty)
         TPI_PUBLISH(arena->jemalloc, 0);
-    if (!is_open(index))
-        return;
-    size_t peak = (size_t)arena->ledger.posted.high;
-    bool is_large = TPI_MAX(peak, arena->option[TP_OPTION_INIT_SIZE]) >= WORTH_DESTROYING;
-    control(destroy && is_large ? "arena.%u.destroy" : "arena.%u.reset", index - 1, NULL, NULL, 0);
-    if (destroy && !is_large) {
-        control("arena.%u.purge", index - 1, NULL, NULL, 0);
+    if (destroy && is_empty)
         add_spare(index);
-    }
-}
-
-void tpi_jemalloc_trim(tp_arena *arena) {
-    unsigned index = TPI_ACQUIRE(arena->jemalloc);
-    if (is_open(index))
-        control("arena.%u.purge", index - 1, NULL, NULL, 0);
-}
-
-void tpi_jemalloc_refresh(void) {
-    mallctl("epoch", NULL, NULL, &(uint64_t){1}, sizeof(uint64_t));
-}
-
-size_t tpi_jemalloc_resident(const tp_arena *arena) {
-    unsigned index = TPI_ACQUIRE(arena->jemalloc);
-    size_t bytes = 0;
-    if (is_open(index))
-        control("stats.arenas.%u.resident", index - 1, &bytes, NULL, sizeof bytes);
-    return bytes;
 }
 
 #else
@@ -217,15 +299,8 @@ void tpi_jemalloc_reset(tp_arena *arena, bool destroy) {
     (void)arena, (void)destroy;
 }
 
-void tpi_jemalloc_trim(tp_arena *arena) {
+void tpi_jemalloc_purge(tp_arena *arena) {
     (void)arena;
-}
-
-void tpi_jemalloc_refresh(void) {}
-
-size_t tpi_jemalloc_resident(const tp_arena *arena) {
-    (void)arena;
-    return 0;
 }
 
 #endif

@@ -221,8 +221,8 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("arena.NAME.init_size"), "bytes", "0", "Reserve this much when the arena is created", NULL,
      TP_OPTION_INIT_SIZE},
     {KEY("arena.NAME.release_threshold"), "bytes", "none",
-     "Give freed memory back when there is more of it than this", NULL,
-     TP_OPTION_RELEASE_THRESHOLD},
+     "Keep this much unused memory, and give back the rest; none holds up to 1.3 times the peak",
+     NULL, TP_OPTION_RELEASE_THRESHOLD},
 };
 
 const size_t tpi_setting_count = TPI_COUNT(tpi_setting_table);

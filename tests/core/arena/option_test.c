@@ -82,17 +82,9 @@ TEST(freed_pages_are_kept_up_to_the_release_threshold) {
     arena = tp_arena_create("a");
     use_once(32 * MIB);
     ck_assert_uint_eq(resident_mib(), 32);
-    use_once(64 * MIB);
-    ck_assert_uint_eq(resident_mib(), 0);
-}
-
-TEST(ever_larger_blocks_leave_only_the_largest_resident) {
-    arena = tp_arena_create("a");
-    for (int i = 0; i < 12; i++)
-        use_once(MIB << i % 6);
-    ck_assert_uint_le(resident_mib(), 34);
-    tp_arena_destroy(arena);
-    ck_assert_uint_eq(resident_mib(), 0);
+    use_once(128 * MIB);
+    ck_assert_uint_ge(resident_mib(), 40);
+    ck_assert_uint_le(resident_mib(), 40 + 16);
 }
 
 TEST(init_size_reserves_pages_that_later_blocks_use) {
