@@ -69,24 +69,21 @@ void tpi_stream_flush(FILE *stream) {
     shield_lower(&s, fflush(stream) != 0);
 }
 
-/* Gives the standard stream that is open on this file, or -1. */
-static int stream_behind(const struct stat *file) {
-    struct stat stream;
-    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        if (fstat(descriptor, &stream) == 0 && stream.st_dev == file->st_dev &&
-            stream.st_ino == file->st_ino)
-            return descriptor;
-    return -1;
+static bool is_same(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* O_NONBLOCK, because opening a pipe that has no reader would wait for ever. */
-static int open_in_place(tpi_replacement *file, const char *path, int flags) {
+static bool is_open_on(int descriptor, const struct stat *file) {
     struct stat info;
-    int stream = stat(path, &info) == 0 ? stream_behind(&info) : -1;
-    file->temporary[0] = '\0';
-    file->descriptor = stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, 3)
-                                   : open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | flags, 0666);
-    return file->descriptor < 0 ? errno : 0;
+    return fstat(descriptor, &info) == 0 && is_same(&info, file);
+}
+
+/* Gives the standard stream that is open on this file, or -1. */
+static int stream_behind(const struct stat *file) {
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (is_open_on(descriptor, file))
+            return descriptor;
+    return -1;
 }
 
 static size_t directory_length(const char *path) {
@@ -94,19 +91,57 @@ static size_t directory_length(const char *path) {
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
-/* A rename must replace what a symbolic link points to, not the link. */
+/* Such a link, as /dev/fd/3, stands for a file that some process has open. */
+static bool is_descriptor_link(const char *path) {
+    struct stat link, proc;
+    const char *name = path + directory_length(path);
+    return !name[strspn(name, "0123456789")] && lstat(path, &link) == 0 && S_ISLNK(link.st_mode) &&
+           stat("/proc/self", &proc) == 0 && link.st_dev == proc.st_dev;
+}
+
+/* A rename must replace what a symbolic link points to, not the link. Stops at a descriptor. */
 static int follow_links(char target[PATH_MAX], const char *path) {
     char link[PATH_MAX];
     tpi_text text = tpi_text_in(target, PATH_MAX);
     tpi_put(&text, path);
     for (int links = 0; links < MAX_LINKS && !text.failed; links++) {
         ssize_t length = readlink(target, link, sizeof link);
-        if (length <= 0)
+        if (length <= 0 || is_descriptor_link(target))
             return 0;
         tpi_text_cut(&text, link[0] == '/' ? 0 : directory_length(target));
         tpi_put_bytes(&text, link, (size_t)length);
     }
     return text.failed ? ENAMETOOLONG : ELOOP;
+}
+
+/* Whether replacing the file would take it from under whoever has it open. `target` is where its
+ * links lead. */
+static bool is_stream(const struct stat *file, const char *target) {
+    return !S_ISREG(file->st_mode) || is_descriptor_link(target) || stream_behind(file) >= 0;
+}
+
+/* Gives our own descriptor for a stream, or -1. A pipe or device is better opened anew: only then
+ * can it be made not to block. */
+static int descriptor_behind(const struct stat *file, const char *target) {
+    int named = 0;
+    if (!(S_ISREG(file->st_mode) || S_ISSOCK(file->st_mode)) || !is_descriptor_link(target))
+        return stream_behind(file);
+    for (const char *digit = target + directory_length(target); *digit; digit++)
+        named = named * 10 + (*digit - '0');
+    return is_open_on(named, file) ? named : stream_behind(file);
+}
+
+/* Shares the descriptor's position where it can, so that its owner writes on after us. O_NONBLOCK,
+ * because opening a pipe that has no reader would wait for ever. */
+static int open_in_place(tpi_replacement *file, const char *path, int flags) {
+    struct stat info;
+    int ours = stat(path, &info) == 0 ? descriptor_behind(&info, file->target) : -1;
+    if (ours >= 0 && (fcntl(ours, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return EBADF;
+    file->temporary[0] = '\0';
+    file->descriptor = ours >= 0 ? fcntl(ours, F_DUPFD_CLOEXEC, 3)
+                                 : open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+    return file->descriptor < 0 ? errno : 0;
 }
 
 static int open_temporary(tpi_replacement *file) {
@@ -130,13 +165,14 @@ static int open_replacement(tpi_replacement *file, const char *path, int in_plac
     bool exists = stat(path, &info) == 0;
     if (!exists && errno != ENOENT)
         return errno;
-    if (exists && (!S_ISREG(info.st_mode) || stream_behind(&info) >= 0))
-        return open_in_place(file, path, 0);
+    int error = follow_links(file->target, path);
+    if (error)
+        return error;
+    if (exists && is_stream(&info, file->target))
+        return open_in_place(file, path, O_APPEND);
     if (exists && access(path, W_OK) != 0)
         return errno;
-    int error = follow_links(file->target, path);
-    if (!error)
-        error = open_temporary(file);
+    error = open_temporary(file);
     if (exists && !error)
         fchmod(file->descriptor, info.st_mode & 0777);
     /* A writable file in a read-only directory can still be overwritten. */
@@ -171,8 +207,10 @@ int tpi_file_replace(const char *path, const char *bytes, size_t count) {
 
 int tpi_file_append(const char *path, const char *bytes, size_t count) {
     int saved = errno;
-    tpi_replacement file;
-    int error = open_in_place(&file, path, O_CREAT | O_APPEND);
+    tpi_replacement file = {.descriptor = -1};
+    int error = follow_links(file.target, path);
+    if (!error)
+        error = open_in_place(&file, path, O_CREAT | O_APPEND);
     errno = saved;
     return error ? error
                  : tpi_replacement_close(&file, tpi_write_all(file.descriptor, bytes, count));
@@ -189,4 +227,29 @@ int tpi_file_probe(const char *path) {
         tpi_replacement_close(&file, ECANCELED);
     errno = saved;
     return error;
+}
+
+/* Cuts `path` down to its folder. */
+static bool stat_folder(char *path, struct stat *info) {
+    path[directory_length(path)] = '\0';
+    return stat(*path ? path : ".", info) == 0;
+}
+
+static bool targets_clash(char *a, char *b) {
+    struct stat first, second;
+    if (stat(a, &first) == 0)
+        return stat(b, &second) == 0 && is_same(&first, &second) &&
+               !(is_stream(&first, a) && is_stream(&second, b));
+    if (strcmp(a + directory_length(a), b + directory_length(b)) != 0)
+        return false;
+    return strcmp(a, b) == 0 ||
+           (stat_folder(a, &first) && stat_folder(b, &second) && is_same(&first, &second));
+}
+
+bool tpi_files_clash(const char *path, const char *other) {
+    int saved = errno;
+    char a[PATH_MAX], b[PATH_MAX];
+    bool clash = !follow_links(a, path) && !follow_links(b, other) && targets_clash(a, b);
+    errno = saved;
+    return clash;
 }

@@ -4,6 +4,7 @@
 #define TPI_BASE_FILE_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -12,7 +13,8 @@ int tpi_write_all(int descriptor, const char *bytes, size_t count);
 int tpi_file_append(const char *path, const char *bytes, size_t count);
 
 /* Readers see the old contents or the new, never a part; after a failure the old ones are intact.
- * Devices, pipes and the files behind the standard streams are written in place. */
+ * Devices, pipes, the files behind the standard streams and names such as /dev/fd/3 are streams:
+ * they keep what they hold, and are added to. */
 int tpi_file_replace(const char *path, const char *bytes, size_t count);
 
 /* tpi_file_replace in pieces: open, tpi_write_all to `descriptor`, then close. */
@@ -28,6 +30,9 @@ int tpi_replacement_close(tpi_replacement *file, int error);
 
 /* Whether tpi_file_replace could start. It changes no file. */
 int tpi_file_probe(const char *path);
+
+/* Whether both lead to one file, which need not exist yet, and one of them would replace it. */
+bool tpi_files_clash(const char *path, const char *other);
 
 /* fflush, likewise without a signal. Not for signal handlers. */
 void tpi_stream_flush(FILE *stream);

@@ -1,5 +1,6 @@
 #include "core/run/file_name.h"
 
+#include "base/file.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
 
@@ -44,17 +45,38 @@ static const char *extension(const char *pattern) {
     return dot && dot > base ? dot : base + strlen(base);
 }
 
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool names_device(const char *pattern) {
+    return (starts_with(pattern, "/dev/") && !starts_with(pattern, "/dev/shm/")) ||
+           (starts_with(pattern, "/proc/") && strstr(pattern, "/fd/"));
+}
+
 bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own) {
     tpi_text text = tpi_text_in(path, PATH_MAX);
-    bool is_device = strncmp(pattern, "/dev/", 5) == 0 && strncmp(pattern, "/dev/shm/", 9) != 0;
+    bool is_device = names_device(pattern);
+    own = tpi_place->apart ? !tpi_file_name_has(pattern, 'p') : own;
     const char *ending = extension(pattern);
     if (pattern[0] != '/' && tpi_who->directory[0])
         tpi_printf(&text, "%s/", tpi_who->directory);
     expand(&text, pattern, ending);
     if (own && !is_device && !tpi_file_name_has(pattern, 'r'))
-        tpi_printf(&text, ".%d", tpi_place->rank);
+        tpi_printf(&text, ".%d", tpi_file_rank());
     if (tpi_who->is_forked_child && !is_device && !tpi_file_name_has(pattern, 'p'))
         tpi_printf(&text, ".pid%d", (int)getpid());
     expand(&text, ending, ending + strlen(ending));
     return !text.failed;
+}
+
+bool tpi_file_names_clash(const char *pattern, const char *other) {
+    char path[PATH_MAX], other_path[PATH_MAX];
+    /* In a job, either may be the job's file or this rank's own. */
+    int pairings = !*pattern || !*other ? 0 : tpi_place->ranks > 1 && !tpi_place->apart ? 4 : 1;
+    for (int own = 0; own < pairings; own++)
+        if (tpi_file_name(path, pattern, own & 1) && tpi_file_name(other_path, other, own & 2) &&
+            tpi_files_clash(path, other_path))
+            return true;
+    return false;
 }

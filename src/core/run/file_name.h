@@ -9,7 +9,10 @@
 int tpi_file_rank(void);
 bool tpi_file_name_has(const char *pattern, char letter);
 /* Expands %r, %p, %j and %%, and makes the name absolute. With `own`, a rank's name differs from
- * the job's even without %r. False if it is too long. */
+ * the job's even without %r. Ranks that cannot talk always get their own, unless %p gives them one.
+ * False if it is too long. */
 bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own);
+/* Whether writing to one could destroy what this rank writes to the other. Either may be empty. */
+bool tpi_file_names_clash(const char *pattern, const char *other);
 
 #endif

@@ -1,24 +1,32 @@
 #include "core/run/identity.h"
 
+#include "base/hash.h"
 #include "base/process.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 static tpi_identity who;
 const tpi_identity *const tpi_who = &who;
 
-/* Where launchers put a process's rank and, if they tell, the number of ranks. */
-static const struct {
-    const char *rank, *ranks;
-} launchers[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                 {"PMIX_RANK", NULL},
-                 {"PMI_RANK", "PMI_SIZE"},
-                 {"PALS_RANKID", NULL},
-                 {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+/* Where launchers put a process's rank and, if they tell, the number of ranks and what names this
+ * launch. Open MPI's ranks may differ in Slurm's variables: only some are started through srun. */
+typedef struct launcher {
+    const char *rank, *ranks, *names[4];
+} launcher;
+
+static const launcher launchers[] = {
+    {"OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_SIZE",
+     {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
+    {.rank = "PMIX_RANK"},
+    {"PMI_RANK", "PMI_SIZE", {"PMI_JOBID", "PALS_APID", "SLURM_JOB_ID", "SLURM_STEP_ID"}},
+    {.rank = "PALS_RANKID"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", {"SLURM_JOB_ID", "SLURM_STEP_ID"}}};
 
 /* -1 if the variable is not set. */
 static long number_in(const char *variable) {
@@ -33,15 +41,33 @@ static int launcher_rank(void) {
     return 0;
 }
 
-void tpi_ask_launcher(int *rank, int *ranks) {
-    for (size_t i = 0; i < TPI_COUNT(launchers); i++) {
-        long number = number_in(launchers[i].rank), count = number_in(launchers[i].ranks);
-        if (number >= 0 && number < count && count <= INT_MAX) {
-            *rank = (int)number;
-            *ranks = (int)count;
-            return;
-        }
+/* The first that gives both a rank and a number of ranks, or NULL. */
+static const launcher *find_launcher(void) {
+    for (const launcher *l = launchers; l < launchers + TPI_COUNT(launchers); l++) {
+        long number = number_in(l->rank), count = number_in(l->ranks);
+        if (number >= 0 && number < count && count <= INT_MAX)
+            return l;
     }
+    return NULL;
+}
+
+void tpi_ask_launcher(int *rank, int *ranks) {
+    const launcher *found = find_launcher();
+    if (found) {
+        *rank = (int)number_in(found->rank);
+        *ranks = (int)number_in(found->ranks);
+    }
+}
+
+uint64_t tpi_launch_hash(void) {
+    const launcher *found = find_launcher();
+    uint64_t hash = 0;
+    for (size_t i = 0; found && i < TPI_COUNT(found->names) && found->names[i]; i++) {
+        const char *value = getenv(found->names[i]);
+        if (value)
+            hash = tpi_hash_word(hash + tpi_hash_text(value, strlen(value)));
+    }
+    return hash ? hash : tpi_hash_text(who.job_id, strlen(who.job_id));
 }
 
 static const char *job_id(void) {

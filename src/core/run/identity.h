@@ -23,5 +23,7 @@ extern TPI_HIDDEN const tpi_identity *const tpi_who;
 void tpi_identity_read(int argc, char **argv, bool is_forked_child);
 /* See `launcher` in addon.h. */
 void tpi_ask_launcher(int *rank, int *ranks);
+/* The same on all ranks of one launch. Two launches differ as far as the launcher tells. */
+uint64_t tpi_launch_hash(void);
 
 #endif

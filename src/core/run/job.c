@@ -41,6 +41,11 @@ void tpi_job_attach(const tpi_job *job) {
 }
 
 static void make_run_id(void) {
+    if (!place.together && place.ranks > 1) {
+        tpi_format(place.run_id, sizeof place.run_id, "launch-%d-%016llx", place.ranks,
+                   (unsigned long long)tpi_launch_hash());
+        return;
+    }
     uint64_t salt = tpi_hash_word(tpi_hash_text(tpi_who->host, strlen(tpi_who->host)) ^
                                   (uint64_t)tpi_monotonic_nanoseconds());
     tpi_format(place.run_id, sizeof place.run_id, "%lld-%d-%08x", (long long)tpi_who->start_time,
@@ -84,7 +89,14 @@ static void skip_files(void) {
 static void join(void) {
     place.together = attached && attached->join(&place.rank, &place.ranks);
     TPI_PUBLISH(place.job, place.together || place.ranks > 1 ? attached : NULL);
-    place.leads = place.rank == 0;
+    bool is_launched = !place.job && !tpi_who->is_forked_child;
+    if (is_launched)
+        tpi_ask_launcher(&place.rank, &place.ranks);
+    /* Some launchers give no number of ranks. */
+    place.apart = !place.together && (place.ranks > 1 || (is_launched && tpi_who->launcher_rank));
+    /* Without the add-on, ranks may be unrelated tasks, each with its own mistakes to tell. */
+    place.leads = !place.job || place.rank == 0;
+    make_run_id();
     if (!place.together)
         return;
     meet_once(TPI_JOB_START, NULL);
@@ -122,7 +134,6 @@ static tp_status read_from_bundle(void *user, const char *path, tpi_text *conten
 tp_status tpi_job_load(int argc, char **argv, bool are_loaded) {
     tp_params *params = tp_params_global();
     tpi_text bundle = {0};
-    make_run_id();
     join();
     if (place.together && !place.leads)
         attached->broadcast(&bundle);

@@ -55,8 +55,9 @@ typedef struct tpi_job {
 
 /* Where this process stands in its job. */
 typedef struct tpi_job_place {
-    const tpi_job *job; /* NULL in a lone process */
+    const tpi_job *job; /* NULL in a lone process, and without the add-on */
     bool together;      /* the other ranks take part in each tp_flush and tp_finalize */
+    bool apart;         /* there are other ranks, but no way to talk to them */
     bool leads;         /* it speaks for the job, and writes the job's files */
     bool waits;         /* for other ranks to come to a meeting */
     int rank, ranks;

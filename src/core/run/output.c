@@ -25,6 +25,7 @@ static struct {
 
 /* A failure is told once, and again only after a success. */
 static struct {
+    bool text_clashes, timeline_clashes;
     bool refused_text, replaced_text, saved_own_profile, saved_while_waiting;
     bool told_text, told_profile, told_stdout, told_timeline;
 } state;
@@ -76,6 +77,29 @@ static bool probe(const char *key, const char *pattern, const char *consequence)
     return error != 0;
 }
 
+/* The profile wins over the report, and both over the timeline. Links and folders may change
+ * during a run, so this is asked again before each report. */
+static void keep_files_apart(void) {
+    const char *profile_file = tpi_active->profile_file, *trace_file = tpi_active->trace_file;
+    if (!state.text_clashes && tpi_file_names_clash(output_file, profile_file)) {
+        state.text_clashes = true;
+        if (tpi_place->leads)
+            tpi_warn("the report will go to standard output: " TPI_PREFIX
+                     ".output_file would overwrite profile_file");
+    }
+    const char *key = state.timeline_clashes                           ? NULL
+                      : tpi_file_names_clash(trace_file, profile_file) ? "profile_file"
+                      : tpi_file_names_clash(trace_file, output_file)  ? "output_file"
+                                                                       : NULL;
+    state.timeline_clashes |= key != NULL;
+    if (key && tpi_place->leads)
+        tpi_warn("no timeline is recorded: " TPI_PREFIX ".trace_file would overwrite %s", key);
+}
+
+bool tpi_output_takes_timeline(void) {
+    return !state.timeline_clashes;
+}
+
 void tpi_output_start(void) {
     memset(&state, 0, sizeof state);
     output_file = tpi_active->output_file;
@@ -85,6 +109,7 @@ void tpi_output_start(void) {
           "the profile will be lost unless that changes");
     probe(TPI_PREFIX ".trace_file", tpi_active->trace_file,
           "the timeline will be lost unless that changes");
+    keep_files_apart();
 }
 
 static void note(delivery *d, bool *told, int error, const char *what, const char *path) {
@@ -169,7 +194,7 @@ static void print_report(delivery *d, const tpi_profile *profile) {
     tpi_report_options options = {.tree = tpi_active->report & TPI_REPORT_TREE,
                                   .amrex = tpi_active->report & TPI_REPORT_AMREX,
                                   .threshold = tpi_active->print_threshold};
-    bool to_file = names_file(output_file) && !state.refused_text;
+    bool to_file = names_file(output_file) && !state.refused_text && !state.text_clashes;
     if (!render(profile, &options, &text)) {
         note(d, &state.told_stdout, ENOMEM, "the report", "memory");
     } else if (to_file && write_text_file(d, &text)) {
@@ -298,7 +323,9 @@ static void reread_output_file(void) {
     if (!state.replaced_text && tp_params_contains(tp_params_global(), key))
         tp_params_string_at(tp_params_global(), key, 0, &name);
     state.refused_text &= strcmp(name, output_file) == 0;
+    state.text_clashes &= strcmp(name, output_file) == 0;
     output_file = name;
+    keep_files_apart();
 }
 
 tp_status tpi_output_report(const tpi_occasion *occasion) {
@@ -314,7 +341,8 @@ tp_status tpi_output_report(const tpi_occasion *occasion) {
         profile.open_count = 0;
     deliver(&d, &profile, have_snapshot);
     /* A checkpoint comes too often to write so large a file. */
-    if (*tpi_active->trace_file && strcmp(occasion->ended_by, "checkpoint") != 0)
+    if (*tpi_active->trace_file && !state.timeline_clashes &&
+        strcmp(occasion->ended_by, "checkpoint") != 0)
         deliver_timeline(&d);
     if (occasion->complete && !occasion->urgent)
         note_used_anywhere(&profile);

@@ -20,6 +20,8 @@ static inline tpi_job_step tpi_step_of(const tpi_occasion *collective) {
 
 /* Forgets the previous run, and warns of files that cannot be written. */
 void tpi_output_start(void);
+/* False, and it has warned, if the timeline's file is one of the others. */
+bool tpi_output_takes_timeline(void);
 /* Takes a snapshot, saves it and prints it. Warns of any failure. The caller has the turn. */
 tp_status tpi_output_report(const tpi_occasion *occasion);
 /* For when the job's profile has been saved. Unless that is the `final` one, a rank's own file goes

@@ -39,7 +39,9 @@ static void start_listeners(bool speaks) {
     tpi_format(error, sizeof error, "%s", tp_last_error());
     tpi_verbose_switch(tpi_active->verbose && speaks);
     tpi_tools_start(tpi_active->backends, tpi_active->tools_main_thread_only, speaks);
-    tpi_settings_start_timeline(speaks);
+    tpi_trace_stop();
+    if (tpi_output_takes_timeline())
+        tpi_settings_start_timeline(speaks);
     if (strcmp(error, tp_last_error()) != 0)
         tpi_set_error("%s", error);
 }
@@ -142,7 +144,7 @@ static void close_run(bool early) {
     tp_status status = report(&(tpi_occasion){
         .ended_by = "finalize", .complete = true, .collective = true, .early = early});
     if (measured && status == TP_OK && tpi_place->leads)
-        status = tpi_check_unused(tpi_active, tpi_place->ranks == 1);
+        status = tpi_check_unused(tpi_active, tpi_place->ranks == 1 || !tpi_place->job);
     status = tpi_job_agree(status, false);
     if (measured)
         stop_for_good();

@@ -29,7 +29,7 @@ int64_t tpi_snapshots_since(void) {
 static bool capture_run(tpi_capture *capture) {
     tpi_meta *meta = &capture->profile->meta;
     meta->job_ranks = (uint64_t)tpi_place->ranks;
-    meta->rank = tpi_place->job ? tpi_place->rank : -1;
+    meta->rank = tpi_place->job || tpi_place->ranks > 1 ? tpi_place->rank : -1;
     meta->seconds =
         tpi_spread_of((double)(capture->now - start) * capture->tick_seconds, capture->rank);
     meta->steps = (uint64_t)tpi_hooks_steps();

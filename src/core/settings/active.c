@@ -4,8 +4,6 @@
 #include "core/params/params.h"
 #include "core/settings/read.h"
 
-#include <string.h>
-
 static tpi_settings active;
 const tpi_settings *const tpi_active = &active;
 
@@ -50,24 +48,10 @@ tp_status tpi_settings_activate(tp_status loaded, bool speaks) {
     return loaded == TP_OK && errors ? TP_BAD_VALUE : loaded;
 }
 
-static const char *clashing_key(void) {
-    if (strncmp(active.trace_file, "/dev/", 5) == 0)
-        return NULL;
-    if (strcmp(active.trace_file, active.profile_file) == 0)
-        return "profile_file";
-    return strcmp(active.trace_file, active.output_file) == 0 ? "output_file" : NULL;
-}
-
 void tpi_settings_start_timeline(bool speaks) {
-    tpi_trace_stop();
     if (!*active.trace_file) {
         if (active.trace_steps.last && speaks)
             tpi_warn(TPI_PREFIX ".trace_steps has no effect without " TPI_PREFIX ".trace_file");
-    } else if (clashing_key()) {
-        if (speaks)
-            tpi_warn("no timeline is recorded: " TPI_PREFIX ".trace_file would overwrite %s",
-                     clashing_key());
-        active.trace_file = "";
     } else if (tpi_trace_start(active.trace_memory, active.trace_steps) != TP_OK) {
         tpi_warn("no timeline is recorded: %s", tp_last_error());
         active.trace_file = "";

@@ -25,7 +25,7 @@ TEST(file_names_expand_and_ranks_get_their_own) {
     tpi_job_attach(&job);
     start_run("tiny_profiler.enabled = false");
     tpi_file_name(path, "/a.b/p-%j-100%%r-%x%", false);
-    ck_assert_str_eq(path, "/a.b/p-7_8-100%r-%x%");
+    ck_assert_str_eq(path, "/a.b/p-7_8-100%r-%x%.3");
     tpi_file_name(path, "/a.b/p.json", true);
     ck_assert_str_eq(path, "/a.b/p.3.json");
     tpi_file_name(path, "/a.b/p", true);
