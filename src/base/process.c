@@ -15,40 +15,75 @@
 /* Version 1 of cgroups writes "no limit" as a number near 2^63. */
 #define NO_LIMIT (1ULL << 60)
 
-static char *read_start(const char *path, char *buffer, size_t bytes) {
-    int saved = errno;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, buffer, bytes - 1);
-    if (file >= 0)
-        close(file);
-    buffer[TPI_MAX(length, 0)] = '\0';
-    errno = saved;
-    return buffer;
+/* The kernel's files have no bound: a user's groups alone can fill hundreds of KiB. */
+typedef struct proc_file {
+    int descriptor, saved_errno;
+    size_t at, end;
+    char block[2048];
+    char line[PATH_MAX + 256]; /* a longer one is cut */
+} proc_file;
+
+static void open_lines(proc_file *file, const char *path) {
+    file->saved_errno = errno;
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    file->at = file->end = 0;
 }
 
-static uint64_t number_after(const char *text, const char *label) {
-    const char *at = strstr(text, label);
+static void close_lines(const proc_file *file) {
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    errno = file->saved_errno;
+}
+
+static bool next_line(proc_file *file) {
+    tpi_text line = tpi_text_in(file->line, sizeof file->line);
+    for (;;) {
+        const char *start = file->block + file->at;
+        const char *newline = memchr(start, '\n', file->end - file->at);
+        size_t length = newline ? (size_t)(newline - start) : file->end - file->at;
+        tpi_put_bytes(&line, start, length);
+        file->at += length + (newline != NULL);
+        if (newline)
+            return true;
+        ssize_t count = read(file->descriptor, file->block, sizeof file->block);
+        if (count <= 0)
+            return line.length != 0;
+        file->at = 0;
+        file->end = (size_t)count;
+    }
+}
+
+/* Reads on to the next line that starts with `label`, and gives the rest of it, or "". */
+static const char *value_of(proc_file *file, const char *label) {
+    size_t length = strlen(label);
+    while (next_line(file))
+        if (strncmp(file->line, label, length) == 0)
+            return file->line + length + strspn(file->line + length, " \t");
+    return "";
+}
+
+static uint64_t number_of(proc_file *file, const char *label) {
     uint64_t number = 0;
-    if (!at)
-        return 0;
-    at += strlen(label);
-    for (at += strspn(at, " \t"); *at >= '0' && *at <= '9'; at++)
+    for (const char *at = value_of(file, label); *at >= '0' && *at <= '9'; at++)
         number = number * 10 + (uint64_t)(*at - '0');
     return number;
 }
 
 tpi_resident tpi_process_resident(void) {
-    char status[8192];
-    read_start("/proc/self/status", status, sizeof status);
-    uint64_t now = 1024 * number_after(status, "\nVmRSS:");
-    uint64_t peak = 1024 * number_after(status, "\nVmHWM:");
+    proc_file status;
+    open_lines(&status, "/proc/self/status");
+    uint64_t peak = 1024 * number_of(&status, "VmHWM:");
+    uint64_t now = 1024 * number_of(&status, "VmRSS:");
+    close_lines(&status);
     return (tpi_resident){now, TPI_MAX(now, peak)};
 }
 
 bool tpi_thread_is_last(void) {
-    char status[8192];
-    read_start("/proc/self/status", status, sizeof status);
-    return strstr(status, "\nState:\tZ") && number_after(status, "\nThreads:") == 2;
+    proc_file status;
+    open_lines(&status, "/proc/self/status");
+    bool is_last = *value_of(&status, "State:") == 'Z' && number_of(&status, "Threads:") == 2;
+    close_lines(&status);
+    return is_last;
 }
 
 long tpi_thread_id(void) {
@@ -72,21 +107,25 @@ bool tpi_claim(long *holder, long milliseconds) {
 static uint64_t tightest(const char *root, const char *mount, char *group, const char *file) {
     uint64_t least = NO_LIMIT;
     for (char *slash = group + strlen(group); slash; slash = strrchr(group, '/')) {
-        char path[PATH_MAX], text[32];
+        char path[PATH_MAX];
+        proc_file text;
         *slash = '\0';
         tpi_format(path, sizeof path, "%s/sys/fs/cgroup%s%s/%s", root, mount, group, file);
-        uint64_t limit = number_after(read_start(path, text, sizeof text), "");
+        open_lines(&text, path);
+        uint64_t limit = number_of(&text, "");
+        close_lines(&text);
         least = limit ? TPI_MIN(least, limit) : least;
     }
     return least;
 }
 
 uint64_t tpi_process_memory_limit(const char *root) {
-    char path[PATH_MAX], groups[8192], *rest = NULL;
+    char path[PATH_MAX];
     uint64_t least = NO_LIMIT;
-    read_start(tpi_format(path, sizeof path, "%s/proc/self/cgroup", root), groups, sizeof groups);
-    for (char *line = strtok_r(groups, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        char *group = strstr(line, ":/");
+    proc_file groups;
+    open_lines(&groups, tpi_format(path, sizeof path, "%s/proc/self/cgroup", root));
+    while (next_line(&groups)) {
+        char *line = groups.line, *group = strstr(line, ":/");
         if (!group)
             continue;
         *group++ = '\0';
@@ -97,6 +136,7 @@ uint64_t tpi_process_memory_limit(const char *root) {
             limit = tightest(root, "/memory", group, "memory.limit_in_bytes");
         least = TPI_MIN(least, limit);
     }
+    close_lines(&groups);
     return least == NO_LIMIT ? 0 : least;
 }
 
