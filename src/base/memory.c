@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -53,11 +54,58 @@ void *tpi_realloc(void *block, size_t bytes) {
     return must_fail() ? NULL : realloc(block, bytes ? bytes : 1);
 }
 
-static void *map(size_t bytes) {
+static void *map_fresh(size_t bytes) {
     int saved = errno;
     void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     errno = saved;
     return pages == MAP_FAILED ? NULL : pages;
+}
+
+/* The reserve is one mapping. Pages that are cut from its end are then like any others, and go back
+ * to the system. Its address and its number of pages share a word, so that it needs no lock. */
+enum { RESERVE_BYTES = 4 << 20, PAGE_COUNT_MASK = 4095 };
+static uintptr_t reserve;
+static TPI_THREAD_LOCAL bool is_reserve_open;
+
+static void *reserve_start(uintptr_t word) {
+    return (void *)(word & ~(uintptr_t)PAGE_COUNT_MASK);
+}
+
+static void release_reserve(uintptr_t word) {
+    tpi_pages_unmap(word & PAGE_COUNT_MASK ? reserve_start(word) : NULL,
+                    (word & PAGE_COUNT_MASK) * (size_t)getpagesize());
+}
+
+void tpi_reserve_fill(void) {
+    size_t page = (size_t)getpagesize(), count = RESERVE_BYTES / page;
+    if ((TPI_LOAD(reserve) & PAGE_COUNT_MASK) == count)
+        return;
+    release_reserve(__atomic_exchange_n(&reserve, 0, __ATOMIC_ACQ_REL));
+    void *pages = NULL;
+    while (count && !(pages = map_fresh(count * page)))
+        count = count * 7 / 8;
+    release_reserve(__atomic_exchange_n(&reserve, (uintptr_t)pages | count, __ATOMIC_ACQ_REL));
+}
+
+bool tpi_reserve_open(bool open) {
+    bool was_open = is_reserve_open;
+    is_reserve_open = open;
+    return was_open;
+}
+
+static void *map_reserved(size_t bytes) {
+    size_t page = (size_t)getpagesize(), count = (bytes - 1) / page + 1;
+    uintptr_t word = TPI_LOAD(reserve);
+    while (is_reserve_open && count <= (word & PAGE_COUNT_MASK))
+        if (__atomic_compare_exchange_n(&reserve, &word, word - count, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_RELAXED))
+            return (char *)reserve_start(word) + ((word & PAGE_COUNT_MASK) - count) * page;
+    return NULL;
+}
+
+static void *map(size_t bytes) {
+    void *pages = map_fresh(bytes);
+    return pages ? pages : map_reserved(bytes);
 }
 
 void *tpi_pages_map(size_t bytes) {
@@ -68,9 +116,13 @@ void *tpi_pages_grow(void *pages, size_t bytes, size_t new_bytes) {
     if (!pages || must_fail())
         return pages ? NULL : tpi_pages_map(new_bytes);
     int saved = errno;
-    pages = mremap(pages, bytes, new_bytes, MREMAP_MAYMOVE);
+    void *larger = mremap(pages, bytes, new_bytes, MREMAP_MAYMOVE);
     errno = saved;
-    return pages == MAP_FAILED ? NULL : pages;
+    if (larger == MAP_FAILED && (larger = map_reserved(new_bytes))) {
+        memcpy(larger, pages, bytes);
+        munmap(pages, bytes);
+    }
+    return larger;
 }
 
 void tpi_pages_unmap(void *pages, size_t bytes) {

@@ -4,7 +4,9 @@
 #include "base/memory.h"
 #include "base/process.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -68,21 +70,32 @@ TPI_NOINLINE static void travel(excursion *volatile e) {
     pthread_sigmask(SIG_SETMASK, &e->mask, NULL);
 }
 
-static bool has_room(void) {
+static bool is_on_large_signal_stack(void) {
     stack_t present;
-    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_ONSTACK)
-        return present.ss_size >= STACK_BYTES;
-    return tpi_thread_id() == getpid();
+    return sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_ONSTACK &&
+           present.ss_size >= STACK_BYTES;
+}
+
+/* The kernel's random bytes lie at the top of the first stack, and glibc's record of a thread at
+ * the top of each other one. The first stack grows on demand, which takes address space. */
+bool tpi_stack_is_ordinary(void) {
+    uintptr_t top = tpi_thread_id() == getpid() ? getauxval(AT_RANDOM) : (uintptr_t)pthread_self();
+    void *spare = tpi_pages_map(STACK_BYTES);
+    tpi_pages_unmap(spare, STACK_BYTES);
+    return spare && top - (uintptr_t)__builtin_frame_address(0) < STACK_BYTES;
 }
 
 void tpi_call_with_room(void (*call)(void *argument), void *argument) {
-    excursion *e = has_room() ? NULL : tpi_pages_map(sizeof *e);
-    if (!e) {
+    bool was_open = tpi_reserve_open(true);
+    excursion *e = is_on_large_signal_stack() ? NULL : tpi_pages_map(sizeof *e);
+    tpi_reserve_open(was_open);
+    if (e) {
+        e->call = call;
+        e->argument = argument;
+        travel(e);
+        tpi_pages_unmap(e, sizeof *e);
+    } else {
         call(argument);
-        return;
     }
-    e->call = call;
-    e->argument = argument;
-    travel(e);
-    tpi_pages_unmap(e, sizeof *e);
+    tpi_reserve_fill();
 }

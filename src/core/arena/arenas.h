@@ -31,5 +31,7 @@ void tpi_arenas_each(void (*visit)(const char *name, size_t live_bytes));
 
 /* Safe in a signal handler if the capture is urgent. False: out of memory. */
 bool tpi_arenas_capture(tpi_capture *capture);
+/* Likewise. A shortened capture is to keep the paths of the largest sites. */
+bool tpi_arenas_choose(tpi_capture *capture);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "core/arena/arenas.h"
 #include "core/arena/release.h"
+#include "core/timer/shortlist.h"
 
 static int64_t run_start; /* 0 before the first run */
 
@@ -115,6 +116,7 @@ static void add_to_name(tpi_capture *capture, tpi_index *rows, const tpi_site_ac
 
 static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_arena_figures *out) {
     size_t most = ledger->sites.count; /* without the lock, more may come */
+    most = capture->most ? TPI_MIN(most, capture->kept.count) : most;
     out->sites = TPI_NEW(&capture->profile->pool, tpi_site, most);
     out->flat = TPI_NEW(&capture->profile->pool, tpi_named_usage, most);
     if (!out->sites || !out->flat)
@@ -123,10 +125,13 @@ static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_a
     tpi_index rows = {0};
     const tpi_batch *peak_batch = NULL;
     tpi_gauge bytes = tpi_ledger_bytes(ledger, &peak_batch);
-    for (const tpi_site_account *account = TPI_ACQUIRE(ledger->oldest_site);
-         account && out->site_count < most; account = TPI_ACQUIRE(account->next)) {
+    for (const tpi_site_account *account = TPI_ACQUIRE(ledger->oldest_site); account;
+         account = TPI_ACQUIRE(account->next)) {
         tpi_balance balance = tpi_site_balance(account);
         if (balance.allocs <= 0)
+            continue;
+        add_usage(&out->usage, &balance, capture->now, rank);
+        if (out->site_count == most || tpi_capture_slot(capture, account->path) == TPI_NONE)
             continue;
         tpi_site *site = &out->sites[out->site_count++];
         site->timer = tpi_capture_row(capture, account->path);
@@ -135,7 +140,6 @@ static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_a
         add_usage(&site->usage, &balance, capture->now, rank);
         set_peak(&site->usage, balance.bytes, rank);
         add_to_name(capture, &rows, account, &balance, out);
-        add_usage(&out->usage, &balance, capture->now, rank);
     }
     set_peak(&out->usage, bytes, rank);
     tpi_index_release(&rows);
@@ -163,6 +167,21 @@ static void capture_arena(tpi_capture *capture, tp_arena *arena) {
         arenas[profile->arena_count++] = out;
         profile->arenas = arenas;
     }
+}
+
+static void offer_sites(tpi_capture *capture, tpi_shortlist *list) {
+    for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next)) {
+        bool locked = tpi_lock_take_unless_stuck(&arena->ledger.lock, capture->urgent);
+        for (const tpi_site_account *account = TPI_ACQUIRE(arena->ledger.oldest_site); account;
+             account = TPI_ACQUIRE(account->next))
+            tpi_shortlist_offer(list, account->path, tpi_site_balance(account).bytes.high);
+        if (locked)
+            tpi_lock_drop(&arena->ledger.lock);
+    }
+}
+
+bool tpi_arenas_choose(tpi_capture *capture) {
+    return tpi_capture_choose(capture, offer_sites);
 }
 
 bool tpi_arenas_capture(tpi_capture *capture) {

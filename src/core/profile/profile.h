@@ -176,6 +176,7 @@ typedef struct tpi_meta {
     bool complete;              /* the program reached its end: "finalize" or "exit" */
     const char *ended_by;       /* also "flush", "checkpoint", "abort", "SIGTERM", ... */
     bool from_log;              /* read from an AMReX log: only the flat tables are known */
+    bool shortened;             /* for lack of memory: only the largest rows are here */
     uint64_t steps;
     uint64_t threads; /* that used a timer, over all ranks; each main thread counts */
     uint64_t cpus;    /* allowed to one process; the most over ranks */

@@ -189,6 +189,7 @@ static const tpi_field run_fields[] = {
     FIELD(ended_ranks, COUNT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(ended_rank, INT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(from_log, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(shortened, BOOL, TPI_SPARSE | TPI_MOST),
     FIELD(steps, COUNT, TPI_MOST),
     FIELD(threads, COUNT, TPI_LOOSE | TPI_SUM),
     FIELD(cpus, COUNT, TPI_LOOSE | TPI_MOST),

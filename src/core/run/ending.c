@@ -138,6 +138,7 @@ void tpi_endings_start(void) {
     char name[TPI_SIGNAL_NAME_BYTES];
     int status = tpi_active->status_signal;
     tpi_run_survived();
+    tpi_reserve_fill();
     TPI_PUBLISH(watched, getpid());
     bool has_status = tpi_active->signals && tpi_signals_start(&calls, status);
     if (status && !has_status && tpi_place->leads)

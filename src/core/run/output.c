@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/signal_stack.h"
 #include "core/params/params.h"
 #include "core/profile/save.h"
 #include "core/profile/wire.h"
@@ -125,7 +126,8 @@ static void note(delivery *d, bool *told, int error, const char *what, const cha
 /* A single failed allocation should not cost the run's only report, so each step is tried twice. */
 enum { TRIES = 2 };
 
-static bool render(const tpi_profile *profile, const tpi_report_options *options, tpi_text *text) {
+static bool render_as_it_is(const tpi_profile *profile, const tpi_report_options *options,
+                            tpi_text *text) {
     for (int tries = 0; tries < TRIES; tries++) {
         tpi_text_release(text);
         if (options ? tpi_report_text(profile, options, text) : tpi_profile_save(profile, text))
@@ -134,11 +136,33 @@ static bool render(const tpi_profile *profile, const tpi_report_options *options
     return false;
 }
 
+/* What is too large for the memory that is left gives way to a shortened snapshot of this rank. */
+static bool render(const tpi_profile *profile, const tpi_report_options *options, tpi_text *text) {
+    bool done = render_as_it_is(profile, options, text);
+    for (int brevity = 1; !done && brevity < TPI_BREVITIES; brevity++) {
+        tpi_profile brief;
+        tpi_text_release(text);
+        bool was_open = tpi_reserve_open(true), taken = tpi_snapshot_brief(&brief, true, brevity);
+        brief.meta.ended_by = profile->meta.ended_by;
+        brief.meta.complete = profile->meta.complete;
+        brief.meta.shortened |= profile->meta.ranks > 1;
+        brief.open_count = profile->open_count ? brief.open_count : 0;
+        done = taken && render_as_it_is(&brief, options, text);
+        tpi_profile_release(&brief);
+        tpi_reserve_open(was_open);
+    }
+    return done;
+}
+
+/* Only a shortened one is sure to fit in the reserve, which then stays open for its delivery. */
 static bool take_snapshot(tpi_profile *profile, bool urgent) {
-    for (int tries = 0; tries < TRIES; tries++) {
-        if (tpi_snapshot(profile, urgent))
-            return true;
-        tpi_profile_release(profile);
+    for (int brevity = 0; brevity < TPI_BREVITIES; brevity++) {
+        tpi_reserve_open(brevity > 0);
+        for (int tries = 0; tries < TRIES; tries++) {
+            if (tpi_snapshot_brief(profile, urgent, brevity))
+                return true;
+            tpi_profile_release(profile);
+        }
     }
     return false;
 }
@@ -328,7 +352,7 @@ static void reread_output_file(void) {
     keep_files_apart();
 }
 
-tp_status tpi_output_report(const tpi_occasion *occasion) {
+static tp_status report(const tpi_occasion *occasion) {
     if (!occasion->urgent && !occasion->silent)
         reread_output_file();
     char message[TPI_MESSAGE_BYTES];
@@ -348,4 +372,27 @@ tp_status tpi_output_report(const tpi_occasion *occasion) {
         note_used_anywhere(&profile);
     tpi_profile_release(&profile);
     return conclude(&d);
+}
+
+typedef struct report_call {
+    const tpi_occasion *occasion;
+    tp_status status;
+} report_call;
+
+static void make_call(void *argument) {
+    report_call *call = argument;
+    call->status = report(call->occasion);
+    tpi_reserve_open(false);
+    tpi_reserve_fill();
+}
+
+/* Debuggers and interpreters dislike a change of stack, so it is made only where it is needed. An
+ * urgent caller has made it already. */
+tp_status tpi_output_report(const tpi_occasion *occasion) {
+    report_call call = {occasion, TP_OK};
+    if (occasion->urgent || tpi_stack_is_ordinary())
+        make_call(&call);
+    else
+        tpi_call_with_room(make_call, &call);
+    return call.status;
 }

@@ -8,6 +8,7 @@
 #include "core/run/job.h"
 #include "core/run/labels.h"
 #include "core/settings/active.h"
+#include "core/timer/shortlist.h"
 
 #include <signal.h>
 
@@ -108,6 +109,11 @@ static bool capture_job(tpi_capture *capture) {
     return true;
 }
 
+static bool mark_shortened(tpi_capture *capture) {
+    capture->profile->meta.shortened = true;
+    return true;
+}
+
 /* A source of data adds its part to the profile. If memory runs out, it gives false or marks the
  * profile's pool. The process comes early, so that the snapshot's own pages are not counted. */
 typedef bool (*data_source)(tpi_capture *capture);
@@ -121,17 +127,33 @@ static const data_source everything[] = {capture_run,
                                          capture_job,
                                          NULL};
 static const data_source for_status[] = {capture_run, tpi_timers_capture_open, capture_job, NULL};
+static const data_source essentials[] = {capture_run,    capture_process, tpi_timers_capture,
+                                         capture_arenas, mark_shortened,  NULL};
+static const data_source bare[] = {capture_run, capture_process, mark_shortened, NULL};
 
-static bool gather(tpi_profile *profile, const data_source *sources, bool urgent) {
+/* `most` counts the longest timers, and again the largest sites; 0 is all. */
+typedef struct recipe {
+    const data_source *sources;
+    size_t most;
+} recipe;
+
+static const recipe by_brevity[TPI_BREVITIES] = {
+    {everything, 0}, {everything, 200}, {essentials, 10}, {bare, 0}};
+
+static bool gather(tpi_profile *profile, recipe plan, bool urgent) {
+    const data_source *sources = plan.sources;
     tpi_capture capture = {.profile = profile,
                            .rank = tpi_place->rank,
                            .urgent = urgent,
                            .start = start,
-                           .now = tpi_clock_now()};
+                           .now = tpi_clock_now(),
+                           .most = plan.most};
     capture.tick_seconds = tpi_clock_tick_seconds(CALIBRATION_SECONDS);
     tpi_profile_init(profile);
-    while (*sources && (*sources)(&capture))
+    bool has_paths = !plan.most || (tpi_timers_choose(&capture) && tpi_arenas_choose(&capture));
+    while (has_paths && *sources && (*sources)(&capture))
         sources++;
+    tpi_index_release(&capture.kept);
     tpi_pool_release(&capture.scratch);
     return !*sources && !profile->pool.failed;
 }
@@ -148,16 +170,20 @@ static void block_signals(sigset_t *before) {
     pthread_sigmask(SIG_BLOCK, &blocked, before);
 }
 
-bool tpi_snapshot(tpi_profile *profile, bool urgent) {
+bool tpi_snapshot_brief(tpi_profile *profile, bool urgent, int brevity) {
     sigset_t mask;
     if (!urgent)
         block_signals(&mask);
-    bool whole = gather(profile, everything, urgent);
+    bool whole = gather(profile, by_brevity[brevity], urgent);
     if (!urgent)
         pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return whole;
 }
 
+bool tpi_snapshot(tpi_profile *profile, bool urgent) {
+    return tpi_snapshot_brief(profile, urgent, 0);
+}
+
 bool tpi_snapshot_status(tpi_profile *profile) {
-    return gather(profile, for_status, true);
+    return gather(profile, (recipe){for_status, 0}, true);
 }

@@ -73,6 +73,9 @@ static void write_report(tpi_page *page) {
                "%.4g ... %.4g ... %.4g\n",
                options->amrex ? "\n\n" : "", tpi_figure(meta->seconds.min),
                tpi_figure(meta->seconds.avg), tpi_figure(meta->seconds.max));
+    if (meta->shortened)
+        tpi_page_print(page, "Shortened, because memory ran out: smaller timers and sites are "
+                             "left out, also from the sums by name.");
     if (options->amrex)
         tpi_write_amrex(page);
     if (options->tree)

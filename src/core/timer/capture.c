@@ -7,12 +7,16 @@ size_t tpi_capture_row(tpi_capture *capture, const tp_path *path) {
     tpi_profile *profile = capture->profile;
     if (path == &tpi_top)
         return TPI_NONE;
-    if (!capture->rows && !(capture->rows = TPI_NEW(&capture->scratch, uint32_t, TPI_MAX_PATHS))) {
+    size_t slot = tpi_capture_slot(capture, path);
+    if (slot == TPI_NONE)
+        return tpi_capture_row(capture, path->parent);
+    size_t slots = capture->most ? capture->kept.count : TPI_MAX_PATHS;
+    if (!capture->rows && !(capture->rows = TPI_NEW(&capture->scratch, uint32_t, slots))) {
         profile->pool.failed = true;
         return TPI_NONE;
     }
-    if (capture->rows[path->number])
-        return capture->rows[path->number] - 1;
+    if (capture->rows[slot])
+        return capture->rows[slot] - 1;
     size_t parent = tpi_capture_row(capture, path->parent);
     tpi_timer *rows =
         tpi_pool_grow(&profile->pool, profile->timers, profile->timer_count, sizeof *rows);
@@ -20,11 +24,11 @@ size_t tpi_capture_row(tpi_capture *capture, const tp_path *path) {
         return TPI_NONE;
     rows[profile->timer_count] = (tpi_timer){.name = path->name->text, .parent = parent};
     profile->timers = rows;
-    capture->rows[path->number] = (uint32_t)++profile->timer_count;
+    capture->rows[slot] = (uint32_t)++profile->timer_count;
     return profile->timer_count - 1;
 }
 
-/* The snapshot's own sums, by the paths' numbers. */
+/* The snapshot's own sums, by the paths' slots. */
 typedef struct reckoning {
     tpi_capture *capture;
     tpi_sums sums; /* of one thread at a time */
@@ -67,7 +71,7 @@ static bool tally_thread(const reckoning *r, const tpi_thread *thread) {
             continue;
         any |= sum->calls != 0;
         if (TPI_ACQUIRE(node->path->last_ended) != thread->life)
-            tpi_tally_add(&r->tallies[node->path->number], sum);
+            tpi_tally_add(&r->tallies[sum - r->sums.by_path], sum);
         *sum = (tpi_sum){0};
     }
     return any;
@@ -75,14 +79,16 @@ static bool tally_thread(const reckoning *r, const tpi_thread *thread) {
 
 static bool tally_other_threads(reckoning *r) {
     for (const tp_path *path = &tpi_top; path; path = TPI_ACQUIRE(path->next))
-        r->sums.count++;
+        r->sums.count += tpi_capture_slot(r->capture, path) != TPI_NONE;
     r->sums.by_path = TPI_NEW(&r->capture->scratch, tpi_sum, r->sums.count);
     r->tallies = TPI_NEW(&r->capture->scratch, tpi_tally, r->sums.count);
     if (!r->sums.by_path || !r->tallies)
         return false;
-    for (const tp_path *path = &tpi_top; path && path->number < r->sums.count;
-         path = TPI_ACQUIRE(path->next))
-        r->tallies[path->number] = path->ended;
+    for (const tp_path *path = &tpi_top; path; path = TPI_ACQUIRE(path->next)) {
+        size_t slot = tpi_capture_slot(r->capture, path);
+        if (slot < r->sums.count)
+            r->tallies[slot] = path->ended;
+    }
     uint64_t threads = 1 + tpi_threads_ended;
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next)
         if (tpi_thread_is_alive(thread) && thread != tpi_main_thread)
@@ -100,11 +106,13 @@ static tpi_timer *make_rows(const reckoning *r) {
     int64_t untimed = capture->now - capture->start + r->sums.by_path[0].of[TPI_EXCLUSIVE];
     profile->meta.untimed_seconds =
         tpi_spread_of(in_units(capture, TPI_EXCLUSIVE, (double)untimed), capture->rank);
-    for (const tp_path *path = &tpi_top; main_thread && path && path->number < r->sums.count;
-         path = TPI_ACQUIRE(path->next)) {
-        tpi_tally own = {0}, *all = &r->tallies[path->number];
-        tpi_tally_add(&own, &r->sums.by_path[path->number]);
-        tpi_tally_add(all, &r->sums.by_path[path->number]);
+    for (const tp_path *path = &tpi_top; main_thread && path; path = TPI_ACQUIRE(path->next)) {
+        size_t slot = tpi_capture_slot(capture, path);
+        if (slot >= r->sums.count)
+            continue;
+        tpi_tally own = {0}, *all = &r->tallies[slot];
+        tpi_tally_add(&own, &r->sums.by_path[slot]);
+        tpi_tally_add(all, &r->sums.by_path[slot]);
         size_t row = all->calls ? tpi_capture_row(capture, path) : TPI_NONE;
         if (row != TPI_NONE)
             fill_row(capture, &profile->timers[row], all);
@@ -145,7 +153,7 @@ bool tpi_timers_capture_open(tpi_capture *capture) {
 
 bool tpi_timers_capture(tpi_capture *capture) {
     bool locked = tpi_threads_lock_to_read(capture->urgent);
-    reckoning r = {.capture = capture};
+    reckoning r = {.capture = capture, .sums.capture = capture};
     const tpi_timer *main_thread = tally_other_threads(&r) ? make_rows(&r) : NULL;
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);

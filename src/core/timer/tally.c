@@ -1,9 +1,10 @@
 #include "core/timer/tally.h"
 
 tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path) {
-    return !sums.by_path               ? &path->ending
-           : path->number < sums.count ? &sums.by_path[path->number]
-                                       : NULL;
+    if (!sums.by_path)
+        return &path->ending;
+    size_t slot = tpi_capture_slot(sums.capture, path);
+    return slot < sums.count ? &sums.by_path[slot] : NULL;
 }
 
 /* Negative if it is unknown. Only its own thread can read what an open timer has used so far. */
@@ -29,8 +30,9 @@ const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums su
         while (outer->key & TPI_GRAFT && outer->parent)
             outer = outer->parent;
         tpi_sum *own = tpi_sum_of(sums, node->path), *above = tpi_sum_of(sums, outer->path);
-        if (!own || !above)
-            continue;
+        tpi_sum left_out = {0};
+        own = own ? own : &left_out;
+        above = above ? above : &left_out;
         int64_t ticks = tpi_node_ticks(node, now);
         own->calls += TPI_LOAD(node->calls);
         for (int m = 0; m < TPI_METRIC_COUNT; m++) {

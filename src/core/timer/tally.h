@@ -2,6 +2,7 @@
 #ifndef TPI_TIMER_TALLY_H
 #define TPI_TIMER_TALLY_H
 
+#include "core/timer/shortlist.h"
 #include "core/timer/thread.h"
 
 /* Where each path's sum goes: into the first `count` items of `by_path`, which starts as zeros.
@@ -9,9 +10,10 @@
 typedef struct tpi_sums {
     tpi_sum *by_path;
     size_t count;
+    const tpi_capture *capture; /* which gives the paths' slots */
 } tpi_sums;
 
-/* NULL for a path that is newer than `sums`. */
+/* NULL for a path that is newer than `sums`, or left out. */
 tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path);
 
 /* Adds the thread's nodes to `sums`, and gives those that it saw. The top's exclusive time loses

@@ -32,9 +32,11 @@ typedef struct tpi_capture {
     bool urgent; /* in a signal handler: never wait long for a lock, and call no allocator */
     int64_t start, now;
     double tick_seconds;
+    size_t most; /* if not 0, it holds only the paths that are chosen first: see shortlist.h */
 
-    tpi_pool scratch; /* the caller releases it */
-    uint32_t *rows;   /* by path: its row in the profile, plus 1 */
+    tpi_pool scratch; /* the caller releases these two */
+    tpi_index kept;
+    uint32_t *rows; /* by a path's slot: its row in the profile, plus 1 */
 } tpi_capture;
 
 /* These only read live state. They are safe in a signal handler if `urgent`, and give false if
