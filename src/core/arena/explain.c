@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "core/arena/arena.h"
 
-enum { HOLDERS = 3, HOLDER_BYTES = 300, MAX_WARNINGS_PER_ARENA = 10 };
+enum { HOLDERS = 3, PATH_BYTES = 300, MAX_WARNINGS_PER_ARENA = 10 };
 
 static void put_bytes(tpi_text *text, size_t bytes) {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -11,6 +11,14 @@ static void put_bytes(tpi_text *text, size_t bytes) {
         return;
     int unit = (63 - __builtin_clzll(bytes)) / 10;
     tpi_printf(text, " (%.1f %s)", (double)bytes / (double)(1ULL << 10 * unit), units[unit - 1]);
+}
+
+/* Cut short, so that a deep path leaves room for the rest. */
+static void put_path(tpi_text *text, const tp_path *path) {
+    char buffer[PATH_BYTES];
+    tpi_text part = tpi_text_in(buffer, sizeof buffer);
+    tpi_path_put(&part, path);
+    tpi_printf(text, "%s%s", buffer, part.failed ? "..." : "");
 }
 
 static void put_holders(tpi_text *text, tpi_ledger *ledger) {
@@ -29,11 +37,9 @@ static void put_holders(tpi_text *text, tpi_ledger *ledger) {
     tpi_put(text, "; it holds ");
     put_bytes(text, (size_t)tpi_ledger_bytes(ledger, NULL).level);
     for (size_t i = 0; i < HOLDERS && largest[i].bytes; i++) {
-        char buffer[HOLDER_BYTES];
-        tpi_text path = tpi_text_in(buffer, sizeof buffer);
-        tpi_path_put(&path, largest[i].path);
-        tpi_printf(text, "%s%s%s ", i ? ", " : "; largest holders: ", buffer,
-                   path.failed ? "..." : "");
+        tpi_put(text, i ? ", " : "; largest holders: ");
+        put_path(text, largest[i].path);
+        tpi_put(text, " ");
         put_bytes(text, (size_t)largest[i].bytes);
     }
     tpi_lock_drop(&ledger->lock);
@@ -51,6 +57,11 @@ void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why) {
     put_bytes(&text, bytes);
     tpi_printf(&text, ": %s", why);
     put_holders(&text, &arena->ledger);
+    const tp_path *asker = tpi_site_now();
+    if (tpi_site_name(asker)) {
+        tpi_put(&text, "; asked for in ");
+        put_path(&text, asker);
+    }
     tpi_set_error("%s", message);
     return NULL;
 }

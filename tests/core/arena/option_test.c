@@ -36,7 +36,7 @@ TEST(a_refusal_names_the_arena_the_request_the_limit_and_the_holders) {
         tp_last_error(),
         "arena \"my.grids\" refused 600000 bytes (585.9 KiB): that would pass its limit "
         "of 1048576 bytes (1.0 MiB); it holds 525288 bytes (513.0 KiB); largest "
-        "holders: main/init 524288 bytes (512.0 KiB), main 1000 bytes");
+        "holders: main/init 524288 bytes (512.0 KiB), main 1000 bytes; asked for in main/init");
     tp_arena_destroy(arena);
 }
 
