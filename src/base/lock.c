@@ -16,7 +16,7 @@ void tpi_order_check(tpi_lock_rank rank) {
     int last = TPI_LOCK_RANKS - 1;
     while (last && !held[last])
         last--;
-    bool may_repeat = rank == TPI_LOCK_SUPPLIED_MEMORY || held[TPI_LOCK_ARENAS];
+    bool may_repeat = held[TPI_LOCK_ARENAS];
     if (rank && (last < (int)rank || (last == (int)rank && may_repeat)))
         return;
     dprintf(STDERR_FILENO,

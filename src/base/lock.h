@@ -12,9 +12,8 @@
 typedef enum tpi_lock_rank {
     /* Starting, reporting and ending use everything else. */
     TPI_LOCK_TURN = 1,
-    /* Held around calls into the program, which may time and allocate. An `acquire` callback may
-     * use a second supplied arena. The Kokkos add-on's two plain mutexes come after these. */
-    TPI_LOCK_SUPPLIED_MEMORY,
+    /* Held around calls into tools, which may time and allocate. The Kokkos add-on's two plain
+     * mutexes come after it. */
     TPI_LOCK_TOOLS,
     /* fork's list of the locks that it takes, which all lie below. */
     TPI_LOCK_FORK,
@@ -23,6 +22,7 @@ typedef enum tpi_lock_rank {
     /* From all arenas down to the parts of one. Only the holder of the first may have several
      * locks of one rank, as fork does. */
     TPI_LOCK_ARENAS,
+    TPI_LOCK_SUPPLIED_MEMORY,
     TPI_LOCK_LEDGER,
     TPI_LOCK_BLOCK_TABLE,
     TPI_LOCK_SPACE,

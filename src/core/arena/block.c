@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
-#include "core/arena/source.h"
+#include "core/arena/source_user.h"
 #include "core/hooks/hooks.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@
 static const tpi_source *const sources[] = {[TPI_SOURCE_JEMALLOC] = &tpi_jemalloc_source,
                                             [TPI_SOURCE_PAGES] = &tpi_pages_source,
                                             [TPI_SOURCE_SYSTEM] = &tpi_system_source,
-                                            [TPI_SOURCE_USER] = &tpi_user_source,
+                                            [TPI_SOURCE_USER] = NULL,
                                             [TPI_SOURCE_TRACKED] = NULL,
                                             [TPI_SOURCE_SMALL] = &tpi_small_source};
 
@@ -61,8 +61,6 @@ static bool fits_slab(const tpi_block *block) {
 /* Checks and hooks need every block in the table: the first to know each for sure, the second to
  * list them at a reset. */
 static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
-    if (arena->user)
-        return TPI_SOURCE_USER;
     if (!TPI_LOAD(arena->allocates)) {
         TPI_STORE(arena->allocates, true);
         TPI_STORE(arena->external, false);
@@ -114,6 +112,8 @@ static bool recall(tp_arena *arena, void *address, tpi_block *block, bool forget
 static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block) {
     if (block->source == TPI_SOURCE_TRACKED)
         __atomic_sub_fetch(&arena->tracked_bytes, block->bytes, __ATOMIC_RELAXED);
+    else if (block->source == TPI_SOURCE_USER)
+        tpi_user_give(arena->user, block);
     else
         sources[block->source]->give(arena, local, block);
 }
@@ -150,6 +150,35 @@ static void credit(tp_arena *arena, tpi_local *local, const tpi_block *block) {
         tpi_hooks_free(arena->name, block->address, block->bytes);
 }
 
+/* Allocates supplied memory, in place of `old` unless that is NULL. A callback may never return,
+ * so the limit is taken, and the block recorded, only after them. */
+static void *supply(const payer *p, tpi_block block, bool zero, tpi_block *old) {
+    tp_arena *arena = p->arena;
+    size_t before = old ? old->bytes : 0, growth = block.bytes - TPI_MIN(block.bytes, before);
+    block.site = p->cell->share.key;
+    block.source = TPI_SOURCE_USER;
+    if (!tpi_limit_allows(arena, p->local, growth))
+        return tpi_refuse_over_limit(arena, block.bytes);
+    if (!tpi_user_take(arena, &block, zero, old))
+        return refuse_for_memory(arena, block.bytes);
+    bool allowed = (old && !growth) || tpi_limit_take(arena, p->local, growth, false);
+    if (!allowed || !remember(arena, &block)) {
+        give_back(arena, p->local, &block);
+        tpi_limit_give(arena, p->local, allowed ? growth : 0);
+        return allowed ? tpi_refuse(arena, block.bytes, NO_RECORDS)
+                       : tpi_refuse_over_limit(arena, block.bytes);
+    }
+    if (!old)
+        return charge(p, &block);
+    recall(arena, old->address, old, true);
+    tpi_limit_give(arena, p->local, before + growth - block.bytes);
+    credit(arena, p->local, old);
+    give_back(arena, p->local, old);
+    charge(p, &block);
+    tpi_user_trim(arena);
+    return block.address;
+}
+
 void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero) {
     payer p;
     const char *why = objection(arena, TPI_MAX(bytes, alignment));
@@ -157,9 +186,11 @@ void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero
         why = "its memory has no zero callback";
     if (why || !find_payer(&p, arena))
         return tpi_refuse(arena, bytes, why ? why : NO_RECORDS);
+    tpi_block block = {.bytes = bytes, .alignment_log2 = (uint8_t)__builtin_ctzll(alignment)};
+    if (arena->user)
+        return supply(&p, block, zero, NULL);
     if (!tpi_limit_take(arena, p.local, bytes, false))
         return tpi_refuse_over_limit(arena, bytes);
-    tpi_block block = {.bytes = bytes, .alignment_log2 = (uint8_t)__builtin_ctzll(alignment)};
     if (obtain(&p, &block, zero))
         return charge(&p, &block);
     tpi_limit_give(arena, p.local, bytes);
@@ -171,7 +202,10 @@ static void retire(tp_arena *arena, const tpi_block *block) {
     credit(arena, local, block);
     give_back(arena, local, block);
     tpi_limit_give(arena, local, block->bytes);
-    tpi_arena_after_free(arena, local);
+    if (arena->user)
+        tpi_user_trim(arena);
+    else
+        tpi_arena_after_free(arena, local);
 }
 
 void tpi_block_free(tp_arena *arena, void *address) {
@@ -199,12 +233,7 @@ static bool relocate(const payer *p, tpi_block *old, tpi_block *block) {
         tpi_arena_move_pages(p->arena, old, block);
         return true;
     }
-    size_t kept = TPI_MIN(old->bytes, block->bytes);
-    const tpi_user_memory *user = p->arena->user;
-    if (user)
-        user->callbacks.copy(user->callbacks.user, block->address, old->address, kept);
-    else
-        memcpy(block->address, old->address, kept);
+    memcpy(block->address, old->address, TPI_MIN(old->bytes, block->bytes));
     recall(p->arena, old->address, old, true);
     credit(p->arena, p->local, old);
     give_back(p->arena, p->local, old);
@@ -225,6 +254,9 @@ void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes) {
         why = "its memory has no copy callback";
     if (why || !find_payer(&p, arena))
         return tpi_refuse(arena, bytes, why ? why : NO_RECORDS);
+    if (arena->user)
+        return supply(&p, (tpi_block){.bytes = bytes, .alignment_log2 = old.alignment_log2}, false,
+                      &old);
 
     size_t growth = bytes > old.bytes ? bytes - old.bytes : 0;
     if (growth && !tpi_limit_take(arena, p.local, growth, false))
@@ -285,6 +317,8 @@ void tpi_blocks_drop_listed(tp_arena *arena) {
 }
 
 bool tpi_block_reserve(tp_arena *arena, size_t bytes) {
+    if (arena->user)
+        return bytes <= MAX_BYTES && tpi_user_reserve(arena, bytes);
     tpi_block block = {.bytes = bytes, .alignment_log2 = 6};
     block.source = (uint8_t)choose_source(arena, &block);
     if (bytes > MAX_BYTES || !sources[block.source]->take(arena, NULL, &block, false))

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "core/arena/arenas.h"
 #include "core/arena/release.h"
+#include "core/arena/source.h"
 #include "core/timer/shortlist.h"
 
 static int64_t run_start; /* 0 before the first run */
@@ -20,6 +21,8 @@ void tpi_arenas_start(int64_t now) {
             TPI_STORE(arena->failed, 0);
             TPI_STORE(arena->bad_frees, 0);
         }
+        if (TPI_ACQUIRE(arena->user)) /* the peak may have fallen */
+            TPI_STORE(arena->user->may_hold, 0);
     }
 }
 

@@ -19,6 +19,16 @@ static inline void tpi_limit_give(tp_arena *arena, tpi_local *local, size_t byte
         tpi_limit_give_some(arena, local, bytes);
 }
 
+/* Whether taking would succeed now. It takes nothing. */
+static inline bool tpi_limit_allows(tp_arena *arena, tpi_local *local, size_t bytes) {
+    if (!TPI_LOAD(arena->option[TP_OPTION_LIMIT]) || TPI_LOAD(local->allowance) >= (int64_t)bytes)
+        return true;
+    bool allowed = tpi_limit_take_some(arena, local, bytes, false);
+    if (allowed)
+        tpi_limit_give_some(arena, local, bytes);
+    return allowed;
+}
+
 /* For these two the caller holds the ledger's lock. Clearing follows a reset. */
 void tpi_limit_set(tp_arena *arena, size_t limit);
 void tpi_limit_clear(tp_arena *arena);

@@ -3,6 +3,7 @@
 #include "core/arena/arenas.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
+#include "core/arena/source_user.h"
 
 #include <string.h>
 
@@ -92,6 +93,6 @@ tp_status tp_arena_set(tp_arena *arena, tp_option option, size_t bytes) {
         set(arena, option, given(option, bytes));
     tpi_lock_drop(&tpi_registry_lock);
     if (option == TP_OPTION_RELEASE_THRESHOLD)
-        tpi_arena_trim(arena);
+        (arena->user ? tpi_user_trim : tpi_arena_trim)(arena);
     return option == TP_OPTION_INIT_SIZE && !fixed ? reserve(arena) : TP_OK;
 }

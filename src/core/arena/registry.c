@@ -5,7 +5,7 @@
 #include "base/sized.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
-#include "core/arena/source.h"
+#include "core/arena/source_user.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -20,6 +20,9 @@ static tp_arena *default_arena;
 
 static void for_each_lock(void (*action)(tpi_lock *)) {
     for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
+        if (arena->spare_user)
+            action(&arena->spare_user->lock);
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         action(&arena->ledger.lock);
     for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         for (size_t i = 0; i < TPI_SHARDS; i++)
@@ -28,21 +31,15 @@ static void for_each_lock(void (*action)(tpi_lock *)) {
         action(&arena->space.lock);
 }
 
-/* A user arena's lock is held around its callbacks, so it goes first. They may be waiting for a
- * lock that fork already has, so it is not waited for long: the lists are whole during a callback.
- */
 static void before_fork(void) {
-    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
-        if (arena->user)
-            arena->user->locked_for_fork = tpi_lock_take_unless_stuck(&arena->user->lock, true);
     for_each_lock(tpi_lock_take);
 }
 
 static void after_fork(bool in_child) {
     for_each_lock(tpi_lock_drop);
-    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
-        if (arena->user && (in_child || arena->user->locked_for_fork))
-            tpi_lock_drop(&arena->user->lock);
+    for (tp_arena *arena = tpi_arenas; in_child && arena; arena = arena->next)
+        if (arena->user)
+            arena->user->gate = (tpi_gate){0};
 }
 
 static void set_up(void) {
@@ -78,9 +75,8 @@ static tp_arena *find_or_add(const char *name) {
 
 static bool revive(tp_arena *arena, const tp_memory *memory) {
     if (memory) {
-        if (!arena->spare_user && !(arena->spare_user = TPI_NEW(&pool, tpi_user_memory, 1)))
+        if (!arena->spare_user && !(arena->spare_user = tpi_user_new(&pool)))
             return false;
-        arena->spare_user->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_SUPPLIED_MEMORY);
         arena->spare_user->callbacks = *memory;
         TPI_STORE(arena->external, true);
         TPI_STORE(arena->allocates, false);
@@ -157,7 +153,10 @@ void tp_arena_reset(tp_arena *arena) {
     if (!arena || !TPI_LOAD(arena->alive))
         return;
     free_everything(arena, false);
-    tpi_arena_trim(arena);
+    if (arena->user)
+        tpi_user_reset(arena, false);
+    else
+        tpi_arena_trim(arena);
 }
 
 void tp_arena_destroy(tp_arena *arena) {
@@ -165,7 +164,7 @@ void tp_arena_destroy(tp_arena *arena) {
         return;
     free_everything(arena, true);
     if (arena->user)
-        tpi_user_trim(arena->user);
+        tpi_user_reset(arena, true);
     tpi_lock_take(&tpi_registry_lock);
     TPI_STORE(arena->alive, arena == TPI_LOAD(default_arena));
     tpi_arena_update_fast_path(arena);

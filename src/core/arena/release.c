@@ -64,11 +64,6 @@ static void trim_malloc(tp_arena *arena) {
 }
 
 void tpi_arena_trim(tp_arena *arena) {
-    if (arena->user) {
-        if (TPI_LOAD(arena->user->held) > tpi_arena_may_hold(arena, 0) - MARGIN)
-            tpi_user_trim(arena->user);
-        return;
-    }
     trim_space(arena, bound_for(arena, 0));
     if (TPI_LOAD(arena->had_malloc))
         trim_malloc(arena);
@@ -92,6 +87,6 @@ size_t tpi_arena_resident(const tp_arena *arena, size_t live) {
         live -= TPI_MIN(live, tracked);
     }
     const tpi_user_memory *user = TPI_ACQUIRE(arena->user);
-    size_t held = user ? TPI_LOAD(user->held) : TPI_LOAD(arena->space.held);
+    size_t held = user ? TPI_LOAD(user->placement.spans.held) : TPI_LOAD(arena->space.held);
     return TPI_MAX(held, live);
 }

@@ -3,6 +3,7 @@
 #define TPI_ARENA_SOURCE_H
 
 #include "core/arena/arena.h"
+#include "core/arena/placement.h"
 
 typedef struct tpi_source {
     /* Fills `address` and `token` from `bytes` and `alignment_log2`. */
@@ -12,8 +13,7 @@ typedef struct tpi_source {
     bool (*resize)(const tpi_block *block, size_t bytes);
 } tpi_source;
 
-extern const tpi_source tpi_jemalloc_source, tpi_pages_source, tpi_small_source, tpi_system_source,
-    tpi_user_source;
+extern const tpi_source tpi_jemalloc_source, tpi_pages_source, tpi_small_source, tpi_system_source;
 
 /* source_jemalloc.c. Without jemalloc in the build, opening fails and the rest does nothing. */
 
@@ -29,19 +29,15 @@ void tpi_jemalloc_reset(tp_arena *arena, bool destroy);
 /* Collects the empty slabs that one thread left behind because another was returning some. */
 void tpi_jemalloc_purge(tp_arena *arena);
 
-/* source_user.c */
-
+/* An arena's supplied memory. Its calls are in source_user.h. */
 typedef struct tpi_user_memory {
     tp_memory callbacks;
-    tpi_lock lock;
-    bool locked_for_fork;
-    tpi_pool pool;
-    struct tpi_span *free_spans[64]; /* by the top bit of their size */
-    struct tpi_span *spare;
-    size_t held;
+    tpi_gate gate;   /* around acquire and release */
+    size_t may_hold; /* atomic: the rule as last read, which only rises within a run */
+    tpi_lock lock;   /* for the rest */
+    tpi_placement placement;
+    tpi_span *filling;
+    bool is_askew; /* a chunk has come that did not start on a grain */
 } tpi_user_memory;
-
-/* Releases every chunk that has no live block. */
-void tpi_user_trim(tpi_user_memory *memory);
 
 #endif

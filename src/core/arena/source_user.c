@@ -1,199 +1,283 @@
-/* Blocks cut from chunks that the program supplies. All bookkeeping lies outside the chunks.
- * jemalloc's extent hooks would not do: they write to the memory under some MALLOC_CONF settings,
- * and hand chunks back whole only when the arena is destroyed. */
-#include "core/arena/source.h"
+/* jemalloc's extent hooks would not do: they write to the memory under some MALLOC_CONF settings,
+ * and hand chunks back whole only when the arena is destroyed.
+ *
+ * The lock is dropped for each callback, and the records are whole at that point. */
+#include "core/arena/source_user.h"
 
-enum { GRAIN = 256, CHUNK = 2 << 20, TRIES_PER_LIST = 16 };
+#include "core/arena/release.h"
 
-/* A stretch of one chunk, either a block or free. Free neighbours are always joined. */
-typedef struct tpi_span {
-    uintptr_t start;
-    size_t bytes;
-    bool is_free;
-    struct tpi_span *before, *after;  /* in the chunk */
-    struct tpi_span *previous, *next; /* in a list of free spans, or of spare records */
-    void *chunk;
-    size_t chunk_bytes;
-} span;
+#include <pthread.h>
 
-static size_t round_up(size_t value, size_t to) {
-    return (value + to - 1) & ~(to - 1);
-}
+/* Threads acquire one at a time, or each would get a chunk where one serves them all. */
+enum { PATIENCE_MS = 250 };
 
-static size_t list_for(size_t bytes) {
-    return 63 ^ (size_t)__builtin_clzll(bytes);
-}
+/* One request on its way. */
+typedef struct order {
+    tp_arena *arena;
+    tpi_user_memory *memory;
+    size_t bytes; /* as the program gave it */
+    tpi_request request;
+} order;
 
-static void list(tpi_user_memory *memory, span *s) {
-    span **head = &memory->free_spans[list_for(s->bytes)];
-    s->is_free = true;
-    s->previous = NULL;
-    s->next = *head;
-    if (*head)
-        (*head)->previous = s;
-    *head = s;
-}
-
-static void unlist(tpi_user_memory *memory, span *s) {
-    *(s->previous ? &s->previous->next : &memory->free_spans[list_for(s->bytes)]) = s->next;
-    if (s->next)
-        s->next->previous = s->previous;
-    s->is_free = false;
-}
-
-static void spare(tpi_user_memory *memory, span *s) {
-    s->next = memory->spare;
-    memory->spare = s;
-}
-
-/* One allocation needs at most three records. With them in hand, nothing later can fail. */
-static bool stock_records(tpi_user_memory *memory) {
-    if (memory->spare && memory->spare->next && memory->spare->next->next)
-        return true;
-    span *records = TPI_NEW(&memory->pool, span, 3);
-    for (int i = 0; records && i < 3; i++)
-        spare(memory, &records[i]);
-    return records != NULL;
-}
-
-static span *record(tpi_user_memory *memory, span value) {
-    span *s = memory->spare;
-    memory->spare = s->next;
-    *s = value;
-    return s;
-}
-
-/* Leaves `s` its first `bytes`, and gives the rest. */
-static span *split(tpi_user_memory *memory, span *s, size_t bytes) {
-    span *rest = record(memory, *s);
-    rest->start += bytes;
-    rest->bytes -= bytes;
-    rest->before = s;
-    if (rest->after)
-        rest->after->before = rest;
-    s->after = rest;
-    s->bytes = bytes;
-    return rest;
-}
-
-static void join(tpi_user_memory *memory, span *s, span *after) {
-    s->bytes += after->bytes;
-    s->after = after->after;
-    if (s->after)
-        s->after->before = s;
-    spare(memory, after);
-}
-
-static bool fits(const span *s, size_t bytes, size_t alignment) {
-    return round_up(s->start, alignment) - s->start + bytes <= s->bytes;
-}
-
-/* The best of the first few spans in the smallest list that has one. */
-static span *take_free(tpi_user_memory *memory, size_t bytes, size_t alignment) {
-    span *best = NULL;
-    for (size_t i = list_for(bytes); !best && i < TPI_COUNT(memory->free_spans); i++) {
-        int tries = TRIES_PER_LIST;
-        for (span *s = memory->free_spans[i]; s && tries--; s = s->next)
-            if (fits(s, bytes, alignment) && (!best || s->bytes < best->bytes))
-                best = s;
+tpi_user_memory *tpi_user_new(tpi_pool *pool) {
+    tpi_user_memory *memory = TPI_NEW(pool, tpi_user_memory, 1);
+    if (memory) {
+        memory->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_SUPPLIED_MEMORY);
+        tpi_spans_init(&memory->placement.spans);
     }
-    if (best)
-        unlist(memory, best);
-    return best;
+    return memory;
 }
 
-static void release(tpi_user_memory *memory, span *s) {
-    memory->callbacks.release(memory->callbacks.user, s->chunk, s->chunk_bytes);
-    TPI_BUMP(memory->held, -s->chunk_bytes);
-    spare(memory, s);
+static size_t threshold_of(const tp_arena *arena) {
+    return TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
 }
 
-static void release_unused(tpi_user_memory *memory) {
-    for (size_t i = 0; i < TPI_COUNT(memory->free_spans); i++) {
-        for (span *s = memory->free_spans[i], *next; s; s = next) {
-            next = s->next;
-            if (!s->before && !s->after) {
-                unlist(memory, s);
-                release(memory, s);
-            }
-        }
-    }
+/* Without the margin of tpi_arena_may_hold, which goes to rounding chunks up. */
+static size_t live_plus_threshold(const tp_arena *arena) {
+    return TPI_LOAD(arena->user->placement.live) + TPI_MIN(threshold_of(arena), SIZE_MAX / 2);
 }
 
-/* A chunk's alignment is unknown until it arrives, so padding is asked for only if it is needed. */
-static span *acquire(tpi_user_memory *memory, size_t bytes, size_t alignment, size_t unit) {
+/* The chunk of an init_size is rounded up, and must not be released for that. */
+static size_t may_hold(tp_arena *arena, size_t coming) {
+    size_t most = tpi_arena_may_hold(arena, coming);
+    size_t reserved = TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]);
+    return TPI_MAX(most, tpi_round_up(reserved + TPI_GRAIN, TPI_CHUNK_UNIT));
+}
+
+/* Half of what the rule leaves unused may be wasted; the rest is for rounding and idle chunks.
+ * A threshold far below the peak forces releases anyway, so no risk is taken to avoid them. */
+static tpi_budget budget_of(const order *o) {
+    size_t threshold = threshold_of(o->arena);
+    if (threshold != SIZE_MAX)
+        return (tpi_budget){.most = SIZE_MAX,
+                            .roomy = o->memory->placement.peak / 2 > threshold ? SIZE_MAX : 0,
+                            .waste = threshold / 2,
+                            .steady_waste = threshold};
+    size_t most = may_hold(o->arena, o->bytes);
+    return (tpi_budget){.most = most, .roomy = most, .waste = most / 8, .steady_waste = SIZE_MAX};
+}
+
+static void release(tpi_user_memory *memory, void *address, size_t bytes) {
+    tpi_lock_drop(&memory->lock);
+    memory->callbacks.release(memory->callbacks.user, address, bytes);
+    tpi_lock_take(&memory->lock);
+}
+
+static void release_idle(tpi_user_memory *memory, tpi_chunk *chunk) {
+    tpi_chunk gone = *chunk;
+    tpi_spans_remove(&memory->placement.spans, chunk);
+    memory->placement.released += gone.bytes;
+    release(memory, gone.address, gone.bytes);
+}
+
+/* The chunks that have been idle the longest go first. */
+static void release_down_to(tpi_user_memory *memory, size_t most) {
+    tpi_spans *spans = &memory->placement.spans;
+    while (spans->idle_bytes && spans->held > most)
+        release_idle(memory, spans->idle.newer);
+}
+
+/* A chunk's alignment is unknown until it arrives, so padding is asked for only if it is needed.
+ * With a `least` of 0, memory is short. */
+static tpi_span *acquire(const order *o, size_t least, size_t unit) {
+    tpi_user_memory *memory = o->memory;
+    tpi_spans *spans = &memory->placement.spans;
+    size_t alignment = o->request.alignment;
     for (size_t padding = 0; padding <= alignment; padding += alignment) {
-        size_t asked = round_up(bytes + padding, unit);
-        void *chunk = memory->callbacks.acquire(memory->callbacks.user, asked);
-        if (!chunk)
-            break;
-        uintptr_t start = round_up((uintptr_t)chunk, GRAIN);
-        size_t usable = ((uintptr_t)chunk + asked - start) & ~(size_t)(GRAIN - 1);
-        span *s = record(
-            memory, (span){.start = start, .bytes = usable, .chunk = chunk, .chunk_bytes = asked});
-        TPI_BUMP(memory->held, asked);
-        if (fits(s, bytes, alignment))
-            return s;
-        release(memory, s);
+        size_t asked = tpi_round_up(TPI_MAX(least, o->request.bytes + padding), unit);
+        tpi_lock_drop(&memory->lock);
+        void *address = memory->callbacks.acquire(memory->callbacks.user, asked);
+        tpi_lock_take(&memory->lock);
+        memory->placement.is_crowded = !address;
+        if (!address)
+            return NULL;
+        if (!tpi_spans_stock(spans)) {
+            release(memory, address, asked);
+            return NULL;
+        }
+        tpi_span *hole = tpi_spans_add(spans, address, asked);
+        if (tpi_span_fits(hole, o->request.bytes, alignment))
+            return hole;
+        bool may_stay = least && threshold_of(o->arena) != SIZE_MAX &&
+                        spans->held <= live_plus_threshold(o->arena);
+        if (!may_stay)
+            release_idle(memory, hole->chunk);
     }
     return NULL;
 }
 
-static span *cut(tpi_user_memory *memory, size_t bytes, size_t alignment) {
-    span *s = take_free(memory, bytes, alignment);
-    if (!s && !(s = acquire(memory, bytes, alignment, CHUNK))) {
-        release_unused(memory);
-        if (!(s = acquire(memory, bytes, alignment, GRAIN)))
-            return NULL;
-    }
-    if (s->start % alignment) {
-        s = split(memory, s, round_up(s->start, alignment) - s->start);
-        list(memory, s->before);
-    }
-    if (s->bytes > bytes)
-        list(memory, split(memory, s, bytes));
-    return s;
+static tpi_span *any_hole(const order *o) {
+    tpi_placement *placement = &o->memory->placement;
+    tpi_spans_settle(&placement->spans);
+    return tpi_spans_stock(&placement->spans) ? tpi_place_anywhere(placement, &o->request, true)
+                                              : NULL;
 }
 
-static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
-    (void)local;
+/* Each refusal is met by asking for less, down to the bytes that are needed. */
+static tpi_span *grow(const order *o) {
+    tpi_user_memory *memory = o->memory;
+    size_t wanted = tpi_chunk_bytes_for(&o->request, memory->is_askew ? TPI_GRAIN : 0);
+    size_t most = may_hold(o->arena, o->bytes);
+    release_down_to(memory, threshold_of(o->arena) == SIZE_MAX ? most - TPI_MIN(most, wanted)
+                                                               : live_plus_threshold(o->arena));
+    tpi_span *hole = acquire(o, wanted, TPI_CHUNK_UNIT);
+    if (hole || (hole = any_hole(o)))
+        return hole;
+    size_t rounded = tpi_round_up(o->request.bytes, TPI_CHUNK_UNIT);
+    bool may_succeed = memory->placement.spans.idle_bytes || rounded < wanted;
+    release_down_to(memory, 0);
+    if (may_succeed)
+        hole = acquire(o, 0, TPI_CHUNK_UNIT);
+    if (!hole && o->request.bytes < rounded)
+        hole = acquire(o, 0, TPI_GRAIN);
+    return hole ? hole : any_hole(o);
+}
+
+static tpi_span *place(const order *o) {
+    tpi_placement *placement = &o->memory->placement;
+    tpi_spans_settle(&placement->spans);
+    if (!tpi_spans_stock(&placement->spans))
+        return NULL;
+    tpi_span *hole = tpi_place_snugly(placement, &o->request);
+    return hole ? hole : tpi_place_loosely(placement, &o->request, budget_of(o));
+}
+
+static void enter_gate(tpi_user_memory *memory) {
+    tpi_lock_drop(&memory->lock);
+    tpi_gate_enter(&memory->gate, PATIENCE_MS);
+    tpi_lock_take(&memory->lock);
+}
+
+static tpi_span *cut(const order *o) {
+    tpi_span *hole = place(o);
+    if (TPI_UNLIKELY(!hole)) {
+        enter_gate(o->memory);
+        if (!(hole = place(o)) && (hole = grow(o)))
+            o->memory->is_askew |= (uintptr_t)hole->chunk->address % TPI_GRAIN != 0;
+        tpi_gate_leave(&o->memory->gate);
+    }
+    const tpi_request *r = &o->request;
+    return hole ? tpi_spans_cut(&o->memory->placement.spans, hole, r->bytes, r->alignment, r->use)
+                : NULL;
+}
+
+/* Frees the blocks that this thread was filling when a callback threw or jumped. */
+static void take_back_unfilled(tpi_user_memory *memory, const tpi_mark *here) {
+    for (tpi_span **link = &memory->filling, *s; (s = *link);) {
+        if (s->filling.thread == (uintptr_t)pthread_self() &&
+            tpi_call_was_left(s->filling.call, here)) {
+            *link = s->filling.next;
+            tpi_spans_free(&memory->placement.spans, s);
+        } else {
+            link = &s->filling.next;
+        }
+    }
+}
+
+/* False if the block was taken back meanwhile. */
+static bool fill(tpi_user_memory *memory, tpi_span *s, size_t bytes, const tpi_block *old,
+                 tpi_mark *here) {
+    s->filling.next = memory->filling;
+    s->filling.call = tpi_mark_set(here);
+    s->filling.thread = (uintptr_t)pthread_self();
+    memory->filling = s;
+    const tp_memory *callbacks = &memory->callbacks;
+    void *address = (void *)s->start;
+    tpi_lock_drop(&memory->lock);
+    if (old)
+        callbacks->copy(callbacks->user, address, old->address, TPI_MIN(old->bytes, bytes));
+    else
+        callbacks->zero(callbacks->user, address, bytes);
+    tpi_lock_take(&memory->lock);
+    for (tpi_span **link = &memory->filling; *link; link = &(*link)->filling.next) {
+        if (*link == s) {
+            *link = s->filling.next;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tpi_user_take(tp_arena *arena, tpi_block *block, bool zero, const tpi_block *old) {
     tpi_user_memory *memory = arena->user;
-    size_t alignment = TPI_MAX((size_t)1 << block->alignment_log2, (size_t)GRAIN);
-    size_t bytes = round_up(TPI_MAX(block->bytes, 1), GRAIN);
+    order o = {arena, memory, block->bytes,
+               tpi_request_for(block->bytes, (size_t)1 << block->alignment_log2)};
+    tpi_mark *here = TPI_NEW_MARK();
     tpi_lock_take(&memory->lock);
-    span *s = stock_records(memory) ? cut(memory, bytes, alignment) : NULL;
+    take_back_unfilled(memory, here);
+    tpi_span *s = tpi_spans_reuse(&memory->placement.spans, o.request.bytes, o.request.alignment);
+    s = s ? s : cut(&o);
+    bool taken = s && (!(zero || old) || fill(memory, s, block->bytes, old, here));
+    if (taken) {
+        tpi_placement_add_live(&memory->placement, block->bytes);
+        block->token = s;
+        block->address = (void *)s->start;
+    }
     tpi_lock_drop(&memory->lock);
-    if (!s)
-        return false;
-    block->token = s;
-    block->address = (void *)s->start;
-    if (zero)
-        memory->callbacks.zero(memory->callbacks.user, block->address, block->bytes);
-    return true;
+    return taken;
 }
 
-static void give(tp_arena *arena, tpi_local *local, const tpi_block *block) {
-    (void)local;
+void tpi_user_give(tpi_user_memory *memory, const tpi_block *block) {
+    tpi_lock_take(&memory->lock);
+    tpi_spans_set_aside(&memory->placement.spans, block->token);
+    TPI_BUMP(memory->placement.live, -block->bytes);
+    tpi_lock_drop(&memory->lock);
+}
+
+bool tpi_user_reserve(tp_arena *arena, size_t bytes) {
     tpi_user_memory *memory = arena->user;
-    span *s = block->token;
+    order o = {arena, memory, 0, tpi_request_for(bytes, 1)};
+    o.request.use = TPI_USE_RESERVED;
     tpi_lock_take(&memory->lock);
-    if (s->after && s->after->is_free) {
-        unlist(memory, s->after);
-        join(memory, s, s->after);
+    tpi_span *s = cut(&o);
+    if (s)
+        tpi_spans_free(&memory->placement.spans, s);
+    tpi_lock_drop(&memory->lock);
+    return s != NULL;
+}
+
+/* Under a threshold one more unit may stay, or each tiny block would acquire and release it. */
+static size_t may_keep(tp_arena *arena) {
+    tpi_user_memory *memory = arena->user;
+    if (threshold_of(arena) != SIZE_MAX)
+        return live_plus_threshold(arena) + TPI_CHUNK_UNIT;
+    if (TPI_LOAD(memory->placement.spans.held) > TPI_LOAD(memory->may_hold))
+        TPI_STORE(memory->may_hold, may_hold(arena, 0));
+    return TPI_LOAD(memory->may_hold);
+}
+
+void tpi_user_trim(tp_arena *arena) {
+    tpi_user_memory *memory = arena->user;
+    tpi_spans *spans = &memory->placement.spans;
+    if (TPI_LIKELY(TPI_LOAD(spans->held) <= may_keep(arena)))
+        return;
+    tpi_lock_take(&memory->lock);
+    tpi_spans_settle(spans);
+    if (spans->idle_bytes) {
+        enter_gate(memory);
+        while (spans->idle_bytes && spans->held > may_keep(arena)) {
+            release_idle(memory, spans->idle.newer);
+            tpi_spans_settle(spans);
+        }
+        tpi_gate_leave(&memory->gate);
     }
-    if (s->before && s->before->is_free) {
-        s = s->before;
-        unlist(memory, s);
-        join(memory, s, s->after);
-    }
-    list(memory, s);
     tpi_lock_drop(&memory->lock);
 }
 
-const tpi_source tpi_user_source = {take, give, NULL};
-
-void tpi_user_trim(tpi_user_memory *memory) {
+void tpi_user_reset(tp_arena *arena, bool destroy) {
+    tpi_user_memory *memory = arena->user;
+    tpi_placement *placement = &memory->placement;
     tpi_lock_take(&memory->lock);
-    release_unused(memory);
+    tpi_spans_free_all(&placement->spans);
+    memory->filling = NULL;
+    TPI_STORE(placement->live, 0);
+    if (destroy) {
+        release_down_to(memory, 0);
+        placement->peak = placement->released = 0;
+        placement->is_crowded = memory->is_askew = false;
+        TPI_STORE(memory->may_hold, 0);
+        memory->gate = (tpi_gate){0};
+    }
     tpi_lock_drop(&memory->lock);
+    tpi_user_trim(arena);
 }
