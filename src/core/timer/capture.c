@@ -78,8 +78,7 @@ static bool tally_thread(const reckoning *r, const tpi_thread *thread) {
 }
 
 static bool tally_other_threads(reckoning *r) {
-    for (const tp_path *path = &tpi_top; path; path = TPI_ACQUIRE(path->next))
-        r->sums.count += tpi_capture_slot(r->capture, path) != TPI_NONE;
+    r->sums.count = r->capture->most ? r->capture->kept.count : tpi_path_count();
     r->sums.by_path = TPI_NEW(&r->capture->scratch, tpi_sum, r->sums.count);
     r->tallies = TPI_NEW(&r->capture->scratch, tpi_tally, r->sums.count);
     if (!r->sums.by_path || !r->tallies)

@@ -10,6 +10,7 @@ enum { SPARE_NODES = 100 };
 /* The unregistered record is idle, and its root has no path, so it is always stale. */
 static tpi_thread unregistered = {.current = &unregistered.root,
                                   .idle = &unregistered.root,
+                                  .by_name = TPI_MAP_INIT,
                                   .root = {.key = TPI_GRAFT, .children = TPI_MAP_INIT}};
 static tpi_node top = {.key = TPI_GRAFT, .children = TPI_MAP_INIT, .path = &tpi_top};
 
@@ -52,11 +53,14 @@ static bool is_mostly_unused(const tpi_thread *thread) {
     return all > 4 * used + SPARE_NODES;
 }
 
-/* A record's nodes serve the next thread too, but each one's end must walk them all. */
+/* A record's nodes serve the next thread or run too, but each one's end must walk them all. */
 static void drop_nodes(tpi_thread *thread) {
     TPI_PUBLISH(thread->newest, NULL);
-    thread->root.children = (tpi_map)TPI_MAP_INIT;
-    tpi_pool_release(&thread->pool);
+    thread->root.children = thread->by_name = (tpi_map)TPI_MAP_INIT;
+    /* They stay mapped until the next time: an old scope or a worker may still point to one. */
+    tpi_pool_release(&thread->dropped);
+    thread->dropped = thread->pool;
+    thread->pool = (tpi_pool){0};
 }
 
 bool tpi_threads_lock_to_read(bool urgent) {
@@ -94,6 +98,7 @@ static tpi_thread *take_record(void) {
     } else if ((thread = tpi_pool_lines(&pool, sizeof *thread))) {
         thread->root = thread->fold = top;
         thread->current = &thread->root;
+        thread->by_name = (tpi_map)TPI_MAP_INIT;
         thread->next = tpi_threads;
         TPI_PUBLISH(tpi_threads, thread);
     }
@@ -133,8 +138,14 @@ static bool lies_in_own_path(const tpi_node *node) {
 
 tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp_path *path) {
     tpi_node *node = tpi_map_find(&parent->children, key);
-    if (node || !(node = tpi_map_add(&parent->children, &thread->pool, key, TPI_NODE_BYTES)))
+    if (node)
         return node;
+    tpi_namesakes *same = tpi_map_find(&thread->by_name, key);
+    if ((!same && !(same = tpi_map_add(&thread->by_name, &thread->pool, key, sizeof *same))) ||
+        !(node = tpi_map_add(&parent->children, &thread->pool, key, TPI_NODE_BYTES)))
+        return NULL;
+    node->namesake = same->newest;
+    same->newest = node;
     node->path_number = path->number;
     node->path = path;
     node->parent = parent;
@@ -172,12 +183,16 @@ bool tpi_threads_start_run(bool with_signal_stacks) {
     tpi_lock_take(&tpi_tree_lock);
     last_number = 0;
     tpi_threads_ended = 0;
+    tpi_paths_unlist();
+    if (is_mostly_unused(self) && !__atomic_load_n(&has_unlocked_reader, __ATOMIC_SEQ_CST))
+        drop_nodes(self);
     for (tpi_thread *thread = tpi_threads; thread; thread = thread->next) {
         clear(thread);
+        for (const tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older)
+            if (!(node->key & TPI_GRAFT))
+                tpi_path_list_first(node->path);
         thread->number = thread == self || !thread->alive ? 0 : ++last_number;
     }
-    for (tp_path *path = &tpi_top; path; path = path->next)
-        path->ended = (tpi_tally){0};
     set_role(self, tpi_openmp_is_linked() ? TPI_ROLE_LEADER : TPI_ROLE_PLAIN);
     TPI_PUBLISH(tpi_fork_point.node, &top);
     TPI_STORE(tpi_main_thread, self);

@@ -11,6 +11,11 @@ typedef enum tpi_role {
     TPI_ROLE_WORKER  /* one of OpenMP's own threads */
 } tpi_role;
 
+typedef struct tpi_namesakes {
+    uint32_t key;
+    tpi_node *newest;
+} tpi_namesakes;
+
 typedef struct tpi_thread {
     tpi_node *current;
     /* Where a worker stands while it has no timer open. There it must look at the main thread. */
@@ -19,12 +24,13 @@ typedef struct tpi_thread {
 
     tpi_node root;
     tpi_node *newest;
+    tpi_map by_name; /* of tpi_namesakes */
     /* Past a limit, `current` is this childless node, and begins and ends are only counted. */
     tpi_node fold;
     tpi_node *fold_row;
     uint64_t fold_depth;
 
-    tpi_pool pool;
+    tpi_pool pool, dropped;
     void *signal_stack;
     int number;    /* 0 is the main thread */
     uint64_t life; /* differs for each thread that has had this or any record */

@@ -69,7 +69,7 @@ bool tpi_timers_on_main_thread(void) {
 }
 
 bool tpi_timers_were_used(void) {
-    return TPI_ACQUIRE(tpi_top.next) != NULL;
+    return tpi_path_count() > 1;
 }
 
 /* A section is booked as the work of one thread that has ended. */

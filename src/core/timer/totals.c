@@ -14,11 +14,10 @@ tp_status tp_timer_totals(const char *name, long long *calls, double *seconds) {
     const tpi_name *known = name ? tpi_name_find(name, strnlen(name, TPI_MAX_NAME_BYTES)) : NULL;
     uint64_t count = 0;
     int64_t ticks = 0;
-    for (const tpi_node *node = known ? tpi_self->newest : NULL; node; node = node->older) {
-        if (node->key == known->id) {
-            count += node->calls;
-            ticks += is_outermost(node) ? tpi_node_ticks(node, 0) : 0;
-        }
+    const tpi_namesakes *same = known ? tpi_map_find(&tpi_self->by_name, known->id) : NULL;
+    for (const tpi_node *node = same ? same->newest : NULL; node; node = node->namesake) {
+        count += node->calls;
+        ticks += is_outermost(node) ? tpi_node_ticks(node, 0) : 0;
     }
     if (calls)
         *calls = (long long)count;

@@ -4,27 +4,56 @@
 
 tp_path tpi_top = {.children = TPI_MAP_INIT};
 
-static tp_path *newest = &tpi_top;
+static tp_path *last_listed = &tpi_top;
+static uint32_t last_number;
 static tpi_pool pool;
 
 static tp_path *add(tp_path *parent, tpi_name *name) {
     tp_path *path = tpi_map_add(&parent->children, &pool, name->id, sizeof *path);
     if (!path)
         return NULL;
-    path->number = newest->number + 1;
+    path->number = last_number + 1;
     path->depth = parent->depth + 1;
     path->parent = parent;
     path->name = name;
     path->children = (tpi_map)TPI_MAP_INIT;
-    TPI_PUBLISH(newest->next, path);
-    return newest = path;
+    TPI_STORE(last_number, path->number);
+    return path;
+}
+
+static void list_after(tp_path *before, tp_path *path) {
+    if (path->is_listed)
+        return;
+    path->is_listed = true;
+    TPI_PUBLISH(path->next, before->next);
+    TPI_PUBLISH(before->next, path);
+    last_listed = before == last_listed ? path : last_listed;
+}
+
+void tpi_path_list_first(tp_path *path) {
+    list_after(&tpi_top, path);
+}
+
+void tpi_paths_unlist(void) {
+    for (tp_path *path = &tpi_top; path; path = path->next) {
+        path->ended = (tpi_tally){0};
+        path->is_listed = false;
+    }
+    TPI_PUBLISH(tpi_top.next, NULL);
+    last_listed = &tpi_top;
+}
+
+uint32_t tpi_path_count(void) {
+    return TPI_LOAD(last_number) + 1;
 }
 
 tp_path *tpi_path_child(tp_path *parent, tpi_name *name, bool is_fold) {
     tpi_lock_take(&tpi_tree_lock);
     tp_path *path = tpi_map_find(&parent->children, name->id);
-    if (!path && newest->number < (is_fold ? TPI_MAX_PATHS - 1 : TPI_MAX_TIMERS))
+    if (!path && last_number < (is_fold ? TPI_MAX_PATHS - 1 : TPI_MAX_TIMERS))
         path = add(parent, name);
+    if (path)
+        list_after(last_listed, path);
     tpi_lock_drop(&tpi_tree_lock);
     return path;
 }

@@ -1,5 +1,6 @@
 /* The timer tree. The process has one tree of paths. Each thread records in nodes of its own,
- * which point to paths. Neither ever moves, and only an ended thread's nodes ever go away. */
+ * which point to paths. Neither ever moves, and only the nodes of an ended thread or run go away.
+ */
 #ifndef TPI_TIMER_TREE_H
 #define TPI_TIMER_TREE_H
 
@@ -34,7 +35,8 @@ struct tp_path {
     tpi_name *name;
 
     /* The rest is under tpi_tree_lock. */
-    tp_path *next; /* in order of creation, so parents come first */
+    tp_path *next; /* among the listed paths, which start at tpi_top */
+    bool is_listed;
     tpi_map children;
     tpi_tally ended;     /* threads that have ended */
     uint64_t last_ended; /* the `life` of the latest of them */
@@ -55,7 +57,8 @@ typedef struct tpi_node {
     struct tpi_node *parent;
     tpi_map children;
     tp_path *path;
-    struct tpi_node *older; /* the thread's nodes, children before their parents */
+    struct tpi_node *older;    /* the thread's nodes, children before their parents */
+    struct tpi_node *namesake; /* the next older one with the same key */
     uint32_t hook_ticket;
     bool is_adopted; /* it is, or lies inside, a graft that hangs below a timer */
     bool is_repeat;  /* it lies inside a node of the same path, which already has its time */
@@ -77,6 +80,12 @@ extern TPI_HIDDEN tp_path tpi_top;
 /* Finds or adds a path. A few more are allowed past the limit for `is_fold`. NULL on failure. */
 tp_path *tpi_path_child(tp_path *parent, tpi_name *name, bool is_fold);
 tp_path *tpi_path_at_top(const char *text);
+/* One more than the highest number so far. */
+uint32_t tpi_path_count(void);
+/* Only the listed paths can have figures, so that a run's cost does not depend on earlier runs.
+ * tpi_path_child lists its path. These two need tpi_tree_lock; the first forgets all figures. */
+void tpi_paths_unlist(void);
+void tpi_path_list_first(tp_path *path);
 /* No path has a number this high. */
 enum { TPI_MAX_PATHS = TPI_MAX_TIMERS + 4096 };
 
