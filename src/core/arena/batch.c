@@ -6,6 +6,9 @@
  * thread earns one read per CREDIT_MICROSECONDS, and without credit its changes share a reading. */
 enum { CREDIT_MICROSECONDS = 4, MAX_CREDIT = 1024 };
 
+/* Readers walk the unposted cells, so a program with ever new sites must not pile them up. */
+enum { NEW_CELLS_PER_POSTING = 64 };
+
 static tpi_site_account *add_site(tpi_ledger *ledger, const tp_path *path) {
     uint32_t name_key = tpi_site_name_number(path), key = tpi_site_number(path);
     tpi_name_account *name = tpi_map_find(&ledger->names, name_key);
@@ -15,9 +18,6 @@ static tpi_site_account *add_site(tpi_ledger *ledger, const tp_path *path) {
     if (site) {
         site->path = path;
         site->name = name;
-        TPI_PUBLISH(*(ledger->newest_site ? &ledger->newest_site->next : &ledger->oldest_site),
-                    site);
-        ledger->newest_site = site;
     }
     return site;
 }
@@ -59,6 +59,8 @@ tpi_site_cell *tpi_batch_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key
     tpi_site_account *site = tpi_map_find(&ledger->sites, key);
     if (site || (path && (site = add_site(ledger, path))))
         cell = add_cell(batch, site);
+    if (cell && batch->cells.count % NEW_CELLS_PER_POSTING == 0)
+        tpi_ledger_post(ledger, batch);
     tpi_lock_drop(&ledger->lock);
     return cell;
 }
@@ -74,7 +76,13 @@ static void read_clock(tpi_batch *batch) {
     batch->version++;
 }
 
-static void catch_up(tpi_batch *batch, tpi_site_cell *cell) {
+TPI_COLD static void list_site(tpi_ledger *ledger, tpi_site_account *site) {
+    tpi_lock_take(&ledger->lock);
+    tpi_ledger_list_site(ledger, site);
+    tpi_lock_drop(&ledger->lock);
+}
+
+static void catch_up(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell) {
     int64_t level = cell->share.bytes.level;
     if (cell->epoch != batch->epoch) {
         TPI_STORE(cell->at_high, level);
@@ -87,6 +95,8 @@ static void catch_up(tpi_batch *batch, tpi_site_cell *cell) {
         TPI_STORE(cell->stamp, batch->stamp);
     }
     if (!cell->changed) {
+        if (TPI_UNLIKELY(!TPI_LOAD(cell->site->is_in_run)))
+            list_site(ledger, cell->site);
         cell->changed = true;
         cell->next_changed = batch->changed;
         TPI_PUBLISH(batch->changed, cell);
@@ -114,11 +124,12 @@ static void post(tpi_ledger *ledger, tpi_batch *batch) {
 
 TPI_INLINE void change(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell, int64_t bytes,
                        int64_t *count) {
-    bool due = leaves_window(&batch->bytes, bytes) || leaves_window(&cell->share.bytes, bytes);
+    bool due = leaves_window(&batch->bytes, bytes) || leaves_window(&cell->share.bytes, bytes) ||
+               leaves_window(&cell->name->bytes, bytes);
     if (!batch->is_hurried || due || (*count + 1) % TPI_ALLOCS_PER_READING == 0)
         read_clock(batch);
     if (cell->version != batch->version)
-        catch_up(batch, cell);
+        catch_up(ledger, batch, cell);
     TPI_BUMP(*count, 1);
     move(&cell->share.bytes, bytes);
     move(&cell->name->bytes, bytes);

@@ -16,6 +16,15 @@ void tpi_ledger_add_batch(tpi_ledger *ledger, tpi_batch *batch) {
     TPI_PUBLISH(ledger->batches, batch);
 }
 
+void tpi_ledger_list_site(tpi_ledger *ledger, tpi_site_account *site) {
+    if (site->is_in_run)
+        return;
+    TPI_STORE(site->is_in_run, true);
+    TPI_PUBLISH(site->next, NULL);
+    TPI_PUBLISH(*(ledger->newest_site ? &ledger->newest_site->next : &ledger->oldest_site), site);
+    ledger->newest_site = site;
+}
+
 /* Gives whether `total` reached a new high. */
 static bool add_gauge(tpi_gauge *total, const tpi_gauge *change) {
     int64_t level = TPI_LOAD(change->level), high = TPI_LOAD(change->high);
@@ -28,14 +37,27 @@ static bool add_gauge(tpi_gauge *total, const tpi_gauge *change) {
     return true;
 }
 
-TPI_INLINE void add_cell(tpi_balance *balance, const tpi_site_cell *cell) {
+TPI_INLINE void add_counts(tpi_balance *balance, const tpi_balance *more) {
+    balance->moment += more->moment;
+    balance->allocs += more->allocs;
+    balance->frees += more->frees;
+}
+
+TPI_INLINE tpi_balance counts_of(const tpi_site_cell *cell) {
     double moment = 0;
     __atomic_load(&cell->moment, &moment, __ATOMIC_RELAXED);
     int64_t unstamped = TPI_LOAD(cell->share.bytes.level) - TPI_LOAD(cell->stamped_level);
-    balance->moment += moment + (double)unstamped * (double)TPI_LOAD(cell->stamp);
-    balance->allocs += TPI_LOAD(cell->allocs);
-    balance->frees += TPI_LOAD(cell->frees);
+    return (tpi_balance){.moment = moment + (double)unstamped * (double)TPI_LOAD(cell->stamp),
+                         .allocs = TPI_LOAD(cell->allocs),
+                         .frees = TPI_LOAD(cell->frees)};
+}
+
+/* Gives the counts that it added. */
+TPI_INLINE tpi_balance add_cell(tpi_balance *balance, const tpi_site_cell *cell) {
+    tpi_balance counts = counts_of(cell);
+    add_counts(balance, &counts);
     add_gauge(&balance->bytes, &cell->share.bytes);
+    return counts;
 }
 
 static int64_t level_at_high(const tpi_batch *batch, const tpi_site_cell *cell) {
@@ -60,7 +82,13 @@ void tpi_ledger_post(tpi_ledger *ledger, tpi_batch *batch) {
         save_at_peak(site, ledger->epoch);
         if (new_peak)
             site->at_peak += level_at_high(batch, cell);
-        add_cell(&site->posted, cell);
+        tpi_balance counts = add_cell(&site->posted, cell);
+        add_counts(&ledger->of_sites, &counts);
+        if (TPI_UNLIKELY(!site->is_posted)) {
+            site->is_posted = true;
+            site->next_posted = ledger->posted_sites;
+            ledger->posted_sites = site;
+        }
         add_gauge(&site->name->posted, &cell->name->bytes);
         cell->share.bytes = cell->name->bytes = (tpi_gauge){0, 0};
         cell->allocs = cell->frees = cell->stamped_level = cell->at_high = 0;
@@ -76,19 +104,27 @@ void tpi_ledger_free_all(tpi_ledger *ledger) {
     for (tpi_batch *batch = ledger->batches; batch; batch = batch->next)
         tpi_ledger_post(ledger, batch);
     double now = (double)(tpi_clock_now() - tpi_clock_origin());
-    for (tpi_site_account *site = ledger->oldest_site; site; site = site->next) {
+    for (tpi_site_account *site = ledger->posted_sites; site; site = site->next_posted) {
         tpi_balance *posted = &site->posted;
+        site->is_posted = false;
         save_at_peak(site, ledger->epoch);
         posted->moment -= (double)posted->bytes.level * now;
         posted->frees = posted->allocs;
         posted->bytes.level = site->name->posted.level = 0;
     }
+    ledger->posted_sites = NULL;
+    ledger->of_sites.moment -= (double)ledger->posted.level * now;
+    ledger->of_sites.frees = ledger->of_sites.allocs;
     ledger->posted.level = 0;
 }
 
 /* Other threads' batches cannot be emptied, so the posted figures are offset against them. */
 void tpi_ledger_restart(tpi_ledger *ledger, int64_t now, bool forget) {
-    for (tpi_site_account *site = ledger->oldest_site; site; site = site->next) {
+    tpi_site_account *first = ledger->oldest_site;
+    TPI_PUBLISH(ledger->oldest_site, NULL);
+    ledger->newest_site = NULL;
+    ledger->of_sites = (tpi_balance){0};
+    for (tpi_site_account *site = first, *next; site; site = next) {
         tpi_balance *posted = &site->posted, all = tpi_site_balance(site);
         posted->moment += (double)all.bytes.level * (double)(now - tpi_clock_origin()) - all.moment;
         if (forget) {
@@ -97,6 +133,11 @@ void tpi_ledger_restart(tpi_ledger *ledger, int64_t now, bool forget) {
             posted->bytes.high = posted->bytes.level;
             site->name->posted.high = site->name->posted.level;
         }
+        add_counts(&ledger->of_sites, posted);
+        next = site->next;
+        TPI_STORE(site->is_in_run, false);
+        if (all.allocs != all.frees || posted->allocs || posted->frees || !forget)
+            tpi_ledger_list_site(ledger, site);
     }
     if (forget) {
         ledger->posted.high = ledger->posted.level;
@@ -115,12 +156,7 @@ tpi_gauge tpi_ledger_bytes(const tpi_ledger *ledger, const tpi_batch **peak_batc
 
 /* It passes over the cells that are empty, of which many threads leave many. */
 tpi_balance tpi_ledger_balance(const tpi_ledger *ledger) {
-    tpi_balance sum = {0};
-    for (const tpi_site_account *site = ledger->oldest_site; site; site = site->next) {
-        sum.allocs += site->posted.allocs;
-        sum.frees += site->posted.frees;
-        sum.moment += site->posted.moment;
-    }
+    tpi_balance sum = ledger->of_sites;
     for (const tpi_batch *batch = ledger->batches; batch; batch = batch->next)
         for (const tpi_site_cell *c = TPI_ACQUIRE(batch->changed); c; c = c->next_changed)
             add_cell(&sum, c);

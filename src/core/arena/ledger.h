@@ -1,6 +1,7 @@
 /* An arena's accounts. Each thread keeps a batch of its own changes, exact to the byte, and posts
- * it to the shared ledger when it outgrows a window. So one thread's figures are exact, and those
- * of several are right to the window, with no atomic operation on the way.
+ * it to the shared ledger when its bytes in all, at a site or under a name leave a window. So one
+ * thread's figures are exact, and those of several are right to the window, with no atomic
+ * operation on the way.
  *
  * Who held the peak is kept the same way at both levels: a new high only bumps an epoch, and a
  * site saves its bytes at its first change after that.
@@ -51,7 +52,9 @@ typedef struct tpi_site_account {
     int64_t at_peak; /* if `epoch` is the ledger's; else the level still is that */
     uint64_t epoch;
     tpi_share *shares; /* each is a tpi_site_cell */
-    struct tpi_site_account *next;
+    /* Two lists keep the cost of a run, and of a reset, from growing with all that came before. */
+    bool is_in_run, is_posted;
+    struct tpi_site_account *next, *next_posted;
 } tpi_site_account;
 
 /* One thread's unposted changes to one site. */
@@ -92,7 +95,9 @@ typedef struct tpi_ledger {
     uint64_t epoch;
     int64_t recent_high; /* the highest level since the arena last gave memory back */
     tpi_map sites, names;
-    tpi_site_account *oldest_site, *newest_site;
+    tpi_site_account *oldest_site, *newest_site; /* those with any block in this run */
+    tpi_site_account *posted_sites;              /* those posted to since the latest reset */
+    tpi_balance of_sites;                        /* the sum of all that is posted, without bytes */
     tpi_batch *batches;
     tpi_pool pool;
 } tpi_ledger;
@@ -118,12 +123,14 @@ TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, int6
 TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
     tpi_gauge *name = &cell->name->bytes;
     int64_t in_batch = batch->bytes.level - bytes, in_cell = cell->share.bytes.level - bytes;
+    int64_t in_name = name->level - bytes;
     if (TPI_UNLIKELY(cell->version != batch->version) ||
-        TPI_UNLIKELY(in_batch < TPI_WINDOW_BELOW) || TPI_UNLIKELY(in_cell < TPI_WINDOW_BELOW))
+        TPI_UNLIKELY(in_batch < TPI_WINDOW_BELOW) || TPI_UNLIKELY(in_cell < TPI_WINDOW_BELOW) ||
+        TPI_UNLIKELY(in_name < TPI_WINDOW_BELOW))
         return false;
     TPI_STORE(batch->bytes.level, in_batch);
     TPI_STORE(cell->share.bytes.level, in_cell);
-    TPI_STORE(name->level, name->level - bytes);
+    TPI_STORE(name->level, in_name);
     TPI_STORE(cell->frees, cell->frees + 1);
     return true;
 }
@@ -141,6 +148,7 @@ void tpi_batch_credit(tpi_ledger *ledger, tpi_batch *batch, uint32_t key, size_t
 
 void tpi_ledger_init(tpi_ledger *ledger);
 void tpi_ledger_add_batch(tpi_ledger *ledger, tpi_batch *batch);
+void tpi_ledger_list_site(tpi_ledger *ledger, tpi_site_account *site);
 /* Posts and empties a batch. Its thread is the caller, or is not using the arena. */
 void tpi_ledger_post(tpi_ledger *ledger, tpi_batch *batch);
 /* Counts every live block as freed. No other thread is using the arena. */
