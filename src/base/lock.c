@@ -9,6 +9,8 @@
 
 enum { SPINS = 200, NAP_MICROSECONDS = 50, URGENT_NAPS = 200 };
 
+TPI_THREAD_LOCAL int tpi_lock_depth;
+
 #ifdef TPI_CHECKED
 static TPI_THREAD_LOCAL int held[TPI_LOCK_RANKS];
 

@@ -60,12 +60,30 @@ void tpi_order_count(tpi_lock_rank rank, int change);
 #define tpi_order_count(rank, change) ((void)0)
 #endif
 
+/* How many locks this thread holds or is about to, an allocator's own included. */
+extern TPI_HIDDEN TPI_THREAD_LOCAL int tpi_lock_depth;
+
+static inline void tpi_lock_depth_add(int change) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    tpi_lock_depth += change;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* At the start of a public call: whether it comes from a signal handler, or an exit from one, that
+ * has stopped this thread inside a lock. That lock may never be dropped. */
+static inline bool tpi_was_interrupted(void) {
+    return tpi_lock_depth > 0;
+}
+
 /* Takes the lock. If `urgent`, gives up after about 20 ms and returns false: a signal handler may
  * have interrupted the holder. */
 bool tpi_lock_take_unless_stuck(tpi_lock *lock, bool urgent);
 
 static inline bool tpi_lock_try(tpi_lock *lock) {
+    tpi_lock_depth_add(1);
     bool taken = !__atomic_exchange_n(&lock->held, 1, __ATOMIC_ACQUIRE);
+    if (!taken)
+        tpi_lock_depth_add(-1);
     tpi_order_count(lock->rank, taken);
     return taken;
 }
@@ -79,6 +97,7 @@ static inline void tpi_lock_take(tpi_lock *lock) {
 static inline void tpi_lock_drop(tpi_lock *lock) {
     tpi_order_count(lock->rank, -1);
     TPI_PUBLISH(lock->held, 0);
+    tpi_lock_depth_add(-1);
 }
 
 /* Safe in a signal handler; leaves errno alone. No thread is cancelled here, since it may hold

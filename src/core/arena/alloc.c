@@ -58,6 +58,8 @@ TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
 }
 
 TPI_NOINLINE static void free_with_calls(tp_arena *arena, void *block) {
+    if (TPI_UNLIKELY(tpi_was_interrupted())) /* an exit handler's, whose block can stay */
+        return;
 #if TPI_HAVE_JEMALLOC
     account a = arena && TPI_LOAD(arena->small_below) ? account_for_free(arena, block)
                                                       : (account){NULL, NULL};

@@ -160,7 +160,7 @@ void tp_arena_reset(tp_arena *arena) {
 }
 
 void tp_arena_destroy(tp_arena *arena) {
-    if (!arena || !TPI_LOAD(arena->alive))
+    if (!arena || !TPI_LOAD(arena->alive) || tpi_was_interrupted())
         return;
     free_everything(arena, true);
     if (arena->user)

@@ -38,6 +38,7 @@ static const tpi_kokkos_space host_space = {"Host"};
 
 static void leave(void) {
     holds_lock = false;
+    tpi_lock_depth_add(1);
     tpi_lock_drop(&lock);
 }
 
@@ -45,6 +46,7 @@ static bool enter(const tool *t) {
     if (holds_lock)
         return false;
     tpi_lock_take(&lock);
+    tpi_lock_depth_add(-1); /* a tool that calls us has interrupted nothing */
     holds_lock = true;
     if (t->active)
         return true;

@@ -50,7 +50,9 @@ static bool add_buckets(tpi_keyset *table) {
     tpi_key **buckets = tpi_calloc(count, sizeof *buckets);
     if (!buckets)
         return false;
+    tpi_lock_depth_add(-1); /* the program's free may be an arena's, and interrupts nothing */
     free(table->buckets);
+    tpi_lock_depth_add(1);
     table->buckets = buckets;
     table->bucket_count = count;
     for (tpi_key *entry = table->first; entry; entry = entry->next)

@@ -34,6 +34,8 @@ void tpi_turn_end(void) {
 }
 
 bool tpi_turn_enter(void) {
+    if (tpi_was_interrupted())
+        return false;
     if (!tpi_turn_take(-1)) {
         tpi_complain(TP_BAD_CALL, "tp_initialize, tp_flush and tp_finalize cannot be called from "
                                   "inside one another; ignored");

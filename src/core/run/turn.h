@@ -11,7 +11,8 @@ bool tpi_turn_take(long milliseconds);
 void tpi_turn_end(void);
 
 /* A turn in which the host keeps its errno and floating-point flags, and its traps do not fire.
- * False, with a warning, if the caller already has the turn. Leaving gives `status`. */
+ * False, with a warning, if the caller already has the turn. False too if tpi_was_interrupted,
+ * since the holder may wait for us. Leaving gives `status`. */
 bool tpi_turn_enter(void);
 tp_status tpi_turn_leave(tp_status status);
 
