@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/process.h"
+#include "base/progress.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -43,13 +44,24 @@ static void shield_lower(const shield *s, bool write_failed) {
     errno = s->saved_errno;
 }
 
+/* A watched write goes in pieces, so that a slow reader or disk is not taken for a dead one. */
+static size_t piece_bytes(int descriptor) {
+    struct stat info;
+    if (!tpi_on_progress)
+        return SIZE_MAX;
+    return fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode) ? 256 << 10 : PIPE_BUF;
+}
+
 int tpi_write_all(int descriptor, const char *bytes, size_t count) {
     shield s;
     shield_raise(&s);
     int error = 0;
+    size_t piece = piece_bytes(descriptor);
     while (count && !error) {
-        ssize_t written = write(descriptor, bytes, count);
+        ssize_t written = write(descriptor, bytes, TPI_MIN(count, piece));
         if (written > 0) {
+            if (tpi_on_progress)
+                tpi_on_progress();
             bytes += written;
             count -= (size_t)written;
         } else if (written < 0 && errno == EAGAIN) {

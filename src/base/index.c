@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/progress.h"
 
 typedef struct tpi_index_entry {
     const char *name; /* NULL in a free entry */
@@ -15,6 +16,7 @@ static entry key_of(size_t scope, const char *name) {
 }
 
 static entry *probe(const tpi_index *index, const entry *key) {
+    tpi_progress();
     for (size_t at = (size_t)key->hash;; at++) {
         entry *e = &index->entries[at & (index->capacity - 1)];
         if (!e->name ||

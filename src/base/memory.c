@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/compiler.h"
+#include "base/progress.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -146,6 +147,7 @@ static bool add_chunk(tpi_pool *pool, size_t needed) {
 }
 
 static void *take(tpi_pool *pool, size_t bytes, size_t alignment) {
+    tpi_progress();
     size_t most = bytes + alignment + GAP;
     if (bytes > SIZE_MAX / 2 || must_fail() || (most > pool->left && !add_chunk(pool, most))) {
         pool->failed = true;
@@ -184,6 +186,7 @@ char *tpi_pool_string(tpi_pool *pool, const char *text) {
 }
 
 void *tpi_pool_grow(tpi_pool *pool, void *items, size_t count, size_t item_bytes) {
+    tpi_progress();
     bool full = count == 0 || (count >= FIRST_CAPACITY && (count & (count - 1)) == 0);
     if (!full)
         return items;

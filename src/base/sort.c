@@ -1,6 +1,8 @@
 /* Heap sort. */
 #include "base/sort.h"
 
+#include "base/progress.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -31,6 +33,7 @@ static void swap(const heap *h, size_t i, size_t j) {
 }
 
 static void sift_down(const heap *h, size_t parent, size_t count) {
+    tpi_progress();
     for (size_t child; (child = 2 * parent + 1) < count; parent = child) {
         if (child + 1 < count && h->compare(item(h, child), item(h, child + 1), h->context) < 0)
             child++;

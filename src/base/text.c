@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/memory.h"
+#include "base/progress.h"
 
 #include <string.h>
 
@@ -45,6 +46,7 @@ static size_t make_room(tpi_text *text, size_t count) {
 void tpi_put_bytes(tpi_text *text, const char *bytes, size_t count) {
     if (!count || !(count = make_room(text, count)))
         return;
+    tpi_progress();
     memcpy(text->data + text->length, bytes, count);
     text->length += count;
     text->data[text->length] = '\0';

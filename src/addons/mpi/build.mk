@@ -37,7 +37,7 @@ $(BUILD)/lint/src/addons/mpi/%: LINT_FLAGS += $(MPI_CFLAGS)
 
 # Helpers that keep no state. They are the core's own objects, so a static link takes either copy.
 MPI_HELPERS := $(call objects,src/core/profile/profile.c \
-    $(addprefix src/base/,decimal.c lock.c memory.c printf.c sort.c text.c))
+    $(addprefix src/base/,decimal.c lock.c memory.c printf.c progress.c sort.c text.c))
 
 MPI_STATIC_LIB := $(BUILD)/lib/libtinyprof-mpi.a
 MPI_LIB := $(BUILD)/lib/libtinyprof-mpi.so

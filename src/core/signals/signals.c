@@ -3,20 +3,25 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/progress.h"
 #include "tinyprof/run.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
-/* The report gets DEADLINE. Launchers kill the other ranks as soon as one is gone, so a rank that
- * was told to stop stays for LINGER. */
-enum { DEADLINE_MILLISECONDS = 1600, LINGER_MILLISECONDS = 900 };
+/* A report is given up when it has made no progress for STALL. Launchers kill the other ranks as
+ * soon as one is gone, so a rank that was told to stop stays for LINGER. */
+enum { STALL_MILLISECONDS = 1600, LINGER_MILLISECONDS = 900 };
 
 static const int fatal_signals[] = {SIGTERM, SIGINT, SIGXCPU, SIGABRT,
                                     SIGSEGV, SIGBUS, SIGFPE,  SIGILL};
+/* Programs have their own uses for these. So they are never chained, and we act on one only where
+ * it would have killed. */
+static const int spare_signals[] = {SIGHUP, SIGQUIT, SIGPIPE, SIGUSR1, SIGUSR2, SIGALRM};
 
 static struct {
     bool taken;
@@ -29,56 +34,86 @@ static bool started;
 static int status_number; /* or 0 */
 
 static long reporter; /* the id of the thread that is reporting a fatal signal, or 0 */
-static int first_signal;
+static int first_signal, watchdog;
 static TPI_THREAD_LOCAL unsigned chaining; /* bit per signal whose previous handler is running */
 
+static bool is_among(int number, const int *numbers, size_t count) {
+    while (count && numbers[count - 1] != number)
+        count--;
+    return count != 0;
+}
+
 bool tpi_signal_is_fatal(int number) {
-    for (size_t i = 0; i < TPI_COUNT(fatal_signals); i++)
-        if (fatal_signals[i] == number)
-            return true;
-    return false;
+    return is_among(number, fatal_signals, TPI_COUNT(fatal_signals));
+}
+
+static bool is_spare(int number) {
+    return is_among(number, spare_signals, TPI_COUNT(spare_signals));
 }
 
 bool tpi_signal_asks_to_stop(int number) {
-    return number == SIGTERM || number == SIGINT || number == SIGXCPU;
+    return number == SIGTERM || number == SIGINT || number == SIGXCPU ||
+           (is_spare(number) && number != SIGPIPE);
 }
 
 static bool is_fault(int number, const siginfo_t *info) {
-    return info->si_code > 0 && !tpi_signal_asks_to_stop(number);
+    return info && !tpi_signal_asks_to_stop(number) && number != SIGPIPE && info->si_code > 0;
+}
+
+static void mask_one(int how, int number) {
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    pthread_sigmask(how, &one, NULL);
 }
 
 /* Blocks the signal and queues it with its original details. It then kills as the handler
  * returns, so that the core dump shows the place of the fault. */
 static void die_on_return(int number, siginfo_t *info) {
-    sigset_t one;
-    sigemptyset(&one);
-    sigaddset(&one, number);
-    pthread_sigmask(SIG_BLOCK, &one, NULL);
+    mask_one(SIG_BLOCK, number);
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     if (!info || syscall(SYS_rt_tgsigqueueinfo, getpid(), tpi_thread_id(), number, info) != 0)
         raise(number);
 }
 
 static void die_now(int number) {
-    sigset_t one;
-    sigemptyset(&one);
-    sigaddset(&one, number);
     die_on_return(number, NULL);
-    pthread_sigmask(SIG_UNBLOCK, &one, NULL);
+    mask_one(SIG_UNBLOCK, number);
 }
 
-/* Sends the signal again at the deadline, in case the report hangs on a full pipe or a dead file
- * system. Raw calls, because older versions of glibc allocate in timer_create. */
-static int start_watchdog(int number) {
+static void on_fatal(int number, siginfo_t *info, void *context);
+
+static struct sigaction action_of(int number) {
+    struct sigaction present = {.sa_handler = SIG_DFL};
+    sigaction(number, NULL, &present);
+    return present;
+}
+
+static bool comes_with_details(int number) {
+    struct sigaction present = action_of(number);
+    return present.sa_sigaction == on_fatal && present.sa_flags & SA_SIGINFO;
+}
+
+static void postpone_watchdog(void) {
+    int saved = errno;
+    struct itimerspec when = {
+        .it_value = {STALL_MILLISECONDS / 1000, STALL_MILLISECONDS % 1000 * 1000000L}};
+    syscall(SYS_timer_settime, watchdog, 0, &when, NULL);
+    errno = saved;
+}
+
+/* Sends us a signal if the report stalls on a full pipe or a dead file system. That cannot be
+ * SIGPIPE, which a write blocks. Raw calls: older versions of glibc allocate in timer_create. */
+static void start_watchdog(int number) {
+    for (size_t i = 0; i < TPI_COUNT(fatal_signals); i++)
+        if (number == SIGPIPE || !comes_with_details(number))
+            number = comes_with_details(fatal_signals[i]) ? fatal_signals[i] : number;
     struct sigevent event = {
         .sigev_notify = SIGEV_SIGNAL, .sigev_signo = number, .sigev_value.sival_ptr = &reporter};
-    struct itimerspec when = {
-        .it_value = {DEADLINE_MILLISECONDS / 1000, DEADLINE_MILLISECONDS % 1000 * 1000000L}};
-    int timer = -1;
-    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) != 0)
-        return -1;
-    syscall(SYS_timer_settime, timer, 0, &when, NULL);
-    return timer;
+    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &watchdog) != 0)
+        watchdog = -1;
+    mask_one(SIG_UNBLOCK, number);
+    postpone_watchdog();
 }
 
 static bool is_watchdog(const siginfo_t *info) {
@@ -86,7 +121,8 @@ static bool is_watchdog(const siginfo_t *info) {
 }
 
 static void linger(int number, int64_t since) {
-    if (!calls->has_other_ranks() || owner != getpid() || (number != SIGTERM && number != SIGINT))
+    if (!calls->has_other_ranks() || owner != getpid() || !tpi_signal_asks_to_stop(number) ||
+        number == SIGXCPU)
         return;
     while (tpi_monotonic_nanoseconds() - since < LINGER_MILLISECONDS * 1000000L)
         tpi_sleep_microseconds(10000);
@@ -115,17 +151,17 @@ void tpi_signals_await_death(void) {
         tpi_sleep_microseconds(1000);
 }
 
-static void on_fatal(int number, siginfo_t *info, void *context);
-
 /* A handler that was installed after ours may call ours as "the previous one", expecting nothing
  * of what was once the default. Then the decision to die is not ours. */
-static bool is_installed(int number) {
-    struct sigaction present;
-    return sigaction(number, NULL, &present) != 0 || !has_handler(&present) ||
-           present.sa_sigaction == on_fatal;
+static bool is_called_by_another(int number) {
+    struct sigaction present = action_of(number);
+    if (present.sa_sigaction == on_fatal)
+        return false;
+    /* A handler that runs once has been reset by now. */
+    return has_handler(&present) || (is_spare(number) && TPI_LOAD(started));
 }
 
-static void stand_down(int watchdog) {
+static void stand_down(void) {
     syscall(SYS_timer_delete, watchdog);
     TPI_PUBLISH(reporter, 0);
 }
@@ -133,35 +169,44 @@ static void stand_down(int watchdog) {
 static void report_and_end(int number, siginfo_t *info, void *context) {
     int64_t since = tpi_monotonic_nanoseconds();
     TPI_STORE(first_signal, number);
-    int watchdog = start_watchdog(number);
+    start_watchdog(number);
+    tpi_on_progress = postpone_watchdog;
     calls->last_words(number);
+    tpi_on_progress = NULL;
     /* The previous handler may itself lead back here, if it was installed over ours. */
     if (has_handler(&slots[number].before) && !(chaining >> number & 1)) {
-        stand_down(watchdog);
+        stand_down();
         chaining |= 1U << number;
         call_previous(number, info, context);
         chaining &= ~(1U << number);
         /* A handler that returns from a request to stop has let the run go on. */
         if (tpi_signal_asks_to_stop(number))
             calls->survived();
-    } else if (getpid() == 1 && !(info && is_fault(number, info))) {
+    } else if (getpid() == 1 && !is_fault(number, info)) {
         /* Only a fault can kill the first process of a container. abort goes on to cause one. */
         if (number != SIGABRT)
             calls->survived();
-        stand_down(watchdog);
+        stand_down();
     } else {
         linger(number, since);
+        /* Otherwise a return to sigsuspend or ppoll would block it again. */
+        if (context && comes_with_details(number))
+            sigdelset(&((ucontext_t *)context)->uc_sigmask, number);
         die_on_return(number, info);
     }
 }
 
 static void on_fatal(int number, siginfo_t *info, void *context) {
     int saved = errno;
-    bool is_request = !info || !is_fault(number, info);
+    /* A caller that takes us for a plain handler passes nothing in these. */
+    if ((is_spare(number) || tpi_signal_asks_to_stop(number)) && !comes_with_details(number))
+        info = context = NULL;
+    bool is_request = !is_fault(number, info);
     if (is_watchdog(info)) {
-        die_now(number);
-    } else if (is_request && (!is_installed(number) || chaining >> number & 1)) {
-        calls->last_words(number);
+        die_now(TPI_LOAD(first_signal));
+    } else if (is_request && (is_called_by_another(number) || chaining >> number & 1)) {
+        if (!is_spare(number))
+            calls->last_words(number);
     } else if (tpi_claim(&reporter, -1)) {
         /* Other threads that get a fatal signal wait above, and cannot end the process early. */
         report_and_end(number, info, context);
@@ -222,12 +267,25 @@ static bool take_status(int number) {
     return status_number;
 }
 
+/* Python reads the handlers as it starts. If it found ours, a script that saves a handler and puts
+ * it back would fail. */
+extern int Py_IsInitialized(void) __attribute__((weak));
+
+static void take_spare_signals(void) {
+    /* The first process of a container is not killed by them. */
+    if (getpid() == 1 || (Py_IsInitialized && !Py_IsInitialized()))
+        return;
+    for (size_t i = 0; i < TPI_COUNT(spare_signals); i++)
+        take(spare_signals[i], on_fatal, false);
+}
+
 bool tpi_signals_start(const tpi_signal_calls *to_call, int status_signal) {
     calls = to_call;
     owner = getpid();
     TPI_PUBLISH(started, true);
     bool has_status = take_status(status_signal);
     take_fatal_signals(false);
+    take_spare_signals();
     return has_status;
 }
 

@@ -20,8 +20,9 @@ void tpi_signals_stop(void);
 /* Waits while another thread reports a fatal signal, so that a crash cannot end as an exit. */
 void tpi_signals_await_death(void);
 
+/* Whether it is one of the eight that tp_chain_signals takes. */
 bool tpi_signal_is_fatal(int number);
-/* SIGTERM, SIGINT and SIGXCPU. */
+/* Whether a user or a batch system sends it to end a job, as SIGTERM or SIGHUP. */
 bool tpi_signal_asks_to_stop(int number);
 
 /* For a library that installs handlers only where it finds none: `yield` removes ours, and `retake`
