@@ -75,10 +75,10 @@ int tpi_write_all(int descriptor, const char *bytes, size_t count) {
     return error;
 }
 
-void tpi_stream_flush(FILE *stream) {
+void tpi_call_shielded(bool (*call)(void)) {
     shield s;
     shield_raise(&s);
-    shield_lower(&s, fflush(stream) != 0);
+    shield_lower(&s, !call());
 }
 
 static bool is_same(const struct stat *a, const struct stat *b) {

@@ -34,7 +34,7 @@ int tpi_file_probe(const char *path);
 /* Whether both lead to one file, which need not exist yet, and one of them would replace it. */
 bool tpi_files_clash(const char *path, const char *other);
 
-/* fflush, likewise without a signal. Not for signal handlers. */
-void tpi_stream_flush(FILE *stream);
+/* Makes a call that writes, and that gives false if it fails. */
+void tpi_call_shielded(bool (*call)(void));
 
 #endif

@@ -1,10 +1,10 @@
 import resource
 import subprocess
 import time
-from signal import (SIGABRT, SIGBUS, SIGFPE, SIGINT, SIGKILL, SIGSEGV, SIGTERM, SIGUSR1, SIGXCPU,
-                    SIG_DFL, signal)
+from signal import (SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGQUIT,
+                    SIGSEGV, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIG_DFL, signal)
 
-from support import ENV, HEADER, Case, build, need
+from support import ENV, HEADER, Case, build, heavy, need
 
 SAVE = "tiny_profiler.profile_file=p.json"
 
@@ -12,7 +12,8 @@ SAVE = "tiny_profiler.profile_file=p.json"
 def prepare():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_STACK, (4 << 20, 4 << 20))
-    signal(SIGINT, SIG_DFL)  # a shell ignores it in background jobs
+    for number in (SIGINT, SIGQUIT, SIGHUP):  # a shell or nohup may ignore these
+        signal(number, SIG_DFL)
 
 
 class Endings(Case):
@@ -45,7 +46,8 @@ class Endings(Case):
         self.assertEqual(profile["arenas"][0]["live_bytes"]["max"], 1000)
 
     def test_a_signal_from_outside_leaves_a_report_and_still_kills(self):
-        for number in (SIGTERM, SIGINT, SIGXCPU, SIGABRT, SIGSEGV):
+        for number in (SIGTERM, SIGINT, SIGXCPU, SIGABRT, SIGSEGV, SIGHUP, SIGQUIT, SIGPIPE,
+                       SIGUSR1, SIGUSR2, SIGALRM):
             process = self.launch("waits")
             process.send_signal(number)
             self.assert_ended_by(number.name, process.stdout.read())
@@ -92,7 +94,7 @@ class Endings(Case):
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "exit")
 
     def test_handlers_are_optional_and_leave_at_finalize(self):
-        self.assertEqual(self.play("counts_handlers", status=0).stderr, "8 1 0")
+        self.assertEqual(self.play("counts_handlers", status=0).stderr, "14 1 0")
         for off in ("signals", "enabled"):
             done = self.play("counts_handlers", f"tiny_profiler.{off}=0", status=0)
             self.assertEqual(done.stderr, "0 0 0")
@@ -157,3 +159,50 @@ class Endings(Case):
         self.call(*container, build("endings.c"), SAVE, "--", "outlives_sigterm_and_then_crashes",
                   status=None, preexec_fn=prepare)
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGSEGV")
+
+    def test_the_kernels_own_sigpipe_and_alarm_leave_a_report_and_still_kill(self):
+        for scenario, number in [("writes_to_a_closed_pipe", SIGPIPE),
+                                 ("awaits_an_alarm_that_is_otherwise_blocked", SIGALRM),
+                                 ("borrows_the_alarm_signal", SIGALRM)]:
+            with self.subTest(scenario):
+                self.assert_ended_by(number.name, self.play(scenario, status=-number).stdout)
+
+    def test_a_spare_signal_that_the_program_uses_brings_neither_report_nor_death(self):
+        for scenario in ("has_its_own_uses_for_spare_signals", "takes_spare_signals_later"):
+            self.assertEqual((self.play(scenario, status=0).stdout, self.files()), ("", []))
+
+    def test_a_report_that_a_handler_of_a_spare_signal_asks_for_is_not_the_last(self):
+        self.assertEqual(self.play("reports_on_request", status=0).stdout.count(HEADER), 2)
+
+    def test_quick_exit_reports_last_and_still_drops_the_programs_buffer(self):
+        output = self.play("exits_quickly", status=5).stdout
+        self.assert_ended_by("exit", output)
+        self.assertNotIn("never flushed", output)
+        output = self.play("finalizes_in_a_quick_exit_handler", status=0).stdout
+        self.assertEqual(output.count(HEADER), 1)
+
+    def test_a_report_of_sigpipe_that_hangs_does_not_keep_the_process_alive(self):
+        self.play("dies_of_sigpipe_with_a_full_pipe", status=-SIGPIPE)
+
+    @heavy
+    def test_a_report_that_makes_progress_may_take_as_long_as_it_needs(self):
+        with subprocess.Popen([build("endings.c"), "tiny_profiler.print_threshold=0", "--",
+                               "dies_with_many_timers"], env=ENV, stdout=subprocess.PIPE) as process:
+            for _ in range(40):
+                process.stdout.read(16384)
+                time.sleep(0.08)
+            self.assertIn(b"Process:", process.stdout.read())
+        self.assertEqual(process.returncode, -SIGTERM)
+
+    def test_neither_a_locked_stdout_nor_a_small_stack_stops_the_last_report(self):
+        for scenario, cause in [("returns_while_stdout_is_locked", "exit"),
+                                ("finalizes_while_stdout_is_locked", "finalize"),
+                                ("exits_on_a_fibre", "exit"), ("finalizes_on_a_fibre", "finalize")]:
+            with self.subTest(scenario):
+                self.assertIn(HEADER, self.play(scenario, "app.unused=1", status=0).stdout)
+                self.assertEqual(self.load("p.json")["meta"]["ended_by"], cause)
+
+    def test_a_handler_may_exit_and_an_exit_handler_finalize_wherever_the_signal_lands(self):
+        for words in [[], ["tiny_profiler.checkpoint_seconds=0.001"]] * 8:
+            output = self.play("exits_from_a_handler_and_cleans_up", *words, status=0).stdout
+            self.assertEqual(output.count(HEADER), 1)

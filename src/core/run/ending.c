@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/signal_name.h"
 #include "base/signal_stack.h"
+#include "base/streams.h"
 #include "core/run/job.h"
 #include "core/run/output.h"
 #include "core/run/snapshot.h"
@@ -14,6 +15,7 @@
 
 #include <errno.h>
 #include <fenv.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* A dying process waits this long for another thread's report, and spreads its ranks' writes over
@@ -64,7 +66,7 @@ static void report_urgently(tpi_occasion occasion, long patience, bool is_last) 
 static void report_signal(int number, bool is_last) {
     char name[TPI_SIGNAL_NAME_BYTES];
     /* These come to every rank at once, and one rank's report is enough for a log. */
-    bool to_all = tpi_signal_asks_to_stop(number);
+    bool to_all = is_last && tpi_signal_asks_to_stop(number);
     if (to_all && tpi_place->rank != 0)
         tpi_sleep_microseconds((long)(tpi_rank_phase() * SPREAD_MICROSECONDS));
     report_urgently((tpi_occasion){.ended_by = number ? tpi_signal_name(number, name) : "abort",
@@ -99,17 +101,45 @@ void tp_emergency_report(int signal_number) {
         report_signal(signal_number, false);
 }
 
-/* The last destructor, since an exit handler or a static object may yet call tp_finalize.
- * Urgent, because programs call exit from signal handlers. */
-__attribute__((destructor(101))) static void report_at_exit(void) {
+static void flush_streams(void *unused) {
+    (void)unused;
+    tpi_streams_flush(true);
+}
+
+/* Urgent, because programs exit from signal handlers. */
+static void report_exit(bool flushes) {
     tpi_signals_await_death();
     if (!has_run() || tpi_run_gave_up() || tpi_run_is_dying())
         return;
-    tpi_stream_flush(stdout);
+    if (flushes)
+        tpi_call_with_room(flush_streams, NULL);
     report_urgently((tpi_occasion){.ended_by = "exit", .complete = true},
-                    EXIT_PATIENCE_MILLISECONDS, true);
-    tpi_job_let_waiters_save();
+                    tpi_was_interrupted() ? PATIENCE_MILLISECONDS : EXIT_PATIENCE_MILLISECONDS,
+                    true);
     tpi_signals_await_death();
+}
+
+/* The last destructor, since an exit handler or a static object may yet call tp_finalize. */
+__attribute__((destructor(101))) static void report_at_exit(void) {
+    report_exit(true);
+}
+
+/* quick_exit drops what the program has buffered. */
+static void report_at_quick_exit(void) {
+    report_exit(false);
+}
+
+/* The first to be registered is the last to run. */
+__attribute__((constructor(101))) static void watch_quick_exit(void) {
+    at_quick_exit(report_at_quick_exit);
+}
+
+tp_status tpi_report_from_handler(bool is_final) {
+    if (has_run() && !(is_final && tpi_run_is_dying()))
+        report_urgently(
+            (tpi_occasion){.ended_by = is_final ? "finalize" : "flush", .complete = is_final},
+            PATIENCE_MILLISECONDS, is_final);
+    return TP_OK;
 }
 
 static void print_status(void *unused) {

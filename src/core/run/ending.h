@@ -2,11 +2,16 @@
 #ifndef TPI_RUN_ENDING_H
 #define TPI_RUN_ENDING_H
 
+#include "tinyprof/status.h"
+
 #include <stdbool.h>
 
 /* Between these two, a signal or an exit leaves a report. */
 void tpi_endings_start(void);
 void tpi_endings_stop(void);
+
+/* All that tp_flush or tp_finalize can do if tpi_was_interrupted: this process's own report. */
+tp_status tpi_report_from_handler(bool is_final);
 
 /* Whether a death has been reported. A later tp_flush shows that the program lives on. */
 bool tpi_run_is_dying(void);

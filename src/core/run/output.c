@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/signal_stack.h"
+#include "base/streams.h"
 #include "core/params/params.h"
 #include "core/profile/save.h"
 #include "core/profile/wire.h"
@@ -53,7 +54,7 @@ int tpi_output_print(const char *text, size_t bytes, bool urgent) {
         return 0;
     }
     if (!urgent)
-        tpi_stream_flush(stdout);
+        tpi_streams_flush(false);
     return tpi_write_all(STDOUT_FILENO, text, bytes);
 }
 
@@ -201,8 +202,6 @@ void tpi_output_remove_own_profile(bool final) {
 
 static bool write_text_file(delivery *d, const tpi_text *text) {
     char path[PATH_MAX];
-    if (!d->occasion->urgent)
-        tpi_stream_flush(stdout); /* the file may be /dev/stdout */
     int error = !tpi_file_name(path, output_file, !tpi_place->leads) ? ENAMETOOLONG
                 : state.replaced_text ? tpi_file_append(path, text->data, text->length)
                                       : tpi_file_replace(path, text->data, text->length);
@@ -219,6 +218,10 @@ static void print_report(delivery *d, const tpi_profile *profile) {
                                   .amrex = tpi_active->report & TPI_REPORT_AMREX,
                                   .threshold = tpi_active->print_threshold};
     bool to_file = names_file(output_file) && !state.refused_text && !state.text_clashes;
+    /* Also for a file, which may be /dev/stdout. A flush may come from a thread in the background.
+     */
+    if (!d->occasion->urgent && (to_file || !sink.write))
+        tpi_streams_flush(d->occasion->complete || tpi_timers_on_main_thread());
     if (!render(profile, &options, &text)) {
         note(d, &state.told_stdout, ENOMEM, "the report", "memory");
     } else if (to_file && write_text_file(d, &text)) {

@@ -1,5 +1,6 @@
 /* A run from its start to its end. Each public call takes the turn, and the rest runs under it. */
 #include "base/clock.h"
+#include "base/lock.h"
 #include "core/backends/tools.h"
 #include "core/hooks/hooks.h"
 #include "core/params/params.h"
@@ -183,14 +184,20 @@ bool tp_is_initialized(void) {
 }
 
 tp_status tp_flush(void) {
+    if (tpi_was_interrupted())
+        return tpi_report_from_handler(false);
     return tpi_turn_enter() ? tpi_turn_leave(flush(true)) : TP_BAD_CALL;
 }
 
 tp_status tp_flush_local(void) {
+    if (tpi_was_interrupted())
+        return tpi_report_from_handler(false);
     return tpi_turn_enter() ? tpi_turn_leave(flush(false)) : TP_BAD_CALL;
 }
 
 tp_status tp_finalize(void) {
+    if (tpi_was_interrupted())
+        return tpi_report_from_handler(true);
     return tpi_turn_enter() ? tpi_turn_leave(finalize()) : TP_BAD_CALL;
 }
 

@@ -8,6 +8,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 static int *volatile nowhere;
@@ -128,12 +130,16 @@ static void *keep_busy(void *number) {
 }
 
 /* The main thread blocks signals, so that they land on the busy ones. */
-SCENARIO(busy) {
+static void begin_busy(void) {
     sigset_t all;
     begin();
     on_threads(3, keep_busy);
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
+SCENARIO(busy) {
+    begin_busy();
     return wait_for_ever();
 }
 
@@ -322,4 +328,180 @@ SCENARIO(returns_with_traps_on) {
     begin();
     feenableexcept(FE_ALL_EXCEPT);
     return 0;
+}
+
+static const int spare_signals[] = {SIGHUP, SIGQUIT, SIGPIPE, SIGUSR1, SIGUSR2, SIGALRM};
+enum { SPARE_SIGNALS = sizeof spare_signals / sizeof *spare_signals };
+
+SCENARIO(writes_to_a_closed_pipe) {
+    int ends[2];
+    begin();
+    return pipe(ends) || close(ends[0]) || write(ends[1], "", 1);
+}
+
+SCENARIO(awaits_an_alarm_that_is_otherwise_blocked) {
+    sigset_t all, none;
+    begin();
+    sigfillset(&all);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    ualarm(1000, 0);
+    sigsuspend(&none);
+    _exit(0);
+}
+
+static void (*previous)(int);
+
+/* As MPICH's handler of SIGUSR1 does. */
+static void call_the_previous_handler(int number) {
+    got_signal++;
+    if (previous != SIG_DFL)
+        previous(number);
+}
+
+SCENARIO(has_its_own_uses_for_spare_signals) {
+    for (int i = 0; i < SPARE_SIGNALS; i++)
+        signal(spare_signals[i], i % 2 ? SIG_IGN : note_signal);
+    begin();
+    tp_chain_signals();
+    for (int i = 0; i < SPARE_SIGNALS; i++)
+        if (raise(spare_signals[i]) || got_signal != spare_signals[i - i % 2])
+            _exit(1);
+    _exit(0);
+}
+
+SCENARIO(takes_spare_signals_later) {
+    begin();
+    for (int i = 0; i < SPARE_SIGNALS; i++) {
+        previous = (i % 2 ? signal : sysv_signal)(spare_signals[i], call_the_previous_handler);
+        tp_chain_signals();
+        raise(spare_signals[i]);
+    }
+    _exit(got_signal != SPARE_SIGNALS);
+}
+
+SCENARIO(borrows_the_alarm_signal) {
+    begin();
+    signal(SIGALRM, signal(SIGALRM, note_signal));
+    return raise(SIGALRM);
+}
+
+static void report_and_go_on(int number) {
+    tp_emergency_report(number); /* NOLINT(bugprone-signal-handler): it is safe */
+}
+
+SCENARIO(reports_on_request) {
+    begin();
+    signal(SIGUSR2, report_and_go_on);
+    return raise(SIGUSR2);
+}
+
+SCENARIO(exits_quickly) {
+    begin();
+    puts("never flushed");
+    quick_exit(5);
+}
+
+SCENARIO(finalizes_in_a_quick_exit_handler) {
+    at_quick_exit(finalize_at_exit);
+    begin();
+    quick_exit(0);
+}
+
+SCENARIO(dies_of_sigpipe_with_a_full_pipe) {
+    begin();
+    fill_standard_output();
+    return raise(SIGPIPE);
+}
+
+SCENARIO(dies_with_many_timers) {
+    begin();
+    add_many_timers();
+    return raise(SIGTERM);
+}
+
+static void *keep_stdout_locked(void *unused) {
+    flockfile(stdout);
+    pthread_barrier_wait(&barrier);
+    while (!zero)
+        pause();
+    return unused;
+}
+
+SCENARIO(returns_while_stdout_is_locked) {
+    begin();
+    on_threads(1, keep_stdout_locked);
+    return 0;
+}
+
+SCENARIO(finalizes_while_stdout_is_locked) {
+    return returns_while_stdout_is_locked() || tp_finalize();
+}
+
+static void leave(void) {
+    exit(0);
+}
+
+/* Below its 16 KiB lie pages that fault. */
+SCENARIO(exits_on_a_fibre) {
+    static ucontext_t fibre;
+    size_t guard = 1 << 20, bytes = 16 << 10;
+    char *pages = mmap(NULL, guard + bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    begin();
+    mprotect(pages + guard, bytes, PROT_READ | PROT_WRITE);
+    getcontext(&fibre);
+    fibre.uc_stack = (stack_t){.ss_sp = pages + guard, .ss_size = bytes};
+    makecontext(&fibre, leave, 0);
+    return setcontext(&fibre);
+}
+
+SCENARIO(finalizes_on_a_fibre) {
+    atexit(finalize_at_exit);
+    return exits_on_a_fibre();
+}
+
+static void *left_over;
+
+static void clean_up(void) {
+    tp_arena_free(tp_arena_default(), left_over);
+    tp_finalize();
+}
+
+static void exit_at_once(int number) {
+    exit(number != SIGALRM); /* NOLINT(bugprone-signal-handler): programs do this */
+}
+
+/* Most of this loop's time is spent under one of the arena's locks. */
+SCENARIO(exits_from_a_handler_and_cleans_up) {
+    begin();
+    left_over = tp_arena_alloc(tp_arena_default(), 1 << 20);
+    atexit(clean_up);
+    sysv_signal(SIGALRM, exit_at_once);
+    ualarm(3000, 0);
+    while (!zero) {
+        tp_arena_free(tp_arena_default(), tp_arena_alloc(tp_arena_default(), 100000));
+        tp_arena_stat(tp_arena_default(), TP_STAT_ALLOCS);
+    }
+    return 1;
+}
+
+/* The other threads go on asking, and take whatever comes free. */
+SCENARIO(busy_without_memory) {
+    begin_busy();
+    add_many_timers();
+    setvbuf(stdout, NULL, _IONBF, 0);
+    setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
+    for (size_t bytes = 1 << 30; bytes >= 4096; bytes /= 2)
+        while (mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) {
+        }
+    return wait_for_ever();
+}
+
+SCENARIO(finalizes_among_busy_threads) {
+    begin();
+    add_many_timers();
+    on_threads(2, keep_busy);
+    say_ready();
+    tp_finalize();
+    return wait_for_ever();
 }
