@@ -1,7 +1,14 @@
 #include "base/clock.h"
 
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 #if defined(__x86_64__)
 #include <cpuid.h>
 #endif
@@ -29,6 +36,7 @@ int64_t tpi_clock_slow(void) {
 
 #if defined(__x86_64__)
 #define COUNTER_NAME "tsc"
+#define KERNEL_NAME "tsc"
 
 /* A guess: the TSC's rate can only be measured. */
 static int64_t counter_hertz(void) {
@@ -41,6 +49,7 @@ static bool counter_is_invariant(void) {
 }
 #else
 #define COUNTER_NAME "cntvct"
+#define KERNEL_NAME "arch_sys_counter"
 
 static int64_t counter_hertz(void) {
     int64_t hertz = 0;
@@ -71,8 +80,34 @@ static two_clocks read_both(void) {
     return best;
 }
 
+/* The kernel compares the cores' counters with each other and with another clock, and drops one
+ * that fails from its list. Where there is no list, as in some containers, the CPU's word stands.
+ */
+bool tpi_kernel_trusts_counter(const char *list_path) {
+    char list[4096] = " ";
+    int file = open(list_path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, list + 1, sizeof list - 2);
+    if (file >= 0)
+        close(file);
+    return length <= 0 || strstr(list, " " KERNEL_NAME " ");
+}
+
+static bool wants_counter(void) {
+    const char *wish = getenv("TINYPROF_CLOCK");
+    bool is_counter = wish && strcmp(wish, "counter") == 0;
+    if (is_counter || (wish && strcmp(wish, "system") == 0))
+        return is_counter;
+    if (wish && *wish && strcmp(wish, "auto") != 0)
+        tpi_warn("TINYPROF_CLOCK=%s is ignored: it is not auto, counter or system", wish);
+    return counter_is_invariant() &&
+           tpi_kernel_trusts_counter(
+               "/sys/devices/system/clocksource/clocksource0/available_clocksource");
+}
+
 static void choose(void) {
-    tpi_clock_is_counter = counter_is_invariant() && tpi_counter() > 0;
+    int saved = errno;
+    tpi_clock_is_counter = wants_counter() && tpi_counter() > 0;
+    errno = saved;
     origin = read_both();
 }
 

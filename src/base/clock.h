@@ -1,4 +1,4 @@
-/* The clock: the CPU's counter where it runs at a fixed rate, else clock_gettime.
+/* The clock: the CPU's counter where the CPU and the kernel call it stable, else clock_gettime.
  * Ticks are positive. Everything but tpi_clock_init is safe in a signal handler. */
 #ifndef TPI_BASE_CLOCK_H
 #define TPI_BASE_CLOCK_H
@@ -31,6 +31,8 @@ TPI_INLINE int64_t tpi_clock_now(void) {
 
 /* Chooses the clock, once. */
 void tpi_clock_init(void);
+/* By the file that lists its usable clock sources. */
+bool tpi_kernel_trusts_counter(const char *list_path);
 const char *tpi_clock_name(void);
 /* No reading is earlier than this. */
 int64_t tpi_clock_origin(void);
