@@ -1,4 +1,5 @@
 /* What ended the run, and where each thread was. */
+#include "base/escape.h"
 #include "base/sort.h"
 #include "core/profile/walk.h"
 #include "core/text/sections.h"
@@ -72,7 +73,10 @@ static void put_path(tpi_text *line, const tpi_profile *profile, size_t timer) {
         while (end < depth && strcmp(names[end], names[i]) == 0)
             end++;
         tpi_put(line, i ? " > " : "");
-        tpi_put_name(line, names[i], NAME_COLUMNS);
+        if (end == depth && *names[i]) /* whole, since its middle may be what tells it apart */
+            tpi_put_printable(line, names[i]);
+        else
+            tpi_put_name(line, names[i], NAME_COLUMNS);
         if (end - i > 1)
             tpi_printf(line, " (%zu deep)", end - i);
     }

@@ -1,16 +1,24 @@
 #include "core/text/table.h"
 
+#include "base/sort.h"
 #include "core/text/width.h"
 
 #include <string.h>
 
-enum { GAP = 2, BAR = 10, LEAST_FOR_NAMES = 16, LABEL_BYTES = 16 * TPI_REPORT_COLUMNS };
+enum {
+    GAP = 2,
+    BAR = 10,
+    LEAST_FOR_NAMES = 16,
+    END_BYTES = 12,
+    LABEL_BYTES = 16 * TPI_REPORT_COLUMNS
+};
 
 typedef struct tpi_stored_row {
     struct tpi_stored_row *next;
     const char *label;
-    const char *cells; /* terminated texts, one after another */
-    size_t width;      /* of the label */
+    const char *cells;            /* terminated texts, one after another */
+    size_t width;                 /* of the label */
+    const char *long_name, *note; /* kept if the name may have lost its middle */
     tpi_indent indent;
     double bar;
 } stored_row;
@@ -69,9 +77,84 @@ void tpi_table_add(tpi_table *table, const tpi_row *row) {
                            .indent = row->indent,
                            .bar = row->bar};
     store_label(table, stored, row);
+    if (stored->label && strstr(stored->label, TPI_ELLIPSIS)) {
+        stored->long_name = tpi_pool_string(&table->pool, row->name);
+        stored->note = tpi_pool_string(&table->pool, row->note ? row->note : "");
+        table->long_names++;
+    }
     table->has_bars |= row->bar > 0;
     *(table->last ? &table->last->next : &table->first) = stored;
     table->last = stored;
+}
+
+static const char *tail_of(const char *name) {
+    size_t length = strlen(name);
+    return name + length - TPI_MIN(length, (size_t)END_BYTES);
+}
+
+static int by_tail_and_name(const void *left, const void *right, const void *unused) {
+    const char *a = (*(stored_row *const *)left)->long_name,
+               *b = (*(stored_row *const *)right)->long_name;
+    int order = strcmp(tail_of(a), tail_of(b));
+    (void)unused;
+    return order ? order : strcmp(a, b);
+}
+
+/* Where two names first differ, if their starts and ends are alike; else 0. */
+static size_t hidden_difference(const stored_row *a, const stored_row *b) {
+    size_t at = 0;
+    while (a->long_name[at] && a->long_name[at] == b->long_name[at])
+        at++;
+    return at >= 2 * END_BYTES && strcmp(tail_of(a->long_name), tail_of(b->long_name)) == 0 ? at
+                                                                                            : 0;
+}
+
+static int character_start(const char *name, size_t at) {
+    while (at && (name[at] & 0xc0) == 0x80)
+        at--;
+    return (int)at;
+}
+
+/* Shows the name's start, then the part around `at`, then its end. A `number` follows it. */
+static void show_difference(tpi_table *table, stored_row *row, size_t at, size_t number) {
+    const char *name = row->long_name;
+    char note[80];
+    tpi_text shown = {0};
+    tpi_printf(&shown, "%.*s" TPI_ELLIPSIS "%s", character_start(name, END_BYTES), name,
+               name + character_start(name, at - END_BYTES / 2));
+    tpi_format(note, sizeof note, " #%zu%s", number, row->note);
+    table->pool.failed |= shown.failed;
+    store_label(
+        table, row,
+        &(tpi_row){row->indent, tpi_text_string(&shown), .note = number ? note : row->note});
+    tpi_text_release(&shown);
+}
+
+/* Names that differ only in their middles, as those of templates do, would print alike. Two are
+ * told apart by the place where they differ. More may differ in several, and are numbered too. */
+static void tell_long_names_apart(tpi_table *table) {
+    size_t count = 0;
+    stored_row **rows = TPI_NEW(&table->pool, stored_row *, table->long_names);
+    if (table->pool.failed)
+        return;
+    for (stored_row *row = table->first; row; row = row->next)
+        if (row->long_name)
+            rows[count++] = row;
+    tpi_sort(rows, count, sizeof *rows, by_tail_and_name, NULL);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        size_t names = 1;
+        for (end = first + 1; end < count && hidden_difference(rows[end - 1], rows[end]); end++)
+            names += strcmp(rows[end - 1]->long_name, rows[end]->long_name) != 0;
+        for (size_t i = first, next = 0, number = 1; names > 1 && i < end; i = next, number++) {
+            for (next = i + 1;
+                 next < end && strcmp(rows[i]->long_name, rows[next]->long_name) == 0;)
+                next++;
+            size_t before = i > first ? hidden_difference(rows[i - 1], rows[i]) : 0;
+            size_t after = next < end ? hidden_difference(rows[i], rows[next]) : 0;
+            for (size_t same = i; same < next; same++)
+                show_difference(table, rows[same], TPI_MAX(before, after), names > 2 ? number : 0);
+        }
+    }
 }
 
 static size_t figures_width(const tpi_table *table, unsigned without) {
@@ -178,6 +261,8 @@ static void put_heading(const tpi_table *table, size_t names, bool colour, tpi_t
 }
 
 bool tpi_table_finish(tpi_table *table, bool colour, tpi_text *out) {
+    if (table->long_names > 1)
+        tell_long_names_apart(table);
     bool whole = !table->pool.failed;
     if (whole && table->first) {
         size_t names = lay_out(table);

@@ -27,6 +27,7 @@ typedef struct tpi_table {
     tpi_pool pool;
     struct tpi_stored_row *first, *last;
     size_t widths[TPI_TABLE_COLUMNS];
+    size_t long_names;
     bool has_bars;
 } tpi_table;
 

@@ -79,7 +79,6 @@ static const char *fit(const char *text, size_t columns) {
 }
 
 void tpi_put_name(tpi_text *out, const char *name, size_t columns) {
-    static const char ellipsis[] = "…";
     size_t start = out->length;
     tpi_put_printable(out, *name ? name : "(unnamed)");
     if (out->failed || out->length - start <= columns)
@@ -94,7 +93,7 @@ void tpi_put_name(tpi_text *out, const char *name, size_t columns) {
         step(&end, 1);
     tpi_format(tail, sizeof tail, "%s", end);
     tpi_text_cut(out, (size_t)(fit(whole, columns - 1 - tail_columns) - out->data));
-    tpi_put(out, ellipsis);
+    tpi_put(out, TPI_ELLIPSIS);
     tpi_put(out, tail);
 }
 

@@ -6,6 +6,8 @@
 
 enum { TPI_REPORT_COLUMNS = 100 };
 
+#define TPI_ELLIPSIS "…"
+
 /* Of printable text: East Asian characters take two columns, and combining marks none. */
 size_t tpi_text_width(const char *printable);
 

@@ -252,3 +252,24 @@ TEST(a_crowd_of_small_sites_is_folded_without_adding_their_peaks) {
     profile.arenas->site_count = 3;
     assert_lacks(REPORT(.threshold = 1), "Other");
 }
+
+/* Two names, or four that differ in two far places. Wide characters put those inside one. */
+TEST_REPEATED(long_names_that_differ_in_their_middles_print_apart, 4) {
+    static char names[4][601];
+    size_t count = _i % 2 ? 4 : 2;
+    start();
+    for (size_t i = 0; i < count; i++) {
+        for (size_t at = 0; at < 600; at++)
+            names[i][at] = (_i / 2 ? "世" : "abc")[at % 3];
+        names[i][401] += (char)(i % 2);
+        names[i][200] += (char)(i / 2);
+        timers[i + 1].name = names[i];
+    }
+    const char *labels[4], *at = strstr(REPORT(0), "\nTimers");
+    for (size_t i = 0; i < count; i++) {
+        labels[i] = at = strstr(strstr(at, "\n") + 1, "─ ");
+        for (size_t j = 0; j < i; j++)
+            ck_assert_int_ne(strncmp(labels[i], labels[j], strcspn(at, "\n")), 0);
+    }
+    assert_contains(REPORT(0), _i / 2 ? "世丗世" : "abdabc");
+}
