@@ -54,7 +54,12 @@ template <class String> auto tp_private_text(const String &text) -> decltype(tex
 
 #ifdef __GNUC__
 
-#define TP_PRIVATE_ON() __atomic_load_n(&tp_private_on, __ATOMIC_RELAXED)
+/* A function, because under OpenMP's default(none) a macro may name no outside variable. */
+extern __inline__ __attribute__((gnu_inline, always_inline)) int tp_private_is_on(void) {
+    return __atomic_load_n(&tp_private_on, __ATOMIC_RELAXED);
+}
+
+#define TP_PRIVATE_ON() tp_private_is_on()
 #define TP_PRIVATE_JOIN_(a, b) a##b
 #define TP_PRIVATE_JOIN(a, b) TP_PRIVATE_JOIN_(a, b)
 

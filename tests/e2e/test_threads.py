@@ -1,4 +1,4 @@
-from support import Case, build, heavy, timers
+from support import PROGRAMS, Case, build, heavy, need, pkg_config, timers
 
 
 class WithGcc(Case):
@@ -30,6 +30,20 @@ class WithGcc(Case):
         kernels = self.kernels(self.play("tasks"))
         self.assertEqual({path: calls for path, (calls, _) in kernels.items()},
                          {"main/spawn/kernel": 100})
+
+    def test_default_none_compiles_and_the_program_starts_the_runtime_itself(self):
+        for language in "c", "c++":
+            compiler = {"gcc": "g++", "clang": "clang++"}[self.compiler] if language == "c++" \
+                else self.compiler
+            need(compiler)
+            self.call(compiler, "-fopenmp", "-Wall", "-Werror", "-x", language,
+                      PROGRAMS / "openmp_manners.c", *pkg_config("--cflags", "--libs", "tinyprof"))
+            done = self.call("./a.out", "tiny_profiler.profile_file=p.json",
+                             env={"OMP_NUM_THREADS": "2"})
+            # gcc's runtime reads its variables before main.
+            threads = 3 if self.compiler == "clang" else 2
+            self.assertEqual((done.stdout.split("\n")[0], done.stderr), (f"{threads} threads", ""))
+            self.assertEqual(timers(self.load("p.json"))["main/main/scope"]["threads"], threads)
 
     def test_100_000_short_lived_threads_keep_their_figures_in_bounded_memory(self):
         profile = self.play("short_lived")
