@@ -1,5 +1,6 @@
 /* Nested timers. A timer is identified by its path: a/x and b/x are two timers.
- * Outside a run, and with the profiler off, these calls do nothing. None changes errno. */
+ * Outside a run, and with the profiler off, these calls do nothing. None changes errno.
+ * A signal handler may begin and end timers, if the active hooks allow that. */
 #ifndef TINYPROF_TIMER_H
 #define TINYPROF_TIMER_H
 
@@ -13,7 +14,8 @@ extern "C" {
 #endif
 
 /* The name is copied; NULL and "" are called "(unnamed)". Ending a timer that is not the innermost
- * also ends those inside it, and ending one that is not open does nothing. Both warn once. */
+ * also ends those inside it; if their own ends follow, they get the rest of their time. Ending one
+ * that is not open does nothing. Both warn once, and mark the rows that they touch. */
 TP_API void tp_begin(const char *name);
 TP_API void tp_end(const char *name);
 

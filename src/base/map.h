@@ -26,7 +26,10 @@ TPI_INLINE uint32_t tpi_map_stride(uint32_t key) {
 
 TPI_INLINE void *tpi_map_find(const tpi_map *map, uint32_t key) {
     for (uint32_t at = key;; at += tpi_map_stride(key)) {
-        uint32_t *item = map->slots[at & map->mask];
+        /* In this order, since a signal handler's timer may grow the map in between. */
+        uint32_t place = at & map->mask;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        uint32_t *item = map->slots[place];
         if (TPI_UNLIKELY(!item) || TPI_LIKELY(*item == key))
             return item;
     }

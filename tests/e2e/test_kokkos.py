@@ -61,6 +61,12 @@ class Unmodified(KokkosCase):
         self.assertEqual((section["calls"], section["children"]), (3, []))
         self.assertGreater(section["inclusive"]["max"], 0)
 
+    def test_one_pop_too_many_names_and_marks_the_last_region(self):
+        done = self.call(TINYPROF, "run", SAVE, "--", app(), env={"EXTRA_POP": "1"})
+        self.assertRegex(done.stderr, 'once too often.*"check"')
+        self.assertEqual([(one["kind"], one["path"]) for one in self.check(done)["findings"]],
+                         [("nesting", ["check"])])
+
     def test_tinyprof_run_needs_no_variable(self):
         self.check(self.call(TINYPROF, "run", SAVE, "--", app()))
 

@@ -10,6 +10,12 @@ typedef struct scope_stack {
 
 static __thread scope_stack regions, kernels;
 
+/* The latest outermost one. */
+static __thread struct {
+    const tp_path *path;
+    const char *name;
+} last_region;
+
 static void push(scope_stack *stack, const char *name) {
     if (stack->depth < TPI_COUNT(stack->scopes))
         stack->scopes[stack->depth] = TPI_LOAD(tp_private_on) ? tp_private_begin_text(name) : NULL;
@@ -24,9 +30,33 @@ static void pop(scope_stack *stack) {
 CALLBACK(push_profile_region, const char *name) {
     FORWARD(push_profile_region, (name));
     push(&regions, name);
+    if (regions.depth == 1) {
+        last_region.path = tp_current_path();
+        last_region.name = tp_private_open_timer(0);
+    }
+}
+
+/* The pop that was too many may have been an earlier one, and have ended the last region early. */
+static void warn_of_extra_pop(void) {
+    static bool warned;
+    if (!tpi_kokkos_core || !TPI_LOAD(tp_private_on))
+        return;
+    if (last_region.path)
+        tpi_kokkos_core->mark_extra_end(last_region.path);
+    if (__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+        return;
+    if (last_region.path)
+        tpi_kokkos_core->warn("Kokkos::Profiling::popRegion was called once too often, in or after "
+                              "the region \"%.400s\"; ignored",
+                              last_region.name);
+    else
+        tpi_kokkos_core->warn("Kokkos::Profiling::popRegion was called on a thread that has pushed "
+                              "no region; ignored");
 }
 
 CALLBACK(pop_profile_region, void) {
+    if (!regions.depth)
+        warn_of_extra_pop();
     pop(&regions);
     FORWARD(pop_profile_region, ());
 }

@@ -16,6 +16,8 @@ static json_t *sheet_json(tpi_sheet sheet) {
         json_t *object =
             json_pack("{so sI sI}", "name", tpi_json_string(line->name), "depth",
                       (json_int_t)line->indent.depth, "source", (json_int_t)line->source);
+        if (line->is_misnested)
+            tpi_json_add(&object, "is_misnested", json_true());
         for (int column = 0; column < TPI_COLUMN_COUNT; column++)
             if (line->of[column] >= 0)
                 tpi_json_add(&object, tpi_column_key(column), json_real(line->of[column]));

@@ -205,6 +205,8 @@ bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *
             *(const char **)at = "";
         if (f->type == TPI_FIELD_INT && f->flags & TPI_SPARSE)
             *(int *)at = -1;
+        if (f->type == TPI_FIELD_PATH)
+            *(size_t *)at = TPI_NONE;
         if (f->type == TPI_FIELD_SPREAD)
             ((tpi_spread *)at)->max_rank = loader->profile->meta.rank;
         if (record->lacks_offset && (f->type == TPI_FIELD_COUNT || f->type == TPI_FIELD_REAL)) {

@@ -4,6 +4,9 @@
 
 #include "core/analysis/sheet.h"
 
+/* A report shows this many findings, and folds none of their timers away. */
+enum { TPI_FINDINGS_SHOWN = 8 };
+
 /* timers.c. The spread is of inclusive time, and the share is the slowest thread's, of the run. */
 
 /* The tree; with `flat`, that table instead. */

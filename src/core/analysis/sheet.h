@@ -45,6 +45,7 @@ typedef struct tpi_line {
     size_t folded;     /* in an "Other" line, how many it stands for */
     bool is_spread;    /* over several threads or ranks; else only the mean says anything */
     bool is_distorted; /* by the cost of timing it */
+    bool is_misnested; /* it has a nesting finding */
     double of[TPI_COLUMN_COUNT];
 } tpi_line;
 

@@ -42,6 +42,20 @@ static void fill_other(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     fill_times(a, line, &sum, false);
 }
 
+/* Their times may be far too short, so the first few are kept from folding. */
+static const bool *find_misnested(tpi_analysis *a, tpi_branch *branches) {
+    bool *misnested = a->part.finding_count ? TPI_NEW(&a->pool, bool, a->part.timer_count) : NULL;
+    for (size_t i = 0; misnested && i < a->part.finding_count; i++) {
+        const tpi_finding *finding = &a->part.findings[i];
+        if (finding->timer == TPI_NONE || strcmp(finding->kind, TPI_NESTING) != 0)
+            continue;
+        misnested[finding->timer] = true;
+        if (i < TPI_FINDINGS_SHOWN)
+            branches[finding->timer].size = __builtin_inf();
+    }
+    return misnested;
+}
+
 tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat) {
     const tpi_timer *timers = flat ? flat->rows : a->part.timers;
     size_t count = flat ? flat->count : a->part.timer_count;
@@ -49,6 +63,7 @@ tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat) {
     for (size_t i = 0; a->whole->meta.from_log && branches && i < count; i++)
         if (strcmp(timers[i].name, TPI_LOG_OTHER) == 0)
             branches[i].key = -1;
+    const bool *misnested = flat || !branches ? NULL : find_misnested(a, branches);
     tpi_outline outline = tpi_outline_of(&a->pool, branches, count, tpi_smallest_seconds(a), 1);
     tpi_sheet sheet = {0};
     for (size_t i = 0; i < outline.count; i++) {
@@ -59,6 +74,8 @@ tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat) {
                                       place->folded ? TPI_NONE : *place->branches);
         line->indent = place->indent;
         line->folded = place->folded;
+        for (size_t j = 0; misnested && j < place->count; j++)
+            line->is_misnested |= misnested[place->branches[j]];
         if (place->folded)
             fill_other(a, line, timers, place);
         else if (timer.calls || timer.threads)

@@ -13,8 +13,9 @@ enum {
     TPI_DETOUR_TIMER_HOOKS = 1,
     TPI_DETOUR_SLOW_CLOCK = 2,
     TPI_DETOUR_SYNCHRONIZE = 4,
-    TPI_DETOUR_TIMERS = 7,
-    TPI_DETOUR_MEMORY_HOOKS = 8
+    TPI_DETOUR_HANDOVER = 8,
+    TPI_DETOUR_TIMERS = 15,
+    TPI_DETOUR_MEMORY_HOOKS = 16
 };
 extern TPI_HIDDEN unsigned tpi_detours;
 void tpi_detour_set(unsigned detour, bool on);

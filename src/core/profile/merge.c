@@ -98,7 +98,8 @@ static void merge_value(merger *m, const tpi_field *field, const row_pair *pair,
     else if (field->type == TPI_FIELD_REAL &&
              (replace || (field->flags & TPI_MOST && *(const double *)other > *(double *)at)))
         *(double *)at = *(const double *)other;
-    else if (field->type == TPI_FIELD_INT && replace)
+    else if (field->type == TPI_FIELD_INT &&
+             (replace || (field->flags & TPI_LEAST && *(const unsigned *)other < *(unsigned *)at)))
         *(int *)at = *(const int *)other;
     else if (field->type == TPI_FIELD_PATH && replace)
         *(size_t *)at = merged_timer(m, *(const size_t *)other);

@@ -158,6 +158,16 @@ typedef struct tpi_open_timer {
     uint64_t others; /* more threads in the same timer, whose own entries a merge left out */
 } tpi_open_timer;
 
+/* The timer's time was touched by wrong nesting. */
+#define TPI_NESTING "nesting"
+
+/* Something that the reader should know, in a sentence or two. */
+typedef struct tpi_finding {
+    const char *text, *kind;
+    size_t timer; /* or TPI_NONE */
+    int rank;     /* the lowest that has it, or -1 */
+} tpi_finding;
+
 /* Bytes are summed over the host's ranks. */
 typedef struct tpi_host {
     const char *name;
@@ -215,6 +225,8 @@ typedef struct tpi_profile {
     size_t arena_count;
     tpi_communicator *communicators;
     size_t communicator_count;
+    tpi_finding *findings;
+    size_t finding_count;
 } tpi_profile;
 
 /* An empty profile of one rank. Both are safe in a signal handler. */

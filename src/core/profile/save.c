@@ -119,6 +119,9 @@ static bool is_left_out(const tpi_record *record, const tpi_field *field, const 
     }
     if (field->type == TPI_FIELD_SPREAD)
         return !(field->flags & TPI_REQUIRED) && !((const tpi_spread *)at)->measured;
+    if (field->type == TPI_FIELD_LIST || field->type == TPI_FIELD_PATH)
+        return field->flags & TPI_SPARSE &&
+               (field->items ? !tpi_list_count(field, owner) : *(const size_t *)at == TPI_NONE);
     uint64_t lacks = record->lacks_offset ? *(const uint64_t *)(owner + record->lacks_offset) : 0;
     if (!(field->flags & TPI_SPARSE) && !(lacks && lacks & TPI_BIT_AT(field->offset)))
         return false;

@@ -166,6 +166,16 @@ static const tpi_field open_fields[] = {
 static const tpi_record open_record = RECORD(open_fields, 0, 0);
 #undef OWNER
 
+#define OWNER tpi_finding
+static const tpi_field finding_fields[] = {
+    KEYED("path", timer, PATH, TPI_SPARSE),
+    FIELD(kind, STRING, TPI_REQUIRED),
+    FIELD(text, STRING, TPI_REQUIRED),
+    FIELD(rank, INT, TPI_SPARSE | TPI_LEAST),
+};
+static const tpi_record finding_record = RECORD(finding_fields, 0, 0);
+#undef OWNER
+
 #define OWNER tpi_host
 static const tpi_field host_fields[] = {
     NAME,
@@ -221,6 +231,7 @@ static const tpi_field list_fields[] = {
     LIST("regions", regions, region_count, region_record, TPI_PAIRED),
     LIST("arenas", arenas, arena_count, arena_record, TPI_PAIRED),
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
+    LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
 };
 const tpi_record tpi_lists_record = RECORD(list_fields, 0, 0);
 

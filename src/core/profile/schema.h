@@ -21,14 +21,14 @@ typedef enum tpi_field_type {
 
 enum {
     TPI_REQUIRED = 1, /* the reader refuses a record without it */
-    TPI_SPARSE = 2,   /* left out when it is 0 or false; an int, when it is -1 */
+    TPI_SPARSE = 2,   /* left out when it is 0, false or empty; an int, when it is -1 */
     TPI_SIGNED = 4,   /* may be negative */
     TPI_LOOSE = 8,    /* only describes the run: the reader skips a value of another type */
 
     /* How two ranks' values merge. Without one of these, the first that is not empty stays. */
     TPI_SUM = 16,
     TPI_MOST = 32,    /* of booleans, whether any is true */
-    TPI_LEAST = 64,   /* of counts, the least that is not 0; of booleans, whether all are true */
+    TPI_LEAST = 64,   /* the least that is known; of booleans, whether all are true */
     TPI_PAIRED = 128, /* a list whose rows merge with those of the same name and path */
     TPI_CUSTOM = 256  /* merge.c has a rule of its own */
 };

@@ -3,6 +3,7 @@
 #define TPI_RUN_ADDON_H
 
 #include "core/run/job.h"
+#include "tinyprof/timer.h"
 
 /* An add-on works only with a core of the same number. It must differ from the last release's
  * whenever this table does, or a type that it passes, tpi_profile included. */
@@ -54,6 +55,8 @@ typedef struct tpi_core {
     /* Counts a call, from the tick `since` until now, of a timer that may overlap any other. It
      * stands at the top of the tree, and has no exclusive time. */
     void (*add_section)(const char *name, int64_t since);
+    /* Gives the timer a nesting finding: one end too many has followed its own. */
+    void (*mark_extra_end)(const tp_path *path);
     /* The rank and the number of ranks, from mpirun's or srun's environment. Changes neither
      * unless it finds both. */
     void (*launcher)(int *rank, int *ranks);

@@ -266,6 +266,7 @@ static const tpi_core core = {.autostart = autostart,
                               .end_run = end_provisional,
                               .now = tpi_clock_now,
                               .add_section = tpi_section_add,
+                              .mark_extra_end = tpi_mark_extra_end,
                               .launcher = tpi_ask_launcher};
 
 const tpi_core *tp_private_core(int version) {

@@ -1,6 +1,7 @@
 /* The order of a report's sections, and its opening lines. */
 #include "core/text/report.h"
 
+#include "base/escape.h"
 #include "core/text/sections.h"
 #include "core/text/width.h"
 
@@ -55,10 +56,29 @@ static void describe_view(tpi_page *page) {
         tpi_page_print(page, "Timers are shown down to level %zu.", a->options.depth);
 }
 
+static void write_findings(tpi_page *page) {
+    const tpi_profile *part = &page->analysis->part;
+    size_t shown = page->analysis->options.threshold > 0
+                       ? TPI_MIN(part->finding_count, (size_t)TPI_FINDINGS_SHOWN)
+                       : part->finding_count;
+    for (size_t i = 0; i < shown; i++) {
+        tpi_put(page->out, i ? "" : "\n");
+        tpi_printf(&page->sentence, "%zu. ", i + 1);
+        tpi_put_printable(&page->sentence, part->findings[i].text);
+        if (part->findings[i].rank >= 0 && page->meta->ranks > 1)
+            tpi_printf(&page->sentence, " Seen on rank %d.", part->findings[i].rank);
+        tpi_page_say(page, 3);
+    }
+    if (shown < part->finding_count)
+        tpi_page_print(page, "The saved profile has %zu more findings.",
+                       part->finding_count - shown);
+}
+
 static void write_tree(tpi_page *page) {
     describe_run(page);
     describe_view(page);
     tpi_write_ending(page);
+    write_findings(page);
     tpi_write_timers(page);
     tpi_write_memory(page);
     tpi_write_communicators(page);

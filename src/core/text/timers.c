@@ -25,9 +25,10 @@ static void write_hot_spots(tpi_page *page) {
 }
 
 static const char *note_of(tpi_page *page, const tpi_line *line) {
-    return line->folded ? tpi_format(page->note, sizeof page->note, " (%zu timers)", line->folded)
-           : line->is_distorted ? " *"
-                                : NULL;
+    const char *mark = line->is_misnested ? " !" : "";
+    if (line->folded)
+        return tpi_format(page->note, sizeof page->note, " (%zu timers)%s", line->folded, mark);
+    return !line->is_distorted ? mark : line->is_misnested ? " * !" : " *";
 }
 
 /* `timers` are all that the sheet was made from, the folded ones too. */
@@ -35,13 +36,16 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
                         const tpi_timer *timers, size_t count) {
     const tpi_meta *meta = page->meta;
     const char *members = meta->threads > meta->ranks ? "threads" : "ranks";
-    bool several = meta->ranks > 1 || has_spread(sheet), threads_vary = false, marked = false;
+    bool several = meta->ranks > 1 || has_spread(sheet), threads_vary = false;
+    bool marked = false, misnested = false;
     for (size_t i = 0; i < count; i++) {
         several |= timers[i].threads > 1;
         threads_vary |= timers[i].threads && timers[i].threads != meta->ranks;
     }
-    for (size_t i = 0; i < sheet->count; i++)
+    for (size_t i = 0; i < sheet->count; i++) {
         marked |= sheet->lines[i].is_distorted;
+        misnested |= sheet->lines[i].is_misnested;
+    }
     tpi_layout layout = {title,
                          {{"calls", TPI_COL_CALLS, 0},
                           {threads_vary ? members : NULL, TPI_COL_THREADS, TPI_EXPENDABLE},
@@ -60,6 +64,8 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
                        members, printed >> TPI_COL_RANK & 1 ? "; rank is the slowest" : "");
     if (marked)
         tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
+    if (misnested)
+        tpi_page_print(page, "! Wrongly nested: see the findings above.");
 }
 
 /* They have a table of their own, since the tree has no room for more columns. */

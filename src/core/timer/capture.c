@@ -1,5 +1,6 @@
 /* The timers' part of a snapshot. */
 #include "core/profile/flatten.h"
+#include "core/timer/mistake.h"
 #include "core/timer/tally.h"
 #include "core/timer/timer.h"
 
@@ -96,6 +97,23 @@ static bool tally_other_threads(reckoning *r) {
     return true;
 }
 
+static void add_findings(const tpi_capture *capture, const tp_path *path, size_t row) {
+    tpi_profile *profile = capture->profile;
+    for (int mistake = 0; mistake < TPI_MISTAKES; mistake++) {
+        if (TPI_LOAD(path->mistakes[mistake]) <= 0)
+            continue;
+        char text[512];
+        tpi_format(text, sizeof text, "\"%.200s\" %s", path->name->text,
+                   tpi_mistake_words((tpi_mistake)mistake));
+        tpi_finding finding = {tpi_pool_string(&profile->pool, text), TPI_NESTING, row,
+                               profile->meta.rank};
+        tpi_finding *all =
+            tpi_pool_grow(&profile->pool, profile->findings, profile->finding_count, sizeof *all);
+        if (all && finding.text)
+            (profile->findings = all)[profile->finding_count++] = finding;
+    }
+}
+
 /* Adds the main thread and makes the rows. Gives that thread's own, for the flat tables. */
 static tpi_timer *make_rows(const reckoning *r) {
     tpi_capture *capture = r->capture;
@@ -117,13 +135,15 @@ static tpi_timer *make_rows(const reckoning *r) {
             fill_row(capture, &profile->timers[row], all);
         if (row != TPI_NONE && own.calls)
             fill_row(capture, &main_thread[row], &own);
+        if (row != TPI_NONE)
+            add_findings(capture, path, row);
     }
     return main_thread;
 }
 
 static void add_open(tpi_capture *capture, const tpi_thread *thread) {
     const tpi_node *node = TPI_ACQUIRE(thread->current);
-    while (node && node->key & TPI_GRAFT)
+    while (node && (node->key & TPI_GRAFT || TPI_LOAD(node->ended_at)))
         node = TPI_LOAD(node->parent);
     size_t row = node ? tpi_capture_row(capture, node->path) : TPI_NONE;
     if (row == TPI_NONE)
@@ -141,21 +161,27 @@ static void add_open(tpi_capture *capture, const tpi_thread *thread) {
 }
 
 bool tpi_timers_capture_open(tpi_capture *capture) {
+    tpi_hush hush;
+    tpi_hush_begin(&hush);
     bool locked = tpi_threads_lock_to_read(capture->urgent);
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next)
         if (tpi_thread_is_alive(thread))
             add_open(capture, thread);
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);
+    tpi_hush_end(&hush);
     return !capture->profile->pool.failed;
 }
 
 bool tpi_timers_capture(tpi_capture *capture) {
+    tpi_hush hush;
+    tpi_hush_begin(&hush);
     bool locked = tpi_threads_lock_to_read(capture->urgent);
     reckoning r = {.capture = capture, .sums.capture = capture};
     const tpi_timer *main_thread = tally_other_threads(&r) ? make_rows(&r) : NULL;
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);
+    tpi_hush_end(&hush);
     return main_thread && !capture->profile->pool.failed &&
            tpi_profile_flatten(capture->profile, main_thread, capture->rank) &&
            tpi_timers_capture_open(capture);

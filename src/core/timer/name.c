@@ -61,10 +61,11 @@ tpi_name *tpi_name_intern(const char *text) {
     tpi_name *name = tpi_name_find(text, length);
     if (name)
         return name;
-    tpi_lock_take(&tpi_tree_lock);
+    tpi_hush hush;
+    tpi_tree_enter(&hush);
     name = tpi_name_find(text, length);
     if (!name && count <= TPI_MAX_TIMERS && total_bytes < MAX_TOTAL_BYTES)
         name = add(text, length);
-    tpi_lock_drop(&tpi_tree_lock);
+    tpi_tree_leave(&hush);
     return name;
 }

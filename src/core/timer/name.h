@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/hash.h"
+#include "base/hush.h"
 #include "base/lock.h"
 #include "core/timer/limit.h"
 
@@ -11,6 +12,17 @@
 
 /* Guards names, paths and the list of threads. The hot paths never take it. */
 extern TPI_HIDDEN tpi_lock tpi_tree_lock;
+
+/* Its holder takes no signal, since the handler might begin a timer. */
+static inline void tpi_tree_enter(tpi_hush *hush) {
+    tpi_hush_begin(hush);
+    tpi_lock_take(&tpi_tree_lock);
+}
+
+static inline void tpi_tree_leave(const tpi_hush *hush) {
+    tpi_lock_drop(&tpi_tree_lock);
+    tpi_hush_end(hush);
+}
 
 typedef struct tpi_name {
     uint32_t id; /* from 1 */

@@ -1,14 +1,11 @@
 #include "core/timer/nesting.h"
 
-#include "base/error.h"
 #include "core/profile/profile.h"
+#include "core/timer/mistake.h"
 #include "core/timer/observe.h"
+#include "core/timer/repair.h"
 #include "tinyprof/run.h"
 
-enum { MAX_NESTING_WARNINGS = 10 };
-
-static uint32_t run;
-static unsigned nesting_warnings;
 /* The scope of a begin that was folded. */
 static char folded_scope;
 
@@ -21,8 +18,12 @@ static tpi_node *child(tpi_thread *thread, tpi_name *name, bool is_fold) {
     tpi_node *node = tpi_map_find(&parent->children, name->id);
     if (node || parent->path->depth >= (is_fold ? TPI_MAX_DEPTH : TPI_MAX_DEPTH - 1))
         return node;
+    tpi_hush hush; /* once for both */
+    tpi_hush_begin(&hush);
     tp_path *path = tpi_path_child(parent->path, name, is_fold);
-    return path ? tpi_thread_node(thread, parent, name->id, path) : NULL;
+    node = path ? tpi_thread_node(thread, parent, name->id, path) : NULL;
+    tpi_hush_end(&hush);
+    return node;
 }
 
 /* Without `row`, the time stays with the enclosing timer. */
@@ -70,10 +71,13 @@ void *tpi_begin_slowly(unsigned *slot, const char *text) {
             TPI_BUMP(thread->fold_row->calls, 1);
         return &folded_scope;
     }
+    tpi_catch_up(thread);
     tpi_name *name = name_of(slot, text);
     tpi_node *node = name ? child(thread, name, false) : NULL;
-    if (node)
+    if (node) {
+        tpi_take_handover(thread, node); /* one that came as its last call was ending here */
         return tpi_enter_observed(thread, node);
+    }
     bool too_deep = thread->current->path->depth >= TPI_MAX_DEPTH - 1;
     tpi_warn_of_limit(too_deep ? TPI_LIMIT_DEPTH : TPI_LIMIT_TIMERS, text ? text : "");
     name = tpi_name_intern(TPI_FOLD_NAME);
@@ -90,58 +94,31 @@ void tpi_unwind_to(tpi_thread *thread, const tpi_node *outer) {
         open++;
     for (; open && thread->current != outer && thread->current->parent; open--) {
         if (is_timer(thread->current))
-            tpi_leave_observed(thread, thread->current);
+            tpi_cut_short(thread);
         else
             tpi_step_out(thread, thread->current);
     }
 }
 
-void tpi_nesting_start_run(void) {
-    TPI_BUMP(run, 1);
-    TPI_STORE(nesting_warnings, 0);
-}
-
-/* Gives true the first time in a run. */
-static bool mark(tpi_name *name) {
-    uint32_t now = TPI_LOAD(run);
-    return TPI_LOAD(name->warned_in_run) != now &&
-           __atomic_exchange_n(&name->warned_in_run, now, __ATOMIC_RELAXED) != now;
-}
-
-static bool may_warn(void) {
-    unsigned earlier = __atomic_fetch_add(&nesting_warnings, 1, __ATOMIC_RELAXED);
-    if (earlier == MAX_NESTING_WARNINGS)
-        tpi_warn("more timers are wrongly nested; they are repaired without a warning");
-    return earlier < MAX_NESTING_WARNINGS;
-}
-
 /* `ended` is ending while `inner`, which is inside it, is still open. */
 static void warn_of_open_inner(const tpi_node *ended, const tpi_node *inner) {
-    /* Marking all that are about to be closed keeps their own late ends quiet. */
+    /* One warning serves all that are about to be cut short. */
     const tpi_name *named = NULL;
     for (; inner != ended; inner = inner->parent)
-        if (!(inner->key & TPI_GRAFT) && mark(inner->path->name) && !named)
+        if (is_timer(inner) && !TPI_LOAD(inner->ended_at) &&
+            tpi_mistake_is_new(inner->path->name) && !named)
             named = inner->path->name;
-    if (named && may_warn())
-        tpi_warn("timer \"%.400s\" ended while \"%.400s\" was still open inside it; both end here",
-                 ended->path->name->text, named->text);
+    if (named)
+        tpi_mistake_warn("timer \"%.400s\" ended while \"%.400s\" was still open inside it",
+                         ended->path->name->text, named->text);
 }
 
-static void warn_of_stray_end(tpi_name *name, const tpi_node *current) {
-    if (!mark(name) || !may_warn())
-        return;
-    if (current->key & TPI_GRAFT)
-        tpi_warn("timer \"%.400s\" ended, but no timer is open on this thread; ignored",
-                 name->text);
-    else
-        tpi_warn("timer \"%.400s\" ended, but it is not open (\"%.400s\" is); ignored", name->text,
-                 current->path->name->text);
-}
-
-static void end_open_node(tpi_thread *thread, const tpi_node *node) {
+static void end_open_node(tpi_thread *thread, tpi_node *node) {
     if (node != thread->current)
         warn_of_open_inner(node, thread->current);
-    tpi_unwind_to(thread, node->parent);
+    tpi_unwind_to(thread, node);
+    if (thread->current == node)
+        tpi_leave_observed(thread, node);
 }
 
 void tpi_end_slowly(unsigned *slot, const char *text) {
@@ -149,28 +126,30 @@ void tpi_end_slowly(unsigned *slot, const char *text) {
     tpi_name *name = thread && !end_folded(thread) ? name_of(slot, text) : NULL;
     if (!name)
         return;
-    const tpi_node *node = thread->current;
+    tpi_catch_up(thread);
+    tpi_node *node = thread->current;
     while (is_timer(node) && node->key != name->id)
         node = node->parent;
     if (is_timer(node))
         end_open_node(thread, node);
     else
-        warn_of_stray_end(name, thread->current);
+        tpi_end_absent_name(thread, name);
 }
 
-/* A scope that is not open was ended by a repair, which has warned, or by the end of its run. */
 void tpi_end_scope_slowly(const void *scope) {
     tpi_thread *thread = tpi_self;
     if (scope == &folded_scope) {
         end_folded(thread);
         return;
     }
-    for (const tpi_node *node = thread->current; node; node = node->parent) {
-        if (node == scope) {
-            end_open_node(thread, node);
-            return;
-        }
-    }
+    tpi_catch_up(thread);
+    tpi_node *node = thread->current;
+    while (node && node != scope)
+        node = node->parent;
+    if (node)
+        end_open_node(thread, node);
+    else
+        tpi_end_absent_scope(thread, scope);
 }
 
 const tp_path *tp_current_path(void) {

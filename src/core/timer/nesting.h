@@ -9,9 +9,7 @@ void *tpi_begin_slowly(unsigned *slot, const char *text);
 void tpi_end_slowly(unsigned *slot, const char *text);
 void tpi_end_scope_slowly(const void *scope);
 
-/* Leaves everything inside `outer`. */
+/* Cuts short everything inside `outer`. */
 void tpi_unwind_to(tpi_thread *thread, const tpi_node *outer);
-/* Each mistake is warned of once in a run. */
-void tpi_nesting_start_run(void);
 
 #endif

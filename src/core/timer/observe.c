@@ -53,7 +53,7 @@ void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
     return node;
 }
 
-void tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
+int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
     unsigned detours = TPI_LOAD(tpi_detours);
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
         synchronize_device();
@@ -63,6 +63,7 @@ void tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
     tpi_step_out(thread, node);
     if (detours & TPI_DETOUR_TIMER_HOOKS)
         tpi_hooks_end(node->path->name->text, now, node->hook_ticket);
+    return now;
 }
 
 void tp_step(void) {

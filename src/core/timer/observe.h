@@ -6,6 +6,7 @@
 #include "core/timer/thread.h"
 
 void *tpi_enter_observed(tpi_thread *thread, tpi_node *node);
-void tpi_leave_observed(tpi_thread *thread, tpi_node *node);
+/* Gives the time of the end. */
+int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node);
 
 #endif

@@ -29,7 +29,8 @@ TPI_INLINE void *begin(uint32_t key, unsigned *slot, const char *text) {
     if (TPI_UNLIKELY(!node) || tpi_thread_is_stale(thread))
         return tpi_begin_slowly(slot, text);
     if (has_detour())
-        return tpi_enter_observed(thread, node);
+        return TPI_LOAD(thread->handovers) ? tpi_begin_slowly(slot, text)
+                                           : tpi_enter_observed(thread, node);
     if (TPI_UNLIKELY(thread->role == TPI_ROLE_LEADER))
         return enter_as_leader(thread, node);
     TPI_PUBLISH(thread->current, node);

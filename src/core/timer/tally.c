@@ -23,17 +23,20 @@ static int64_t read_total(const tpi_thread *thread, const tpi_node *node, int me
 const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums sums) {
     const tpi_node *nodes = TPI_ACQUIRE(thread->newest);
     for (const tpi_node *node = nodes; node; node = node->older) {
-        if (node->key & TPI_GRAFT)
+        tpi_sum *own = tpi_sum_of(sums, node->path);
+        int64_t ticks = tpi_node_ticks(node, now);
+        if (own && node->key & TPI_GRAFT) {
+            own->of[TPI_INCLUSIVE] += ticks;
+            own->of[TPI_EXCLUSIVE] += ticks;
             continue;
+        }
         /* Its figures are taken from the timer that really enclosed it, whatever was adopted. */
         const tpi_node *outer = node->parent;
         while (outer->key & TPI_GRAFT && outer->parent)
             outer = outer->parent;
-        tpi_sum *own = tpi_sum_of(sums, node->path), *above = tpi_sum_of(sums, outer->path);
-        tpi_sum left_out = {0};
+        tpi_sum *above = tpi_sum_of(sums, outer->path), left_out = {0};
         own = own ? own : &left_out;
         above = above ? above : &left_out;
-        int64_t ticks = tpi_node_ticks(node, now);
         own->calls += TPI_LOAD(node->calls);
         for (int m = 0; m < TPI_METRIC_COUNT; m++) {
             int64_t value = m < TPI_FIRST_READ ? ticks : read_total(thread, node, m);

@@ -36,11 +36,14 @@ static void set_role(tpi_thread *thread, tpi_role role) {
 static void clear(tpi_thread *thread) {
     TPI_PUBLISH(thread->current, &thread->root);
     thread->fold_depth = 0;
+    TPI_STORE(thread->handovers, 0);
+    memset(thread->cuts, 0, sizeof thread->cuts);
     set_role(thread, thread->role == TPI_ROLE_WORKER ? TPI_ROLE_WORKER : TPI_ROLE_PLAIN);
     for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older) {
         TPI_STORE(node->ticks, 0);
         TPI_STORE(node->calls, 0);
         TPI_STORE(node->unread, 0);
+        TPI_STORE(node->ended_at, 0);
         for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
             TPI_STORE(*tpi_node_total(node, m), 0);
     }
@@ -108,17 +111,19 @@ static tpi_thread *take_record(void) {
 TPI_COLD static tpi_thread *enrol(void) {
     int saved = errno;
     tpi_role role = tpi_openmp_is_worker() ? TPI_ROLE_WORKER : TPI_ROLE_PLAIN;
-    tpi_lock_take(&tpi_tree_lock);
-    tpi_thread *thread = take_record();
-    if (thread) {
+    tpi_hush hush;
+    tpi_tree_enter(&hush);
+    tpi_thread *thread = tpi_self; /* a signal handler may have come first */
+    bool is_new = thread == &unregistered && (thread = take_record());
+    if (is_new) {
         set_role(thread, role);
         thread->number = ++last_number;
         thread->life = ++last_life;
         thread->alive = true;
-    }
-    tpi_lock_drop(&tpi_tree_lock);
-    if (thread) {
         tpi_self = thread;
+    }
+    tpi_tree_leave(&hush);
+    if (is_new) {
         if (have_exit_key)
             pthread_setspecific(exit_key, thread);
         if (TPI_LOAD(signal_stacks))
@@ -136,7 +141,7 @@ static bool lies_in_own_path(const tpi_node *node) {
     return false;
 }
 
-tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp_path *path) {
+static tpi_node *add_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp_path *path) {
     tpi_node *node = tpi_map_find(&parent->children, key);
     if (node)
         return node;
@@ -154,6 +159,18 @@ tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp
     node->is_repeat = node->is_adopted && !(key & TPI_GRAFT) && lies_in_own_path(node);
     node->older = thread->newest;
     TPI_PUBLISH(thread->newest, node);
+    return node;
+}
+
+/* A signal handler's timer must not find a node half made. It may also have made this one. */
+tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp_path *path) {
+    tpi_node *node = tpi_map_find(&parent->children, key);
+    tpi_hush hush;
+    if (node)
+        return node;
+    tpi_hush_begin(&hush);
+    node = add_node(thread, parent, key, path);
+    tpi_hush_end(&hush);
     return node;
 }
 
@@ -180,7 +197,8 @@ bool tpi_threads_start_run(bool with_signal_stacks) {
         return false;
     if (with_signal_stacks)
         tpi_signal_stack_install(&self->signal_stack);
-    tpi_lock_take(&tpi_tree_lock);
+    tpi_hush hush;
+    tpi_tree_enter(&hush);
     last_number = 0;
     tpi_threads_ended = 0;
     tpi_paths_unlist();
@@ -196,6 +214,6 @@ bool tpi_threads_start_run(bool with_signal_stacks) {
     set_role(self, tpi_openmp_is_linked() ? TPI_ROLE_LEADER : TPI_ROLE_PLAIN);
     TPI_PUBLISH(tpi_fork_point.node, &top);
     TPI_STORE(tpi_main_thread, self);
-    tpi_lock_drop(&tpi_tree_lock);
+    tpi_tree_leave(&hush);
     return true;
 }

@@ -16,11 +16,19 @@ typedef struct tpi_namesakes {
     tpi_node *newest;
 } tpi_namesakes;
 
+/* A timer that was cut short, and when. Its own end may yet come. */
+typedef struct tpi_cut {
+    tpi_node *node;
+    int64_t at;
+} tpi_cut;
+enum { TPI_CUTS_KEPT = 16 };
+
 typedef struct tpi_thread {
     tpi_node *current;
     /* Where a worker stands while it has no timer open. There it must look at the main thread. */
     tpi_node *idle;
     unsigned role;
+    int handovers; /* its nodes that have an `ended_at`; changed under tpi_tree_lock */
 
     tpi_node root;
     tpi_node *newest;
@@ -29,6 +37,8 @@ typedef struct tpi_thread {
     tpi_node fold;
     tpi_node *fold_row;
     uint64_t fold_depth;
+    tpi_cut cuts[TPI_CUTS_KEPT]; /* a ring */
+    unsigned cut_count;
 
     tpi_pool pool, dropped;
     void *signal_stack;

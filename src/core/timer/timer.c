@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/fork.h"
 #include "core/hooks/hooks.h"
+#include "core/timer/mistake.h"
 #include "core/timer/nesting.h"
 #include "core/timer/tally.h"
 
@@ -34,16 +35,28 @@ static void end_thread(void *record) {
     tpi_thread *thread = record;
     tpi_timers_end_all();
     tpi_thread_detach(thread);
-    tpi_lock_take(&tpi_tree_lock);
+    tpi_hush hush;
+    tpi_tree_enter(&hush);
     if (thread != tpi_main_thread)
         tpi_thread_recycle(thread, move_figures_to_paths(thread));
-    tpi_lock_drop(&tpi_tree_lock);
+    tpi_tree_leave(&hush);
+}
+
+static tpi_hush fork_hush;
+
+static void take_for_fork(void) {
+    tpi_tree_enter(&fork_hush);
+}
+
+static void drop_after_fork(bool in_child) {
+    (void)in_child;
+    tpi_tree_leave(&fork_hush);
 }
 
 static void set_up(void) {
     tpi_clock_init();
     tpi_threads_set_up(end_thread);
-    tpi_hold_at_fork(TPI_LOCK_TIMER_TREE, &tpi_tree_lock, NULL, NULL);
+    tpi_hold_at_fork(TPI_LOCK_TIMER_TREE, NULL, take_for_fork, drop_after_fork);
 }
 
 bool tpi_timers_start(const tpi_timer_options *options) {
@@ -52,9 +65,10 @@ bool tpi_timers_start(const tpi_timer_options *options) {
     if (!tpi_name_intern(TPI_FOLD_NAME) || !tpi_threads_start_run(options->signal_stacks))
         return false;
     tpi_limits_start_run();
-    tpi_nesting_start_run();
+    tpi_mistakes_start_run();
     bool has_readers = (int)TPI_METRIC_COUNT > (int)TPI_FIRST_READ;
     tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, !tpi_clock_is_counter || has_readers);
+    tpi_detour_set(TPI_DETOUR_HANDOVER, false);
     tpi_detour_set(TPI_DETOUR_SYNCHRONIZE, options->synchronize);
     return true;
 }
@@ -72,6 +86,10 @@ bool tpi_timers_were_used(void) {
     return tpi_path_count() > 1;
 }
 
+void tpi_mark_extra_end(const tp_path *path) {
+    tpi_mistake_count((tp_path *)path, TPI_ENDED_TWICE, 1);
+}
+
 /* A section is booked as the work of one thread that has ended. */
 void tpi_section_add(const char *name, int64_t since) {
     int64_t now = tpi_clock_now();
@@ -79,11 +97,12 @@ void tpi_section_add(const char *name, int64_t since) {
     if (!path)
         return;
     int64_t ticks = now - TPI_MAX(since, TPI_LOAD(switched_on));
-    tpi_lock_take(&tpi_tree_lock);
+    tpi_hush hush;
+    tpi_tree_enter(&hush);
     tpi_sum sum = {path->ended.calls + 1,
                    ~0U << TPI_FIRST_READ,
                    {[TPI_INCLUSIVE] = path->ended.of[TPI_INCLUSIVE].max + TPI_MAX(ticks, 0)}};
     path->ended = (tpi_tally){0};
     tpi_tally_add(&path->ended, &sum);
-    tpi_lock_drop(&tpi_tree_lock);
+    tpi_tree_leave(&hush);
 }

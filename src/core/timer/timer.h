@@ -22,6 +22,9 @@ bool tpi_timers_were_used(void);
 /* Counts a call, from the tick `since` until now, of a timer that belongs to no thread's stack. */
 void tpi_section_add(const char *name, int64_t since);
 
+/* For an add-on that has seen one end too many after this timer's. */
+void tpi_mark_extra_end(const tp_path *path);
+
 /* The ticks of one begin and end, measured now. */
 double tpi_timers_cost(void);
 

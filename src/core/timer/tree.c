@@ -38,6 +38,8 @@ void tpi_paths_unlist(void) {
     for (tp_path *path = &tpi_top; path; path = path->next) {
         path->ended = (tpi_tally){0};
         path->is_listed = false;
+        for (int mistake = 0; mistake < TPI_MISTAKES; mistake++)
+            TPI_STORE(path->mistakes[mistake], 0);
     }
     TPI_PUBLISH(tpi_top.next, NULL);
     last_listed = &tpi_top;
@@ -48,13 +50,14 @@ uint32_t tpi_path_count(void) {
 }
 
 tp_path *tpi_path_child(tp_path *parent, tpi_name *name, bool is_fold) {
-    tpi_lock_take(&tpi_tree_lock);
+    tpi_hush hush;
+    tpi_tree_enter(&hush);
     tp_path *path = tpi_map_find(&parent->children, name->id);
     if (!path && last_number < (is_fold ? TPI_MAX_PATHS - 1 : TPI_MAX_TIMERS))
         path = add(parent, name);
     if (path)
         list_after(last_listed, path);
-    tpi_lock_drop(&tpi_tree_lock);
+    tpi_tree_leave(&hush);
     return path;
 }
 
@@ -82,7 +85,8 @@ bool tpi_node_is_open(const tpi_node *node) {
 
 int64_t tpi_node_ticks(const tpi_node *node, int64_t now) {
     int64_t ticks = TPI_LOAD(node->ticks);
+    int64_t ended_at = TPI_LOAD(node->ended_at);
     if (is_running(ticks))
-        ticks += now ? now : tpi_clock_now();
+        ticks += ended_at ? ended_at : now ? now : tpi_clock_now();
     return TPI_MAX(ticks, 0);
 }

@@ -27,12 +27,23 @@ typedef struct tpi_tally {
     } of[TPI_METRIC_COUNT];
 } tpi_tally;
 
+/* How wrong nesting can touch a timer's time. */
+typedef enum tpi_mistake {
+    TPI_CUT_SHORT,
+    TPI_OVERLAPPED,
+    TPI_MOVED,
+    TPI_LEFT_OPEN,
+    TPI_ENDED_TWICE,
+    TPI_MISTAKES
+} tpi_mistake;
+
 struct tp_path {
     uint32_t key;    /* the name's id */
     uint32_t number; /* 0 is the top */
     uint32_t depth;
     const tp_path *parent;
     tpi_name *name;
+    int mistakes[TPI_MISTAKES]; /* in this run; atomic */
 
     /* The rest is under tpi_tree_lock. */
     tp_path *next; /* among the listed paths, which start at tpi_top */
@@ -44,7 +55,8 @@ struct tp_path {
 };
 
 /* A node whose key has this bit is no timer but a graft: its children sit under its path,
- * wherever it hangs in its thread's tree. The root is a graft too. */
+ * wherever it hangs in its thread's tree. The root is a graft too. Its ticks, if it has any,
+ * are the time by which its path's timer outlasted the one around it. */
 #define TPI_GRAFT 0x80000000U
 
 typedef struct tpi_node {
@@ -59,6 +71,7 @@ typedef struct tpi_node {
     tp_path *path;
     struct tpi_node *older;    /* the thread's nodes, children before their parents */
     struct tpi_node *namesake; /* the next older one with the same key */
+    int64_t ended_at;          /* when another thread ended its scope, or 0 */
     uint32_t hook_ticket;
     bool is_adopted; /* it is, or lies inside, a graft that hangs below a timer */
     bool is_repeat;  /* it lies inside a node of the same path, which already has its time */

@@ -258,3 +258,21 @@ TEST(halves_that_were_merged_before_keep_their_counts) {
     ck_assert_uint_eq(ranks[0].open[TPI_OPEN_PER_TIMER - 1].others, 100 - TPI_OPEN_PER_TIMER);
     ck_assert_int_eq(ranks[0].communicators->job_rank, 0);
 }
+
+TEST(a_finding_of_several_ranks_is_kept_once_with_its_path_and_the_lowest) {
+    tpi_finding findings[3];
+    start_ranks();
+    add_timer(&ranks[2], TPI_NONE, "first", 1, 1, 1);
+    for (int i = 0; i < 3; i++) {
+        findings[i] = (tpi_finding){i ? "same" : "other", "nesting",
+                                    add_timer(&ranks[i], TPI_NONE, "t", 1, 1, 1), i};
+        ranks[i].findings = &findings[i];
+        ranks[i].finding_count = 1;
+    }
+    merge(2, 1);
+    merge(2, 0);
+    assert_contains(
+        saved_text(&ranks[2]),
+        "\"findings\":[\n {\"path\":[\"t\"],\"kind\":\"nesting\",\"text\":\"same\",\"rank\":1},\n"
+        " {\"path\":[\"t\"],\"kind\":\"nesting\",\"text\":\"other\",\"rank\":0}]");
+}

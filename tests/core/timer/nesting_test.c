@@ -17,7 +17,7 @@ TEST(crossed_timers_are_repaired_with_one_warning_that_names_both) {
     }
     const tpi_profile *p = snapshot();
     ck_assert_uint_eq(p->timer_count, 2);
-    assert_ms(timer_at(p, "outer/inner")->inclusive.max, 100);
+    assert_ms(timer_at(p, "outer/inner")->inclusive.max, 200);
     ck_assert_uint_eq(count_of(captured_stderr(), "\n"), 1);
     assert_contains(captured_stderr(), "\"outer\" ended while \"inner\" was still open");
 }

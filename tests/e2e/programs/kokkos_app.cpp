@@ -2,6 +2,7 @@
 // run before Kokkos and ends it after, and 2 does both inside. WITH_MPI makes it an MPI program.
 #include <Kokkos_Core.hpp>
 #include <cstdio>
+#include <cstdlib>
 #ifdef OWN_RUN
 #include <tinyprof.h>
 #else
@@ -60,6 +61,8 @@ int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape)
     tp_initialize(argc, argv);
 #endif
     solve();
+    if (std::getenv("EXTRA_POP"))
+        Kokkos::Profiling::popRegion();
 #if OWN_RUN == 2
     tp_finalize();
 #endif

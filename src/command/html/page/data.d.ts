@@ -6,7 +6,7 @@ interface Spread { min: number; avg: number; max: number }
 /** The columns of core/analysis/sheet.h. An absent figure is left out. */
 type Figure = "min" | "mean" | "max" | "rank" | "share" | "calls" | "exclusive" | "per_call"
   | "lost" | "bytes" | "allocs" | "peak" | "at_peak" | "live";
-interface Line extends Partial<Record<Figure, number>> { name: string; depth: number; source: number }
+interface Line extends Partial<Record<Figure, number>> { name: string; depth: number; source: number; is_misnested?: boolean }
 
 interface Analysis extends Record<"timers" | "flat" | "imbalance" | "sites" | "communicators", Line[]> {
   metrics: { key: Figure; unit: "seconds" | "bytes" | "count" | "percent" }[];
@@ -48,6 +48,7 @@ interface Profile {
   regions: { name: string }[];
   arenas: { name: string; failed?: number }[];
   communicators: { id: string; parent: string; name: string; made_by: string; size?: number; freed: boolean }[];
+  findings?: { text: string; path?: string[] }[];
   analysis: Analysis;
 }
 

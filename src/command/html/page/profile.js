@@ -6,8 +6,10 @@ import { column, sheetTrees } from "./sheet.js";
 import { addTimers } from "./timers.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
 
+const FINDINGS_SHOWN = 8;
+
 /** @param {Profile} profile */
-function addRunSummary({ meta, timers, open, arenas, analysis }) {
+function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) {
   addSummary(meta.command || (meta.from_log ? "AMReX log" : "Profile"), [
     ["Run time", seconds(meta.seconds.max)],
     ["Steps", count(meta.steps || null)],
@@ -27,6 +29,9 @@ function addRunSummary({ meta, timers, open, arenas, analysis }) {
     );
   }
   if (meta.ranks < meta.job_ranks) addNotice(`It covers ${meta.ranks} of ${meta.job_ranks} ranks.`);
+  for (const { text, path } of findings.slice(0, FINDINGS_SHOWN))
+    addNotice(path ? `${text} (${path.join(" › ")})` : text);
+  if (findings.length > FINDINGS_SHOWN) addNotice("The profile has more findings.");
   if (!timers.length) addNotice("No timer ran.");
   for (const { name, failed } of arenas) {
     if (failed) addNotice(`Allocations that failed in arena ${name}: ${count(failed)}.`);

@@ -17,7 +17,7 @@ function warmFill(name) {
 }
 
 /** @param {Analysis} analysis @param {boolean} spread @returns {Column<Line>[]} */
-function timeColumns({ metrics }, spread) {
+function timeColumns({ metrics, timers }, spread) {
   const formats = { seconds, bytes, count, percent };
   return [
     column("Calls", "calls", count),
@@ -27,6 +27,12 @@ function timeColumns({ metrics }, spread) {
     column("Per call", "per_call", seconds),
     column("% of run", "share", percent),
     ...metrics.map(({ key, unit }) => column(key, key, formats[unit])),
+    {
+      title: "Note",
+      text: (line) => (line.is_misnested ? "wrongly nested" : ""),
+      width: 140,
+      hidden: !timers.some((line) => line.is_misnested),
+    },
   ];
 }
 
