@@ -1,7 +1,5 @@
 #include "base/clock.h"
 
-#include "base/error.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -20,6 +18,7 @@ typedef struct two_clocks {
 } two_clocks;
 
 bool tpi_clock_is_counter;
+static bool wish_is_unknown;
 static two_clocks origin;
 static int64_t fake_now; /* 0 while the clock is real */
 
@@ -97,8 +96,7 @@ static bool wants_counter(void) {
     bool is_counter = wish && strcmp(wish, "counter") == 0;
     if (is_counter || (wish && strcmp(wish, "system") == 0))
         return is_counter;
-    if (wish && *wish && strcmp(wish, "auto") != 0)
-        tpi_warn("TINYPROF_CLOCK=%s is ignored: it is not auto, counter or system", wish);
+    wish_is_unknown = wish && *wish && strcmp(wish, "auto") != 0;
     return counter_is_invariant() &&
            tpi_kernel_trusts_counter(
                "/sys/devices/system/clocksource/clocksource0/available_clocksource");
@@ -114,6 +112,10 @@ static void choose(void) {
 void tpi_clock_init(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose);
+}
+
+bool tpi_clock_wish_is_unknown(void) {
+    return wish_is_unknown;
 }
 
 const char *tpi_clock_name(void) {

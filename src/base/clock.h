@@ -31,6 +31,8 @@ TPI_INLINE int64_t tpi_clock_now(void) {
 
 /* Chooses the clock, once. */
 void tpi_clock_init(void);
+/* Whether it ignored the value of TINYPROF_CLOCK. */
+bool tpi_clock_wish_is_unknown(void);
 /* By the file that lists its usable clock sources. */
 bool tpi_kernel_trusts_counter(const char *list_path);
 const char *tpi_clock_name(void);

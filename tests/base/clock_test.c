@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "support/test.h"
+#include "support/run.h"
 
 #include <stdlib.h>
 
@@ -20,6 +20,6 @@ TEST_REPEATED(the_environment_can_choose_the_clock, 2) {
 TEST(an_unknown_clock_gets_a_warning) {
     capture_stderr();
     setenv("TINYPROF_CLOCK", "sundial", 1);
-    tpi_clock_init();
-    assert_contains(captured_stderr(), "TINYPROF_CLOCK=sundial is ignored");
+    start_run("");
+    assert_contains(captured_stderr(), "TINYPROF_CLOCK is ignored");
 }

@@ -2,6 +2,7 @@
 #include "core/timer/timer.h"
 
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/fork.h"
 #include "core/hooks/hooks.h"
 #include "core/timer/mistake.h"
@@ -55,6 +56,8 @@ static void drop_after_fork(bool in_child) {
 
 static void set_up(void) {
     tpi_clock_init();
+    if (tpi_clock_wish_is_unknown())
+        tpi_warn("TINYPROF_CLOCK is ignored: it is not auto, counter or system");
     tpi_threads_set_up(end_thread);
     tpi_hold_at_fork(TPI_LOCK_TIMER_TREE, NULL, take_for_fork, drop_after_fork);
 }
