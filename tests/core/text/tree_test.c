@@ -261,8 +261,8 @@ TEST_REPEATED(long_names_that_differ_in_their_middles_print_apart, 4) {
     for (size_t i = 0; i < count; i++) {
         for (size_t at = 0; at < 600; at++)
             names[i][at] = (_i / 2 ? "世" : "abc")[at % 3];
-        names[i][401] += (char)(i % 2);
-        names[i][200] += (char)(i / 2);
+        names[i][401] = (char)(names[i][401] + i % 2);
+        names[i][200] = (char)(names[i][200] + i / 2);
         timers[i + 1].name = names[i];
     }
     const char *labels[4], *at = strstr(REPORT(0), "\nTimers");

@@ -29,7 +29,7 @@ static void time_boxes(int number) {
 TEST(a_handlers_timers_are_counted_wherever_it_interrupts) {
     capture_stderr();
     start_run("");
-    signal(SIGALRM, tick);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
     time_boxes(0);
     for (int i = 0; i < 20; i++) {
