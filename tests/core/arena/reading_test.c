@@ -11,7 +11,7 @@
 enum { SITES = 2000, INTERRUPTIONS = 10 };
 static tp_arena *arena;
 
-/* So few bytes that nothing is posted. */
+/* So few bytes that the latest sites stay unposted. */
 static void allocate_at_many_sites(void) {
     start_fake_run("");
     arena = tp_arena_create("a");
