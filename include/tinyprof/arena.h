@@ -63,7 +63,7 @@ TP_API tp_status tp_arena_set(tp_arena *arena, tp_option option, size_t bytes);
 
 /* Memory that the program supplies: device, pinned or huge pages. The library takes it in multiples
  * of 2 MiB, or if that is refused just what it needs, and never reads or writes it. The callbacks
- * must not use the same arena. */
+ * may throw, jump, block or call the library, but not reset or destroy their own arena. */
 typedef struct tp_memory {
     size_t size; /* set by TP_MEMORY_INIT, so that the struct can grow */
     void *user;
