@@ -10,12 +10,11 @@
 enum { LEAST_FRAMES = 64, SAME_STACK = 2 << 10, READABLE = 64 << 10 };
 enum { SPINS = 400, NAP_MICROSECONDS = 50, NAPS_PER_MS = 10 };
 
-static intptr_t height_above(const tpi_mark *call, const tpi_mark *here) {
+static intptr_t height_above(const tpi_mark *call, tpi_mark *here) {
     return (intptr_t)here - (intptr_t)call;
 }
 
-__attribute__((no_sanitize_address)) bool tpi_call_was_left(const tpi_mark *call,
-                                                            const tpi_mark *here) {
+__attribute__((no_sanitize_address)) bool tpi_call_was_left(const tpi_mark *call, tpi_mark *here) {
     intptr_t height = height_above(call, here);
     if (height >= -LEAST_FRAMES && height <= SAME_STACK)
         return true;
@@ -30,7 +29,7 @@ static bool is_on_signal_stack(void) {
     return sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK;
 }
 
-bool tpi_call_is_under_way(const tpi_mark *call, const tpi_mark *here) {
+bool tpi_call_is_under_way(const tpi_mark *call, tpi_mark *here) {
     return (height_above(call, here) < 0 || is_on_signal_stack()) && !tpi_call_was_left(call, here);
 }
 

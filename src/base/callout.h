@@ -27,8 +27,8 @@ static inline const tpi_mark *tpi_mark_set(tpi_mark *mark) {
 
 /* `here` is new, and not yet set. The first errs towards no, since the thread may be on another
  * fibre. The second takes any place higher up for a sign that the call is over. */
-bool tpi_call_was_left(const tpi_mark *call, const tpi_mark *here);
-bool tpi_call_is_under_way(const tpi_mark *call, const tpi_mark *here);
+bool tpi_call_was_left(const tpi_mark *call, tpi_mark *here);
+bool tpi_call_is_under_way(const tpi_mark *call, tpi_mark *here);
 
 /* Lets threads make their calls one at a time. Unlike a lock, it never stops its own holder, and
  * stops others only for a while. All zeros is open. */

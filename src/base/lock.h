@@ -8,13 +8,12 @@
 #include <stdbool.h>
 
 /* A thread waits for a lock only if all that it holds stand higher up in this list, so no two
- * threads can wait for each other. A try or a timed take gives up, and may come in any order. */
+ * threads can wait for each other. Calls into the program are guarded as callout.h says instead.
+ * A try or a timed take gives up, and may come in any order. */
 typedef enum tpi_lock_rank {
-    /* Starting, reporting and ending use everything else. */
+    /* Starting, reporting and ending use everything else. The Kokkos add-on's two plain mutexes
+     * come next. */
     TPI_LOCK_TURN = 1,
-    /* Held around calls into tools, which may time and allocate. The Kokkos add-on's two plain
-     * mutexes come after it. */
-    TPI_LOCK_TOOLS,
     /* fork's list of the locks that it takes, which all lie below. */
     TPI_LOCK_FORK,
     /* Held around malloc, which a program may have put on an arena. */

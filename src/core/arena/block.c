@@ -143,9 +143,11 @@ static void *charge(const payer *p, const tpi_block *block) {
     return block->address;
 }
 
-/* Before the block goes back, so that no thread can be given its address first. */
-static void credit(tp_arena *arena, tpi_local *local, const tpi_block *block) {
+/* Before the block goes back, so that no thread can be given its address first. The hook comes
+ * last, since it may throw. */
+static void credit(tp_arena *arena, tpi_local *local, const tpi_block *block, size_t to_limit) {
     tpi_batch_credit(&arena->ledger, local ? &local->batch : NULL, block->site, block->bytes);
+    tpi_limit_give(arena, local, to_limit);
     if (hooks_want_memory())
         tpi_hooks_free(arena->name, block->address, block->bytes);
 }
@@ -171,8 +173,7 @@ static void *supply(const payer *p, tpi_block block, bool zero, tpi_block *old) 
     if (!old)
         return charge(p, &block);
     recall(arena, old->address, old, true);
-    tpi_limit_give(arena, p->local, before + growth - block.bytes);
-    credit(arena, p->local, old);
+    credit(arena, p->local, old, before + growth - block.bytes);
     give_back(arena, p->local, old);
     charge(p, &block);
     tpi_user_trim(arena);
@@ -199,9 +200,8 @@ void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero
 
 static void retire(tp_arena *arena, const tpi_block *block) {
     tpi_local *local = own_part(arena);
-    credit(arena, local, block);
+    credit(arena, local, block, block->bytes);
     give_back(arena, local, block);
-    tpi_limit_give(arena, local, block->bytes);
     if (arena->user)
         tpi_user_trim(arena);
     else
@@ -222,20 +222,20 @@ static bool relocate(const payer *p, tpi_block *old, tpi_block *block) {
     if (source->resize && source->resize(old, block->bytes)) {
         block->site = p->cell->share.key;
         remember(p->arena, block);
-        credit(p->arena, p->local, old);
+        credit(p->arena, p->local, old, 0);
         return true;
     }
     if (!obtain(p, block, false))
         return false;
     if (old->source == TPI_SOURCE_PAGES && old->bytes && old->bytes < block->bytes) {
         recall(p->arena, old->address, old, true);
-        credit(p->arena, p->local, old);
+        credit(p->arena, p->local, old, 0);
         tpi_arena_move_pages(p->arena, old, block);
         return true;
     }
     memcpy(block->address, old->address, TPI_MIN(old->bytes, block->bytes));
     recall(p->arena, old->address, old, true);
-    credit(p->arena, p->local, old);
+    credit(p->arena, p->local, old, 0);
     give_back(p->arena, p->local, old);
     return true;
 }

@@ -162,7 +162,7 @@ static tpi_span *cut(const order *o) {
 }
 
 /* Frees the blocks that this thread was filling when a callback threw or jumped. */
-static void take_back_unfilled(tpi_user_memory *memory, const tpi_mark *here) {
+static void take_back_unfilled(tpi_user_memory *memory, tpi_mark *here) {
     for (tpi_span **link = &memory->filling, *s; (s = *link);) {
         if (s->filling.thread == (uintptr_t)pthread_self() &&
             tpi_call_was_left(s->filling.call, here)) {

@@ -1,6 +1,6 @@
 /* Plays Kokkos's part for libraries that were written for the Kokkos Tools interface. */
+#include "base/callout.h"
 #include "base/error.h"
-#include "base/lock.h"
 #include "base/text.h"
 #include "core/backends/backend.h"
 #include "core/backends/kokkos_abi.h"
@@ -10,7 +10,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-enum { MAX_TOOLS = 16 };
+enum { MAX_TOOLS = 16, PATIENCE_MS = 1000 };
 
 typedef struct tool {
     void *library;
@@ -30,37 +30,36 @@ static size_t tool_count;
 static pid_t owner;
 
 /* Kokkos calls its tools from one thread, so few of them are thread-safe. */
-static tpi_lock lock = TPI_LOCK_INIT(TPI_LOCK_TOOLS);
-static TPI_THREAD_LOCAL bool holds_lock;
+static tpi_gate gate;
+static TPI_THREAD_LOCAL const tpi_mark *in_tool;
 
 /* Tools abort on a space that they do not know, so the arena's name is the label instead. */
 static const tpi_kokkos_space host_space = {"Host"};
 
 static void leave(void) {
-    holds_lock = false;
-    tpi_lock_depth_add(1);
-    tpi_lock_drop(&lock);
+    in_tool = NULL;
+    tpi_gate_leave(&gate);
 }
 
-static bool enter(const tool *t) {
-    if (holds_lock)
+static bool enter(const tool *t, tpi_mark *here) {
+    if (in_tool && tpi_call_is_under_way(in_tool, here))
         return false;
-    tpi_lock_take(&lock);
-    tpi_lock_depth_add(-1); /* a tool that calls us has interrupted nothing */
-    holds_lock = true;
+    tpi_gate_enter(&gate, PATIENCE_MS);
+    in_tool = tpi_mark_set(here);
     if (t->active)
         return true;
     leave();
     return false;
 }
 
-static bool enter_for_region(const tool *t) {
-    return (!t->one_thread || pthread_equal(t->thread, pthread_self())) && enter(t);
+static bool enter_for_region(const tool *t, tpi_mark *here) {
+    return (!t->one_thread || pthread_equal(t->thread, pthread_self())) && enter(t, here);
 }
 
 static void on_begin(void *user, const tp_event *event) {
     tool *t = user;
-    if (!enter_for_region(t))
+    tpi_mark *here = TPI_NEW_MARK();
+    if (!enter_for_region(t, here))
         return;
     t->open_regions++;
     if (t->push)
@@ -76,14 +75,16 @@ static void close_region(tool *t) {
 
 static void on_end(void *user, const tp_event *event) {
     (void)event;
-    if (!enter_for_region(user))
+    tpi_mark *here = TPI_NEW_MARK();
+    if (!enter_for_region(user, here))
         return;
     close_region(user);
     leave();
 }
 
 static void send_block(const tool *t, tpi_kokkos_data *receive, const tp_event *event) {
-    if (!receive || !enter(t))
+    tpi_mark *here = TPI_NEW_MARK();
+    if (!receive || !enter(t, here))
         return;
     receive(host_space, event->name, event->block, event->bytes);
     leave();
@@ -100,7 +101,8 @@ static void on_free(void *user, const tp_event *event) {
 static void on_step(void *user, const tp_event *event) {
     const tool *t = user;
     char name[32];
-    if (!t->event || !enter(t))
+    tpi_mark *here = TPI_NEW_MARK();
+    if (!t->event || !enter(t, here))
         return;
     t->event(tpi_format(name, sizeof name, "step %ld", event->step));
     leave();
@@ -175,7 +177,8 @@ bool tpi_host_add(const char *path, bool own_thread_only) {
 }
 
 static void finish(tool *t) {
-    if (!enter(t))
+    tpi_mark *here = TPI_NEW_MARK();
+    if (!enter(t, here))
         return;
     t->active = false;
     while (t->open_regions) /* tools abort if one is left open */
@@ -185,11 +188,13 @@ static void finish(tool *t) {
     leave();
 }
 
-/* A tool that calls exit in a callback holds the lock, and so is not entered again. */
+/* A tool that calls exit in a callback is not entered again. */
 void tpi_host_finish(void) {
     bool is_child = tool_count && owner != getpid();
-    if (is_child)
+    if (is_child) {
         leave();
+        gate = (tpi_gate){0};
+    }
     while (tool_count) {
         tool *t = &tools[--tool_count];
         tp_hooks_remove(&t->hooks);

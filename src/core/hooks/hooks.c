@@ -1,5 +1,6 @@
 #include "core/hooks/hooks.h"
 
+#include "base/callout.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/fork.h"
@@ -33,7 +34,7 @@ static bool running, with_memory;
 static int64_t run_start;
 static double tick_seconds; /* fixed before the first event, so that times never step back */
 static long steps;
-static TPI_THREAD_LOCAL bool in_hook;
+static TPI_THREAD_LOCAL const tpi_mark *in_hook;
 
 unsigned tpi_detours;
 
@@ -145,20 +146,17 @@ tp_status tp_hooks_remove(const tp_hooks *hooks) {
     return change(hooks, take_out);
 }
 
-/* 0 reaches no set. */
-static uint32_t current_ticket(void) {
-    return in_hook ? 0 : TPI_ACQUIRE(last_ticket);
-}
-
-/* `member` is the hook's offset in tp_hooks. Ends go in reverse, so that tools nest. */
-TPI_INLINE void call(size_t member, tp_event event, int64_t now, uint32_t ticket) {
-    if (!ticket || in_hook)
-        return;
+/* `member` is the hook's offset in tp_hooks. Ends go in reverse, so that tools nest. It reaches the
+ * sets up to `ticket`, and gives that, or 0 if it reached none. */
+TPI_INLINE uint32_t call(size_t member, tp_event event, int64_t now, uint32_t ticket) {
+    tpi_mark *here = TPI_NEW_MARK();
+    if (!ticket || (TPI_UNLIKELY(in_hook) && tpi_call_is_under_way(in_hook, here)))
+        return 0;
     int saved = errno;
     event.time = (double)(now - TPI_LOAD(run_start)) * tick_seconds;
     if (member != offsetof(tp_hooks, step))
         event.step = TPI_LOAD(steps);
-    in_hook = true;
+    in_hook = tpi_mark_set(here);
     for (size_t i = 0, used = TPI_ACQUIRE(sets_used); i < used; i++) {
         size_t at = member == offsetof(tp_hooks, end) ? used - 1 - i : i;
         const tp_hooks *hooks = TPI_ACQUIRE(sets[at].hooks);
@@ -168,14 +166,13 @@ TPI_INLINE void call(size_t member, tp_event event, int64_t now, uint32_t ticket
         if (hook)
             hook(hooks->user, &event);
     }
-    in_hook = false;
+    in_hook = NULL;
     errno = saved;
+    return ticket;
 }
 
 uint32_t tpi_hooks_begin(const char *name, int64_t now) {
-    uint32_t ticket = current_ticket();
-    call(offsetof(tp_hooks, begin), (tp_event){.name = name}, now, ticket);
-    return ticket;
+    return call(offsetof(tp_hooks, begin), (tp_event){.name = name}, now, tpi_hooks_added());
 }
 
 void tpi_hooks_end(const char *name, int64_t now, uint32_t ticket) {
@@ -184,18 +181,18 @@ void tpi_hooks_end(const char *name, int64_t now, uint32_t ticket) {
 
 void tpi_hooks_alloc(const char *arena, const void *block, size_t bytes) {
     call(offsetof(tp_hooks, alloc), (tp_event){.name = arena, .block = block, .bytes = bytes},
-         tpi_clock_now(), current_ticket());
+         tpi_clock_now(), tpi_hooks_added());
 }
 
 void tpi_hooks_free(const char *arena, const void *block, size_t bytes) {
     call(offsetof(tp_hooks, free), (tp_event){.name = arena, .block = block, .bytes = bytes},
-         tpi_clock_now(), current_ticket());
+         tpi_clock_now(), tpi_hooks_added());
 }
 
 void tpi_hooks_step(void) {
     long step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED);
     call(offsetof(tp_hooks, step), (tp_event){.name = "", .step = step}, tpi_clock_now(),
-         current_ticket());
+         tpi_hooks_added());
 }
 
 long tpi_hooks_steps(void) {

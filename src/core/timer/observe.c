@@ -1,5 +1,6 @@
 #include "core/timer/observe.h"
 
+#include "base/callout.h"
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
 
@@ -9,7 +10,7 @@ static struct {
     void (*call)(void *user);
     void *user;
 } device;
-static TPI_THREAD_LOCAL bool synchronizing;
+static TPI_THREAD_LOCAL const tpi_mark *synchronizing;
 
 void tp_set_device_synchronize(void (*synchronize)(void *user), void *user) {
     device.call = synchronize;
@@ -18,12 +19,13 @@ void tp_set_device_synchronize(void (*synchronize)(void *user), void *user) {
 
 /* The callback may itself use timers. */
 TPI_NOINLINE static void synchronize_device(void) {
-    if (!device.call || synchronizing)
+    tpi_mark *here = TPI_NEW_MARK();
+    if (!device.call || (synchronizing && tpi_call_is_under_way(synchronizing, here)))
         return;
     int saved = errno;
-    synchronizing = true;
+    synchronizing = tpi_mark_set(here);
     device.call(device.user);
-    synchronizing = false;
+    synchronizing = NULL;
     errno = saved;
 }
 
@@ -48,8 +50,10 @@ void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
     read_metrics(node, false);
     int64_t now = tpi_clock_now();
     TPI_BUMP(node->ticks, -now);
-    if (detours & TPI_DETOUR_TIMER_HOOKS)
+    if (detours & TPI_DETOUR_TIMER_HOOKS) {
+        node->hook_ticket = 0; /* if a hook throws, some sets have not seen the begin */
         node->hook_ticket = tpi_hooks_begin(node->path->name->text, now);
+    }
     return node;
 }
 
