@@ -1,12 +1,14 @@
-/* What the subcommands share: options, help, errors and output. */
+/* What the subcommands share: options, help, errors and output. An error ends the process, which
+ * also releases what a subcommand holds. */
 #ifndef TPI_CLI_CLI_H
 #define TPI_CLI_CLI_H
 
 #include "base/error.h"
 #include "base/text.h"
 
-/* TPI_CLI_CONTINUE is not an exit status: tpi_cli_parse gives it when there is work to do. */
-enum { TPI_CLI_CONTINUE = -1, TPI_EXIT_OK = 0, TPI_EXIT_FAILURE = 1, TPI_EXIT_USAGE = 2 };
+#include <stdlib.h>
+
+enum { TPI_EXIT_OK = 0, TPI_EXIT_FAILURE = 1, TPI_EXIT_USAGE = 2 };
 
 /* argv[0] is the subcommand's own name. Each gives the exit status. */
 int tpi_cli_params(int argc, char **argv);
@@ -67,35 +69,34 @@ typedef struct tpi_cli_words {
 /* One of the command's options; at option_count, the --help that all have. */
 const tpi_cli_option *tpi_cli_option_at(const tpi_cli_command *command, size_t index);
 
-/* Reads argv from 1, and moves the words to its front. Options may stand anywhere before "--".
- * Gives TPI_CLI_CONTINUE, or the exit status once it has printed the help or a usage error. */
-int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli_words *words);
+/* Reads argv from 1, and moves the words to its front. Options may stand anywhere before "--". */
+tpi_cli_words tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv);
 
-/* Runs the subcommand that argv[1] names, or prints the help or a usage error. */
+/* Runs the subcommand that argv[1] names, and gives its exit status. */
 int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv);
 
-/* The next five print, and give the exit status. */
-
-int tpi_cli_help(const tpi_cli_command *command);
-/* The usage line, and where to find the help: TPI_EXIT_USAGE. */
-int tpi_cli_usage(const tpi_cli_command *command);
+_Noreturn void tpi_cli_help(const tpi_cli_command *command);
+/* Prints the usage line, and where to find the help. */
+_Noreturn void tpi_cli_usage(const tpi_cli_command *command);
 #define TPI_CLI_USAGE_ERROR(command, ...) (tpi_warn(__VA_ARGS__), tpi_cli_usage(command))
-#define TPI_CLI_FAIL(...) (tpi_warn(__VA_ARGS__), TPI_EXIT_FAILURE)
+#define TPI_CLI_FAIL(...) (tpi_warn(__VA_ARGS__), exit(TPI_EXIT_FAILURE))
+/* Fails with tp_last_error unless `status` is TP_OK. */
+#define TPI_CLI_CHECK(status) ((status) == TP_OK ? (void)0 : TPI_CLI_FAIL("%s", tp_last_error()))
+#define TPI_CLI_CHECK_MEMORY(had) ((had) ? (void)0 : TPI_CLI_FAIL("out of memory"))
 
 /* Writes all of `text` or none of it to `path`; NULL and "-" are standard output. A text that
- * failed is an error. A closed pipe is a quiet success. */
+ * failed is an error. A closed pipe is a quiet success. Gives the exit status. */
 int tpi_cli_write(const char *path, const tpi_text *text);
 
-/* For `tinyprof run`: checks the key=value words, and appends them to TINYPROF_PARAMS. Gives
- * TPI_CLI_CONTINUE, or the exit status once it has printed the error. */
-int tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, size_t count);
+/* For `tinyprof run`: checks the key=value words, and appends them to TINYPROF_PARAMS. */
+void tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, size_t count);
 
 /* The place in `formats`, which ends with NULL, of the one that `path` ends in; else 0. */
 int tpi_cli_format_of(const char *path, const char *const *formats);
 
-/* TPI_CLI_CONTINUE, or a usage error if writing to `path` would replace one of `inputs`. */
-int tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
-                         const tpi_cli_words *inputs);
+/* A usage error if writing to `path` would replace one of `inputs`. */
+void tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
+                         tpi_cli_words inputs);
 
 /* Continues the last line of `out` with `words`, in lines of 80 columns that start at `indent`. */
 void tpi_cli_put_wrapped(tpi_text *out, const char *words, size_t indent);

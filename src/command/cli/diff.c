@@ -1,7 +1,6 @@
 /* tinyprof diff. */
 #include "command/diff/diff.h"
 
-#include "base/error.h"
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
 #include "command/html/html.h"
@@ -11,38 +10,38 @@
 enum { UNSAID = -1, TEXT, JSON, HTML };
 static const char *const formats[] = {"text", "json", "html", NULL};
 
-typedef struct diff_request {
+static struct {
     tpi_compare_options compare;
     int format;
+    bool json;
     size_t top;
-    const char *paths[TPI_SIDES], *output;
-} diff_request;
+    const char *output;
+} given = {.compare = {.fail_over = -1, .floor_seconds = 0.01}, .format = UNSAID, .top = 20};
 
-static int parse(int argc, char **argv, diff_request *r) {
-    bool json = false;
-    const tpi_cli_option options[] = {
+static const tpi_cli_option options[] = {
         {"format", 'f', "FORMAT",
          "what to write; by default, what the ending of the output file suggests, or else text",
-         .choice = &r->format, .choices = formats},
-        {"json", 0, NULL, "the same as --format json", .flag = &json},
-        {"output", 'o', "FILE", "write here, not to standard output", .text = &r->output},
+         .choice = &given.format, .choices = formats},
+        {"json", 0, NULL, "the same as --format json", .flag = &given.json},
+        {"output", 'o', "FILE", "write here, not to standard output", .text = &given.output},
         {"subtree", 0, "PATH",
          "compare only this timer and those under it: a path such as main/step, or the end of "
          "one. With a log, a region",
-         .text = &r->compare.subtree},
+         .text = &given.compare.subtree},
         {"by-name", 0, NULL, "pair timers by name, whoever called them, as for a log",
-         .flag = &r->compare.by_name},
+         .flag = &given.compare.by_name},
         {"top", 0, "N", "rows in each ranking of the text; 20 unless given, and 0 is all",
-         .count = &r->top},
+         .count = &given.top},
         {"fail-over", 0, "PERCENT",
          "exit with 1 if the run, or any timer's inclusive time, grew by more than this",
-         .number = &r->compare.fail_over},
+         .number = &given.compare.fail_over},
         {"floor", 0, "SECONDS", "growth of this much or less never fails; 0.01 unless given",
-         .number = &r->compare.floor_seconds},
+         .number = &given.compare.floor_seconds},
         {"totals", 0, NULL, "make no allowance for a different number of steps",
-         .flag = &r->compare.totals},
+         .flag = &given.compare.totals},
     };
-    const tpi_cli_command command = {
+
+static const tpi_cli_command command = {
         .name = "diff",
         .usage = "BEFORE AFTER [OPTIONS]",
         .about = "Ranks what changed between two runs in time, calls and peak memory, and lists "
@@ -55,63 +54,40 @@ static int parse(int argc, char **argv, diff_request *r) {
         .options = options,
         .option_count = TPI_COUNT(options),
     };
-    tpi_cli_words words;
-    int status = tpi_cli_parse(&command, argc, argv, &words);
-    if (status != TPI_CLI_CONTINUE)
-        return status;
-    if (words.count != TPI_SIDES)
-        return TPI_CLI_USAGE_ERROR(&command, "diff needs two files, not %zu", words.count);
-    if (strcmp(words.items[TPI_BEFORE], "-") == 0 && strcmp(words.items[TPI_AFTER], "-") == 0)
-        return TPI_CLI_USAGE_ERROR(&command, "only one run can come from standard input");
-    for (int side = 0; side < TPI_SIDES; side++) {
-        r->paths[side] = words.items[side];
-        r->compare.names[side] = tpi_cli_input_name(words.items[side]);
-    }
-    r->compare.gate = r->compare.fail_over >= 0;
-    r->format = json                  ? JSON
-                : r->format == UNSAID ? tpi_cli_format_of(r->output, formats)
-                                      : r->format;
-    return tpi_cli_spare_inputs(&command, r->output, &words);
-}
 
-static int print(const diff_request *r, const tpi_comparison *comparison) {
+static int print(const tpi_comparison *c) {
+    int format = given.json ? JSON : given.format == UNSAID ? tpi_cli_format_of(given.output, formats) : given.format;
     tpi_text out = {0};
-    bool made = r->format == JSON ? tpi_report_diff_json(comparison, false, &out)
-                : r->format == HTML
-                    ? tpi_report_diff_html(comparison, &out)
-                    : tpi_report_diff_text(comparison, r->top, tpi_cli_colour(r->output), &out);
-    int status = made ? tpi_cli_write(r->output, &out) : TPI_CLI_FAIL("out of memory");
-    tpi_text_release(&out);
+    bool made = format == JSON ? tpi_report_diff_json(c, false, &out)
+                : format == HTML ? tpi_report_diff_html(c, &out)
+                    : tpi_report_diff_text(c, given.top, tpi_cli_colour(given.output), &out);
+    TPI_CLI_CHECK_MEMORY(made);
+    int status = tpi_cli_write(given.output, &out);
     /* The text shows them itself, but nobody may be reading the other outputs. */
-    for (size_t i = 0; (r->format != TEXT || r->output) && i < comparison->warning_count; i++)
-        tpi_warn("warning: %s", comparison->warnings[i]);
-    if (comparison->failures)
-        return TPI_CLI_FAIL("%s is slower than %s by more than %g%% in %zu %s",
-                            r->compare.names[TPI_AFTER], r->compare.names[TPI_BEFORE],
-                            r->compare.fail_over, comparison->failures,
-                            comparison->failures == 1 ? "place" : "places");
+    for (size_t i = 0; (format != TEXT || given.output) && i < c->warning_count; i++)
+        tpi_warn("warning: %s", c->warnings[i]);
+    if (c->failures)
+        TPI_CLI_FAIL("%s is slower than %s by more than %g%% in %zu %s",
+                            c->options.names[TPI_AFTER], c->options.names[TPI_BEFORE],
+                            c->options.fail_over, c->failures, c->failures == 1 ? "place" : "places");
     return status;
 }
 
 int tpi_cli_diff(int argc, char **argv) {
-    tpi_profile runs[TPI_SIDES];
-    diff_request r = {.compare = {.runs = {&runs[TPI_BEFORE], &runs[TPI_AFTER]},
-                                  .fail_over = -1,
-                                  .floor_seconds = 0.01},
-                      .format = UNSAID,
-                      .top = 20};
-    int status = parse(argc, argv, &r);
-    if (status != TPI_CLI_CONTINUE)
-        return status;
-    tpi_comparison comparison = {0};
-    tpi_profile_init(&runs[TPI_BEFORE]);
-    tpi_profile_init(&runs[TPI_AFTER]);
-    bool compared = tpi_cli_read_profile(r.paths[TPI_BEFORE], &runs[TPI_BEFORE]) == TP_OK &&
-                    tpi_cli_read_profile(r.paths[TPI_AFTER], &runs[TPI_AFTER]) == TP_OK &&
-                    tpi_compare_runs(&r.compare, &comparison) == TP_OK;
-    status = compared ? print(&r, &comparison) : TPI_CLI_FAIL("%s", tp_last_error());
-    tpi_comparison_release(&comparison);
-    tpi_profile_release(&runs[TPI_BEFORE]);
-    tpi_profile_release(&runs[TPI_AFTER]);
-    return status;
+    tpi_cli_words words = tpi_cli_parse(&command, argc, argv);
+    if (words.count != TPI_SIDES)
+        TPI_CLI_USAGE_ERROR(&command, "diff needs two files, not %zu", words.count);
+    if (strcmp(words.items[TPI_BEFORE], "-") == 0 && strcmp(words.items[TPI_AFTER], "-") == 0)
+        TPI_CLI_USAGE_ERROR(&command, "only one run can come from standard input");
+    tpi_cli_spare_inputs(&command, given.output, words);
+    static tpi_profile runs[TPI_SIDES];
+    for (int side = 0; side < TPI_SIDES; side++) {
+        runs[side] = tpi_cli_read_profile(words.items[side]);
+        given.compare.runs[side] = &runs[side];
+        given.compare.names[side] = tpi_cli_input_name(words.items[side]);
+    }
+    given.compare.gate = given.compare.fail_over >= 0;
+    tpi_comparison comparison;
+    TPI_CLI_CHECK(tpi_compare_runs(&given.compare, &comparison));
+    return print(&comparison);
 }

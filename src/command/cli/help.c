@@ -62,7 +62,7 @@ const tpi_cli_option *tpi_cli_option_at(const tpi_cli_command *command, size_t i
     return index < command->option_count ? &command->options[index] : &help;
 }
 
-int tpi_cli_help(const tpi_cli_command *command) {
+void tpi_cli_help(const tpi_cli_command *command) {
     tpi_text out = {0};
     put_heading(&out, "Usage:");
     tpi_printf(&out, " tinyprof%s%s %s\n\n", *command->name ? " " : "", command->name,
@@ -82,7 +82,5 @@ int tpi_cli_help(const tpi_cli_command *command) {
         put_option(&out, tpi_cli_option_at(command, i));
     if (command->examples)
         put_examples(&out, command->examples);
-    int status = tpi_cli_write(NULL, &out);
-    tpi_text_release(&out);
-    return status;
+    exit(tpi_cli_write(NULL, &out));
 }

@@ -1,13 +1,15 @@
-/* Opening what the user names as a profile. */
+/* Opening what the user names as a profile. A failure ends the process. */
 #ifndef TPI_CLI_INPUT_H
 #define TPI_CLI_INPUT_H
 
 #include "core/profile/profile.h"
-#include "tinyprof/status.h"
 
-/* Reads a saved profile or an AMReX log; "-" is standard input. `out` need not be initialised;
- * after a failure it is empty and tp_last_error has the file's name and the cause. */
-tp_status tpi_cli_read_profile(const char *path, tpi_profile *out);
+/* Reads a saved profile or an AMReX log; "-" is standard input. */
+tpi_profile tpi_cli_read_profile(const char *path);
+
+/* Merges the newest run among the files, and names on stderr the ranks that are missing, repeated
+ * or stale. */
+tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count);
 
 /* What messages call `path`. */
 const char *tpi_cli_input_name(const char *path);

@@ -1,6 +1,5 @@
 /* The tinyprof command: finds the subcommand and runs it. */
 #include "command/cli/cli.h"
-#include "tinyprof/status.h"
 
 #include <string.h>
 
@@ -31,8 +30,7 @@ static const tpi_cli_command tinyprof = {
 };
 
 static int print_version(void) {
-    char buffer[64];
-    tpi_text text = tpi_text_in(buffer, sizeof buffer);
+    tpi_text text = {0};
     tpi_put(&text, "tinyprof " TP_VERSION "\n");
     return tpi_cli_write(NULL, &text);
 }

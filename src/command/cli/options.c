@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <getopt.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* getopt_long gives WORD for one that is no option, and FIRST_NAME + i for the name of option i. */
@@ -15,11 +14,11 @@ enum { WORD_BYTES = 256, WORD = 1, FIRST_NAME = 256 };
 /* For as long as the process lasts. */
 static tpi_pool pool;
 
-static int unknown(const tpi_cli_command *command, const char *kind, const char *typed,
+_Noreturn static void unknown(const tpi_cli_command *command, const char *kind, const char *typed,
                    const char *suggestion) {
     if (!suggestion)
-        return TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'", kind, typed);
-    return TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'; did you mean '%s'?", kind, typed,
+        TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'", kind, typed);
+    TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'; did you mean '%s'?", kind, typed,
                                suggestion);
 }
 
@@ -31,12 +30,12 @@ static const char *nearest_option(const tpi_cli_command *command, size_t count, 
     return nearest.best;
 }
 
-static int unknown_option(const tpi_cli_command *command, const char *word) {
+_Noreturn static void unknown_option(const tpi_cli_command *command, const char *word) {
     char typed[WORD_BYTES], meant[WORD_BYTES];
     tpi_format(typed, sizeof typed, "%.*s", (int)strcspn(word, "="), word);
     const char *best =
         nearest_option(command, command->option_count + 1, typed + strspn(typed, "-"));
-    return unknown(command, "option", typed,
+    unknown(command, "option", typed,
                    best ? tpi_format(meant, sizeof meant, "--%s", best) : NULL);
 }
 
@@ -63,7 +62,7 @@ static bool is_override(const tpi_cli_command *command, const tpi_cli_option *op
            !(word[1] == '-' && nearest_option(command, command->option_count, word + 2));
 }
 
-static int store_choice(const tpi_cli_command *command, const tpi_cli_option *option,
+static void store_choice(const tpi_cli_command *command, const tpi_cli_option *option,
                         const char *value) {
     char buffer[WORD_BYTES];
     tpi_text all = tpi_text_in(buffer, sizeof buffer);
@@ -71,82 +70,79 @@ static int store_choice(const tpi_cli_command *command, const tpi_cli_option *op
     for (int i = 0; option->choices[i]; i++) {
         if (strcmp(option->choices[i], value) == 0) {
             *option->choice = i;
-            return TPI_CLI_CONTINUE;
+            return;
         }
         tpi_suggest_offer(&nearest, option->choices[i]);
         tpi_printf(&all, "%s%s", i ? ", " : "", option->choices[i]);
     }
     if (nearest.best)
         tpi_printf(&all, "; did you mean '%s'?", nearest.best);
-    return TPI_CLI_USAGE_ERROR(command, "--%s '%s' is not one of %s", option->name, value, buffer);
+    TPI_CLI_USAGE_ERROR(command, "--%s '%s' is not one of %s", option->name, value, buffer);
 }
 
-static int store_number(const tpi_cli_command *command, const tpi_cli_option *option,
+static void store_number(const tpi_cli_command *command, const tpi_cli_option *option,
                         const char *value) {
     char *end = NULL;
     double number = strtod(value, &end);
     bool per_cent = strcmp(end, "%") == 0 && strcmp(option->value, "PERCENT") == 0;
     if (end == value || (*end && !per_cent) || !isfinite(number) || number < 0)
-        return TPI_CLI_USAGE_ERROR(command, "--%s needs a number, 0 or more, not '%s'",
+        TPI_CLI_USAGE_ERROR(command, "--%s needs a number, 0 or more, not '%s'",
                                    option->name, value);
     *option->number = number;
-    return TPI_CLI_CONTINUE;
 }
 
-static int store_count(const tpi_cli_command *command, const tpi_cli_option *option,
+static void store_count(const tpi_cli_command *command, const tpi_cli_option *option,
                        const char *value) {
     errno = 0;
     unsigned long count = strtoul(value, NULL, 10);
     if (errno || !*value || value[strspn(value, "0123456789")])
-        return TPI_CLI_USAGE_ERROR(command, "--%s needs a whole number, 0 or more, not '%s'",
+        TPI_CLI_USAGE_ERROR(command, "--%s needs a whole number, 0 or more, not '%s'",
                                    option->name, value);
     *option->count = count;
-    return TPI_CLI_CONTINUE;
 }
 
 /* `code` and optarg are what getopt_long made of `word`. */
-static int store(const tpi_cli_command *command, const tpi_cli_option *option, int code,
+static void store(const tpi_cli_command *command, const tpi_cli_option *option, int code,
                  const char *word) {
     if (code == '?')
-        return TPI_CLI_USAGE_ERROR(command, "--%s takes no value", option->name);
+        TPI_CLI_USAGE_ERROR(command, "--%s takes no value", option->name);
     if (code == ':')
-        return TPI_CLI_USAGE_ERROR(command, "--%s needs a value: %s", option->name, option->value);
+        TPI_CLI_USAGE_ERROR(command, "--%s needs a value: %s", option->name, option->value);
     if (option->letter == 'h')
-        return tpi_cli_help(command);
-    if (option->flag) {
+        tpi_cli_help(command);
+    char *value = optarg == word + 2 && *optarg == '=' ? optarg + 1 : optarg; /* -o=x */
+    if (option->flag)
         *option->flag = true;
-        return TPI_CLI_CONTINUE;
-    }
-    char *value = optarg + (optarg == word + 2 && *optarg == '='); /* -o=FILE */
-    if (option->choice)
-        return store_choice(command, option, value);
-    if (option->number)
-        return store_number(command, option, value);
-    if (option->count)
-        return store_count(command, option, value);
-    if (option->list)
+    else if (option->choice)
+        store_choice(command, option, value);
+    else if (option->number)
+        store_number(command, option, value);
+    else if (option->count)
+        store_count(command, option, value);
+    else if (option->list)
         TPI_APPEND(&pool, option->list->items, option->list->count, value);
     else
         *option->text = value;
-    return pool.failed ? TPI_CLI_FAIL("out of memory") : TPI_CLI_CONTINUE;
+    TPI_CLI_CHECK_MEMORY(!pool.failed);
 }
 
-int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli_words *words) {
+tpi_cli_words tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv) {
     /* The - keeps the words in order, even under POSIXLY_CORRECT; the : leaves errors to us. */
     char letters[WORD_BYTES];
     tpi_text text = tpi_text_in(letters, sizeof letters);
     tpi_put(&text, "-:");
     struct option *names = TPI_NEW(&pool, struct option, command->option_count + 2);
-    for (size_t i = 0; names && i <= command->option_count; i++) {
+    TPI_CLI_CHECK_MEMORY(names);
+    for (size_t i = 0; i <= command->option_count; i++) {
         const tpi_cli_option *option = tpi_cli_option_at(command, i);
         names[i] = (struct option){option->name, option->value ? required_argument : no_argument,
                                    NULL, FIRST_NAME + (int)i};
         if (option->letter)
             tpi_printf(&text, "%c%s", option->letter, option->value ? ":" : "");
     }
-    *words = (tpi_cli_words){.items = argv + 1};
-    int status = names ? TPI_CLI_CONTINUE : TPI_CLI_FAIL("out of memory"), at = 1;
-    while (status == TPI_CLI_CONTINUE) {
+    tpi_cli_words words = {.items = argv + 1};
+    int at = 1;
+    for (;;) {
         optind = 0; /* afresh at each word, or it would take the override -8.5 letter by letter */
         int code = getopt_long(argc - at + 1, argv + at - 1, letters, names, NULL);
         if (code == -1)
@@ -155,18 +151,20 @@ int tpi_cli_parse(const tpi_cli_command *command, int argc, char **argv, tpi_cli
         const tpi_cli_option *option =
             code == WORD ? NULL
                          : option_of(command, code == '?' || code == ':' ? optopt : code, word);
-        if (code == WORD || (words->count && is_override(command, option, word))) {
-            words->items[words->count++] = word;
+        if (code == WORD || (words.count && is_override(command, option, word))) {
+            words.items[words.count++] = word;
             continue;
         }
-        status = option ? store(command, option, code, word) : unknown_option(command, word);
+        if (!option)
+            unknown_option(command, word);
+        store(command, option, code, word);
         at += optind > 2; /* its value was the next word */
     }
-    words->before_dashes = words->count;
+    words.before_dashes = words.count;
     while (++at < argc)
-        words->items[words->count++] = argv[at];
-    words->items[words->count] = NULL;
-    return status;
+        words.items[words.count++] = argv[at];
+    words.items[words.count] = NULL;
+    return words;
 }
 
 int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv) {
@@ -176,11 +174,11 @@ int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv) {
         tpi_text all = tpi_text_in(buffer, sizeof buffer);
         for (size_t i = 0; i < command->subcommand_count; i++)
             tpi_printf(&all, "%s%s", i ? ", " : "", command->subcommands[i].name);
-        return TPI_CLI_USAGE_ERROR(command, "name a command: %s", buffer);
+        TPI_CLI_USAGE_ERROR(command, "name a command: %s", buffer);
     }
     bool help_word = strcmp(argv[1], "help") == 0;
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || (help_word && argc == 2))
-        return tpi_cli_help(command);
+        tpi_cli_help(command);
     if (help_word) { /* "help A B" is "A B --help" */
         memmove(argv + 1, argv + 2, (size_t)(argc - 2) * sizeof *argv);
         argv[argc - 1] = help_flag;
@@ -193,6 +191,7 @@ int tpi_cli_dispatch(const tpi_cli_command *command, int argc, char **argv) {
         tpi_suggest_offer(&nearest, command->subcommands[i].name);
     }
     tpi_suggest_offer(&nearest, "help");
-    return argv[1][0] == '-' ? unknown_option(command, argv[1])
-                             : unknown(command, "command", argv[1], nearest.best);
+    if (argv[1][0] == '-')
+        unknown_option(command, argv[1]);
+    unknown(command, "command", argv[1], nearest.best);
 }

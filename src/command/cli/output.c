@@ -4,16 +4,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-int tpi_cli_usage(const tpi_cli_command *command) {
+void tpi_cli_usage(const tpi_cli_command *command) {
     const char *gap = *command->name ? " " : "";
     fprintf(stderr, "Usage: tinyprof%s%s %s\nTry 'tinyprof%s%s --help'.\n", gap, command->name,
             command->usage, gap, command->name);
-    return TPI_EXIT_USAGE;
+    exit(TPI_EXIT_USAGE);
 }
 
 static bool is_standard_output(const char *path) {
@@ -28,18 +27,17 @@ int tpi_cli_format_of(const char *path, const char *const *formats) {
     return 0;
 }
 
-int tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
-                         const tpi_cli_words *inputs) {
+void tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
+                         tpi_cli_words inputs) {
     struct stat output, input;
     if (is_standard_output(path) || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return TPI_CLI_CONTINUE;
-    for (size_t i = 0; i < inputs->count; i++) {
-        const char *name = inputs->items[i];
+        return;
+    for (size_t i = 0; i < inputs.count; i++) {
+        const char *name = inputs.items[i];
         int error = strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(name, &input);
         if (!error && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return TPI_CLI_USAGE_ERROR(command, "%s is an input, and would be lost", path);
+            TPI_CLI_USAGE_ERROR(command, "%s is an input, and would be lost", path);
     }
-    return TPI_CLI_CONTINUE;
 }
 
 /* Unlike the library, the command may wait for a pipe's reader, however slow. */
@@ -56,15 +54,15 @@ static int write_file(const char *path, const tpi_text *text) {
 }
 
 int tpi_cli_write(const char *path, const tpi_text *text) {
-    if (text->failed)
-        return TPI_CLI_FAIL("out of memory");
+    TPI_CLI_CHECK_MEMORY(!text->failed);
     bool standard = is_standard_output(path);
     int error =
         standard ? tpi_write_all(STDOUT_FILENO, text->data, text->length) : write_file(path, text);
     if (!error || error == EPIPE)
         return TPI_EXIT_OK;
-    return TPI_CLI_FAIL("cannot write %s: %s", standard ? "standard output" : path,
+    tpi_warn("cannot write %s: %s", standard ? "standard output" : path,
                         strerror(error));
+    return TPI_EXIT_FAILURE;
 }
 
 bool tpi_cli_colour(const char *path) {

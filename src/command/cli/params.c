@@ -4,7 +4,6 @@
 #include "core/params/characters.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 /* In the order of tpi_print_type. */
 static const char *const types[] = {"string", "double", "int", "long", "bool", NULL};
@@ -16,18 +15,8 @@ static struct {
     bool json, origins, strict;
 } given;
 
-#define DEFINE_OPTION                                                                              \
-    {                                                                                              \
-        "define", 'D', "NAME=VALUE",                                                               \
-            "set a name for #if and #ifdef; AMREX_SPACEDIM is 3 unless set",                       \
-            .list = &given.defines                                                                 \
-    }
-#define PREFIX_OPTION                                                                              \
-    {                                                                                              \
-        "parser-prefix", 0, "PREFIX",                                                              \
-            "also look up the names in expressions under PREFIX, such as my_constants",            \
-            .text = &given.parser_prefix                                                           \
-    }
+static const char define_help[] = "set a name for #if and #ifdef; AMREX_SPACEDIM is 3 unless set";
+static const char prefix_help[] = "also look up the names in expressions under PREFIX, such as my_constants";
 
 static const tpi_cli_option print_options[] = {
     {"json", 0, NULL, "print JSON", .flag = &given.json},
@@ -35,66 +24,55 @@ static const tpi_cli_option print_options[] = {
      .choices = types},
     {"origins", 0, NULL, "say where each key was set, and what that overrode",
      .flag = &given.origins},
-    DEFINE_OPTION,
-    PREFIX_OPTION,
+    {"define", 'D', "NAME=VALUE", define_help, .list = &given.defines},
+    {"parser-prefix", 0, "PREFIX", prefix_help, .text = &given.parser_prefix},
 };
 
 static const tpi_cli_option check_options[] = {
     {"strict", 0, NULL, "fail on warnings too", .flag = &given.strict},
-    DEFINE_OPTION,
-    PREFIX_OPTION,
+    {"define", 'D', "NAME=VALUE", define_help, .list = &given.defines},
+    {"parser-prefix", 0, "PREFIX", prefix_help, .text = &given.parser_prefix},
 };
 
-static int define(const tpi_cli_command *command, char *word) {
+static void define(const tpi_cli_command *command, char *word) {
     size_t length = tpi_name_length(word);
     char *end = word + length;
     errno = 0;
     long value = *end == '=' && end[1] ? strtol(end + 1, &end, 10) : 1;
     if (!length || *end || errno)
-        return TPI_CLI_USAGE_ERROR(command, "--define takes NAME or NAME=INTEGER, not '%s'", word);
+        TPI_CLI_USAGE_ERROR(command, "--define takes NAME or NAME=INTEGER, not '%s'", word);
     word[length] = '\0';
-    if (tp_params_define(tp_params_global(), word, value) != TP_OK)
-        return TPI_CLI_FAIL("%s", tp_last_error());
-    return TPI_CLI_CONTINUE;
+    TPI_CLI_CHECK(tp_params_define(tp_params_global(), word, value));
 }
 
 /* Applies the options to the global set, and leaves only the other words in `argv`, of which the
- * one at `file` may name standard input. */
-static int parse(const tpi_cli_command *command, int *argc, char **argv, int file) {
+ * one at `file` may name standard input. Gives the new argc. */
+static int parse(const tpi_cli_command *command, int argc, char **argv, int file) {
     static char standard_input[] = "/dev/stdin";
-    tpi_cli_words words;
-    int status = tpi_cli_parse(command, *argc, argv, &words);
-    for (size_t i = 0; i < given.defines.count && status == TPI_CLI_CONTINUE; i++)
-        status = define(command, given.defines.items[i]);
-    if (given.parser_prefix &&
-        tp_params_set_parser_prefix(tp_params_global(), given.parser_prefix) != TP_OK)
-        return TPI_CLI_FAIL("%s", tp_last_error());
-    *argc = 1 + (int)words.before_dashes;
-    if (file < *argc && strcmp(argv[file], "-") == 0)
+    argc = 1 + (int)tpi_cli_parse(command, argc, argv).before_dashes;
+    for (size_t i = 0; i < given.defines.count; i++)
+        define(command, given.defines.items[i]);
+    if (given.parser_prefix)
+        TPI_CLI_CHECK(tp_params_set_parser_prefix(tp_params_global(), given.parser_prefix));
+    if (file < argc && strcmp(argv[file], "-") == 0)
         argv[file] = standard_input;
-    return status;
+    return argc;
 }
 
 static int print(tpi_cli_command command, bool takes_key, int argc, char **argv) {
     command.options = print_options;
     command.option_count = TPI_COUNT(print_options);
     command.takes_overrides = true;
-    int status = parse(&command, &argc, argv, 1 + takes_key);
-    if (status != TPI_CLI_CONTINUE)
-        return status;
+    argc = parse(&command, argc, argv, 1 + takes_key);
     if (takes_key && argc < 2)
-        return TPI_CLI_USAGE_ERROR(&command, "name the key to get");
+        TPI_CLI_USAGE_ERROR(&command, "name the key to get");
     if (given.json && given.origins)
-        return TPI_CLI_USAGE_ERROR(&command, "--origins writes comments, which --json cannot hold");
+        TPI_CLI_USAGE_ERROR(&command, "--origins writes comments, which --json cannot hold");
     /* The key stands where a program's name would. */
-    tpi_text out = {0};
-    bool made =
-        tp_params_load_args(tp_params_global(), argc - takes_key, argv + takes_key) == TP_OK &&
-        tpi_params_print(takes_key ? argv[1] : NULL, (tpi_print_type)given.type, given.json,
-                         given.origins, &out) == TP_OK;
-    status = made ? tpi_cli_write(NULL, &out) : TPI_CLI_FAIL("%s", tp_last_error());
-    tpi_text_release(&out);
-    return status;
+    TPI_CLI_CHECK(tp_params_load_args(tp_params_global(), argc - takes_key, argv + takes_key));
+    const tpi_printer printer = {(tpi_print_type)given.type, given.json, given.origins, &(tpi_text){0}};
+    TPI_CLI_CHECK(takes_key ? tpi_params_get(&printer, argv[1]) : tpi_params_dump(&printer));
+    return tpi_cli_write(NULL, printer.out);
 }
 
 static int dump(int argc, char **argv) {
@@ -138,15 +116,12 @@ static int check(int argc, char **argv) {
         .option_count = TPI_COUNT(check_options),
         .takes_overrides = true,
     };
-    int status = parse(&command, &argc, argv, 1);
-    if (status != TPI_CLI_CONTINUE)
-        return status;
+    argc = parse(&command, argc, argv, 1);
     if (argc < 2)
-        return TPI_CLI_USAGE_ERROR(&command, "name the inputs file to check");
+        TPI_CLI_USAGE_ERROR(&command, "name the inputs file to check");
     tpi_text out = {0};
     bool passed = tpi_params_check(argc, argv, given.parser_prefix, given.strict, &out);
-    status = tpi_cli_write(NULL, &out);
-    tpi_text_release(&out);
+    int status = tpi_cli_write(NULL, &out);
     return passed ? status : TPI_EXIT_FAILURE;
 }
 

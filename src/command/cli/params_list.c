@@ -1,6 +1,6 @@
 /* tinyprof params list: the library's own parameters, from the table that it reads them by. */
-#include "base/escape.h"
 #include "command/cli/cli.h"
+#include "command/export/json.h"
 #include "core/settings/settings.h"
 
 enum { INDENT = 4 };
@@ -28,16 +28,9 @@ static void put_row(tpi_text *out, const tpi_setting *setting) {
 }
 
 static void put_object(tpi_text *out, const tpi_setting *setting) {
-    const char *fields[][2] = {{"key", setting->key},
-                               {"type", setting->type},
-                               {"default", setting->default_text},
-                               {"help", setting->help}};
-    tpi_put(out, setting == tpi_setting_table ? "\n  {" : ",\n  {");
-    for (size_t i = 0; i < TPI_COUNT(fields); i++) {
-        tpi_printf(out, "%s\"%s\": ", i ? ", " : "", fields[i][0]);
-        tpi_put_json(out, fields[i][1]);
-    }
-    tpi_put(out, "}");
+    json_t *object = json_pack("{ss ss ss ss}", "key", setting->key, "type", setting->type, "default", setting->default_text, "help", setting->help);
+    tpi_put(out, setting == tpi_setting_table ? "\n  " : ",\n  ");
+    TPI_CLI_CHECK_MEMORY(tpi_json_put(out, object, 0));
 }
 
 static const char *const format_names[] = {"text", "markdown", "json", NULL};
@@ -53,12 +46,7 @@ static const struct {
 int tpi_cli_params_list(int argc, char **argv) {
     int format = 0;
     const tpi_cli_option options[] = {
-        {.name = "format",
-         .letter = 'f',
-         .value = "FORMAT",
-         .help = "how to print the list",
-         .choice = &format,
-         .choices = format_names},
+        {"format", 'f', "FORMAT", "how to print the list", .choice = &format, .choices = format_names},
     };
     const tpi_cli_command command = {
         .name = "params list",
@@ -69,19 +57,13 @@ int tpi_cli_params_list(int argc, char **argv) {
         .options = options,
         .option_count = TPI_COUNT(options),
     };
-    tpi_cli_words words;
-    int status = tpi_cli_parse(&command, argc, argv, &words);
-    if (status != TPI_CLI_CONTINUE)
-        return status;
-    if (words.count)
-        return TPI_CLI_USAGE_ERROR(
+    if (tpi_cli_parse(&command, argc, argv).count)
+        TPI_CLI_USAGE_ERROR(
             &command, "list takes no file; `tinyprof params dump` prints a file's keys");
     tpi_text out = {0};
     tpi_put(&out, formats[format].before);
     for (size_t i = 0; i < tpi_setting_count; i++)
         formats[format].put(&out, &tpi_setting_table[i]);
     tpi_put(&out, formats[format].after);
-    status = tpi_cli_write(NULL, &out);
-    tpi_text_release(&out);
-    return status;
+    return tpi_cli_write(NULL, &out);
 }

@@ -1,9 +1,8 @@
 /* tinyprof report. */
 #include "core/text/report.h"
 
-#include "base/error.h"
 #include "command/cli/cli.h"
-#include "command/cli/report_ranks.h"
+#include "command/cli/input.h"
 #include "command/export/csv.h"
 #include "command/export/folded.h"
 #include "command/html/html.h"
@@ -60,18 +59,7 @@ static const tpi_cli_command command = {
     .option_count = TPI_COUNT(options),
 };
 
-static bool write_selection(const tpi_profile *profile, tpi_text *out) {
-    tpi_profile view;
-    bool done = tpi_profile_select(profile, given.report.filter, given.report.depth, &view);
-    if (done && given.format == CSV)
-        done =
-            tpi_report_csv(&view, (tpi_csv_table)TPI_MAX(given.table, 0), given.report.sort, out);
-    else if (done)
-        done = given.format == JSON ? tpi_profile_save(&view, out) : tpi_report_html(&view, out);
-    tpi_profile_release(&view);
-    return done;
-}
-
+/* False if memory ran out. */
 static bool write_report(const tpi_profile *profile, tpi_text *out) {
     tpi_report_options *report = &given.report;
     report->tree = given.format == TREE;
@@ -82,35 +70,31 @@ static bool write_report(const tpi_profile *profile, tpi_text *out) {
         report->threshold = profile->meta.print_threshold;
     if (report->tree || report->amrex)
         return tpi_report_text(profile, report, out);
-    return given.format == FOLDED ? tpi_report_folded(profile, report, out)
-                                  : write_selection(profile, out);
+    if (given.format == FOLDED)
+        return tpi_report_folded(profile, report, out);
+    tpi_profile view;
+    if (!tpi_profile_select(profile, report->filter, report->depth, &view))
+        return false;
+    if (given.format == CSV)
+        return tpi_report_csv(&view, (tpi_csv_table)TPI_MAX(given.table, 0), report->sort, out);
+    return given.format == JSON ? tpi_profile_save(&view, out) : tpi_report_html(&view, out);
 }
 
 int tpi_cli_report(int argc, char **argv) {
-    tpi_cli_words words;
-    int status = tpi_cli_parse(&command, argc, argv, &words);
-    if (status != TPI_CLI_CONTINUE)
-        return status;
+    tpi_cli_words words = tpi_cli_parse(&command, argc, argv);
     if (!words.count)
-        return TPI_CLI_USAGE_ERROR(&command, "name a profile or a log, or - for standard input");
-    if ((status = tpi_cli_spare_inputs(&command, given.output, &words)) != TPI_CLI_CONTINUE)
-        return status;
+        TPI_CLI_USAGE_ERROR(&command, "name a profile or a log, or - for standard input");
+    tpi_cli_spare_inputs(&command, given.output, words);
     if (given.format == NOT_GIVEN)
         given.format = given.table != NOT_GIVEN ? CSV : tpi_cli_format_of(given.output, formats);
     if (given.table != NOT_GIVEN && given.format != CSV)
-        return TPI_CLI_USAGE_ERROR(&command, "--table is only for --format csv");
+        TPI_CLI_USAGE_ERROR(&command, "--table is only for --format csv");
     if (given.sort != NOT_GIVEN &&
         (given.format == AMREX || given.format == JSON || given.format == HTML))
         tpi_warn("--sort is ignored: %s has an order of its own", formats[given.format]);
 
-    tpi_profile profile;
+    tpi_profile profile = tpi_cli_read_ranks(words.items, words.count);
     tpi_text text = {0};
-    if (tpi_cli_read_ranks(words.items, words.count, &profile) != TP_OK)
-        return TPI_CLI_FAIL("%s", tp_last_error());
-    if (!write_report(&profile, &text))
-        text.failed = true;
-    status = tpi_cli_write(given.output, &text);
-    tpi_text_release(&text);
-    tpi_profile_release(&profile);
-    return status;
+    TPI_CLI_CHECK_MEMORY(write_report(&profile, &text));
+    return tpi_cli_write(given.output, &text);
 }

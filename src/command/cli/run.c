@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -38,58 +37,53 @@ static void list_add(tpi_text *list, const char *separator, const char *items) {
     }
 }
 
-static bool set_variable(const char *name, const tpi_text *value) {
-    return !value->failed && setenv(name, tpi_text_string(value), 1) == 0;
+static void set_variable(const char *name, const tpi_text *value) {
+    TPI_CLI_CHECK_MEMORY(!value->failed && setenv(name, tpi_text_string(value), 1) == 0);
 }
 
-static bool append_to_variable(const char *name, const char *item) {
+static void append_to_variable(const char *name, const char *item) {
     tpi_text list = {0};
     tpi_put(&list, getenv(name) ? getenv(name) : "");
     list_add(&list, ":", item);
-    bool done = set_variable(name, &list);
-    tpi_text_release(&list);
-    return done;
+    set_variable(name, &list);
 }
 
 /* Kokkos loads only the first of a list, so ours leads and hands events on to the next. Old
  * versions read one variable, and new ones abort if the two differ. */
-static bool add_kokkos_tool(void) {
+static void add_kokkos_tool(void) {
     char path[PATH_MAX];
     if (!find_library(path, "libtinyprof-kokkos.so"))
-        return true;
+        return;
     tpi_text list = {0};
     tpi_put(&list, path);
     list_add(&list, ";", getenv("KOKKOS_TOOLS_LIBS"));
     list_add(&list, ";", getenv("KOKKOS_PROFILE_LIBRARY"));
-    bool done =
-        set_variable("KOKKOS_TOOLS_LIBS", &list) && set_variable("KOKKOS_PROFILE_LIBRARY", &list);
-    tpi_text_release(&list);
-    return done;
+    set_variable("KOKKOS_TOOLS_LIBS", &list);
+    set_variable("KOKKOS_PROFILE_LIBRARY", &list);
 }
 
 /* After the user's own: a sanitizer's library must come first. */
-static bool add_mpi_monitor(void) {
+static void add_mpi_monitor(void) {
     char path[PATH_MAX];
     if (!find_library(path, "libtinyprof-mpi.so"))
-        return true;
+        return;
     /* MPICH may bring UCX with it, which would take SIGHUP from every shell that loads it. */
-    if (setenv("UCX_DEBUG_SIGNO", "0", 0) != 0)
-        return false;
+    TPI_CLI_CHECK_MEMORY(setenv("UCX_DEBUG_SIGNO", "0", 0) == 0);
     /* AddressSanitizer stops a program in which any library comes first. Ours has no malloc. */
-    if (!append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0"))
-        return false;
-    if (!strchr(path, ' '))
-        return append_to_variable("LD_PRELOAD", path);
+    append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
     /* LD_PRELOAD cannot hold a blank, but the search path can. */
-    char *slash = strrchr(path, '/');
-    *slash = '\0';
-    return append_to_variable("LD_LIBRARY_PATH", path) &&
-           append_to_variable("LD_PRELOAD", slash + 1);
+    char *slash = strchr(path, ' ') ? strrchr(path, '/') : NULL;
+    if (slash) {
+        *slash = '\0';
+        append_to_variable("LD_LIBRARY_PATH", path);
+    }
+    append_to_variable("LD_PRELOAD", slash ? slash + 1 : path);
 }
 
 static int become(char **words) {
-    if (setenv("TINYPROF_AUTOSTART", "1", 1) != 0 || !add_kokkos_tool() || !add_mpi_monitor())
-        return TPI_CLI_FAIL("out of memory");
+    TPI_CLI_CHECK_MEMORY(setenv("TINYPROF_AUTOSTART", "1", 1) == 0);
+    add_kokkos_tool();
+    add_mpi_monitor();
     execvp(words[0], words);
     int error = errno;
     bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;
@@ -110,13 +104,10 @@ int tpi_cli_run(int argc, char **argv) {
                     "tinyprof run tiny_profiler.profile_file=run.json -- ./app inputs\n"
                     "mpirun -n 4 tinyprof run -- ./app\n",
     };
-    tpi_cli_words words;
-    int status = tpi_cli_parse(&command, argc, argv, &words);
-    if (status != TPI_CLI_CONTINUE)
-        return status;
+    tpi_cli_words words = tpi_cli_parse(&command, argc, argv);
     if (words.count == words.before_dashes)
-        return TPI_CLI_USAGE_ERROR(&command, "name the command after --, as in: tinyprof run -- "
+        TPI_CLI_USAGE_ERROR(&command, "name the command after --, as in: tinyprof run -- "
                                              "./app");
-    status = tpi_cli_run_settings(&command, words.items, words.before_dashes);
-    return status == TPI_CLI_CONTINUE ? become(words.items + words.before_dashes) : status;
+    tpi_cli_run_settings(&command, words.items, words.before_dashes);
+    return become(words.items + words.before_dashes);
 }

@@ -4,7 +4,6 @@
 #include "command/params/dump.h"
 #include "core/settings/read.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define VARIABLE "TINYPROF_PARAMS"
@@ -39,88 +38,78 @@ static void add_values(tpi_pool *pool, tpi_cli_list *values, char *word) {
             TPI_APPEND(pool, values->items, values->count, at);
 }
 
-static int put_definition(tpi_text *out, tp_params *params, const char *key) {
+static void put_definition(tpi_text *out, tp_params *params, const char *key) {
     tpi_put(out, out->length ? "\n" : "");
-    if (tpi_dump_definition(out, key, tp_params_definition(params, key)))
-        return TPI_CLI_CONTINUE;
-    return TPI_CLI_FAIL("the value of %s cannot be written in " VARIABLE, key);
+    if (!tpi_dump_definition(out, key, tp_params_definition(params, key)))
+        TPI_CLI_FAIL("the value of %s cannot be written in " VARIABLE, key);
 }
 
 /* Takes the key=value at words[*at], and the further values after it, and cuts them up. The
  * definition also goes into the global set, to be checked. */
-static int put_words(const tpi_cli_command *command, char *const *words, size_t count, size_t *at,
+static void put_words(const tpi_cli_command *command, char *const *words, size_t count, size_t *at,
                      tpi_text *out) {
     static tpi_pool pool;
     char *word = words[*at], *equals = strchr(word, '=');
     char *key = tpi_pool_text(&pool, word, equals ? (size_t)(equals - word) : 0);
-    if (!key)
-        return TPI_CLI_FAIL("out of memory");
+    TPI_CLI_CHECK_MEMORY(key);
     key = trimmed(key);
     if (!equals || !*key || strpbrk(key, BLANKS "\r\n#\""))
-        return TPI_CLI_USAGE_ERROR(command, "'%s' is not key=value", word);
+        TPI_CLI_USAGE_ERROR(command, "'%s' is not key=value", word);
     if (strcmp(key, "FILE") == 0 || strcmp(key, "UNSET") == 0)
-        return TPI_CLI_USAGE_ERROR(command, "%s belongs in an inputs file or in " VARIABLE, key);
+        TPI_CLI_USAGE_ERROR(command, "%s belongs in an inputs file or in " VARIABLE, key);
     tpi_cli_list values = {0};
     add_values(&pool, &values, equals + 1);
     while (++*at < count && !strchr(words[*at], '='))
         add_values(&pool, &values, words[*at]);
-    if (pool.failed ||
-        tp_params_set_string_array(tp_params_global(), key, (const char *const *)values.items,
-                                   values.count) != TP_OK)
-        return TPI_CLI_FAIL("out of memory");
-    return put_definition(out, tp_params_global(), key);
+    TPI_CLI_CHECK_MEMORY(!pool.failed);
+    TPI_CLI_CHECK(tp_params_set_string_array(tp_params_global(), key, (const char *const *)values.items, values.count));
+    put_definition(out, tp_params_global(), key);
 }
 
-static void refuse(void *user, bool is_error, const char *key, const char *message) {
+static void refuse(void *refused, bool is_error, const char *key, const char *message) {
     (void)is_error;
     const char *from_key = strstr(message, key);
-    *(int *)user = TPI_CLI_FAIL("%s", from_key ? from_key : message);
+    tpi_warn("%s", from_key ? from_key : message);
+    *(bool *)refused = true;
 }
 
-static int put_flattened(tpi_text *out, tp_params *params, const char *skipped) {
+static void put_flattened(tpi_text *out, tp_params *params, const char *skipped) {
     const char **keys = tpi_all_keys(params);
-    int status = keys ? TPI_CLI_CONTINUE : TPI_CLI_FAIL("out of memory");
-    for (size_t i = 0; keys && keys[i] && status == TPI_CLI_CONTINUE; i++)
+    TPI_CLI_CHECK_MEMORY(keys);
+    for (size_t i = 0; keys[i]; i++)
         if (!strstr(keys[i], skipped))
-            status = put_definition(out, params, keys[i]);
+            put_definition(out, params, keys[i]);
     free(keys);
-    return status;
 }
 
 /* A [section] that is left open would capture the words, so such text is written out in full. */
-static int put_earlier_text(tpi_text *out, const char *earlier) {
+static void put_earlier_text(tpi_text *out, const char *earlier) {
     static const char probe[] = "tinyprof_run_probe";
     tp_params *params = tp_params_create();
-    if (!params)
-        return TPI_CLI_FAIL("out of memory");
+    TPI_CLI_CHECK_MEMORY(params);
     tpi_params_set_quiet(params, true);
     tpi_printf(out, "%s\n\n%s = 1", earlier, probe);
-    tp_status loaded = tp_params_load_text(params, tpi_text_string(out));
-    int status = TPI_CLI_CONTINUE;
-    tpi_text_cut(out, strlen(earlier) + 1);
-    if (loaded == TP_BAD_SYNTAX) {
-        status = TPI_CLI_FAIL(VARIABLE ": %s", tp_last_error());
-    } else if (!tp_params_contains(params, probe)) {
-        tpi_text_cut(out, 0);
-        status = put_flattened(out, params, probe);
-    }
+    if (tp_params_load_text(params, tpi_text_string(out)) == TP_BAD_SYNTAX)
+        TPI_CLI_FAIL(VARIABLE ": %s", tp_last_error());
+    bool captured = !tp_params_contains(params, probe);
+    tpi_text_cut(out, captured ? 0 : strlen(earlier) + 1);
+    if (captured)
+        put_flattened(out, params, probe);
     tp_params_destroy(params);
-    return status;
 }
 
-int tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, size_t count) {
+void tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, size_t count) {
     if (!count)
-        return TPI_CLI_CONTINUE;
+        return;
     tpi_text text = {0};
     const char *earlier = getenv(VARIABLE);
-    int status = earlier && *earlier ? put_earlier_text(&text, earlier) : TPI_CLI_CONTINUE;
-    for (size_t at = 0; at < count && status == TPI_CLI_CONTINUE;)
-        status = put_words(command, words, count, &at, &text);
-    if (status == TPI_CLI_CONTINUE)
-        tpi_settings_check(tp_params_global(), refuse, &status);
-    if (status == TPI_CLI_CONTINUE &&
-        (text.failed || setenv(VARIABLE, tpi_text_string(&text), 1) != 0))
-        status = TPI_CLI_FAIL("out of memory");
-    tpi_text_release(&text);
-    return status;
+    if (earlier && *earlier)
+        put_earlier_text(&text, earlier);
+    for (size_t at = 0; at < count;)
+        put_words(command, words, count, &at, &text);
+    bool refused = false;
+    tpi_settings_check(tp_params_global(), refuse, &refused);
+    if (refused)
+        exit(TPI_EXIT_FAILURE);
+    TPI_CLI_CHECK_MEMORY(!text.failed && setenv(VARIABLE, tpi_text_string(&text), 1) == 0);
 }

@@ -8,19 +8,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct printer {
-    tpi_print_type type;
-    bool json, origins;
-    tpi_text *out;
-} printer;
-
 #define SCALAR ((size_t)-1)
 #define READ(type, out)                                                                            \
     (index == SCALAR ? tp_params_##type(params, key, out)                                          \
                      : tp_params_##type##_at(params, key, index, out))
 
 /* On failure it writes a value that the caller must discard. */
-static tp_status put_value(const printer *p, const char *key, size_t index) {
+static tp_status put_value(const tpi_printer *p, const char *key, size_t index) {
     tp_params *params = tp_params_global();
     tp_status status = TP_OK;
     if (p->type == TPI_AS_STRING) {
@@ -45,7 +39,7 @@ static tp_status put_value(const printer *p, const char *key, size_t index) {
     return status;
 }
 
-static tp_status put_values(const printer *p, const char *key, size_t count, bool as_scalar) {
+static tp_status put_values(const tpi_printer *p, const char *key, size_t count, bool as_scalar) {
     as_scalar = (as_scalar || !count) && p->type != TPI_AS_STRING;
     tpi_put(p->out, p->json ? "[" : "");
     tp_status status = as_scalar ? put_value(p, key, SCALAR) : TP_OK;
@@ -69,7 +63,7 @@ static void put_origins(tpi_text *out, const tp_definition *definition) {
 }
 
 /* A key that is not of the type asked for is left out. */
-static tp_status dump_key(const printer *p, const char *key) {
+static tp_status dump_key(const tpi_printer *p, const char *key) {
     const tp_definition *definition = tp_params_definition(tp_params_global(), key);
     size_t start = p->out->length;
     bool verbatim = !p->json && p->type == TPI_AS_STRING;
@@ -92,7 +86,7 @@ static tp_status dump_key(const printer *p, const char *key) {
     return status == TP_BAD_VALUE && p->type != TPI_AS_STRING ? TP_OK : status;
 }
 
-static tp_status dump(const printer *p) {
+tp_status tpi_params_dump(const tpi_printer *p) {
     const char **keys = tpi_all_keys(tp_params_global());
     tp_status status = TP_OK;
     tpi_put(p->out, p->json ? "{" : "");
@@ -104,7 +98,7 @@ static tp_status dump(const printer *p) {
     return status;
 }
 
-static tp_status get(const printer *p, const char *key) {
+tp_status tpi_params_get(const tpi_printer *p, const char *key) {
     tp_status status = tp_params_require(tp_params_global(), key);
     if (status != TP_OK)
         return status;
@@ -114,10 +108,4 @@ static tp_status get(const printer *p, const char *key) {
         put_origins(p->out, definition);
     tpi_put(p->out, "\n");
     return status;
-}
-
-tp_status tpi_params_print(const char *key, tpi_print_type type, bool json, bool origins,
-                           tpi_text *out) {
-    const printer p = {type, json, origins, out};
-    return key ? get(&p, key) : dump(&p);
 }

@@ -13,9 +13,15 @@ typedef enum tpi_print_type {
     TPI_AS_BOOL
 } tpi_print_type;
 
-/* The values of `key` (get), or of every key if it is NULL (dump). A failure sets tp_last_error. */
-tp_status tpi_params_print(const char *key, tpi_print_type type, bool json, bool origins,
-                           tpi_text *out);
+typedef struct tpi_printer {
+    tpi_print_type type;
+    bool json, origins;
+    tpi_text *out;
+} tpi_printer;
+
+/* The values of `key`, or of every key. A failure sets tp_last_error. */
+tp_status tpi_params_get(const tpi_printer *p, const char *key);
+tp_status tpi_params_dump(const tpi_printer *p);
 
 /* Loads the set as tp_params_load_args does, and lists what is wrong. Gives whether it passes. */
 bool tpi_params_check(int argc, char **argv, bool has_parser_prefix, bool strict, tpi_text *out);
