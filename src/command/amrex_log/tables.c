@@ -32,15 +32,10 @@ static tpi_log_row *row_named(tpi_log_report *report, const char *name) {
     if (at != TPI_NONE)
         return &report->rows[at];
     const char *copy = tpi_pool_string(pool, name);
-    tpi_log_row *rows = tpi_pool_grow(pool, report->rows, report->row_count, sizeof *rows);
-    if (!copy || !rows ||
-        tpi_index_add(&report->row_index, 0, copy, report->row_count) == TPI_NONE) {
-        pool->failed = true;
-        return NULL;
-    }
-    report->rows = rows;
-    rows[report->row_count].timer.name = copy;
-    return &rows[report->row_count++];
+    pool->failed |= !copy || tpi_index_add(&report->row_index, 0, copy, report->row_count) == TPI_NONE;
+    if (!pool->failed)
+        TPI_APPEND(pool, report->rows, report->row_count, (tpi_log_row){.timer.name = copy});
+    return pool->failed ? NULL : &report->rows[report->row_count - 1];
 }
 
 /* Rows with one name add up: a program may have a timer of its own called "Other". */

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <limits.h>
-#include <string.h>
 
 /* Only the innermost levels, so that the cause is never cut off. */
 static void put_where(tpi_text *text, const tpi_where *where, int levels) {
@@ -24,18 +23,6 @@ bool tpi_load_refuse(tpi_loader *loader, const tpi_where *where, const char *fau
     return false;
 }
 
-static bool out_of_memory(tpi_loader *loader) {
-    loader->status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", loader->name);
-    return false;
-}
-
-void *tpi_load_array(tpi_loader *loader, size_t count, size_t bytes) {
-    void *items = tpi_pool_array(&loader->profile->pool, count, bytes);
-    if (!items)
-        out_of_memory(loader);
-    return items;
-}
-
 bool tpi_load_string(tpi_loader *loader, const json_t *value, const tpi_where *where,
                      const char **out) {
     char digits[32];
@@ -46,32 +33,22 @@ bool tpi_load_string(tpi_loader *loader, const json_t *value, const tpi_where *w
         return tpi_load_refuse(loader, where, "is not a string");
     const char *copy = tpi_pool_string(&loader->profile->pool, text);
     *out = copy ? copy : "";
-    return copy || out_of_memory(loader);
+    return copy;
 }
 
 tpi_timer *tpi_load_timer(tpi_loader *loader, size_t parent) {
     tpi_profile *profile = loader->profile;
-    if (profile->timer_count == loader->timer_room) {
-        size_t room = 2 * loader->timer_room + 16;
-        tpi_timer *larger = tpi_load_array(loader, room, sizeof *larger);
-        if (!larger)
-            return NULL;
-        if (profile->timer_count)
-            memcpy(larger, profile->timers, profile->timer_count * sizeof *larger);
-        profile->timers = larger;
-        loader->timer_room = room;
-    }
-    profile->timers[profile->timer_count].parent = parent;
-    return &profile->timers[profile->timer_count++];
+    TPI_APPEND(&profile->pool, profile->timers, profile->timer_count, (tpi_timer){.parent = parent});
+    return profile->pool.failed ? NULL : &profile->timers[profile->timer_count - 1];
 }
 
-static bool index_timers(tpi_loader *loader) {
-    for (; loader->indexed < loader->profile->timer_count; loader->indexed++) {
-        const tpi_timer *timer = &loader->profile->timers[loader->indexed];
-        if (tpi_index_add(&loader->paths, timer->parent, timer->name, loader->indexed) == TPI_NONE)
-            return out_of_memory(loader);
+static size_t find_timer(tpi_loader *loader, size_t parent, const char *name) {
+    tpi_profile *profile = loader->profile;
+    for (; loader->indexed < profile->timer_count; loader->indexed++) {
+        const tpi_timer *timer = &profile->timers[loader->indexed];
+        profile->pool.failed |= tpi_index_add(&loader->paths, timer->parent, timer->name, loader->indexed) == TPI_NONE;
     }
-    return true;
+    return tpi_index_find(&loader->paths, parent, name);
 }
 
 /* A path that "timers" lacks gets rows that no thread entered. */
@@ -86,10 +63,8 @@ static bool load_path(tpi_loader *loader, const json_t *names, const tpi_where *
         const json_t *name = json_array_get(names, i);
         if (!json_is_string(name))
             return tpi_load_refuse(loader, where, "is not a list of names");
-        if (!index_timers(loader))
-            return false;
         size_t parent = *timer;
-        if ((*timer = tpi_index_find(&loader->paths, parent, json_string_value(name))) != TPI_NONE)
+        if ((*timer = find_timer(loader, parent, json_string_value(name))) != TPI_NONE)
             continue;
         *timer = loader->profile->timer_count;
         tpi_timer *row = tpi_load_timer(loader, parent);
@@ -151,7 +126,7 @@ static bool load_list(tpi_loader *loader, const json_t *list, const tpi_where *w
     if (!json_is_array(list))
         return tpi_load_refuse(loader, where, "is not a list");
     size_t count = json_array_size(list), bytes = field->items->bytes;
-    char *items = tpi_load_array(loader, count, bytes);
+    char *items = tpi_pool_array(&loader->profile->pool, count, bytes);
     for (size_t i = 0; items && i < count; i++)
         if (!tpi_load_record(loader, json_array_get(list, i),
                              &(tpi_where){where->outer, where->key, i}, field->items,

@@ -13,8 +13,7 @@ typedef struct tpi_loader {
     tpi_profile *profile;
     tpi_index paths;   /* (parent, name) to timer; filled when a path is first looked up */
     size_t indexed;    /* how many timers `paths` has seen */
-    size_t timer_room; /* how many `timers` can hold */
-    tp_status status;  /* of the first failure */
+    tp_status status;  /* of the first refusal */
 } tpi_loader;
 
 /* Where a value is in the file, for messages. */
@@ -24,11 +23,11 @@ typedef struct tpi_where {
     size_t item; /* in the list `key`; or TPI_NONE */
 } tpi_where;
 
-/* All of these give false, or NULL, after setting the loader's status and tp_last_error. */
+/* All of these give false, or NULL, after a refusal, which sets the loader's status and
+ * tp_last_error, or when memory ran out, which the profile's pool remembers. */
 
 /* "NAME: timers[0].calls `fault`". */
 bool tpi_load_refuse(tpi_loader *loader, const tpi_where *where, const char *fault);
-void *tpi_load_array(tpi_loader *loader, size_t count, size_t bytes);
 /* A string, or a number as it would be written. */
 bool tpi_load_string(tpi_loader *loader, const json_t *value, const tpi_where *where,
                      const char **out);

@@ -60,26 +60,14 @@ static bool load_timers(tpi_loader *loader, const json_t *list, tpi_where where,
     return true;
 }
 
-static bool copy_key(tpi_loader *loader, const char *key, const char **out) {
-    char *copy = tpi_load_array(loader, strlen(key) + 1, 1);
-    *out = copy ? memcpy(copy, key, strlen(key) + 1) : "";
-    return copy;
-}
-
-static bool load_labels(tpi_loader *loader, json_t *labels) {
+static void load_labels(tpi_loader *loader, json_t *labels) {
     tpi_profile *profile = loader->profile;
-    if (!(profile->labels = tpi_load_array(loader, json_object_size(labels), sizeof(tpi_label))))
-        return false;
     for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
         const json_t *value = json_object_iter_value(at);
-        if (!json_is_string(value) && !json_is_number(value))
-            continue;
-        tpi_label *label = &profile->labels[profile->label_count++];
-        if (!copy_key(loader, json_object_iter_key(at), &label->key) ||
-            !tpi_load_string(loader, value, NULL, &label->value))
-            return false;
+        tpi_label label = {.key = tpi_pool_string(&profile->pool, json_object_iter_key(at))};
+        if ((json_is_string(value) || json_is_number(value)) && tpi_load_string(loader, value, NULL, &label.value))
+            TPI_APPEND(&profile->pool, profile->labels, profile->label_count, label);
     }
-    return true;
 }
 
 static bool load_values(tpi_loader *loader, const json_t *values, tpi_param *param) {
@@ -88,7 +76,7 @@ static bool load_values(tpi_loader *loader, const json_t *values, tpi_param *par
     if (!json_is_array(values))
         return tpi_load_refuse(loader, &where, "is not a list");
     param->value_count = json_array_size(values);
-    if (!(param->values = tpi_load_array(loader, param->value_count, sizeof *param->values)))
+    if (!(param->values = TPI_NEW(&loader->profile->pool, const char *, param->value_count)))
         return false;
     for (where.item = 0; where.item < param->value_count; where.item++)
         if (!tpi_load_string(loader, json_array_get(values, where.item), &where,
@@ -102,18 +90,16 @@ static bool load_params(tpi_loader *loader, json_t *params, const json_t *source
     tpi_profile *profile = loader->profile;
     if (params && !json_is_object(params))
         return tpi_load_refuse(loader, &(tpi_where){NULL, "params", TPI_NONE}, "is not an object");
-    if (!(profile->params = tpi_load_array(loader, json_object_size(params), sizeof(tpi_param))))
-        return false;
     for (void *at = json_object_iter(params); at; at = json_object_iter_next(params, at)) {
-        tpi_param *param = &profile->params[profile->param_count++];
-        *param = (tpi_param){.origin = "", .used = true};
-        if (!copy_key(loader, json_object_iter_key(at), &param->key) ||
-            !load_values(loader, json_object_iter_value(at), param))
+        const char *key = tpi_pool_string(&profile->pool, json_object_iter_key(at));
+        tpi_param param = {.key = key, .origin = "", .used = true};
+        if (!key || !load_values(loader, json_object_iter_value(at), &param))
             return false;
-        const json_t *found = json_object_get(sources, param->key);
-        if (found && !tpi_load_record(loader, found, &(tpi_where){&outer, param->key, TPI_NONE},
-                                      &tpi_param_record, param))
+        const json_t *found = json_object_get(sources, key);
+        if (found && !tpi_load_record(loader, found, &(tpi_where){&outer, key, TPI_NONE},
+                                      &tpi_param_record, &param))
             return false;
+        TPI_APPEND(&profile->pool, profile->params, profile->param_count, param);
     }
     return true;
 }
@@ -123,15 +109,16 @@ static void load_parts(tpi_loader *loader, const json_t *root) {
     const tpi_where where = {NULL, "meta", TPI_NONE};
     tpi_profile *profile = loader->profile;
     profile->meta.complete = true;
+    load_labels(loader, json_object_get(meta, "labels"));
     if ((meta || tpi_load_refuse(loader, &where, "is missing")) &&
         tpi_load_record(loader, meta, &where, &tpi_meta_record, profile) &&
-        load_labels(loader, json_object_get(meta, "labels")) &&
         load_params(loader, json_object_get(root, "params"),
                     json_object_get(root, "param_sources")) &&
         load_timers(loader, json_object_get(root, "timers"), (tpi_where){NULL, "timers", TPI_NONE},
                     TPI_NONE, 1) &&
-        tpi_load_record(loader, root, NULL, &tpi_lists_record, profile) &&
-        !tpi_profile_fill_defaults(profile, json_is_array(json_object_get(root, "flat"))))
+        tpi_load_record(loader, root, NULL, &tpi_lists_record, profile))
+        profile->pool.failed |= !tpi_profile_fill_defaults(profile, json_is_array(json_object_get(root, "flat")));
+    if (profile->pool.failed)
         loader->status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", loader->name);
 }
 
