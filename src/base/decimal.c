@@ -6,71 +6,36 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LIMBS = 36, GROUP = 1000000000, GROUP_DIGITS = 9 };
+/* A double has at most 767 digits, which are worked out in groups of nine. */
+enum { GROUPS = 86, GROUP = 1000000000, GROUP_DIGITS = 9 };
 
-/* The value is 0.DIGITS x 10^point. Digits past `count` are zeros, unless `inexact`. */
+/* The value is 0.DIGITS x 10^point. Digits past `count` are zeros. */
 typedef struct digits {
-    char digit[TPI_DECIMAL_BYTES];
+    char digit[GROUPS * GROUP_DIGITS];
     int count;
     int point;
-    bool inexact;
 } digits;
 
-/* Stores mantissa x 2^shift, lowest limb first. */
-static void spread(uint32_t limb[LIMBS], uint64_t mantissa, int shift) {
-    int at = shift / 32, bits = shift % 32;
-    limb[at] = (uint32_t)(mantissa << bits);
-    limb[at + 1] = (uint32_t)(mantissa >> (32 - bits));
-    limb[at + 2] = bits ? (uint32_t)(mantissa >> (64 - bits)) : 0;
-}
-
-static void append_group(digits *d, uint32_t group) {
-    for (uint32_t unit = GROUP / 10; unit; unit /= 10) {
-        char digit = (char)('0' + group / unit % 10);
-        if (d->count || digit != '0')
-            d->digit[d->count++] = digit;
-        else
-            d->point--;
-    }
-}
-
-static void append_whole(digits *d, uint64_t mantissa, int shift) {
-    uint32_t limb[LIMBS] = {0}, group[LIMBS];
-    int groups = 0;
-    spread(limb, mantissa, shift);
-    for (int used = shift / 32 + 3; used > 0;) {
-        uint64_t rest = 0;
-        for (int i = used - 1; i >= 0; i--) {
-            rest = rest << 32 | limb[i];
-            limb[i] = (uint32_t)(rest / GROUP);
-            rest %= GROUP;
+/* Every digit of mantissa x 2^shift. As 2^-n is 5^n / 10^n, it only ever multiplies. */
+static void expand(digits *d, uint64_t mantissa, int shift) {
+    uint32_t group[GROUPS] = {(uint32_t)(mantissa % GROUP), (uint32_t)(mantissa / GROUP)};
+    int used = 2;
+    for (int left = shift < 0 ? -shift : shift; left;) {
+        uint64_t factor = 1, carry = 0;
+        for (; left && factor < GROUP; left--)
+            factor *= shift < 0 ? 5 : 2;
+        for (int i = 0; i < used || carry; i++, carry /= GROUP) {
+            carry += group[i] * factor;
+            group[i] = (uint32_t)(carry % GROUP);
+            used = TPI_MAX(used, i + 1);
         }
-        group[groups++] = (uint32_t)rest;
-        while (used > 0 && !limb[used - 1])
-            used--;
     }
-    d->point = groups * GROUP_DIGITS;
-    while (groups)
-        append_group(d, group[--groups]);
-}
-
-/* Appends digits of fraction / 2^bits until the one that decides the rounding is known. */
-static void append_fraction(digits *d, uint64_t fraction, int bits, int wanted, bool after_point) {
-    uint32_t limb[LIMBS] = {0};
-    int used = (bits + 31) / 32;
-    spread(limb, fraction, used * 32 - bits);
-    d->inexact = fraction != 0;
-    while (d->inexact && d->count - (after_point ? d->point : 0) <= wanted) {
-        uint64_t carry = 0;
-        d->inexact = false;
-        for (int i = 0; i < used; i++) {
-            carry += (uint64_t)limb[i] * GROUP;
-            limb[i] = (uint32_t)carry;
-            carry >>= 32;
-            d->inexact |= limb[i] != 0;
-        }
-        append_group(d, (uint32_t)carry);
-    }
+    d->count = 0;
+    while (used--)
+        for (uint32_t unit = GROUP / 10; unit; unit /= 10)
+            if (d->count || group[used] >= unit)
+                d->digit[d->count++] = (char)('0' + group[used] / unit % 10);
+    d->point = d->count + TPI_MIN(shift, 0);
 }
 
 /* Ties go to even. */
@@ -79,7 +44,7 @@ static void round_to(digits *d, int keep) {
         d->count = keep < 0 ? 0 : d->count;
         return;
     }
-    bool beyond = d->inexact || (keep > 0 && (d->digit[keep - 1] & 1));
+    bool beyond = keep > 0 && (d->digit[keep - 1] & 1);
     for (int i = keep + 1; i < d->count; i++)
         beyond |= d->digit[i] != '0';
     bool up = d->digit[keep] > '5' || (d->digit[keep] == '5' && beyond);
@@ -99,18 +64,9 @@ static void round_to(digits *d, int keep) {
 static void convert(digits *d, uint64_t bits, int wanted, bool after_point) {
     int biased = (int)(bits >> 52 & 0x7ff);
     uint64_t mantissa = (bits & ((1ULL << 52) - 1)) | (biased ? 1ULL << 52 : 0);
-    int shift = TPI_MAX(biased, 1) - 1075;
-    d->count = d->point = 0;
-    d->inexact = false;
-    if (shift >= 0) {
-        append_whole(d, mantissa, shift);
-    } else {
-        if (shift > -53) {
-            append_whole(d, mantissa >> -shift, 0);
-            mantissa &= (1ULL << -shift) - 1;
-        }
-        append_fraction(d, mantissa, -shift, wanted, after_point);
-    }
+    /* Without the zero bits at its end, a round number takes few multiplications. */
+    int zeros = mantissa ? __builtin_ctzll(mantissa) : 1074;
+    expand(d, mantissa ? mantissa >> zeros : 0, TPI_MAX(biased, 1) - 1075 + zeros);
     round_to(d, wanted + (after_point ? d->point : 0));
     while (d->count && d->digit[d->count - 1] == '0')
         d->count--;

@@ -74,12 +74,6 @@ static void put_signed(tpi_text *text, const conversion *c, va_list *arguments) 
     put_integer(text, c, sign, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-static void put_unsigned(tpi_text *text, const conversion *c, va_list *arguments) {
-    uint64_t value =
-        c->wide ? va_arg(*arguments, unsigned long long) : va_arg(*arguments, unsigned);
-    put_integer(text, c, "", value);
-}
-
 static void put_double(tpi_text *text, const conversion *c, double value) {
     char digits[TPI_DECIMAL_BYTES];
     size_t length = tpi_decimal(digits, value, c->letter, c->precision < 0 ? 6 : c->precision);
@@ -100,7 +94,7 @@ static void put_conversion(tpi_text *text, const conversion *c, va_list *argumen
         break;
     case 'u':
     case 'x':
-        put_unsigned(text, c, arguments);
+        put_integer(text, c, "", c->wide ? va_arg(*arguments, unsigned long long) : va_arg(*arguments, unsigned));
         break;
     case 'p':
         tpi_put(text, "0x");
