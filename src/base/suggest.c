@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 enum { MAX_EDITS = 3, CHARACTERS_PER_EDIT = 3, SHORTEST_PREFIX = 3 };
@@ -31,29 +32,18 @@ static bool within(const char *a, const char *b, size_t edits) {
            (same(a[0], b[1]) && same(a[1], b[0]) && within(a + 2, b + 2, edits));
 }
 
-static void consider(tpi_suggestion *suggestion, const char *known, size_t distance) {
-    if (!suggestion->best || distance < suggestion->distance) {
-        suggestion->best = known;
-        suggestion->distance = distance;
-    }
+/* SIZE_MAX if they are not near. */
+static size_t distance_of(const char *typed, const char *known) {
+    size_t length = strlen(typed);
+    size_t allowed = TPI_MIN(TPI_MAX(length, strlen(known)) / CHARACTERS_PER_EDIT, MAX_EDITS);
+    for (size_t edits = 0; edits <= allowed; edits++)
+        if (within(typed, known, edits))
+            return edits;
+    return length >= SHORTEST_PREFIX && common_prefix(typed, known) == length ? MAX_EDITS + 1 : SIZE_MAX;
 }
 
 void tpi_suggest_offer(tpi_suggestion *suggestion, const char *known) {
-    size_t length = strlen(suggestion->typed);
-    size_t allowed = TPI_MIN(TPI_MAX(length, strlen(known)) / CHARACTERS_PER_EDIT, MAX_EDITS);
-    for (size_t edits = 0; edits <= allowed; edits++) {
-        if (within(suggestion->typed, known, edits)) {
-            consider(suggestion, known, edits);
-            return;
-        }
-    }
-    if (length >= SHORTEST_PREFIX && common_prefix(suggestion->typed, known) == length)
-        consider(suggestion, known, MAX_EDITS + 1);
-}
-
-const char *tpi_suggest(const char *typed, const char *const *known, size_t count) {
-    tpi_suggestion suggestion = {.typed = typed};
-    for (size_t i = 0; i < count; i++)
-        tpi_suggest_offer(&suggestion, known[i]);
-    return suggestion.best;
+    size_t distance = distance_of(suggestion->typed, known);
+    if (distance < (suggestion->best ? suggestion->distance : SIZE_MAX))
+        *suggestion = (tpi_suggestion){suggestion->typed, known, distance};
 }

@@ -16,7 +16,4 @@ typedef struct tpi_suggestion {
  * starts `known` is also near, behind any such typo. */
 void tpi_suggest_offer(tpi_suggestion *suggestion, const char *known);
 
-/* The same over an array; NULL if nothing is near enough. */
-const char *tpi_suggest(const char *typed, const char *const *known, size_t count);
-
 #endif

@@ -107,11 +107,13 @@ static bool has_cut_prefix(const char *a, const char *b) {
 static const char *nearest_in(const char *key, const tpi_text *keys) {
     const char *const *known = (const char *const *)(const void *)keys->data;
     size_t count = keys->length / sizeof key;
-    const char *best = tpi_suggest(key, known, count);
-    for (size_t i = 0; i < count && !best; i++)
+    tpi_suggestion nearest = {.typed = key};
+    for (size_t i = 0; i < count; i++)
+        tpi_suggest_offer(&nearest, known[i]);
+    for (size_t i = 0; i < count && !nearest.best; i++)
         if (has_cut_prefix(key, known[i]))
-            best = known[i];
-    return best;
+            return known[i];
+    return nearest.best;
 }
 
 static void add_key(tpi_text *keys, const tpi_key *entry) {
