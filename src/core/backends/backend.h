@@ -6,9 +6,9 @@
 
 #include <stdbool.h>
 
-/* Each finds its library and fills in the hooks. False leaves the reason in tp_last_error. */
-bool tpi_caliper_connect(tp_hooks *hooks);
-bool tpi_nvtx_connect(tp_hooks *hooks);
+/* Each finds its library and gives its hooks. NULL leaves the reason in tp_last_error. */
+const tp_hooks *tpi_caliper_connect(void);
+const tp_hooks *tpi_nvtx_connect(void);
 
 /* Loads and starts a Kokkos tool. False leaves the reason in tp_last_error. With `own_thread_only`,
  * the tool is told of no other thread's timers. */

@@ -43,8 +43,7 @@ static bool find_caliper(void) {
     return false;
 }
 
-bool tpi_caliper_connect(tp_hooks *hooks) {
-    hooks->begin = on_begin;
-    hooks->end = on_end;
-    return begin_region || find_caliper();
+const tp_hooks *tpi_caliper_connect(void) {
+    static const tp_hooks hooks = {.size = sizeof hooks, .begin = on_begin, .end = on_end};
+    return begin_region || find_caliper() ? &hooks : NULL;
 }

@@ -106,11 +106,9 @@ static bool find_nvtx(void) {
     return false;
 }
 
-bool tpi_nvtx_connect(tp_hooks *hooks) {
+const tp_hooks *tpi_nvtx_connect(void) {
+    static const tp_hooks hooks = {.size = sizeof hooks, .begin = on_begin, .end = on_end, .step = on_step};
     static bool found;
-    hooks->begin = on_begin;
-    hooks->end = on_end;
-    hooks->step = on_step;
     found = found || find_nvtx();
-    return found;
+    return found ? &hooks : NULL;
 }

@@ -16,9 +16,8 @@
 /* In the order of the setting's choices. */
 static struct {
     const char *name;
-    bool (*connect)(tp_hooks *hooks);
-    tp_hooks hooks;
-    bool added;
+    const tp_hooks *(*connect)(void);
+    const tp_hooks *added;
 } backends[] = {{.name = "caliper", .connect = tpi_caliper_connect},
                 {.name = "nvtx", .connect = tpi_nvtx_connect}};
 
@@ -47,10 +46,10 @@ static void load_tools(bool main_thread_only, bool speaks) {
 
 static void connect_backend(size_t i, bool speaks) {
     char origin[512];
-    backends[i].hooks = (tp_hooks)TP_HOOKS_INIT;
-    backends[i].added = TPI_HAVE_DL && backends[i].connect(&backends[i].hooks) &&
-                        tp_hooks_add(&backends[i].hooks) == TP_OK;
-    if (!backends[i].added && speaks)
+    const tp_hooks *hooks = TPI_HAVE_DL ? backends[i].connect() : NULL;
+    if (hooks && tp_hooks_add(hooks) == TP_OK)
+        backends[i].added = hooks;
+    else if (speaks)
         tpi_warn("%s: " KEY " = %s is ignored: %s; the built-in profiler goes on",
                  tpi_params_origin(tp_params_global(), KEY, origin, sizeof origin),
                  backends[i].name, TPI_HAVE_DL ? tp_last_error() : NO_DL);
@@ -59,8 +58,8 @@ static void connect_backend(size_t i, bool speaks) {
 static void disconnect_backends(void) {
     for (size_t i = 0; i < TPI_COUNT(backends); i++) {
         if (backends[i].added)
-            tp_hooks_remove(&backends[i].hooks);
-        backends[i].added = false;
+            tp_hooks_remove(backends[i].added);
+        backends[i].added = NULL;
     }
 }
 
