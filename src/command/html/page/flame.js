@@ -110,12 +110,8 @@ export class Flame {
 
   /** Children on other threads can add up to more than their parent. @param {Frame<T>} frame */
   place(frame) {
-    const scale =
-      frame.width /
-      Math.max(
-        frame.value,
-        sumOf(frame.children, (c) => c.value),
-      );
+    const inside = sumOf(frame.children, (child) => child.value);
+    const scale = frame.width / Math.max(frame.value, inside);
     let x = frame.x;
     frame.children.forEach((child, place) => {
       Object.assign(child, { place, x, width: child.value * scale });

@@ -66,12 +66,8 @@ export class Grid {
     this.order = { column: -1, descending: true };
 
     this.heads = this.columns.map((column, index) => {
-      const attributes = { role: "columnheader", class: column.value ? "number" : "" };
-      return element(
-        "div",
-        attributes,
-        button(column.title, () => this.sort(index)),
-      );
+      const sorter = button(column.title, () => this.sort(index));
+      return element("div", { role: "columnheader", class: column.value ? "number" : "" }, sorter);
     });
     this.rows = element("div", { class: "rows", role: "rowgroup" });
     this.grid = element("div", { class: "grid", role: "treegrid", tabindex: 0 });
