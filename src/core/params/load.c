@@ -31,7 +31,7 @@ void tpi_load_no_memory(tpi_load *load, tpi_place place) {
 
 bool tpi_refuse_stray_byte(tpi_load *load, tpi_place place, const char *at) {
     uint32_t byte = 0;
-    if (tpi_utf8_decode(at, &byte))
+    if (!place.source->numbered || tpi_utf8_decode(at, &byte))
         return false;
     TPI_SYNTAX_ERROR(load, place,
                      "the byte 0x%02x is not UTF-8; save the text as UTF-8, or put it in quotes "

@@ -31,7 +31,8 @@ void tpi_load_no_memory(tpi_load *load, tpi_place place);
 
 #define TPI_SYNTAX_ERROR(load, place, ...) tpi_load_error(load, place, TP_BAD_SYNTAX, __VA_ARGS__)
 
-/* An error, and true, if the byte at `at` starts no UTF-8 character. */
+/* An error, and true, if the byte at `at` starts no UTF-8 character. The command line and the
+ * environment are exempt: they spell a file's name as the system does. */
 bool tpi_refuse_stray_byte(tpi_load *load, tpi_place place, const char *at);
 
 /* Honours a byte-order mark, refuses a NUL, and ends every line in LF. False after an error. */

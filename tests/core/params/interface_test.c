@@ -135,6 +135,16 @@ TEST(the_command_line_follows_amrex) {
     ck_assert_int_eq(integer_of(params, "d"), 4);
 }
 
+TEST(the_command_line_and_the_environment_keep_bytes_that_are_not_utf8) {
+    setenv("AMREX_DEFAULT_INIT", "a=\xe9", 1);
+    setenv("TINYPROF_PARAMS", "b=\xe8", 1);
+    write_file("th\xe9", "c = 1\n");
+    tp_params *params = empty_set();
+    ck_assert_int_eq(tp_params_load_args(params, 3, WORDS("app", "FILE=th\xe9", "d=caf\xe9.h5")),
+                     TP_OK);
+    ck_assert_str_eq(contents(params), "a=\xe9;b=\xe8;c=1;d=caf\xe9.h5;");
+}
+
 TEST(overrides_apply_after_a_bad_file_and_the_next_run_starts_clean) {
     tp_params *params = empty_set();
     tp_params_set_int(params, "early", 1);
