@@ -22,6 +22,8 @@ static tp_status read_all(int descriptor, tpi_text *contents) {
     for (;;) {
         char block[16 << 10];
         ssize_t count = read(descriptor, block, sizeof block);
+        if (count == 0 && !contents->length && S_ISFIFO(about.st_mode))
+            return TPI_FAIL(TP_IO_ERROR, "it is a pipe to which nothing was written");
         if (count == 0 && !contents->failed)
             return TP_OK;
         if (count < 0 && errno != EINTR)
@@ -40,10 +42,6 @@ tp_status tpi_params_read_file(const char *path, tpi_text *contents) {
     if (descriptor < 0)
         return TPI_FAIL(TP_IO_ERROR, "%s", tpi_errno_text(errno));
     tp_status status = read_all(descriptor, contents);
-    struct stat about;
-    if (status == TP_OK && !contents->length && fstat(descriptor, &about) == 0 &&
-        S_ISFIFO(about.st_mode))
-        status = TPI_FAIL(TP_IO_ERROR, "it is a pipe to which nothing was written");
     close(descriptor);
     return status;
 }

@@ -2,6 +2,8 @@
 #include "core/params/characters.h"
 #include "core/params/parser.h"
 
+#include <stdlib.h>
+
 typedef enum directive { NO_DIRECTIVE, IF, IFDEF, IFNDEF, ELIF, ELSE, ENDIF } directive;
 
 static const char *const directive_names[] = {"", "if", "ifdef", "ifndef", "elif", "else", "endif"};
@@ -37,29 +39,18 @@ static bool look_up(const pass *p, const char *at, size_t length, const long **v
 /* Each of the next three gives the end of what it read, or NULL if that is not a condition. */
 
 static const char *read_comparison(const char *at, long left, bool is_dimension, bool *holds) {
-    static const struct {
-        char text[3];
-        bool less, equal, greater;
-    } operators[] = {{"<=", 1, 1, 0}, {">=", 0, 1, 1}, {"==", 0, 1, 0},
-                     {"!=", 1, 0, 1}, {"<", 1, 0, 0},  {">", 0, 0, 1}};
-    size_t i = 0;
-    while (i < TPI_COUNT(operators) &&
-           strncmp(at, operators[i].text, strlen(operators[i].text)) != 0)
-        i++;
-    if (i == TPI_COUNT(operators)) {
-        *holds = left != 0;
+    size_t length = strchr("<>=!", *at) && at[1] == '=' ? 2 : *at == '<' || *at == '>';
+    *holds = left != 0;
+    if (!length)
         return is_dimension ? NULL : at;
-    }
-    at = tpi_skip_spaces(at + strlen(operators[i].text));
-    bool negative = *at == '-';
-    long right = 0;
-    int digits = 0;
-    for (at += negative; tpi_is_digit(*at) && digits < 9; at++, digits++)
-        right = 10 * right + (negative ? '0' - *at : *at - '0');
-    *holds = left < right   ? operators[i].less
-             : left > right ? operators[i].greater
-                            : operators[i].equal;
-    return digits && (!is_dimension || (right >= 1 && right <= 3)) ? at : NULL;
+    const char *number = tpi_skip_spaces(at + length), *digits = number + (*number == '-');
+    size_t count = strspn(digits, "0123456789");
+    if (!count || count > 9)
+        return NULL;
+    long right = strtol(number, NULL, 10);
+    int order = left < right ? '<' : left > right ? '>' : '=';
+    *holds = *at == '!' ? order != '=' : memchr(at, order, length) != NULL;
+    return !is_dimension || (right >= 1 && right <= 3) ? digits + count : NULL;
 }
 
 static const char *read_condition(const pass *p, const char *at, bool *holds) {

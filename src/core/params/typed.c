@@ -223,25 +223,21 @@ tp_status tp_params_double_expression(tp_params *params, const char *key, double
     return read_one(params, key, TPI_JOINED, DOUBLE, out);
 }
 
-/* Gives whether `key` is defined. */
-static bool count_values(tp_params *params, const char *key, size_t *count) {
+/* NULL if `key` is not defined. A definition is never freed, so it outlasts the lock. */
+static const tpi_definition *ask_for(tp_params *params, const char *key) {
     if (!tpi_keyset_enter(params, key))
-        return false;
+        return NULL;
     const tpi_key *entry = tpi_key_seek(params, key);
-    bool defined = entry && entry->last;
-    if (defined)
-        *count = entry->last->shown.count;
+    const tpi_definition *definition = entry ? entry->last : NULL;
     tpi_keyset_leave(params, TP_OK);
-    return defined;
+    return definition;
 }
 
 bool tp_params_contains(tp_params *params, const char *key) {
-    size_t count = 0;
-    return count_values(params, key, &count);
+    return ask_for(params, key);
 }
 
 size_t tp_params_count(tp_params *params, const char *key) {
-    size_t count = 0;
-    count_values(params, key, &count);
-    return count;
+    const tpi_definition *definition = ask_for(params, key);
+    return definition ? definition->shown.count : 0;
 }
