@@ -2,7 +2,7 @@
 import { addNotice, addSection, addSummary, button } from "./dom.js";
 import { Flame } from "./flame.js";
 import { bytes, count, percent, seconds, signed, valuesText } from "./format.js";
-import { Grid } from "./grid.js";
+import { addGrid } from "./grid.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
 
 /** @import { Formatter } from "./format.js" */
@@ -118,13 +118,13 @@ function addTimerChanges(diff) {
   /** @type {(figure: keyof Timing, format: Formatter) => Column<Change>[]} */
   const columnsOf = (figure, format) => changeColumns((timer) => timer.changes[figure], format);
 
-  new Grid(addSection("What changed", "Exclusive time on the slowest thread or rank."), {
+  addGrid("What changed", "Exclusive time on the slowest thread or rank.", {
     first: "Timer",
     roots: flat(nodes),
     sortBy: "Change",
     columns: [...columnsOf("exclusive", seconds), noteColumn(statusText)],
   });
-  new Grid(addSection("Timers", "Inclusive time."), {
+  addGrid("Timers", "Inclusive time.", {
     first: "Timer",
     roots,
     sortBy: "Change",
@@ -136,14 +136,11 @@ function addTimerChanges(diff) {
     ],
     activate: (node) => flame.reveal(node),
   });
-  const recounted = flat(nodes.filter(({ data }) => data.changes.calls.by));
-  if (!recounted.length) return;
-  const columns = columnsOf("calls", count);
-  new Grid(addSection("Calls", ""), {
+  addGrid("Calls", "", {
     first: "Timer",
-    roots: recounted,
+    roots: flat(nodes.filter(({ data }) => data.changes.calls.by)),
     sortBy: "Change",
-    columns,
+    columns: columnsOf("calls", count),
   });
 }
 
@@ -152,8 +149,7 @@ function addMemoryChanges({ memory }) {
   const roots = memory.map((row) =>
     treeNode([row.arena ?? "resident in the process", ...row.path].join(" › "), row),
   );
-  if (!roots.length) return;
-  new Grid(addSection("Peak memory", "Each arena's and site's own peak, on the largest rank."), {
+  addGrid("Peak memory", "Each arena's and site's own peak, on the largest rank.", {
     first: "Arena and site",
     roots,
     sortBy: "Change",
@@ -165,9 +161,8 @@ function addMemoryChanges({ memory }) {
 function addSettingChanges(title, changes) {
   const text = (/** @type {string[] | null} */ values) =>
     values ? valuesText(values) : "(not set)";
-  const section = addSection(title, changes.length ? "Those that differ." : "None differ.");
-  if (!changes.length) return;
-  new Grid(section, {
+  if (!changes.length) addSection(title, "None differ.");
+  addGrid(title, "Those that differ.", {
     first: "Key",
     roots: changes.map((change) => treeNode(change.key, change)),
     columns: [

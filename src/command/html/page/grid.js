@@ -1,6 +1,6 @@
 // A table of trees that sorts, searches and folds. Of a long one, only the rows in view are in
 // the document.
-import { button, element, onKeys, onSearch } from "./dom.js";
+import { addSection, button, element, onKeys, onSearch } from "./dom.js";
 import { count } from "./format.js";
 import { everyNode, pathText, shortPath } from "./tree.js";
 
@@ -42,7 +42,7 @@ const LARGE_TREE = 40;
  */
 
 /** @template T */
-export class Grid {
+class Grid {
   /** @param {Section} section @param {GridOptions<T>} options */
   constructor(section, options) {
     this.id = section.id;
@@ -295,4 +295,12 @@ export class Grid {
     this.rows.replaceChildren(...Array.from({ length }, (_, i) => this.row(this.firstDrawn + i)));
     this.markChosen();
   }
+}
+
+/**
+ * Adds a section that holds a grid, unless there are no rows.
+ * @template T @param {string} title @param {string} note @param {GridOptions<T>} options
+ */
+export function addGrid(title, note, options) {
+  if (options.roots.length) new Grid(addSection(title, note), options);
 }

@@ -1,4 +1,5 @@
-// Starts the page: the theme, the search box's keys, and the data.
+// Starts the page: the theme, the search box's keys, and the data. The types of the data are
+// for the type checker alone, and are in tests/command/html/data.d.ts.
 import { showDiff } from "./diff.js";
 import { byId } from "./dom.js";
 import { showProfile } from "./profile.js";

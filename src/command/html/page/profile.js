@@ -1,7 +1,7 @@
 // The page of one profile.
-import { addNotice, addSection, addSummary } from "./dom.js";
+import { addNotice, addSummary } from "./dom.js";
 import { bytes, count, percent, seconds, valuesText } from "./format.js";
-import { Grid } from "./grid.js";
+import { addGrid } from "./grid.js";
 import { column, sheetTrees } from "./sheet.js";
 import { addTimers } from "./timers.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
@@ -41,13 +41,12 @@ function addMemory({ meta, analysis }) {
       treeNode(pathText(site).slice(`${name} › `.length), site.data, arena);
     return arena;
   });
-  if (!roots.length) return;
   const hidden = meta.from_log;
   const ranks = meta.ranks > 1 ? " Sizes are the most on any one rank." : "";
   const note = hidden
     ? "Each timer's own peak, on the largest rank. A log does not give an arena's peak."
     : `What each site held when its arena peaked.${ranks}`;
-  new Grid(addSection("Memory", note), {
+  addGrid("Memory", note, {
     first: "Arena and site",
     roots,
     sortBy: hidden ? "Own peak" : "At the peak",
@@ -63,7 +62,6 @@ function addMemory({ meta, analysis }) {
 
 /** @param {Profile} profile */
 function addCommunicators({ communicators, analysis }) {
-  if (!analysis.communicators.length) return;
   const names = new Map(communicators.map(({ id, name }) => [id, name]));
   const about = (/** @type {Line} */ line) => {
     if (line.depth) return "";
@@ -71,7 +69,7 @@ function addCommunicators({ communicators, analysis }) {
     const origin = parent && `${made_by || "made"} from ${names.get(parent) || parent}`;
     return [size && `size ${size}`, freed && "freed", origin].filter(Boolean).join(", ");
   };
-  new Grid(addSection("Communicators", "Calls and bytes are totals; times are over ranks."), {
+  addGrid("Communicators", "Calls and bytes are totals; times are over ranks.", {
     first: "Communicator and operation",
     roots: sheetTrees(analysis.communicators),
     sortBy: "Max time",
@@ -90,8 +88,7 @@ function addParameters({ params, param_sources }) {
   const roots = Object.entries(params).map(([key, values]) =>
     treeNode(key, { values, ...param_sources[key] }),
   );
-  if (!roots.length) return;
-  new Grid(addSection("Parameters", ""), {
+  addGrid("Parameters", "", {
     first: "Key",
     roots,
     sortBy: "Key",
@@ -119,9 +116,8 @@ function addRunFacts({ meta, analysis }) {
     ["tinyprof", meta.library_version],
     ...Object.entries(meta.labels),
   ].flatMap(([name, value]) => (value ? [treeNode(name, value)] : []));
-  if (!roots.length) return;
   const columns = [{ title: "Value", text: (/** @type {string} */ value) => value }];
-  new Grid(addSection("Run", ""), { first: "Fact", roots, columns });
+  addGrid("Run", "", { first: "Fact", roots, columns });
 }
 
 /** @param {Profile} profile */

@@ -2,7 +2,7 @@
 import { addSection } from "./dom.js";
 import { Flame } from "./flame.js";
 import { bytes, count, percent, seconds } from "./format.js";
-import { Grid } from "./grid.js";
+import { addGrid } from "./grid.js";
 import { column, sheetTrees } from "./sheet.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
 
@@ -52,29 +52,28 @@ function addFlame(meta, roots) {
 
 /** @param {Profile} profile @param {Column<Line>[]} columns */
 function addFlatTables({ meta, regions, analysis }, columns) {
-  if (analysis.flat.length && !meta.from_log) {
-    const section = addSection("By name", "Main threads, whoever the caller.");
-    const roots = sheetTrees(analysis.flat);
-    new Grid(section, { first: "Timer", columns, roots, sortBy: "Exclusive" });
-  }
+  addGrid("By name", "Main threads, whoever the caller.", {
+    first: "Timer",
+    columns,
+    roots: meta.from_log ? [] : sheetTrees(analysis.flat),
+    sortBy: "Exclusive",
+  });
   const roots = analysis.regions.flatMap((lines, i) => {
     const own = lines.find((line) => line.name === `REG::${regions[i].name}`);
     const node = treeNode(regions[i].name, own ?? lines[0]);
     for (const line of lines) if (line !== own) treeNode(line.name, line, node);
     return lines.length ? [node] : [];
   });
-  if (!roots.length) return;
-  const section = addSection("Regions", "The timers that began inside each region.");
-  new Grid(section, { first: "Timer", columns, roots, sortBy: "Inclusive" });
+  const note = "The timers that began inside each region.";
+  addGrid("Regions", note, { first: "Timer", columns, roots, sortBy: "Inclusive" });
 }
 
 /** @param {Profile} profile @param {Tree<Line>[]} nodes */
 function addImbalance({ meta, analysis }, nodes) {
   const paths = new Map(nodes.map((node) => [node.data.source, pathText(node)]));
   const roots = analysis.imbalance.map((line) => treeNode(paths.get(line.source) ?? "", line));
-  if (!roots.length) return;
   const note = "Exclusive time over threads and ranks. Lost is the slowest minus the mean.";
-  new Grid(addSection("Imbalance", note), {
+  addGrid("Imbalance", note, {
     first: "Timer",
     roots,
     sortBy: "Lost",
@@ -98,7 +97,7 @@ export function addTimers(profile) {
   const columns = timeColumns(analysis, spread);
   const flame = addFlame(meta, roots);
   const note = "Times are means over threads and ranks; calls are totals; % is of the max.";
-  new Grid(addSection("Timers", spread ? note : ""), {
+  addGrid("Timers", spread ? note : "", {
     first: "Timer",
     columns,
     roots,
