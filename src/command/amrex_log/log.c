@@ -5,7 +5,6 @@
 #include "command/amrex_log/lines.h"
 #include "command/amrex_log/tables.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_REPORT_MIB = 256 };
@@ -202,11 +201,9 @@ static void note_losses(const scan *s, tpi_meta *meta) {
 }
 
 tp_status tpi_log_read(FILE *file, const char *name, tpi_profile *out) {
-    char *buffer = tpi_malloc(TPI_LINE_BYTES + 1);
+    static char buffer[TPI_LINE_BYTES + 1];
     scan s = {.name = name, .lines = {.file = file, .buffer = buffer}};
     tpi_profile_init(out);
-    if (!buffer)
-        return TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", name);
     tp_status status = read_reports(&s);
     if (status == TP_OK && !s.kept.whole)
         status = explain_absence(&s);
@@ -223,6 +220,5 @@ tp_status tpi_log_read(FILE *file, const char *name, tpi_profile *out) {
     }
     tpi_log_release(&s.open);
     tpi_log_release(&s.kept);
-    free(buffer);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,17 +22,13 @@ typedef struct words {
     size_t length;
 } words;
 
-static bool is_blank(char c) {
-    return c == ' ' || c == '\t';
-}
-
 static bool take_word(words *w) {
     size_t end = w->left;
-    while (w->left && !is_blank(w->line[w->left - 1]))
+    while (w->left && !isblank((unsigned char)w->line[w->left - 1]))
         w->left--;
     w->word = w->line + w->left;
     w->length = end - w->left;
-    while (w->left && is_blank(w->line[w->left - 1]))
+    while (w->left && isblank((unsigned char)w->line[w->left - 1]))
         w->left--;
     return w->length > 0;
 }
@@ -119,7 +116,7 @@ char *tpi_log_strip(char *line, const char *sample) {
     char *at = line += strspn(line, BLANKS);
     for (const char *like = sample; *like;) {
         size_t digits = strspn(like, DIGITS);
-        if (is_blank(*like)) {
+        if (isblank((unsigned char)*like)) {
             like++;
             continue;
         }
@@ -143,7 +140,7 @@ size_t tpi_log_rule(const char *line) {
 /* The "Name" that stands just before the heading `column`, or NULL. */
 static const char *name_before(const char *line, const char *column) {
     const char *at = strstr(line, column);
-    while (at && at > line && is_blank(at[-1]))
+    while (at && at > line && isblank((unsigned char)at[-1]))
         at--;
     return at && at - line >= 4 && memcmp(at - 4, "Name", 4) == 0 ? at - 4 : NULL;
 }

@@ -32,9 +32,9 @@ static tpi_log_row *row_named(tpi_log_report *report, const char *name) {
     if (at != TPI_NONE)
         return &report->rows[at];
     const char *copy = tpi_pool_string(pool, name);
-    pool->failed |= !copy || tpi_index_add(&report->row_index, 0, copy, report->row_count) == TPI_NONE;
-    if (!pool->failed)
-        TPI_APPEND(pool, report->rows, report->row_count, (tpi_log_row){.timer.name = copy});
+    pool->failed |=
+        !copy || tpi_index_add(&report->row_index, 0, copy, report->row_count) == TPI_NONE;
+    TPI_APPEND(pool, report->rows, report->row_count, (tpi_log_row){.timer.name = copy});
     return pool->failed ? NULL : &report->rows[report->row_count - 1];
 }
 
