@@ -94,7 +94,9 @@ static void put_conversion(tpi_text *text, const conversion *c, va_list *argumen
         break;
     case 'u':
     case 'x':
-        put_integer(text, c, "", c->wide ? va_arg(*arguments, unsigned long long) : va_arg(*arguments, unsigned));
+        put_integer(text, c, "",
+                    c->wide ? va_arg(*arguments, unsigned long long)
+                            : va_arg(*arguments, unsigned));
         break;
     case 'p':
         tpi_put(text, "0x");

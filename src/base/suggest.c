@@ -39,7 +39,8 @@ static size_t distance_of(const char *typed, const char *known) {
     for (size_t edits = 0; edits <= allowed; edits++)
         if (within(typed, known, edits))
             return edits;
-    return length >= SHORTEST_PREFIX && common_prefix(typed, known) == length ? MAX_EDITS + 1 : SIZE_MAX;
+    return length >= SHORTEST_PREFIX && common_prefix(typed, known) == length ? MAX_EDITS + 1
+                                                                              : SIZE_MAX;
 }
 
 void tpi_suggest_offer(tpi_suggestion *suggestion, const char *known) {

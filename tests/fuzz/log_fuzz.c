@@ -21,11 +21,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .names = {"a", "b"},
         .subtree = size % 2 && profile.region_count ? profile.regions[0].name : NULL,
         .gate = true};
-    if (!tpi_report_html(&profile, &out) || tpi_compare_runs(&options, &comparison) != TP_OK ||
-        comparison.failures || !tpi_report_diff_json(&comparison, false, &out) ||
-        !tpi_report_diff_text(&comparison, 0, false, &out))
+    if (tpi_compare_runs(&options, &comparison) != TP_OK || comparison.failures)
         abort();
-    tpi_comparison_release(&comparison);
+    tpi_report_html(&profile, &out);
+    tpi_report_diff_json(&comparison, false, &out);
+    tpi_report_diff_text(&comparison, 0, false, &out);
+    if (out.failed)
+        abort();
+    tpi_pool_release(&comparison.pool);
     tpi_text_release(&out);
     tpi_profile_release(&profile);
     return 0;

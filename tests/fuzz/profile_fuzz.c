@@ -1,7 +1,6 @@
 /* Whatever the loader accepts must be written in every format, within 100 columns, must read back
  * to the same report, and must merge with itself. */
-#include "command/export/csv.h"
-#include "command/export/folded.h"
+#include "command/export/export.h"
 #include "command/html/html.h"
 #include "command/load/load.h"
 #include "core/profile/merge.h"
@@ -29,10 +28,11 @@ static void check_widths(tpi_text *text) {
 static void write_other_formats(const tpi_profile *profile, const tpi_report_options *options) {
     tpi_text text = {0};
     require(tpi_report_text(profile, options, &text) && tpi_report_status(profile, &text));
-    require(tpi_report_folded(profile, options, &text) && tpi_report_html(profile, &text));
+    tpi_report_folded(profile, options, &text);
+    tpi_report_html(profile, &text);
     for (int table = TPI_CSV_TIMERS; table <= TPI_CSV_COMMUNICATORS; table++)
-        require(tpi_report_csv(profile, table, options->sort, &text));
-    require(!memchr(text.data, '\033', text.length));
+        tpi_report_csv(profile, table, options->sort, &text);
+    require(!text.failed && !memchr(text.data, '\033', text.length));
     tpi_text_release(&text);
 }
 

@@ -95,8 +95,7 @@ void tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, si
 int tpi_cli_format_of(const char *path, const char *const *formats);
 
 /* A usage error if writing to `path` would replace one of `inputs`. */
-void tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
-                         tpi_cli_words inputs);
+void tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path, tpi_cli_words inputs);
 
 /* Continues the last line of `out` with `words`, in lines of 80 columns that start at `indent`. */
 void tpi_cli_put_wrapped(tpi_text *out, const char *words, size_t indent);

@@ -73,7 +73,7 @@ _Noreturn static void explain(const tpi_text *start, const char *name, tp_status
     for (size_t i = 0; i < TPI_COUNT(compressions); i++)
         if (strncmp(start->data, compressions[i][0], strlen(compressions[i][0])) == 0)
             TPI_CLI_FAIL("%s: the file is compressed; pipe it through %s, and read -", name,
-                            compressions[i][1]);
+                         compressions[i][1]);
     if (strlen(start->data) < start->length)
         TPI_CLI_FAIL("%s:%zu: " TPI_NUL_MESSAGE, name, tpi_line_of_nul(start));
     if (as_profile != TP_NOT_FOUND)
@@ -87,8 +87,8 @@ static void honour_mark(replay *r) {
     while (encoding && strcmp(encoding, "UTF-8") != 0 && keep_block(r))
         if (r->kept.length > (size_t)MOST_CONVERTED_MIB << 20)
             TPI_CLI_FAIL("%s: the file is over %d MiB of %s; pipe it through iconv -f %s -t "
-                            "UTF-8, and read -",
-                            r->name, MOST_CONVERTED_MIB, encoding, encoding);
+                         "UTF-8, and read -",
+                         r->name, MOST_CONVERTED_MIB, encoding, encoding);
     if (tpi_to_utf8(&r->kept) != TP_OK)
         TPI_CLI_FAIL("%s:%zu: %s", r->name, tpi_line_of_nul(&r->kept), tp_last_error());
 }
@@ -98,7 +98,8 @@ const char *tpi_cli_input_name(const char *path) {
 }
 
 tpi_profile tpi_cli_read_profile(const char *path) {
-    replay r = {tpi_cli_input_name(path), .file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb")};
+    replay r = {tpi_cli_input_name(path),
+                .file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb")};
     if (!r.file)
         TPI_CLI_FAIL("%s: %s", r.name, strerror(errno));
     keep_block(&r);

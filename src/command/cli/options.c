@@ -15,11 +15,10 @@ enum { WORD_BYTES = 256, WORD = 1, FIRST_NAME = 256 };
 static tpi_pool pool;
 
 _Noreturn static void unknown(const tpi_cli_command *command, const char *kind, const char *typed,
-                   const char *suggestion) {
+                              const char *suggestion) {
     if (!suggestion)
         TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'", kind, typed);
-    TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'; did you mean '%s'?", kind, typed,
-                               suggestion);
+    TPI_CLI_USAGE_ERROR(command, "unknown %s '%s'; did you mean '%s'?", kind, typed, suggestion);
 }
 
 /* Among the first `count` options, the name that is nearest to `typed`, or NULL. */
@@ -35,8 +34,7 @@ _Noreturn static void unknown_option(const tpi_cli_command *command, const char 
     tpi_format(typed, sizeof typed, "%.*s", (int)strcspn(word, "="), word);
     const char *best =
         nearest_option(command, command->option_count + 1, typed + strspn(typed, "-"));
-    unknown(command, "option", typed,
-                   best ? tpi_format(meant, sizeof meant, "--%s", best) : NULL);
+    unknown(command, "option", typed, best ? tpi_format(meant, sizeof meant, "--%s", best) : NULL);
 }
 
 /* The option for which getopt_long gave `code`, unless it was too lenient with `word`: "--out" is
@@ -63,7 +61,7 @@ static bool is_override(const tpi_cli_command *command, const tpi_cli_option *op
 }
 
 static void store_choice(const tpi_cli_command *command, const tpi_cli_option *option,
-                        const char *value) {
+                         const char *value) {
     char buffer[WORD_BYTES];
     tpi_text all = tpi_text_in(buffer, sizeof buffer);
     tpi_suggestion nearest = {.typed = value};
@@ -81,29 +79,29 @@ static void store_choice(const tpi_cli_command *command, const tpi_cli_option *o
 }
 
 static void store_number(const tpi_cli_command *command, const tpi_cli_option *option,
-                        const char *value) {
+                         const char *value) {
     char *end = NULL;
     double number = strtod(value, &end);
     bool per_cent = strcmp(end, "%") == 0 && strcmp(option->value, "PERCENT") == 0;
     if (end == value || (*end && !per_cent) || !isfinite(number) || number < 0)
-        TPI_CLI_USAGE_ERROR(command, "--%s needs a number, 0 or more, not '%s'",
-                                   option->name, value);
+        TPI_CLI_USAGE_ERROR(command, "--%s needs a number, 0 or more, not '%s'", option->name,
+                            value);
     *option->number = number;
 }
 
 static void store_count(const tpi_cli_command *command, const tpi_cli_option *option,
-                       const char *value) {
+                        const char *value) {
     errno = 0;
     unsigned long count = strtoul(value, NULL, 10);
     if (errno || !*value || value[strspn(value, "0123456789")])
-        TPI_CLI_USAGE_ERROR(command, "--%s needs a whole number, 0 or more, not '%s'",
-                                   option->name, value);
+        TPI_CLI_USAGE_ERROR(command, "--%s needs a whole number, 0 or more, not '%s'", option->name,
+                            value);
     *option->count = count;
 }
 
 /* `code` and optarg are what getopt_long made of `word`. */
 static void store(const tpi_cli_command *command, const tpi_cli_option *option, int code,
-                 const char *word) {
+                  const char *word) {
     if (code == '?')
         TPI_CLI_USAGE_ERROR(command, "--%s takes no value", option->name);
     if (code == ':')

@@ -27,8 +27,7 @@ int tpi_cli_format_of(const char *path, const char *const *formats) {
     return 0;
 }
 
-void tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path,
-                         tpi_cli_words inputs) {
+void tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path, tpi_cli_words inputs) {
     struct stat output, input;
     if (is_standard_output(path) || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return;
@@ -60,8 +59,7 @@ int tpi_cli_write(const char *path, const tpi_text *text) {
         standard ? tpi_write_all(STDOUT_FILENO, text->data, text->length) : write_file(path, text);
     if (!error || error == EPIPE)
         return TPI_EXIT_OK;
-    tpi_warn("cannot write %s: %s", standard ? "standard output" : path,
-                        strerror(error));
+    tpi_warn("cannot write %s: %s", standard ? "standard output" : path, strerror(error));
     return TPI_EXIT_FAILURE;
 }
 

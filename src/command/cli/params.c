@@ -16,7 +16,8 @@ static struct {
 } given;
 
 static const char define_help[] = "set a name for #if and #ifdef; AMREX_SPACEDIM is 3 unless set";
-static const char prefix_help[] = "also look up the names in expressions under PREFIX, such as my_constants";
+static const char prefix_help[] =
+    "also look up the names in expressions under PREFIX, such as my_constants";
 
 static const tpi_cli_option print_options[] = {
     {"json", 0, NULL, "print JSON", .flag = &given.json},
@@ -70,7 +71,8 @@ static int print(tpi_cli_command command, bool takes_key, int argc, char **argv)
         TPI_CLI_USAGE_ERROR(&command, "--origins writes comments, which --json cannot hold");
     /* The key stands where a program's name would. */
     TPI_CLI_CHECK(tp_params_load_args(tp_params_global(), argc - takes_key, argv + takes_key));
-    const tpi_printer printer = {(tpi_print_type)given.type, given.json, given.origins, &(tpi_text){0}};
+    const tpi_printer printer = {(tpi_print_type)given.type, given.json, given.origins,
+                                 &(tpi_text){0}};
     TPI_CLI_CHECK(takes_key ? tpi_params_get(&printer, argv[1]) : tpi_params_dump(&printer));
     return tpi_cli_write(NULL, printer.out);
 }

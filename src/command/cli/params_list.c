@@ -28,9 +28,10 @@ static void put_row(tpi_text *out, const tpi_setting *setting) {
 }
 
 static void put_object(tpi_text *out, const tpi_setting *setting) {
-    json_t *object = json_pack("{ss ss ss ss}", "key", setting->key, "type", setting->type, "default", setting->default_text, "help", setting->help);
+    json_t *object = json_pack("{ss ss ss ss}", "key", setting->key, "type", setting->type,
+                               "default", setting->default_text, "help", setting->help);
     tpi_put(out, setting == tpi_setting_table ? "\n  " : ",\n  ");
-    TPI_CLI_CHECK_MEMORY(tpi_json_put(out, object, 0));
+    tpi_json_put(out, object, 0);
 }
 
 static const char *const format_names[] = {"text", "markdown", "json", NULL};
@@ -46,7 +47,8 @@ static const struct {
 int tpi_cli_params_list(int argc, char **argv) {
     int format = 0;
     const tpi_cli_option options[] = {
-        {"format", 'f', "FORMAT", "how to print the list", .choice = &format, .choices = format_names},
+        {"format", 'f', "FORMAT", "how to print the list", .choice = &format,
+         .choices = format_names},
     };
     const tpi_cli_command command = {
         .name = "params list",
@@ -58,8 +60,8 @@ int tpi_cli_params_list(int argc, char **argv) {
         .option_count = TPI_COUNT(options),
     };
     if (tpi_cli_parse(&command, argc, argv).count)
-        TPI_CLI_USAGE_ERROR(
-            &command, "list takes no file; `tinyprof params dump` prints a file's keys");
+        TPI_CLI_USAGE_ERROR(&command,
+                            "list takes no file; `tinyprof params dump` prints a file's keys");
     tpi_text out = {0};
     tpi_put(&out, formats[format].before);
     for (size_t i = 0; i < tpi_setting_count; i++)

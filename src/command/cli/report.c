@@ -3,8 +3,7 @@
 
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
-#include "command/export/csv.h"
-#include "command/export/folded.h"
+#include "command/export/export.h"
 #include "command/html/html.h"
 #include "core/analysis/select.h"
 #include "core/profile/save.h"
@@ -59,8 +58,7 @@ static const tpi_cli_command command = {
     .option_count = TPI_COUNT(options),
 };
 
-/* False if memory ran out. */
-static bool write_report(const tpi_profile *profile, tpi_text *out) {
+static void write_report(const tpi_profile *profile, tpi_text *out) {
     tpi_report_options *report = &given.report;
     report->tree = given.format == TREE;
     report->amrex = given.format == AMREX;
@@ -68,16 +66,19 @@ static bool write_report(const tpi_profile *profile, tpi_text *out) {
     report->sort = (tpi_report_sort)TPI_MAX(given.sort, 0);
     if (report->threshold < 0)
         report->threshold = profile->meta.print_threshold;
-    if (report->tree || report->amrex)
-        return tpi_report_text(profile, report, out);
-    if (given.format == FOLDED)
-        return tpi_report_folded(profile, report, out);
     tpi_profile view;
-    if (!tpi_profile_select(profile, report->filter, report->depth, &view))
-        return false;
-    if (given.format == CSV)
-        return tpi_report_csv(&view, (tpi_csv_table)TPI_MAX(given.table, 0), report->sort, out);
-    return given.format == JSON ? tpi_profile_save(&view, out) : tpi_report_html(&view, out);
+    if (report->tree || report->amrex)
+        TPI_CLI_CHECK_MEMORY(tpi_report_text(profile, report, out));
+    else if (given.format == FOLDED)
+        tpi_report_folded(profile, report, out);
+    else if (!tpi_profile_select(profile, report->filter, report->depth, &view))
+        TPI_CLI_FAIL("out of memory");
+    else if (given.format == CSV)
+        tpi_report_csv(&view, (tpi_csv_table)TPI_MAX(given.table, 0), report->sort, out);
+    else if (given.format == HTML)
+        tpi_report_html(&view, out);
+    else
+        TPI_CLI_CHECK_MEMORY(tpi_profile_save(&view, out));
 }
 
 int tpi_cli_report(int argc, char **argv) {
@@ -95,6 +96,6 @@ int tpi_cli_report(int argc, char **argv) {
 
     tpi_profile profile = tpi_cli_read_ranks(words.items, words.count);
     tpi_text text = {0};
-    TPI_CLI_CHECK_MEMORY(write_report(&profile, &text));
+    write_report(&profile, &text);
     return tpi_cli_write(given.output, &text);
 }

@@ -1,11 +1,198 @@
-/* Reads every file to choose among them, then merges the chosen ones. */
+/* The per-rank files of one job: reads every file to choose among them, then merges the chosen. */
+#include "base/sort.h"
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
-#include "command/cli/report_choose.h"
 #include "core/profile/merge.h"
+#include "core/text/units.h"
 
 #include <string.h>
 #include <sys/stat.h>
+
+enum { FILES_NAMED = 8, RANGES_NAMED = 40 };
+
+typedef struct rank_file {
+    const char *path;
+    tpi_meta meta;  /* of its strings, only `run_id` and `ended_by` outlive the profile */
+    double written; /* seconds since 1970; 0 for a pipe, which cannot be read again */
+    tpi_profile profile;
+    bool loaded;
+} rank_file;
+
+/* Rising ranks, as "0-3, 7". */
+typedef struct rank_list {
+    tpi_text text;
+    uint64_t count, ranges;
+    uint64_t first, end; /* the range that is not yet written */
+} rank_list;
+
+static void write_range(rank_list *list) {
+    if (list->first == list->end || ++list->ranges > RANGES_NAMED)
+        return;
+    tpi_printf(&list->text, "%s%llu", list->ranges > 1 ? ", " : "",
+               (unsigned long long)list->first);
+    if (list->end - list->first > 1)
+        tpi_printf(&list->text, "%s%llu", list->end - list->first > 2 ? "-" : ", ",
+                   (unsigned long long)list->end - 1);
+}
+
+static void add_ranks(rank_list *list, uint64_t first, uint64_t end) {
+    if (first >= end)
+        return;
+    if (first != list->end) {
+        write_range(list);
+        list->first = first;
+    }
+    list->end = end;
+    list->count += end - first;
+}
+
+/* "rank 3 is STATE: CAUSE", if there are any. */
+static void warn_of(rank_list *list, const char *state, const char *cause) {
+    write_range(list);
+    if (list->count)
+        tpi_warn("rank%s %s%s %s %s: %s", list->count > 1 ? "s" : "", tpi_text_string(&list->text),
+                 list->ranges > RANGES_NAMED ? " and others" : "", list->count > 1 ? "are" : "is",
+                 state, cause);
+    tpi_text_release(&list->text);
+}
+
+/* A whole job's file first. Of two files of one rank, the one that was written later. */
+static int by_rank(const void *left, const void *right, const void *unused) {
+    const rank_file *a = *(rank_file *const *)left, *b = *(rank_file *const *)right;
+    (void)unused;
+    if (a->meta.rank != b->meta.rank)
+        return a->meta.rank < b->meta.rank ? -1 : 1;
+    if (a->meta.seconds.max != b->meta.seconds.max)
+        return a->meta.seconds.max > b->meta.seconds.max ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static bool same_run(const rank_file *a, const rank_file *b) {
+    return strcmp(a->meta.run_id, b->meta.run_id) == 0;
+}
+
+/* Start times are whole seconds, so the files' own times break a tie. */
+static const rank_file *newest_of(rank_file *const *files, size_t count) {
+    const rank_file *newest = files[0];
+    for (size_t i = 1; i < count; i++) {
+        int64_t later = files[i]->meta.start_time - newest->meta.start_time;
+        if (later > 0 || (later == 0 && files[i]->written > newest->written))
+            newest = files[i];
+    }
+    return newest;
+}
+
+static void leave_out(const rank_file *file, const char *state, const char *cause,
+                      const rank_file *kept, size_t *left_out) {
+    char subject[32] = "this profile";
+    if (file->meta.rank >= 0)
+        tpi_format(subject, sizeof subject, "rank %d", file->meta.rank);
+    if (++*left_out <= FILES_NAMED)
+        tpi_warn("%s: %s is %s, and is left out: %s %s", tpi_cli_input_name(file->path), subject,
+                 state, cause, tpi_cli_input_name(kept->path));
+}
+
+/* A job that flushed and was then killed leaves a merged file that its ranks' files overtake. */
+static const rank_file *overtaker_of(const rank_file *file, rank_file *const *later, size_t count) {
+    for (size_t i = 0; file->meta.rank < 0 && !file->meta.complete && i < count; i++)
+        if (same_run(file, later[i]) && later[i]->meta.seconds.max > file->meta.seconds.max)
+            return later[i];
+    return NULL;
+}
+
+static size_t keep_newest_run(rank_file **files, size_t count) {
+    const rank_file *newest = newest_of(files, count);
+    rank_list stale = {0};
+    size_t kept = 0, left_out = 0;
+    for (size_t i = 0; i < count; i++) {
+        const rank_file *last = kept ? files[kept - 1] : NULL;
+        const rank_file *overtaker = overtaker_of(files[i], files + i + 1, count - i - 1);
+        int rank = files[i]->meta.rank;
+        if (!same_run(files[i], newest)) {
+            leave_out(files[i], "stale", "it is from an earlier run than", newest, &left_out);
+            if (left_out > FILES_NAMED && rank >= 0 && (uint64_t)rank >= stale.end)
+                add_ranks(&stale, (uint64_t)rank, (uint64_t)rank + 1);
+        } else if (overtaker) {
+            leave_out(files[i], "stale", "it was saved before", overtaker, &left_out);
+        } else if (last && (last->meta.rank < 0 || last->meta.rank == rank)) {
+            leave_out(files[i], "a duplicate", "it is also in", last, &left_out);
+        } else {
+            files[kept++] = files[i];
+        }
+    }
+    warn_of(&stale, "stale too", "from an earlier run, and left out");
+    if (left_out > FILES_NAMED)
+        tpi_warn("%zu files are left out in all", left_out);
+    return kept;
+}
+
+static void name_missing(rank_file *const *files, size_t count) {
+    rank_list missing = {0};
+    uint64_t next = 0, job_ranks = 0;
+    for (size_t i = 0; i < count; i++) {
+        add_ranks(&missing, next, (uint64_t)files[i]->meta.rank);
+        next = (uint64_t)files[i]->meta.rank + 1;
+        job_ranks = TPI_MAX(job_ranks, files[i]->meta.job_ranks);
+    }
+    add_ranks(&missing, next, job_ranks);
+    char cause[96];
+    warn_of(&missing, "missing",
+            tpi_format(cause, sizeof cause, "the report covers %zu of the job's %llu ranks", count,
+                       (unsigned long long)job_ranks));
+}
+
+static bool is_interim(const tpi_meta *meta) {
+    return strcmp(meta->ended_by, "checkpoint") == 0 || strcmp(meta->ended_by, "flush") == 0;
+}
+
+/* Ranks take their checkpoints in turn, so a small lag among checkpoints is normal. */
+static void name_behind(rank_file *const *files, size_t count) {
+    rank_list behind = {0};
+    double latest = 0, earliest = 0;
+    bool some_ended = false;
+    for (size_t i = 0; i < count; i++) {
+        latest = TPI_MAX(latest, files[i]->meta.seconds.max);
+        some_ended |= !is_interim(&files[i]->meta);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const tpi_meta *meta = &files[i]->meta;
+        if (!is_interim(meta) || (!some_ended && meta->seconds.max >= 0.75 * latest))
+            continue;
+        earliest = behind.count ? TPI_MIN(earliest, meta->seconds.max) : meta->seconds.max;
+        add_ranks(&behind, (uint64_t)meta->rank, (uint64_t)meta->rank + 1);
+    }
+    char cause[128];
+    warn_of(&behind, "stale",
+            tpi_format(cause, sizeof cause, "merged as last saved, as early as %s into a run of %s",
+                       tpi_trimmed(tpi_time_cell(earliest)).text,
+                       tpi_trimmed(tpi_time_cell(latest)).text));
+}
+
+static bool are_separate_processes(rank_file *const *files, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (files[i]->meta.rank >= 0 || files[i]->meta.job_ranks > 1 ||
+            (i && *files[i]->meta.run_id && same_run(files[i], files[0])))
+            return false;
+    return true;
+}
+
+/* Puts the files to merge first, in order of rank, and gives how many there are: at least one.
+ * Says on stderr what is left out, missing or behind. */
+static size_t choose(rank_file **files, size_t count) {
+    if (count > 1 && are_separate_processes(files, count)) {
+        tpi_warn("these %zu profiles are separate runs, and are merged as if they were ranks; to "
+                 "compare runs, use tinyprof diff",
+                 count);
+        return count;
+    }
+    tpi_sort(files, count, sizeof *files, by_rank, NULL);
+    count = keep_newest_run(files, count);
+    if (files[0]->meta.rank >= 0) {
+        name_missing(files, count);
+        name_behind(files, count);
+    }
+    return count;
+}
 
 /* Past this much, profiles are dropped and read again when their turn comes. */
 static const size_t kept_bytes = (size_t)256 << 20;
@@ -17,15 +204,14 @@ static double time_written(const char *path) {
     return (double)info.st_mtim.tv_sec + 1e-9 * (double)info.st_mtim.tv_nsec;
 }
 
-static void survey(tpi_rank_file *files, size_t count, tpi_pool *pool) {
+static void survey(rank_file *files, size_t count, tpi_pool *pool) {
     size_t held = 0;
-    for (tpi_rank_file *file = files; file < files + count; file++) {
+    for (rank_file *file = files; file < files + count; file++) {
         file->profile = tpi_cli_read_profile(file->path);
         if (file->profile.meta.from_log && count > 1)
-            TPI_CLI_FAIL(
-                            "%s: a log covers a whole job, so it is reported alone; to compare "
-                            "runs, use tinyprof diff",
-                            tpi_cli_input_name(file->path));
+            TPI_CLI_FAIL("%s: a log covers a whole job, so it is reported alone; to compare "
+                         "runs, use tinyprof diff",
+                         tpi_cli_input_name(file->path));
         file->meta = file->profile.meta;
         file->meta.run_id =
             tpi_pool_string(pool, *file->meta.run_id ? file->meta.run_id : file->meta.job_id);
@@ -40,7 +226,7 @@ static void survey(tpi_rank_file *files, size_t count, tpi_pool *pool) {
 }
 
 /* In the order of a binomial reduction, as in the job; few are open at once. */
-static tpi_profile reduce(tpi_rank_file **files, size_t count) {
+static tpi_profile reduce(rank_file **files, size_t count) {
     if (count == 1)
         return files[0]->loaded ? files[0]->profile : tpi_cli_read_profile(files[0]->path);
     size_t half = 1;
@@ -54,11 +240,11 @@ static tpi_profile reduce(tpi_rank_file **files, size_t count) {
 
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count) {
     static tpi_pool pool;
-    tpi_rank_file *files = TPI_NEW(&pool, tpi_rank_file, count);
-    tpi_rank_file **chosen = TPI_NEW(&pool, tpi_rank_file *, count);
+    rank_file *files = TPI_NEW(&pool, rank_file, count);
+    rank_file **chosen = TPI_NEW(&pool, rank_file *, count);
     TPI_CLI_CHECK_MEMORY(files && chosen);
     for (size_t i = 0; i < count; i++)
-        *(chosen[i] = &files[i]) = (tpi_rank_file){.path = paths[i]};
+        *(chosen[i] = &files[i]) = (rank_file){.path = paths[i]};
     survey(files, count, &pool);
-    return reduce(chosen, tpi_choose_rank_files(chosen, count));
+    return reduce(chosen, choose(chosen, count));
 }

@@ -107,7 +107,7 @@ int tpi_cli_run(int argc, char **argv) {
     tpi_cli_words words = tpi_cli_parse(&command, argc, argv);
     if (words.count == words.before_dashes)
         TPI_CLI_USAGE_ERROR(&command, "name the command after --, as in: tinyprof run -- "
-                                             "./app");
+                                      "./app");
     tpi_cli_run_settings(&command, words.items, words.before_dashes);
     return become(words.items + words.before_dashes);
 }

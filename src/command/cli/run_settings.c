@@ -47,7 +47,7 @@ static void put_definition(tpi_text *out, tp_params *params, const char *key) {
 /* Takes the key=value at words[*at], and the further values after it, and cuts them up. The
  * definition also goes into the global set, to be checked. */
 static void put_words(const tpi_cli_command *command, char *const *words, size_t count, size_t *at,
-                     tpi_text *out) {
+                      tpi_text *out) {
     static tpi_pool pool;
     char *word = words[*at], *equals = strchr(word, '=');
     char *key = tpi_pool_text(&pool, word, equals ? (size_t)(equals - word) : 0);
@@ -62,7 +62,8 @@ static void put_words(const tpi_cli_command *command, char *const *words, size_t
     while (++*at < count && !strchr(words[*at], '='))
         add_values(&pool, &values, words[*at]);
     TPI_CLI_CHECK_MEMORY(!pool.failed);
-    TPI_CLI_CHECK(tp_params_set_string_array(tp_params_global(), key, (const char *const *)values.items, values.count));
+    TPI_CLI_CHECK(tp_params_set_string_array(tp_params_global(), key,
+                                             (const char *const *)values.items, values.count));
     put_definition(out, tp_params_global(), key);
 }
 

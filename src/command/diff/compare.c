@@ -1,6 +1,6 @@
-#include "command/diff/compare.h"
-
+/* Judges and ranks the changes between two runs. */
 #include "base/error.h"
+#include "command/diff/diff.h"
 
 #include <math.h>
 
@@ -124,19 +124,4 @@ tp_status tpi_compare_runs(const tpi_compare_options *options, tpi_comparison *o
         tpi_compare_settings(out);
     }
     return out->pool.failed ? TPI_FAIL(TP_NO_MEMORY, "out of memory") : TP_OK;
-}
-
-void tpi_comparison_release(tpi_comparison *comparison) {
-    tpi_pool_release(&comparison->pool);
-    *comparison = (tpi_comparison){0};
-}
-
-size_t tpi_comparison_path(const tpi_comparison *comparison, size_t timer,
-                           const char *names[TPI_MAX_DEPTH]) {
-    size_t depth = 0;
-    for (size_t at = timer; at != TPI_NONE && depth < TPI_MAX_DEPTH; depth++)
-        at = comparison->timers[at].parent;
-    for (size_t i = depth; i--; timer = comparison->timers[timer].parent)
-        names[i] = comparison->timers[timer].name;
-    return depth;
 }

@@ -13,8 +13,10 @@ static json_t *change_json(const tpi_change *change) {
 }
 
 static json_t *path_json(const tpi_comparison *c, size_t timer) {
-    const char *names[TPI_MAX_DEPTH];
-    return tpi_json_strings(names, tpi_comparison_path(c, timer, names));
+    size_t parent = c->timers[timer].parent;
+    json_t *path = parent == TPI_NONE ? json_array() : path_json(c, parent);
+    tpi_json_add(&path, NULL, tpi_json_string(c->timers[timer].name));
+    return path;
 }
 
 static json_t *run_json(const tpi_comparison *c, int side) {
@@ -103,8 +105,7 @@ static json_t *settings_json(const tpi_setting_changes *changes) {
     return list;
 }
 
-bool tpi_report_diff_json(const tpi_comparison *comparison, bool for_page, tpi_text *out) {
-    const tpi_comparison *c = comparison;
+void tpi_report_diff_json(const tpi_comparison *c, bool for_page, tpi_text *out) {
     const tpi_compare_options *options = &c->options;
     json_t *root =
         json_pack("{ss si ss so sb}", "format", "tinyprof-diff", "version", 1, "by",
@@ -123,7 +124,6 @@ bool tpi_report_diff_json(const tpi_comparison *comparison, bool for_page, tpi_t
                                 : json_pack("{sf sf sI sb}", "fail_over", options->fail_over,
                                             "floor", options->floor_seconds, "failures",
                                             (json_int_t)c->failures, "passed", !c->failures));
-    bool made = tpi_json_put(out, root, for_page ? JSON_COMPACT : JSON_INDENT(1));
+    tpi_json_put(out, root, for_page ? JSON_COMPACT : JSON_INDENT(1));
     tpi_put(out, "\n");
-    return made && !out->failed;
 }

@@ -17,13 +17,13 @@ static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double byt
     tpi_comparison *c = p->c;
     /* Each arena has a scope for every timer, one for sites that have only a name, and its own. */
     size_t place = !key.name ? 0 : key.timer == TPI_NONE ? 1 : key.timer + 2;
-    size_t row = tpi_compare_row(c, &p->rows, arena * (c->timer_count + 2) + place,
-                                 key.name ? key.name : "", &c->memory_count);
-    if (row == TPI_NONE)
+    size_t row = tpi_index_add(&p->rows, arena * (c->timer_count + 2) + place,
+                               key.name ? key.name : "", c->memory_count);
+    if (row == c->memory_count)
+        TPI_APPEND(&c->pool, c->memory, c->memory_count, key);
+    if ((c->pool.failed |= row == TPI_NONE))
         return;
     tpi_memory_change *change = &c->memory[row];
-    if (!change->arena)
-        *change = key;
     double *sides = change->peak.sides;
     sides[p->side] = TPI_MAX(sides[p->side], bytes);
     change->peak = tpi_change_of(sides[TPI_BEFORE], sides[TPI_AFTER]);
@@ -63,18 +63,11 @@ static int by_change(const void *first, const void *second, const void *context)
 
 void tpi_compare_memory(tpi_comparison *c) {
     const tpi_profile *const *runs = c->options.runs;
-    size_t most = 1;
-    for (int side = 0; side < TPI_SIDES; side++)
-        for (size_t i = 0; i < runs[side]->arena_count; i++)
-            most += 1 + runs[side]->arenas[i].site_count + runs[side]->arenas[i].flat_count;
-    c->memory = TPI_NEW(&c->pool, tpi_memory_change, most);
-    if (!c->memory)
-        return;
     double before = runs[TPI_BEFORE]->meta.peak_resident_bytes.max;
     double after = runs[TPI_AFTER]->meta.peak_resident_bytes.max;
     if (before > 0 && after > 0 && !c->options.subtree)
-        c->memory[c->memory_count++] =
-            (tpi_memory_change){.timer = TPI_NONE, .peak = tpi_change_of(before, after)};
+        TPI_APPEND(&c->pool, c->memory, c->memory_count,
+                   (tpi_memory_change){.timer = TPI_NONE, .peak = tpi_change_of(before, after)});
     pairing p = {.c = c};
     for (p.side = 0; p.side < TPI_SIDES; p.side++)
         for (size_t i = 0; i < runs[p.side]->arena_count; i++)

@@ -1,6 +1,6 @@
-#include "command/export/csv.h"
-
+/* One of a profile's tables as CSV (RFC 4180, with LF line ends), for spreadsheets. */
 #include "base/escape.h"
+#include "command/export/export.h"
 #include "core/analysis/figure.h"
 #include "core/analysis/outline.h"
 #include "core/profile/walk.h"
@@ -179,7 +179,7 @@ static void put_communicators(csv_writer *s) {
     }
 }
 
-bool tpi_report_csv(const tpi_profile *profile, tpi_csv_table table, tpi_report_sort sort,
+void tpi_report_csv(const tpi_profile *profile, tpi_csv_table table, tpi_report_sort sort,
                     tpi_text *out) {
     static void (*const writers[])(csv_writer *) = {[TPI_CSV_TIMERS] = put_timers,
                                                     [TPI_CSV_FLAT] = put_flat,
@@ -187,8 +187,7 @@ bool tpi_report_csv(const tpi_profile *profile, tpi_csv_table table, tpi_report_
                                                     [TPI_CSV_COMMUNICATORS] = put_communicators};
     csv_writer s = {.profile = profile, .sort = sort, .out = out};
     writers[table](&s);
-    bool whole = !s.cell.failed && !s.scratch.failed && !out->failed;
+    out->failed |= s.cell.failed || s.scratch.failed;
     tpi_text_release(&s.cell);
     tpi_pool_release(&s.scratch);
-    return whole;
 }

@@ -1,8 +1,9 @@
-#include "command/export/folded.h"
-
+/* Folded stacks, for flame graph tools: "main;step;solve 1870000000". */
 #include "base/escape.h"
+#include "command/export/export.h"
 #include "core/analysis/figure.h"
 #include "core/analysis/outline.h"
+#include "core/profile/walk.h"
 
 #include <string.h>
 
@@ -10,39 +11,29 @@ typedef struct frame {
     size_t depth;
     double seconds;
     bool chosen;
-    size_t stack_bytes; /* up to the end of its name */
 } frame;
 
-typedef struct folder {
-    const tpi_timer *timers;
-    frame *frames;
-    tpi_text stack, name;
-    tpi_text *out;
-} folder;
-
 /* A semicolon would start a frame, and a number after the last blank would be read as a count. */
-static void put_frame(folder *f, const char *name) {
-    tpi_text_cut(&f->name, 0);
-    tpi_put_printable(&f->name, *name ? name : "(unnamed)");
-    const char *text = tpi_text_string(&f->name), *blank = strrchr(text, ' ');
+static void put_frame(tpi_text *out, const char *text) {
+    const char *blank = strrchr(text, ' ');
     if (blank && blank[1 + strspn(blank + 1, "0123456789.")])
         blank = NULL;
     for (const char *at = text; *at; at++) {
         if (*at == ';' || at == blank)
-            tpi_printf(&f->stack, "\\x%02x", (unsigned)*at);
+            tpi_printf(out, "\\x%02x", (unsigned)*at);
         else
-            tpi_put_bytes(&f->stack, at, 1);
+            tpi_put_bytes(out, at, 1);
     }
 }
 
-static void put_stack(folder *f, size_t timer, const tpi_indent *indent) {
-    frame *top = &f->frames[timer];
-    tpi_text_cut(&f->stack, indent->depth ? f->frames[f->timers[timer].parent].stack_bytes : 0);
-    tpi_put(&f->stack, indent->depth ? ";" : "");
-    put_frame(f, f->timers[timer].name);
-    top->stack_bytes = f->stack.length;
-    if (top->chosen && top->seconds >= 1e-9)
-        tpi_printf(f->out, "%s %.0f\n", tpi_text_string(&f->stack), top->seconds * 1e9);
+static void put_stack(tpi_text *out, const tpi_profile *profile, size_t timer, tpi_text *name) {
+    const char *names[TPI_MAX_DEPTH];
+    for (size_t i = 0, depth = tpi_profile_path(profile, timer, names); i < depth; i++) {
+        tpi_text_cut(name, 0);
+        tpi_put_printable(name, *names[i] ? names[i] : "(unnamed)");
+        tpi_put(out, i ? ";" : "");
+        put_frame(out, tpi_text_string(name));
+    }
 }
 
 static void weigh(const tpi_profile *profile, const tpi_report_options *options, frame *frames) {
@@ -50,7 +41,7 @@ static void weigh(const tpi_profile *profile, const tpi_report_options *options,
         const tpi_timer *timer = &profile->timers[i];
         frame above = timer->parent == TPI_NONE ? (frame){0} : frames[timer->parent];
         frames[i] = (frame){above.depth + 1, tpi_all_threads(timer, TPI_EXCLUSIVE),
-                            above.chosen || tpi_name_matches(timer->name, options->filter), 0};
+                            above.chosen || tpi_name_matches(timer->name, options->filter)};
     }
     for (size_t i = profile->timer_count; options->depth && i-- > 0;) {
         if (frames[i].depth > options->depth) {
@@ -60,20 +51,25 @@ static void weigh(const tpi_profile *profile, const tpi_report_options *options,
     }
 }
 
-bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
+void tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
                        tpi_text *out) {
     tpi_pool scratch = {0};
-    folder f = {profile->timers, TPI_NEW(&scratch, frame, profile->timer_count), .out = out};
+    tpi_text name = {0};
+    size_t count = profile->timer_count;
+    frame *frames = TPI_NEW(&scratch, frame, count);
     tpi_branch *branches =
-        tpi_timer_branches(&scratch, f.timers, profile->timer_count, false, options->sort);
-    tpi_outline outline = tpi_outline_of(&scratch, branches, profile->timer_count, 0, 0);
-    if (f.frames)
-        weigh(profile, options, f.frames);
-    for (size_t i = 0; f.frames && i < outline.count; i++)
-        put_stack(&f, *outline.places[i].branches, &outline.places[i].indent);
-    bool whole = !scratch.failed && !f.stack.failed && !f.name.failed;
-    tpi_text_release(&f.stack);
-    tpi_text_release(&f.name);
+        tpi_timer_branches(&scratch, profile->timers, count, false, options->sort);
+    tpi_outline outline = tpi_outline_of(&scratch, branches, count, 0, 0);
+    if (frames)
+        weigh(profile, options, frames);
+    for (size_t i = 0; frames && i < outline.count; i++) {
+        size_t timer = *outline.places[i].branches;
+        if (frames[timer].chosen && frames[timer].seconds >= 1e-9) {
+            put_stack(out, profile, timer, &name);
+            tpi_printf(out, " %.0f\n", frames[timer].seconds * 1e9);
+        }
+    }
+    out->failed |= scratch.failed || name.failed;
+    tpi_text_release(&name);
     tpi_pool_release(&scratch);
-    return whole && !out->failed;
 }

@@ -40,9 +40,9 @@ static int put_inert(const char *bytes, size_t count, void *out) {
     return 0;
 }
 
-bool tpi_json_put(tpi_text *out, json_t *value, size_t flags) {
+void tpi_json_put(tpi_text *out, json_t *value, size_t flags) {
     flags |= JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
-    bool made = value && json_dump_callback(value, put_inert, out, flags) == 0;
+    if (!value || json_dump_callback(value, put_inert, out, flags) != 0)
+        out->failed = true;
     json_decref(value);
-    return made && !out->failed;
 }

@@ -19,7 +19,7 @@ static inline json_t *tpi_json_figure(double figure) {
 void tpi_json_add(json_t **container, const char *key, json_t *value);
 
 /* Appends and releases `value`. The text is ASCII and holds no '<', so it is inert in a terminal
- * and in HTML. False if memory ran out. */
-bool tpi_json_put(tpi_text *out, json_t *value, size_t flags);
+ * and in HTML. A NULL value marks `out` as failed. */
+void tpi_json_put(tpi_text *out, json_t *value, size_t flags);
 
 #endif

@@ -1,6 +1,5 @@
 #include "command/html/html.h"
 
-#include "command/diff/diff.h"
 #include "command/export/json.h"
 #include "core/analysis/analysis.h"
 #include "core/profile/save.h"
@@ -51,29 +50,23 @@ static json_t *analysis_json(tpi_analysis *a) {
     return root;
 }
 
-/* The saved profile, with "analysis" as one more field. */
-static bool put_profile(const tpi_profile *profile, tpi_text *out) {
-    tpi_analysis analysis;
+/* Its data is the saved profile, with "analysis" as one more field. */
+void tpi_report_html(const tpi_profile *profile, tpi_text *out) {
+    tpi_put_bytes(out, (const char *)page_head, sizeof page_head);
     if (!tpi_profile_save(profile, out))
-        return false;
+        out->failed = true;
     tpi_text_cut(out, out->length - (sizeof "}\n" - 1));
     tpi_put(out, ",\n\"analysis\":");
-    bool made = tpi_analysis_begin(&analysis, profile, &(tpi_report_options){0}) &&
-                tpi_json_put(out, analysis_json(&analysis), JSON_COMPACT);
+    tpi_analysis analysis;
+    bool begun = tpi_analysis_begin(&analysis, profile, &(tpi_report_options){0});
+    tpi_json_put(out, begun ? analysis_json(&analysis) : NULL, JSON_COMPACT);
+    out->failed |= !tpi_analysis_end(&analysis);
     tpi_put(out, "}\n");
-    return tpi_analysis_end(&analysis) && made;
+    tpi_put_bytes(out, (const char *)page_tail, sizeof page_tail);
 }
 
-bool tpi_report_html(const tpi_profile *profile, tpi_text *out) {
+void tpi_report_diff_html(const tpi_comparison *comparison, tpi_text *out) {
     tpi_put_bytes(out, (const char *)page_head, sizeof page_head);
-    bool made = put_profile(profile, out);
+    tpi_report_diff_json(comparison, true, out);
     tpi_put_bytes(out, (const char *)page_tail, sizeof page_tail);
-    return made && !out->failed;
-}
-
-bool tpi_report_diff_html(const tpi_comparison *comparison, tpi_text *out) {
-    tpi_put_bytes(out, (const char *)page_head, sizeof page_head);
-    bool made = tpi_report_diff_json(comparison, true, out);
-    tpi_put_bytes(out, (const char *)page_tail, sizeof page_tail);
-    return made && !out->failed;
 }

@@ -1,6 +1,6 @@
-#include "command/load/defaults.h"
-
+/* Values for the fields that a profile may lack. */
 #include "base/compiler.h"
+#include "command/load/fields.h"
 #include "core/profile/flatten.h"
 
 static void fill(uint64_t *count, uint64_t value) {

@@ -38,7 +38,8 @@ bool tpi_load_string(tpi_loader *loader, const json_t *value, const tpi_where *w
 
 tpi_timer *tpi_load_timer(tpi_loader *loader, size_t parent) {
     tpi_profile *profile = loader->profile;
-    TPI_APPEND(&profile->pool, profile->timers, profile->timer_count, (tpi_timer){.parent = parent});
+    TPI_APPEND(&profile->pool, profile->timers, profile->timer_count,
+               (tpi_timer){.parent = parent});
     return profile->pool.failed ? NULL : &profile->timers[profile->timer_count - 1];
 }
 
@@ -46,7 +47,8 @@ static size_t find_timer(tpi_loader *loader, size_t parent, const char *name) {
     tpi_profile *profile = loader->profile;
     for (; loader->indexed < profile->timer_count; loader->indexed++) {
         const tpi_timer *timer = &profile->timers[loader->indexed];
-        profile->pool.failed |= tpi_index_add(&loader->paths, timer->parent, timer->name, loader->indexed) == TPI_NONE;
+        profile->pool.failed |=
+            tpi_index_add(&loader->paths, timer->parent, timer->name, loader->indexed) == TPI_NONE;
     }
     return tpi_index_find(&loader->paths, parent, name);
 }

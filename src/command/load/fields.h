@@ -1,4 +1,4 @@
-/* Copies JSON into a snapshot, by the tables of schema.h. */
+/* Copies JSON into a snapshot, by the tables of schema.h, and fills in what it lacks. */
 #ifndef TPI_LOAD_FIELDS_H
 #define TPI_LOAD_FIELDS_H
 
@@ -11,9 +11,9 @@
 typedef struct tpi_loader {
     const char *name;
     tpi_profile *profile;
-    tpi_index paths;   /* (parent, name) to timer; filled when a path is first looked up */
-    size_t indexed;    /* how many timers `paths` has seen */
-    tp_status status;  /* of the first refusal */
+    tpi_index paths;  /* (parent, name) to timer; filled when a path is first looked up */
+    size_t indexed;   /* how many timers `paths` has seen */
+    tp_status status; /* of the first refusal */
 } tpi_loader;
 
 /* Where a value is in the file, for messages. */
@@ -37,5 +37,9 @@ bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *
                      const tpi_record *record, void *owner);
 /* A new last row of `timers`, which may move. */
 tpi_timer *tpi_load_timer(tpi_loader *loader, size_t parent);
+
+/* Fills counts that are 0 but cannot be, and `untimed_seconds` and `flat` unless the file had
+ * them. False if memory ran out. */
+bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_flat);
 
 #endif

@@ -1,7 +1,6 @@
 #include "command/load/load.h"
 
 #include "base/error.h"
-#include "command/load/defaults.h"
 #include "command/load/fields.h"
 
 #include <string.h>
@@ -65,7 +64,8 @@ static void load_labels(tpi_loader *loader, json_t *labels) {
     for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
         const json_t *value = json_object_iter_value(at);
         tpi_label label = {.key = tpi_pool_string(&profile->pool, json_object_iter_key(at))};
-        if ((json_is_string(value) || json_is_number(value)) && tpi_load_string(loader, value, NULL, &label.value))
+        if ((json_is_string(value) || json_is_number(value)) &&
+            tpi_load_string(loader, value, NULL, &label.value))
             TPI_APPEND(&profile->pool, profile->labels, profile->label_count, label);
     }
 }
@@ -117,7 +117,8 @@ static void load_parts(tpi_loader *loader, const json_t *root) {
         load_timers(loader, json_object_get(root, "timers"), (tpi_where){NULL, "timers", TPI_NONE},
                     TPI_NONE, 1) &&
         tpi_load_record(loader, root, NULL, &tpi_lists_record, profile))
-        profile->pool.failed |= !tpi_profile_fill_defaults(profile, json_is_array(json_object_get(root, "flat")));
+        profile->pool.failed |=
+            !tpi_profile_fill_defaults(profile, json_is_array(json_object_get(root, "flat")));
     if (profile->pool.failed)
         loader->status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", loader->name);
 }

@@ -1,5 +1,4 @@
 /* tinyprof params check: every error in an inputs file, with its line and a caret. */
-#include "base/error.h"
 #include "base/escape.h"
 #include "command/params/dump.h"
 #include "command/params/subcommands.h"

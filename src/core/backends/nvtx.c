@@ -107,7 +107,8 @@ static bool find_nvtx(void) {
 }
 
 const tp_hooks *tpi_nvtx_connect(void) {
-    static const tp_hooks hooks = {.size = sizeof hooks, .begin = on_begin, .end = on_end, .step = on_step};
+    static const tp_hooks hooks = {
+        .size = sizeof hooks, .begin = on_begin, .end = on_end, .step = on_step};
     static bool found;
     found = found || find_nvtx();
     return found ? &hooks : NULL;

@@ -55,7 +55,7 @@ static int exit_status(void (*action)(const void *), const void *argument) {
 
 TEST(options_take_every_spelling_and_mix_with_words) {
     parse("a -q --output=x - -oy --limit 2.5% -D A=1 --define=B=2 --depth 3 "
-                           "--format json -- --depth");
+          "--format json -- --depth");
     ck_assert(quiet && limit == 2.5 && depth == 3 && format == 1 && defines.count == 2);
     ck_assert_str_eq(output, "y");
     ck_assert_str_eq(defines.items[1], "B=2");

@@ -35,12 +35,15 @@ static void make_runs(size_t depth, double before, double after) {
 
 static bool write_diff(tpi_text *out, bool html) {
     tpi_comparison comparison;
-    bool made = tpi_compare_runs(&options, &comparison) == TP_OK &&
-                tpi_report_diff_text(&comparison, 0, false, out) &&
-                (html ? tpi_report_diff_html(&comparison, out)
-                      : tpi_report_diff_json(&comparison, false, out));
-    tpi_comparison_release(&comparison);
-    return made;
+    bool compared = tpi_compare_runs(&options, &comparison) == TP_OK;
+    if (compared)
+        tpi_report_diff_text(&comparison, 0, false, out);
+    if (compared && html)
+        tpi_report_diff_html(&comparison, out);
+    else if (compared)
+        tpi_report_diff_json(&comparison, false, out);
+    tpi_pool_release(&comparison.pool);
+    return compared && !out->failed;
 }
 
 static const double extremes[][2] = {{0, 0}, {0, 1}, {1, 0}, {1e-310, 1e30}, {1e30, 1e-310}};
