@@ -71,10 +71,10 @@ static int print(tpi_cli_command command, bool takes_key, int argc, char **argv)
         TPI_CLI_USAGE_ERROR(&command, "--origins writes comments, which --json cannot hold");
     /* The key stands where a program's name would. */
     TPI_CLI_CHECK(tp_params_load_args(tp_params_global(), argc - takes_key, argv + takes_key));
-    const tpi_printer printer = {(tpi_print_type)given.type, given.json, given.origins,
-                                 &(tpi_text){0}};
+    tpi_text out = {0};
+    const tpi_printer printer = {(tpi_print_type)given.type, given.json, given.origins, &out};
     TPI_CLI_CHECK(takes_key ? tpi_params_get(&printer, argv[1]) : tpi_params_dump(&printer));
-    return tpi_cli_write(NULL, printer.out);
+    return tpi_cli_write(NULL, &out);
 }
 
 static int dump(int argc, char **argv) {

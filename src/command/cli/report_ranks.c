@@ -204,25 +204,30 @@ static double time_written(const char *path) {
     return (double)info.st_mtim.tv_sec + 1e-9 * (double)info.st_mtim.tv_nsec;
 }
 
-static void survey(rank_file *files, size_t count, tpi_pool *pool) {
+static rank_file **survey(char *const *paths, size_t count) {
+    static tpi_pool pool;
+    rank_file *all = TPI_NEW(&pool, rank_file, count), **files = TPI_NEW(&pool, rank_file *, count);
+    TPI_CLI_CHECK_MEMORY(all && files);
     size_t held = 0;
-    for (rank_file *file = files; file < files + count; file++) {
-        file->profile = tpi_cli_read_profile(file->path);
-        if (file->profile.meta.from_log && count > 1)
+    for (size_t i = 0; i < count; i++) {
+        tpi_profile profile = tpi_cli_read_profile(paths[i]);
+        if (profile.meta.from_log && count > 1)
             TPI_CLI_FAIL("%s: a log covers a whole job, so it is reported alone; to compare "
                          "runs, use tinyprof diff",
-                         tpi_cli_input_name(file->path));
-        file->meta = file->profile.meta;
-        file->meta.run_id =
-            tpi_pool_string(pool, *file->meta.run_id ? file->meta.run_id : file->meta.job_id);
-        file->meta.ended_by = tpi_pool_string(pool, file->meta.ended_by);
-        file->written = time_written(file->path);
-        held += file->profile.pool.mapped;
-        file->loaded = held <= kept_bytes || count == 1 || file->written == 0;
-        if (!file->loaded)
-            tpi_profile_release(&file->profile);
+                         tpi_cli_input_name(paths[i]));
+        tpi_meta meta = profile.meta;
+        meta.run_id = tpi_pool_string(&pool, *meta.run_id ? meta.run_id : meta.job_id);
+        meta.ended_by = tpi_pool_string(&pool, meta.ended_by);
+        double written = time_written(paths[i]);
+        held += profile.pool.mapped;
+        bool loaded = held <= kept_bytes || count == 1 || written == 0;
+        if (!loaded)
+            tpi_profile_release(&profile);
+        all[i] = (rank_file){paths[i], meta, written, profile, loaded};
+        files[i] = &all[i];
     }
-    TPI_CLI_CHECK_MEMORY(!pool->failed);
+    TPI_CLI_CHECK_MEMORY(!pool.failed);
+    return files;
 }
 
 /* In the order of a binomial reduction, as in the job; few are open at once. */
@@ -239,12 +244,6 @@ static tpi_profile reduce(rank_file **files, size_t count) {
 }
 
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count) {
-    static tpi_pool pool;
-    rank_file *files = TPI_NEW(&pool, rank_file, count);
-    rank_file **chosen = TPI_NEW(&pool, rank_file *, count);
-    TPI_CLI_CHECK_MEMORY(files && chosen);
-    for (size_t i = 0; i < count; i++)
-        *(chosen[i] = &files[i]) = (rank_file){.path = paths[i]};
-    survey(files, count, &pool);
-    return reduce(chosen, choose(chosen, count));
+    rank_file **files = survey(paths, count);
+    return reduce(files, choose(files, count));
 }
