@@ -38,6 +38,30 @@ static void expand(digits *d, uint64_t mantissa, int shift) {
     d->point = d->count + TPI_MIN(shift, 0);
 }
 
+/* The same down to `decimals` places, and then a 1 if more would follow, which is all that rounding
+ * needs. False if that takes more than one multiplication; for times and sizes it rarely does. */
+static bool expand_briefly(digits *d, uint64_t mantissa, int shift, int decimals) {
+    __extension__ unsigned __int128 scaled = mantissa;
+    int dropped = -shift - decimals;
+    if (!mantissa || decimals < 0 || decimals > 27 || dropped < 0 || dropped > 127)
+        return false;
+    uint64_t factor = 1;
+    for (int i = 0; i < decimals; i++)
+        factor *= 5;
+    scaled *= factor;
+    uint64_t whole = (uint64_t)(scaled >> dropped);
+    if (!whole || whole != scaled >> dropped)
+        return false;
+    char text[20], *first = text + sizeof text;
+    for (; whole; whole /= 10)
+        *--first = (char)('0' + whole % 10);
+    d->count = (int)(text + sizeof text - first);
+    d->point = d->count - decimals;
+    memcpy(d->digit, first, (size_t)d->count);
+    d->digit[d->count++] = scaled >> dropped << dropped == scaled ? '0' : '1';
+    return true;
+}
+
 /* Ties go to even. */
 static void round_to(digits *d, int keep) {
     if (keep >= d->count || keep < 0) {
@@ -66,7 +90,10 @@ static void convert(digits *d, uint64_t bits, int wanted, bool after_point) {
     uint64_t mantissa = (bits & ((1ULL << 52) - 1)) | (biased ? 1ULL << 52 : 0);
     /* Without the zero bits at its end, a round number takes few multiplications. */
     int zeros = mantissa ? __builtin_ctzll(mantissa) : 1074;
-    expand(d, mantissa ? mantissa >> zeros : 0, TPI_MAX(biased, 1) - 1075 + zeros);
+    int shift = TPI_MAX(biased, 1) - 1075;
+    int least_exponent = (biased - 1023) * 30103 / 100000 - (biased < 1023); /* of ten */
+    if (!expand_briefly(d, mantissa, shift, after_point ? wanted + 1 : wanted - least_exponent))
+        expand(d, mantissa ? mantissa >> zeros : 0, shift + zeros);
     round_to(d, wanted + (after_point ? d->point : 0));
     while (d->count && d->digit[d->count - 1] == '0')
         d->count--;

@@ -164,3 +164,13 @@ class BadInput(DiffCase):
     def test_it_takes_two_files(self):
         for words in [], ["a"], ["a", "b", "c"], ["-", "-"]:
             self.call(TINYPROF, "diff", *words, status=2)
+
+
+class Peaks(Case):
+    def test_bytes_are_whole_numbers_and_a_peak_that_one_run_lacks_is_no_change(self):
+        known = arena("field", {"main": 4096})
+        self.write("a.json", solver(arenas=[known]))
+        self.write("b.json", solver(arenas=[{**known, "peak_bytes": None}]))
+        self.assertNotIn("Peak memory", self.call(TINYPROF, "diff", "a.json", "b.json").stdout)
+        self.assertRegex(self.call(TINYPROF, "diff", "a.json", "b.json", "--json").stdout,
+                         r'"before": ?4096,')

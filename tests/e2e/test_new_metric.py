@@ -83,5 +83,5 @@ class NewMetric(Case):
         self.assertNotIn("broken", text)
         row = next(csv.DictReader(tinyprof("report", "a.json", "-f", "csv").splitlines()))
         self.assertEqual((row["flops_max"], row["broken_max"]), ("205", ""))
-        self.assertIn('"flops":115.0', tinyprof("report", "a.json", "-f", "html"))
+        self.assertIn('"flops":115', tinyprof("report", "a.json", "-f", "html"))
         self.assertRegex(tinyprof("diff", "a.json", "b.json"), r"\nflops .*\nsolve +205 +2005 ")

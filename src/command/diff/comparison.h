@@ -59,6 +59,7 @@ typedef struct tpi_memory_change {
     const char *name;  /* of a site's timer; NULL: the whole arena or process */
     size_t timer;      /* when compared by path, the site's row of `timers`; else TPI_NONE */
     tpi_change peak;
+    bool is_unknown; /* a run has the row, but did not measure its peak */
 } tpi_memory_change;
 
 /* A parameter or a label. */

@@ -2,13 +2,21 @@
 #include "command/export/json.h"
 #include "command/diff/diff.h"
 
+/* A whole number, such as one of bytes, is written as one. */
+static json_t *figure_json(double figure) {
+    bool is_whole = figure < 1e15 && figure == (double)(json_int_t)figure;
+    return figure < 0 ? json_null()
+           : is_whole ? json_integer((json_int_t)figure)
+                      : json_real(figure);
+}
+
 static json_t *percent(const tpi_change *change) {
     return change->factor < 0 ? json_null() : json_real((change->factor - 1) * 100);
 }
 
 static json_t *change_json(const tpi_change *change) {
-    return json_pack("{so so sf so}", "before", tpi_json_figure(change->sides[TPI_BEFORE]), "after",
-                     tpi_json_figure(change->sides[TPI_AFTER]), "by", change->by, "percent",
+    return json_pack("{so so sf so}", "before", figure_json(change->sides[TPI_BEFORE]), "after",
+                     figure_json(change->sides[TPI_AFTER]), "by", change->by, "percent",
                      percent(change));
 }
 
@@ -40,7 +48,7 @@ static json_t *side_json(const tpi_timer_change *timer, int side) {
     json_t *object = json_pack("{sI}", "calls", (json_int_t)timer->sides[side]->calls);
     for (int i = 0; i <= TPI_CHANGE_PER_STEP; i++)
         if (i != TPI_CHANGE_CALLS)
-            tpi_json_add(&object, key_of(i), tpi_json_figure(timer->of[i].sides[side]));
+            tpi_json_add(&object, key_of(i), figure_json(timer->of[i].sides[side]));
     return object;
 }
 
@@ -80,8 +88,8 @@ static json_t *memory_json(const tpi_comparison *c, bool for_page) {
         json_t *path = row->timer != TPI_NONE ? path_json(c, row->timer)
                                               : tpi_json_strings(&row->name, row->name ? 1 : 0);
         json_t *object = json_pack("{so so so so}", "arena", tpi_json_string(row->arena), "path",
-                                   path, "before", tpi_json_figure(row->peak.sides[TPI_BEFORE]),
-                                   "after", tpi_json_figure(row->peak.sides[TPI_AFTER]));
+                                   path, "before", figure_json(row->peak.sides[TPI_BEFORE]),
+                                   "after", figure_json(row->peak.sides[TPI_AFTER]));
         if (for_page)
             tpi_json_add(&object, "peak", change_json(&row->peak));
         tpi_json_add(&list, NULL, object);

@@ -27,12 +27,15 @@ static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double byt
     double *sides = change->peak.sides;
     sides[p->side] = TPI_MAX(sides[p->side], bytes);
     change->peak = tpi_change_of(sides[TPI_BEFORE], sides[TPI_AFTER]);
+    if ((change->is_unknown |= bytes < 0))
+        change->peak.by = 0;
 }
 
 static void add_arena(pairing *p, const tpi_arena_figures *arena, const size_t *timer_rows) {
     const tpi_compare_options *options = &p->c->options;
     size_t number = tpi_compare_row(p->c, &p->arenas, 0, arena->name, &p->arena_count);
-    tpi_memory_change key = {arena->name, NULL, TPI_NONE, tpi_change_of(TPI_ABSENT, TPI_ABSENT)};
+    tpi_memory_change key = {arena->name, NULL, TPI_NONE, tpi_change_of(TPI_ABSENT, TPI_ABSENT),
+                             false};
     bool has_log =
         options->runs[TPI_BEFORE]->meta.from_log || options->runs[TPI_AFTER]->meta.from_log;
     if (!options->subtree && !has_log)

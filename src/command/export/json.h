@@ -10,11 +10,6 @@
 json_t *tpi_json_string(const char *text);
 json_t *tpi_json_strings(const char *const *texts, size_t count);
 
-/* An absent figure gives null. */
-static inline json_t *tpi_json_figure(double figure) {
-    return figure < 0 ? json_null() : json_real(figure);
-}
-
 /* Takes `value` into an object or, with no key, an array. */
 void tpi_json_add(json_t **container, const char *key, json_t *value);
 

@@ -9,15 +9,22 @@ typedef struct traffic {
     double seconds; /* the mean over a communicator's ranks */
 } traffic;
 
+/* Absent only if both are. */
+static double plus(double sum, double part) {
+    return sum < 0 && part < 0 ? TPI_ABSENT : tpi_figure(sum) + tpi_figure(part);
+}
+
 static traffic traffic_of(const tpi_communicator *communicator) {
-    traffic sum = {0};
+    double none = communicator->operation_count ? TPI_ABSENT : 0;
+    traffic sum = {none, none, TPI_ABSENT};
     for (size_t i = 0; i < communicator->operation_count; i++) {
         const tpi_operation *operation = &communicator->operations[i];
-        sum.calls += (double)operation->calls;
-        sum.bytes += (double)operation->bytes;
-        sum.seconds += tpi_figure(operation->seconds.avg) * (double)operation->ranks;
+        double weight = (double)operation->ranks / (double)TPI_MAX(communicator->ranks, 1U);
+        sum.calls = plus(sum.calls, TPI_KNOWN(operation, calls));
+        sum.bytes = plus(sum.bytes, TPI_KNOWN(operation, bytes));
+        if (operation->seconds.measured && operation->ranks)
+            sum.seconds = plus(sum.seconds, tpi_mean(&operation->seconds) * weight);
     }
-    sum.seconds /= (double)TPI_MAX(communicator->ranks, 1U);
     return sum;
 }
 
@@ -45,8 +52,9 @@ tpi_sheet tpi_analyse_communicators(tpi_analysis *a) {
     for (size_t i = 0; branches && i < total; i++) {
         /* Every rank has an MPI_COMM_SELF, and most never use it. */
         traffic sum = traffic_of(&all[i]);
-        bool is_worth_a_row = sum.calls > 0 || all[i].size != 1;
-        branches[i] = (tpi_branch){all[i].id, TPI_NONE, is_worth_a_row ? sum.seconds : -1, 0};
+        bool is_worth_a_row = sum.calls != 0 || all[i].size != 1;
+        branches[i] =
+            (tpi_branch){all[i].id, TPI_NONE, is_worth_a_row ? tpi_figure(sum.seconds) : -1, 0};
     }
     tpi_ranking order = tpi_rank(&a->pool, branches, total, 0);
     bool folds = a->options.threshold > 0 && order.count > COMMUNICATORS_SHOWN + 1;
@@ -59,14 +67,14 @@ tpi_sheet tpi_analyse_communicators(tpi_analysis *a) {
             other = tpi_line_add(a, &sheet, "Other", TPI_NONE);
         tpi_line *line =
             other ? other : tpi_line_add(a, &sheet, tpi_communicator_title(&all[row]), row);
-        line->of[TPI_COL_CALLS] = tpi_figure(line->of[TPI_COL_CALLS]) + sum.calls;
-        line->of[TPI_COL_BYTES] = tpi_figure(line->of[TPI_COL_BYTES]) + sum.bytes;
+        line->of[TPI_COL_CALLS] = plus(line->of[TPI_COL_CALLS], sum.calls);
+        line->of[TPI_COL_BYTES] = plus(line->of[TPI_COL_BYTES], sum.bytes);
         /* Folded ones may have different ranks, so their times do not add up. */
         if (other) {
             other->folded++;
             continue;
         }
-        line->of[TPI_COL_MEAN] = sum.calls > 0 ? sum.seconds : TPI_ABSENT;
+        line->of[TPI_COL_MEAN] = sum.seconds;
         line->indent.has_children = all[row].operation_count;
         add_operations(a, &sheet, &all[row]);
     }

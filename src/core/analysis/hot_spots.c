@@ -22,7 +22,7 @@ static void add_path(spot *s, const tpi_timer *timer) {
     double mean = s->seconds / (double)s->threads;
     double max = TPI_MAX(tpi_most(&s->spread), tpi_most(&timer->exclusive));
     s->spread =
-        s->exact ? timer->exclusive : (tpi_spread){mean, mean, TPI_MAX(mean, max), -1, true};
+        s->exact ? timer->exclusive : (tpi_spread){mean, mean, TPI_MAX(mean, max), -1, true, 0};
 }
 
 /* The maximum of sums is not the sum of maxima. `row` has it for the main threads. */

@@ -95,7 +95,8 @@ static void fill_site(const site_tree *t, tpi_line *line, const site_figures *f)
     line->of[TPI_COL_AVERAGE] = tpi_most(&usage->avg_bytes);
     line->of[TPI_COL_LIVE] = tpi_most(&usage->live_bytes);
     line->of[TPI_COL_AT_PEAK] = f->at_peak;
-    line->of[TPI_COL_SHARE] = tpi_share(f->at_peak, t->figures->usage->peak_bytes.max);
+    line->of[TPI_COL_SHARE] = tpi_share(f == t->figures ? line->of[TPI_COL_PEAK] : f->at_peak,
+                                        t->figures->usage->peak_bytes.max);
 }
 
 /* The maxima of different ranks do not add up. */

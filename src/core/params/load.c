@@ -33,10 +33,11 @@ bool tpi_refuse_stray_byte(tpi_load *load, tpi_place place, const char *at) {
     uint32_t byte = 0;
     if (!place.source->numbered || tpi_utf8_decode(at, &byte))
         return false;
-    TPI_SYNTAX_ERROR(load, place,
-                     "the byte 0x%02x is not UTF-8; save the text as UTF-8, or put it in quotes "
-                     "to keep the byte",
-                     (unsigned)byte);
+    TPI_SYNTAX_ERROR(
+        load, place,
+        "the byte 0x%02x is not UTF-8; save the text as UTF-8, or put it in double quotes "
+        "to keep the byte",
+        (unsigned)byte);
     return true;
 }
 

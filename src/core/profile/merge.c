@@ -39,24 +39,24 @@ static void *copy_array(merger *m, const void *items, size_t used, size_t count,
 }
 
 static size_t merged_timer(const merger *m, size_t other_timer) {
-    return other_timer == TPI_NONE ? TPI_NONE : m->timers[other_timer];
+    return other_timer == TPI_NONE || !m->timers ? TPI_NONE : m->timers[other_timer];
 }
 
-/* A side that has the row, but did not measure this, is ignored. */
+/* A thread or rank that has the row, but did not measure this, has no weight. */
 static void merge_spread(tpi_spread *into, const tpi_spread *other, const row_pair *pair) {
     static const tpi_spread zero = {.measured = true};
     if (pair->fresh && other && other->measured)
         *into = zero;
-    if (other ? !other->measured : !into->measured)
-        return;
-    other = other ? other : &zero;
-    if (!into->measured || !pair->weights[0])
+    other = other ? other : into->measured ? &zero : into;
+    uint64_t ours = into->measured ? pair->weights[0] - into->missing : 0;
+    uint64_t theirs = other->measured ? pair->weights[1] - other->missing : 0;
+    if (!ours && other->measured)
         *into = *other;
-    if (!pair->weights[1])
+    into->missing = (pair->weights[0] + pair->weights[1] - ours - theirs) & INT32_MAX;
+    if (!ours || !theirs)
         return;
     /* In this form, the mean of equal values is exact. */
-    double ours = (double)pair->weights[0], theirs = (double)pair->weights[1];
-    into->avg += (other->avg - into->avg) * (theirs / (ours + theirs));
+    into->avg += (other->avg - into->avg) * ((double)theirs / ((double)ours + (double)theirs));
     into->min = TPI_MIN(into->min, other->min);
     /* As unsigned, an unknown rank (-1) loses a tie. */
     if (other->max > into->max ||

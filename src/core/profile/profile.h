@@ -28,12 +28,13 @@ enum { TPI_MAX_DEPTH = 256 };
 
 typedef struct tpi_spread {
     double min, avg, max;
-    int max_rank;  /* the lowest rank that has `max` */
-    bool measured; /* all zeros is a figure that nobody measured */
+    int max_rank;          /* the lowest rank that has `max` */
+    unsigned measured : 1; /* all zeros is a figure that nobody measured */
+    unsigned missing : 31; /* merged threads or ranks that did not measure it; never saved */
 } tpi_spread;
 
 static inline tpi_spread tpi_spread_of(double value, int rank) {
-    return (tpi_spread){value, value, value, rank, true};
+    return (tpi_spread){value, value, value, rank, true, 0};
 }
 
 /* A single number that nobody measured is 0, and has its bit set in the `lacks` of its struct. */

@@ -55,13 +55,10 @@ static void carry_list(wire *w, const tpi_field *field, char *owner) {
 }
 
 static void carry_record(wire *w, const tpi_record *record, char *owner) {
-    static const size_t sizes[] = {[TPI_FIELD_COUNT] = sizeof(uint64_t),
-                                   [TPI_FIELD_INT] = sizeof(int),
-                                   [TPI_FIELD_BOOL] = sizeof(bool),
-                                   [TPI_FIELD_REAL] = sizeof(double),
-                                   [TPI_FIELD_PATH] = sizeof(size_t),
-                                   [TPI_FIELD_SPREAD] =
-                                       offsetof(tpi_spread, measured) + sizeof(bool)};
+    static const size_t sizes[] = {
+        [TPI_FIELD_COUNT] = sizeof(uint64_t), [TPI_FIELD_INT] = sizeof(int),
+        [TPI_FIELD_BOOL] = sizeof(bool),      [TPI_FIELD_REAL] = sizeof(double),
+        [TPI_FIELD_PATH] = sizeof(size_t),    [TPI_FIELD_SPREAD] = sizeof(tpi_spread)};
     if (record->lacks_offset)
         carry_bytes(w, owner + record->lacks_offset, sizeof(uint64_t));
     for (const tpi_field *f = record->fields; f < record->fields + record->field_count; f++) {

@@ -255,6 +255,7 @@ static const tpi_core core = {.autostart = autostart,
 const tpi_core *tp_private_core(int version) {
     if (version == TPI_CORE_VERSION)
         return &core;
-    tpi_warn("an add-on from another release than libtinyprof " TP_VERSION " is switched off");
+    tpi_warn("an add-on is switched off: it is from another release than the core; link or install "
+             "them together");
     return NULL;
 }

@@ -49,7 +49,10 @@ static void fill_row(const tpi_capture *capture, tpi_timer *row, const tpi_tally
             row->metrics[m] =
                 (tpi_spread){in_units(capture, m, (double)tally->of[m].min),
                              in_units(capture, m, tally->of[m].sum / (double)tally->threads),
-                             in_units(capture, m, (double)tally->of[m].max), capture->rank, true};
+                             in_units(capture, m, (double)tally->of[m].max),
+                             capture->rank,
+                             true,
+                             0};
 }
 
 static const tpi_node *sum_thread(const reckoning *r, const tpi_thread *thread) {

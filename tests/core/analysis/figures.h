@@ -6,7 +6,7 @@
 #include "support/test.h"
 
 #define SPREAD(min, avg, max, rank)                                                                \
-    { min, avg, max, rank, true }
+    { min, avg, max, rank, true, 0 }
 #define ONE(value) SPREAD(value, value, value, 0)
 #define SET(list, count, rows) ((list) = (rows), (count) = TPI_COUNT(rows))
 

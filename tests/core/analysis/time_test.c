@@ -117,3 +117,15 @@ TEST(a_communicator_has_the_mean_time_of_its_ranks_and_a_crowd_is_folded) {
     assert_figure(other, BYTES, 105);
     assert_absent(other, MEAN);
 }
+
+TEST(a_communicator_has_no_total_of_what_no_operation_measured) {
+    tpi_operation operation = {"MPI_Send", .bytes = 8, .ranks = 1,
+                               .lacks = TPI_BIT(tpi_operation, calls)};
+    start(1);
+    profile.communicators = &(tpi_communicator){"id", "", "", .operations = &operation, 1};
+    profile.communicator_count = 1;
+    tpi_line total = tpi_analyse_communicators(analysis(0)).lines[0];
+    assert_figure(total, BYTES, 8);
+    assert_absent(total, CALLS);
+    assert_absent(total, MEAN);
+}

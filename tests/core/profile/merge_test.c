@@ -51,7 +51,7 @@ TEST(a_mean_is_weighted_by_threads_and_a_tie_goes_to_the_lowest_rank) {
     add_timer(&ranks[2], TPI_NONE, "work", 1, 8, 8);
     add_timer(&ranks[1], TPI_NONE, "work", 3, 0, 0);
     ranks[1].timers[0].threads = 3;
-    ranks[1].timers[0].inclusive = (tpi_spread){1, 4, 8, 1, true};
+    ranks[1].timers[0].inclusive = (tpi_spread){1, 4, 8, 1, true, 0};
     merge(2, 1);
     assert_spread(ranks[2].timers[0].inclusive, 1, 5, 8, 1);
 }
@@ -217,11 +217,13 @@ TEST_REPEATED(each_count_adds_up_or_keeps_its_extreme, 2) {
     assert_spread(p->communicators->operations->seconds, 10, 13, 15, 1);
 }
 
-TEST_REPEATED(a_rank_that_did_not_measure_a_figure_does_not_count_as_zero, 2) {
+TEST_REPEATED(a_rank_that_did_not_measure_a_figure_does_not_count_as_zero, 3) {
     start_ranks();
-    ranks[_i].meta.resident_bytes = tpi_spread_of(8, _i);
+    ranks[(_i + 1) % 3].meta.resident_bytes = tpi_spread_of(100, 7);
+    ranks[(_i + 2) % 3].meta.resident_bytes = tpi_spread_of(400, 8);
     merge(0, 1);
-    assert_spread(ranks[0].meta.resident_bytes, 8, 8, 8, _i);
+    merge(0, 2);
+    assert_spread(ranks[0].meta.resident_bytes, 100, 250, 400, 8);
 }
 
 TEST(one_name_under_two_parents_stays_two_timers) {

@@ -3,7 +3,7 @@
 #include "support/test.h"
 
 #define ONE(value)                                                                                 \
-    { value, value, value, 0, true }
+    { value, value, value, 0, true, 0 }
 
 static const char *tables(const tpi_profile *profile, double threshold) {
     static tpi_text text;
@@ -60,9 +60,10 @@ TEST(rows_fold_by_their_sum_and_a_single_one_never_does) {
 TEST(calls_are_the_mean_over_ranks_in_a_column_for_the_most_on_any) {
     tpi_profile profile = one_rank();
     profile.meta.ranks = 100;
-    profile.flat = (tpi_flat){&(tpi_timer){"halo", .calls = 10000099, .max_calls = 10000000,
-                                           .metrics = {{0, 1, 2, 0, true}, {0, 1, 2, 0, true}}},
-                              1};
+    profile.flat =
+        (tpi_flat){&(tpi_timer){"halo", .calls = 10000099, .max_calls = 10000000,
+                                .metrics = {{0, 1, 2, 0, true, 0}, {0, 1, 2, 0, true, 0}}},
+                   1};
     assert_contains(tables(&profile, 0),
                     "\nhalo    100000          0          1          2 100.00%\n");
 }

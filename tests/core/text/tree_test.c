@@ -7,7 +7,7 @@
 #include <limits.h>
 
 #define ONE(value)                                                                                 \
-    { value, value, value, 0, true }
+    { value, value, value, 0, true, 0 }
 #define TIMER(name, parent, calls, inclusive, exclusive)                                           \
     {                                                                                              \
         name, parent, calls, 1, 1, .metrics = { ONE(inclusive), ONE(exclusive) }                   \
@@ -84,9 +84,9 @@ TEST(one_thread_gets_no_column_that_says_nothing_and_no_memory_part) {
 TEST(a_timer_that_is_slow_on_one_rank_is_not_folded) {
     start();
     profile.meta.ranks = profile.meta.threads = 1000;
-    timers[3] =
-        (tpi_timer){"small", 0,    1000,
-                    1000,    1000, .metrics = {{0, 0.005, 5, 731, true}, {0, 0.005, 5, 731, true}}};
+    timers[3] = (tpi_timer){
+        "small", 0,    1000,
+        1000,    1000, .metrics = {{0, 0.005, 5, 731, true, 0}, {0, 0.005, 5, 731, true, 0}}};
     assert_contains(squeezed(REPORT(.threshold = 1)),
                     "├─ small 1000 1000 0 s 5.00 ms 5.00 s 1000 731 5.00 ms 50.0");
 }
@@ -124,13 +124,15 @@ TEST(hot_spots_add_up_a_name_over_its_paths) {
 TEST(a_hot_spot_takes_its_maximum_over_ranks_from_the_flat_table) {
     start();
     tpi_timer paths[] = {
-        {"a", TPI_NONE, 2, 2, 2, .metrics = {{1, 2, 3, 0, true}, {1, 2, 3, 0, true}}},
-        {"a", 0, 2, 2, 2, .metrics = {{1, 2.5, 4, 1, true}, {1, 2.5, 4, 1, true}}}};
+        {"a", TPI_NONE, 2, 2, 2, .metrics = {{1, 2, 3, 0, true, 0}, {1, 2, 3, 0, true, 0}}},
+        {"a", 0, 2, 2, 2, .metrics = {{1, 2.5, 4, 1, true, 0}, {1, 2.5, 4, 1, true, 0}}}};
     profile.meta.ranks = 2;
     profile.timers = paths;
     profile.timer_count = 2;
-    profile.flat = (tpi_flat){
-        &(tpi_timer){"a", .calls = 4, .metrics = {{4, 4.5, 5, 1, true}, {4, 4.5, 5, 1, true}}}, 1};
+    profile.flat =
+        (tpi_flat){&(tpi_timer){"a", .calls = 4,
+                                .metrics = {{4, 4.5, 5, 1, true, 0}, {4, 4.5, 5, 1, true, 0}}},
+                   1};
     assert_contains(squeezed(REPORT(0)), "% run\na 4 4.50 s 5.00 s 1 50.0");
 }
 
@@ -165,7 +167,7 @@ TEST(wide_and_hostile_names_keep_the_columns) {
 
 TEST(the_largest_figures_and_names_everywhere_fit_the_width) {
     static char name[3001];
-    const tpi_spread huge = {1e20, 1e25, 1e30, INT_MAX, true};
+    const tpi_spread huge = {1e20, 1e25, 1e30, INT_MAX, true, 0};
     for (size_t i = 0; i < 3000; i++)
         name[i] = "世"[i % 3];
     start_from_fixture();

@@ -11,7 +11,7 @@ function addRunSummary({ meta, timers, open, arenas, analysis }) {
   addSummary(meta.command || (meta.from_log ? "AMReX log" : "Profile"), [
     ["Run time", seconds(meta.seconds.max)],
     ["Steps", count(meta.steps || null)],
-    ["Per step", seconds(analysis.per_step)],
+    ["Per step", seconds(analysis.per_step < 0 ? null : analysis.per_step)],
     ["Ranks", meta.from_log && meta.labels.ranks ? "several" : count(meta.ranks)],
     ["Threads", meta.from_log ? "" : count(meta.threads || null)],
     ["Peak resident", bytes(meta.peak_resident_bytes?.max || null)],
@@ -36,7 +36,7 @@ function addRunSummary({ meta, timers, open, arenas, analysis }) {
 /** @param {Profile} profile */
 function addMemory({ meta, analysis }) {
   const roots = sheetTrees(analysis.sites).map(({ name, data, children }) => {
-    const arena = treeNode(name, data);
+    const arena = treeNode(name, { ...data, at_peak: data.peak });
     for (const site of everyNode(children).filter((node) => node.data.peak !== undefined))
       treeNode(pathText(site).slice(`${name} › `.length), site.data, arena);
     return arena;
@@ -111,7 +111,7 @@ function addRunFacts({ meta, analysis }) {
     ["CPUs per rank", count(meta.cpus || null)],
     [`resident${most}`, bytes(meta.resident_bytes?.max || null)],
     [`outside arenas${most}`, bytes(meta.outside_arenas_bytes?.max || null)],
-    ["cgroup limit", bytes(analysis.least_limit)],
+    ["cgroup limit", bytes(analysis.least_limit < 0 ? null : analysis.least_limit)],
     ["cost of timing a call", seconds(meta.timer_cost || null)],
     ["tinyprof", meta.library_version],
     ...Object.entries(meta.labels),

@@ -93,7 +93,7 @@ export function addTimers(profile) {
   const { meta, analysis } = profile;
   const roots = sheetTrees(analysis.timers);
   if (!roots.length) return;
-  const spread = analysis.timers.some((line) => line.max !== line.min);
+  const spread = analysis.timers.some((line) => line.max !== line.mean);
   const columns = timeColumns(analysis, spread);
   const flame = addFlame(meta, roots);
   const note = "Times are means over threads and ranks; calls are totals; % is of the max.";

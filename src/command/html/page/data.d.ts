@@ -11,8 +11,8 @@ interface Line extends Partial<Record<Figure, number>> { name: string; depth: nu
 interface Analysis extends Record<"timers" | "flat" | "imbalance" | "sites" | "communicators", Line[]> {
   metrics: { key: Figure; unit: "seconds" | "bytes" | "count" | "percent" }[];
   regions: Line[][];
-  per_step: number | null;
-  least_limit: number | null;
+  per_step: number; // these two are negative if absent
+  least_limit: number;
 }
 
 interface Meta {
