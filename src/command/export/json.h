@@ -10,16 +10,11 @@
 json_t *tpi_json_string(const char *text);
 json_t *tpi_json_strings(const char *const *texts, size_t count);
 
-/* An absent figure gives null. */
-static inline json_t *tpi_json_figure(double figure) {
-    return figure < 0 ? json_null() : json_real(figure);
-}
-
 /* Takes `value` into an object or, with no key, an array. */
 void tpi_json_add(json_t **container, const char *key, json_t *value);
 
 /* Appends and releases `value`. The text is ASCII and holds no '<', so it is inert in a terminal
- * and in HTML. False if memory ran out. */
-bool tpi_json_put(tpi_text *out, json_t *value, size_t flags);
+ * and in HTML. A NULL value marks `out` as failed. */
+void tpi_json_put(tpi_text *out, json_t *value, size_t flags);
 
 #endif

@@ -1,7 +1,7 @@
 // The page of one profile.
-import { addNotice, addSection, addSummary } from "./dom.js";
+import { addNotice, addSummary } from "./dom.js";
 import { bytes, count, percent, seconds, valuesText } from "./format.js";
-import { Grid } from "./grid.js";
+import { addGrid } from "./grid.js";
 import { column, sheetTrees } from "./sheet.js";
 import { addTimers } from "./timers.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
@@ -13,7 +13,7 @@ function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) 
   addSummary(meta.command || (meta.from_log ? "AMReX log" : "Profile"), [
     ["Run time", seconds(meta.seconds.max)],
     ["Steps", count(meta.steps || null)],
-    ["Per step", seconds(analysis.per_step)],
+    ["Per step", seconds(analysis.per_step < 0 ? null : analysis.per_step)],
     ["Ranks", meta.from_log && meta.labels.ranks ? "several" : count(meta.ranks)],
     ["Threads", meta.from_log ? "" : count(meta.threads || null)],
     ["Peak resident", bytes(meta.peak_resident_bytes?.max || null)],
@@ -41,18 +41,17 @@ function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) 
 /** @param {Profile} profile */
 function addMemory({ meta, analysis }) {
   const roots = sheetTrees(analysis.sites).map(({ name, data, children }) => {
-    const arena = treeNode(name, data);
+    const arena = treeNode(name, { ...data, at_peak: data.peak });
     for (const site of everyNode(children).filter((node) => node.data.peak !== undefined))
       treeNode(pathText(site).slice(`${name} › `.length), site.data, arena);
     return arena;
   });
-  if (!roots.length) return;
   const hidden = meta.from_log;
   const ranks = meta.ranks > 1 ? " Sizes are the most on any one rank." : "";
   const note = hidden
     ? "Each timer's own peak, on the largest rank. A log does not give an arena's peak."
     : `What each site held when its arena peaked.${ranks}`;
-  new Grid(addSection("Memory", note), {
+  addGrid("Memory", note, {
     first: "Arena and site",
     roots,
     sortBy: hidden ? "Own peak" : "At the peak",
@@ -68,7 +67,6 @@ function addMemory({ meta, analysis }) {
 
 /** @param {Profile} profile */
 function addCommunicators({ communicators, analysis }) {
-  if (!analysis.communicators.length) return;
   const names = new Map(communicators.map(({ id, name }) => [id, name]));
   const about = (/** @type {Line} */ line) => {
     if (line.depth) return "";
@@ -76,7 +74,7 @@ function addCommunicators({ communicators, analysis }) {
     const origin = parent && `${made_by || "made"} from ${names.get(parent) || parent}`;
     return [size && `size ${size}`, freed && "freed", origin].filter(Boolean).join(", ");
   };
-  new Grid(addSection("Communicators", "Calls and bytes are totals; times are over ranks."), {
+  addGrid("Communicators", "Calls and bytes are totals; times are over ranks.", {
     first: "Communicator and operation",
     roots: sheetTrees(analysis.communicators),
     sortBy: "Max time",
@@ -95,8 +93,7 @@ function addParameters({ params, param_sources }) {
   const roots = Object.entries(params).map(([key, values]) =>
     treeNode(key, { values, ...param_sources[key] }),
   );
-  if (!roots.length) return;
-  new Grid(addSection("Parameters", ""), {
+  addGrid("Parameters", "", {
     first: "Key",
     roots,
     sortBy: "Key",
@@ -119,14 +116,13 @@ function addRunFacts({ meta, analysis }) {
     ["CPUs per rank", count(meta.cpus || null)],
     [`resident${most}`, bytes(meta.resident_bytes?.max || null)],
     [`outside arenas${most}`, bytes(meta.outside_arenas_bytes?.max || null)],
-    ["cgroup limit", bytes(analysis.least_limit)],
+    ["cgroup limit", bytes(analysis.least_limit < 0 ? null : analysis.least_limit)],
     ["cost of timing a call", seconds(meta.timer_cost || null)],
     ["tinyprof", meta.library_version],
     ...Object.entries(meta.labels),
   ].flatMap(([name, value]) => (value ? [treeNode(name, value)] : []));
-  if (!roots.length) return;
   const columns = [{ title: "Value", text: (/** @type {string} */ value) => value }];
-  new Grid(addSection("Run", ""), { first: "Fact", roots, columns });
+  addGrid("Run", "", { first: "Fact", roots, columns });
 }
 
 /** @param {Profile} profile */
