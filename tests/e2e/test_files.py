@@ -1,4 +1,4 @@
-"""Which file gets what: names that lead to one file, open descriptors, and ranks that cannot talk."""
+"""Which file gets what: two names for one file, open descriptors, and ranks that cannot talk."""
 from support import HEADER, TINYPROF, Case, build
 
 ALL = {"profile_file": "p.json", "output_file": "o.txt", "trace_file": "t.json"}

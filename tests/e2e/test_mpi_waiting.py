@@ -3,7 +3,7 @@ import os
 import re
 import signal
 
-from mpi_support import MpiCase, is_open_mpi, program
+from mpi_support import MPICC, MpiCase, is_open_mpi, program
 from support import HEADER, TINYPROF, heavy, timers
 
 START = "MPI_Init initialize"
@@ -145,3 +145,12 @@ class Skipping(Job):
     def test_the_communicator_may_change_again_and_again(self):
         self.check(f"{START} split !1:use_half 0:use_self use_world timers=1 1:flush MPI_Finalize",
                    2, [0, 1, 2])
+
+    def test_under_open_mpi_a_program_outside_the_named_communicator_may_lack_the_library(self):
+        self.write("plain.c", "#include <mpi.h>\nint main(void) { MPI_Comm half; MPI_Init(0, 0);"
+                   "MPI_Comm_split(MPI_COMM_WORLD, 1, 0, &half); return MPI_Finalize(); }")
+        self.call(MPICC, "plain.c", "-o", "plain")
+        other = ["./plain"] if is_open_mpi() else script("MPI_Init split MPI_Finalize")
+        self.job(1, *script("MPI_Init split use_half initialize MPI_Finalize"), ":", "-n", 1,
+                 *other, timeout=60)
+        self.assertEqual(self.profiles(), ["p.json"])
