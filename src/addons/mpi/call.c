@@ -75,13 +75,17 @@ void tpi_call_end(tpi_call *call) {
         return;
     tpi_comm *record = call->record;
     int64_t ticks = TPI_MAX(call->end - call->start, 0);
+    tpi_totals totals = {1, call->bytes, ticks};
     tpi_comm_lock(record);
-    if (TPI_LIKELY(record->serial == call->serial)) {
+    bool is_kept = record->serial == call->serial;
+    if (TPI_LIKELY(is_kept)) {
         if (call->recent) {
             TPI_STORE(call->recent->bytes, call->bytes);
             TPI_PUBLISH(call->recent->ticks, ticks);
         }
-        tpi_totals_add(&record->totals[call->operation], (tpi_totals){1, call->bytes, ticks});
+        tpi_totals_add(&record->totals[call->operation], totals);
     }
     tpi_comm_unlock(record);
+    if (TPI_UNLIKELY(!is_kept) && call->recent)
+        tpi_comms_add_to_older(call->operation, totals);
 }

@@ -84,6 +84,12 @@ static void fold(tpi_comm *record) {
     recycle(record);
 }
 
+void tpi_comms_add_to_older(int operation, tpi_totals totals) {
+    tpi_lock_take(&tpi_comms_lock);
+    tpi_totals_add(&older.totals[operation], totals);
+    tpi_lock_drop(&tpi_comms_lock);
+}
+
 static void retire(tpi_comm *record) {
     unlink_handle(record);
     record->about.listed.freed = true;

@@ -79,6 +79,8 @@ tpi_comm *tpi_comm_find(MPI_Comm handle);
 /* Gives &tpi_no_comm if memory ran out. */
 tpi_comm *tpi_comm_add(MPI_Comm handle, tpi_shape shape, const tpi_about *about);
 void tpi_comm_freed(tpi_comm *record, uint64_t serial, int64_t resident_change);
+/* For a call that ends after other threads have freed so much that its record is gone. */
+void tpi_comms_add_to_older(int operation, tpi_totals totals);
 
 /* The records in use, oldest first; none if memory ran out. Read them under tpi_comms_lock. */
 size_t tpi_comms_list(tpi_pool *scratch, const tpi_comm ***list);
