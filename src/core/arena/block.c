@@ -152,6 +152,21 @@ static void credit(tp_arena *arena, tpi_local *local, const tpi_block *block, si
         tpi_hooks_free(arena->name, block->address, block->bytes);
 }
 
+/* Moving a large block would hold it twice, and so acquire and release each time. */
+static bool resize_supplied(const payer *p, tpi_block *block, const tpi_block *old, size_t growth) {
+    if (growth && !tpi_limit_take(p->arena, p->local, growth, false))
+        return false;
+    if (!tpi_user_resize(p->arena, old, block->bytes)) {
+        tpi_limit_give(p->arena, p->local, growth);
+        return false;
+    }
+    block->address = old->address;
+    block->token = old->token;
+    remember(p->arena, block);
+    credit(p->arena, p->local, old, old->bytes + growth - block->bytes);
+    return true;
+}
+
 /* Allocates supplied memory, in place of `old` unless that is NULL. A callback may never return,
  * so the limit is taken, and the block recorded, only after them. */
 static void *supply(const payer *p, tpi_block block, bool zero, tpi_block *old) {
@@ -159,6 +174,11 @@ static void *supply(const payer *p, tpi_block block, bool zero, tpi_block *old) 
     size_t before = old ? old->bytes : 0, growth = block.bytes - TPI_MIN(block.bytes, before);
     block.site = p->cell->share.key;
     block.source = TPI_SOURCE_USER;
+    if (old && resize_supplied(p, &block, old, growth)) {
+        charge(p, &block);
+        tpi_user_trim(arena);
+        return block.address;
+    }
     if (!tpi_limit_allows(arena, p->local, growth))
         return tpi_refuse_over_limit(arena, block.bytes);
     if (!tpi_user_take(arena, &block, zero, old))

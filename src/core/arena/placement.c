@@ -27,11 +27,20 @@ tpi_span *tpi_place_snugly(const tpi_placement *p, const tpi_request *r) {
     return is_snug ? hole : NULL;
 }
 
+static bool is_steady_without_room(const tpi_placement *p, size_t fresh, tpi_budget budget) {
+    return p->released > p->peak + p->peak / 2 && p->spans.held + fresh > budget.roomy;
+}
+
+bool tpi_may_shrink(const tpi_placement *p, size_t from, size_t to, tpi_budget budget) {
+    size_t wasted = p->spans.held - p->spans.idle_bytes - p->live + from - to;
+    return wasted <= (is_steady_without_room(p, to, budget) ? budget.steady_waste : budget.waste);
+}
+
 tpi_span *tpi_place_loosely(const tpi_placement *p, const tpi_request *r, tpi_budget budget) {
     size_t busy = p->spans.held - p->spans.idle_bytes, fresh = tpi_chunk_bytes_for(r, 0);
     if (p->is_crowded || busy + fresh > budget.most)
         return tpi_place_anywhere(p, r, false);
-    bool is_steady = p->released > p->peak + p->peak / 2 && p->spans.held + fresh > budget.roomy;
+    bool is_steady = is_steady_without_room(p, fresh, budget);
     size_t wasted = busy - p->live, may_waste = is_steady ? budget.steady_waste : budget.waste;
     tpi_span *hole = r->use == TPI_USE_LARGE ? find(p, r, r->use) : NULL;
     /* The block may outlive the others in its chunk. A steady arena takes that risk. */

@@ -49,6 +49,9 @@ tpi_span *tpi_place_snugly(const tpi_placement *p, const tpi_request *r);
 tpi_span *tpi_place_loosely(const tpi_placement *p, const tpi_request *r, tpi_budget budget);
 tpi_span *tpi_place_anywhere(const tpi_placement *p, const tpi_request *r, bool thorough);
 
+/* Whether a block may shrink where it is. */
+bool tpi_may_shrink(const tpi_placement *p, size_t from, size_t to, tpi_budget budget);
+
 static inline void tpi_placement_add_live(tpi_placement *p, size_t bytes) {
     TPI_BUMP(p->live, bytes);
     if (p->live >= p->peak + TPI_CHUNK_UNIT) {

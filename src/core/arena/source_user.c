@@ -217,6 +217,24 @@ bool tpi_user_take(tp_arena *arena, tpi_block *block, bool zero, const tpi_block
     return taken;
 }
 
+bool tpi_user_resize(tp_arena *arena, const tpi_block *block, size_t bytes) {
+    tpi_placement *placement = &arena->user->placement;
+    order o = {arena, arena->user, 0, tpi_request_for(bytes, 1)};
+    tpi_span *s = block->token;
+    if (o.request.use != TPI_USE_LARGE)
+        return false;
+    tpi_lock_take(&o.memory->lock);
+    tpi_spans_settle(&placement->spans);
+    bool resized = (o.request.bytes >= s->bytes ||
+                    tpi_may_shrink(placement, s->bytes, o.request.bytes, budget_of(&o))) &&
+                   tpi_spans_stock(&placement->spans) &&
+                   tpi_spans_resize(&placement->spans, s, o.request.bytes);
+    if (resized)
+        tpi_placement_add_live(placement, bytes - block->bytes);
+    tpi_lock_drop(&o.memory->lock);
+    return resized;
+}
+
 void tpi_user_give(tpi_user_memory *memory, const tpi_block *block) {
     tpi_lock_take(&memory->lock);
     tpi_spans_set_aside(&memory->placement.spans, block->token);

@@ -167,42 +167,55 @@ static void join_next(tpi_spans *spans, span *s) {
     spare(spans, after);
 }
 
-span *tpi_spans_cut(tpi_spans *spans, span *s, size_t bytes, size_t alignment, tpi_use use) {
-    tpi_chunk *chunk = s->chunk;
-    unlist(spans, s);
-    if (!s->before && !s->after) {
+span *tpi_spans_cut(tpi_spans *spans, span *hole, size_t bytes, size_t alignment, tpi_use use) {
+    tpi_chunk *chunk = hole->chunk;
+    unlist(spans, hole);
+    if (!hole->before && !hole->after) {
         leave_ring(chunk);
         join_ring(&spans->busy, chunk);
         spans->idle_bytes -= chunk->bytes;
         chunk->use = chunk->use == TPI_USE_IDLE ? use : chunk->use;
     }
-    if (s->start & (alignment - 1)) {
-        s = split(spans, s, tpi_round_up(s->start, alignment) - s->start);
-        list(spans, s->before);
+    if (hole->start & (alignment - 1)) {
+        hole = split(spans, hole, tpi_round_up(hole->start, alignment) - hole->start);
+        list(spans, hole->before);
     }
-    if (s->bytes > bytes)
-        list(spans, split(spans, s, bytes));
-    return s;
+    if (hole->bytes > bytes)
+        list(spans, split(spans, hole, bytes));
+    return hole;
 }
 
-void tpi_spans_free(tpi_spans *spans, span *s) {
-    if (s->after && s->after->is_hole) {
-        unlist(spans, s->after);
-        join_next(spans, s);
+bool tpi_spans_resize(tpi_spans *spans, span *block, size_t bytes) {
+    span *hole = block->after && block->after->is_hole ? block->after : NULL;
+    if (bytes > block->bytes + (hole ? hole->bytes : 0))
+        return false;
+    if (hole) {
+        unlist(spans, hole);
+        join_next(spans, block);
     }
-    if (s->before && s->before->is_hole) {
-        s = s->before;
-        unlist(spans, s);
-        join_next(spans, s);
+    if (block->bytes > bytes)
+        list(spans, split(spans, block, bytes));
+    return true;
+}
+
+void tpi_spans_free(tpi_spans *spans, span *block) {
+    if (block->after && block->after->is_hole) {
+        unlist(spans, block->after);
+        join_next(spans, block);
     }
-    if (!s->before && !s->after) {
-        tpi_chunk *chunk = s->chunk;
+    if (block->before && block->before->is_hole) {
+        block = block->before;
+        unlist(spans, block);
+        join_next(spans, block);
+    }
+    if (!block->before && !block->after) {
+        tpi_chunk *chunk = block->chunk;
         leave_ring(chunk);
         join_ring(&spans->idle, chunk);
         spans->idle_bytes += chunk->bytes;
         chunk->use = chunk->use == TPI_USE_RESERVED ? chunk->use : TPI_USE_IDLE;
     }
-    list(spans, s);
+    list(spans, block);
 }
 
 void tpi_spans_settle(tpi_spans *spans) {

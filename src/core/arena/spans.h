@@ -75,6 +75,8 @@ bool tpi_span_fits(const tpi_span *hole, size_t bytes, size_t alignment);
 /* Gives the block. A chunk that was TPI_USE_IDLE gets `use`. */
 tpi_span *tpi_spans_cut(tpi_spans *spans, tpi_span *hole, size_t bytes, size_t alignment,
                         tpi_use use);
+/* False if the hole after it is too small. */
+bool tpi_spans_resize(tpi_spans *spans, tpi_span *block, size_t bytes);
 void tpi_spans_free(tpi_spans *spans, tpi_span *block);
 void tpi_spans_free_all(tpi_spans *spans);
 

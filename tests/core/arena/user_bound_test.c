@@ -103,8 +103,18 @@ static void regridding(void) {
 }
 
 static void at_random(void) {
-    for (int i = 0; i < 5000; i++)
-        replace((int)between(0, SLOTS), between(1, 512 << between(0, 17)));
+    for (int i = 0; i < 5000; i++) {
+        int number = (int)between(0, SLOTS);
+        size_t bytes = between(1, 512 << between(0, 17));
+        if (i % 4) {
+            replace(number, bytes);
+            continue;
+        }
+        bytes = i % 8 ? bytes : between(slots[number].bytes / 8 * 7, slots[number].bytes + MIB) + 1;
+        live += bytes - slots[number].bytes;
+        place(number, tp_arena_realloc(arena, slots[number].at, bytes), bytes, 256);
+        check_bound();
+    }
 }
 
 /* The last two scatter hundreds of blocks, whose holes alone pass a small threshold. */
@@ -157,6 +167,22 @@ TEST_REPEATED(steady_phases_come_to_call_no_callback, 6) {
             tp_arena_free(arena, slots[i].at);
     }
     ck_assert_uint_eq(device.calls[ACQUIRE] + device.calls[RELEASE], calls);
+}
+
+TEST(a_large_block_that_is_resized_back_and_forth_comes_to_call_no_callback) {
+    start(NO_THRESHOLD, 0);
+    tp_arena_set(arena, TP_OPTION_LIMIT, 101 * MIB);
+    for (int i = 0; i < 20; i++) {
+        if (i == 10)
+            memset(device.calls, 0, sizeof device.calls);
+        live = i % 2 ? 100 * MIB : 60 * MIB + 1;
+        place(0, tp_arena_realloc(arena, slots[0].at, live), live, 256);
+        check_bound();
+    }
+    ck_assert_uint_eq(device.calls[ACQUIRE] + device.calls[RELEASE] + device.calls[COPY], 0);
+    ck_assert_uint_eq(tp_arena_stat(arena, TP_STAT_LIVE_BYTES), live);
+    ck_assert_ptr_null(tp_arena_alloc(arena, MIB + 1));
+    replace(1, MIB);
 }
 
 TEST(a_tiny_block_does_not_acquire_each_time_under_a_threshold_of_zero) {
