@@ -30,7 +30,7 @@ TP_API void *tp_arena_alloc_aligned(tp_arena *arena, size_t alignment, size_t by
 TP_API void *tp_arena_realloc(tp_arena *arena, void *block, size_t bytes);
 
 /* From any thread; NULL is fine. A block that is not live in this arena is reported on stderr and
- * left alone. Only tiny_profiler.check_frees=true can do that for an unreadable address. */
+ * left alone. */
 TP_API void tp_arena_free(tp_arena *arena, void *block);
 
 /* Both free every block. No other thread may be using the arena. Its figures outlive it. */
@@ -51,10 +51,12 @@ typedef enum tp_stat {
 /* Gives 0 for a NULL arena. */
 TP_API size_t tp_arena_stat(const tp_arena *arena, tp_stat which);
 
+/* Where its live blocks allow it, an arena holds at most 1.3 times its peak plus 16 MiB, or its
+ * init_size. With a release threshold, it is instead the live bytes, the threshold and 16 MiB. */
 typedef enum tp_option {
     TP_OPTION_LIMIT = 0,            /* the most live bytes; 0, the default, is no limit */
     TP_OPTION_INIT_SIZE = 1,        /* bytes to reserve now, untouched */
-    TP_OPTION_RELEASE_THRESHOLD = 2 /* the most freed bytes to keep for reuse; by default all */
+    TP_OPTION_RELEASE_THRESHOLD = 2 /* the unused bytes to keep for reuse; SIZE_MAX keeps all */
 } tp_option;
 
 /* The parameter tiny_profiler.arena.NAME.OPTION, where it is given, wins over this call. Set a

@@ -109,7 +109,7 @@ static void *run_task(void *argument) {
 }
 
 void on_threads(int count, void (*body)(int number)) {
-    task tasks[16];
+    task tasks[64];
     for (int i = 0; i < count; i++) {
         tasks[i] = (task){.body = body, .number = i};
         if (pthread_create(&tasks[i].thread, NULL, run_task, &tasks[i]) != 0)

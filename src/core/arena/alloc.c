@@ -47,7 +47,7 @@ TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
         if (header && !tpi_batch_try_charge(&a.local->batch, a.cell, (int64_t)bytes))
             tpi_batch_charge(&arena->ledger, &a.local->batch, a.cell, bytes);
         if (header) {
-            tpi_arena_after_alloc(arena);
+            tpi_arena_settle(arena, a.local);
             return tpi_header_open(header, arena->secret,
                                    tpi_facts(a.cell->share.key, bytes, size_class));
         }
@@ -71,7 +71,7 @@ TPI_NOINLINE static void free_with_calls(tp_arena *arena, void *block) {
         tpi_header_close(header, arena->secret);
         tpi_small_give(arena, a.local, header, tpi_header_class(header));
         tpi_limit_give(arena, a.local, bytes);
-        tpi_arena_after_free(arena, a.local);
+        tpi_arena_settle(arena, a.local);
         return;
     }
 #endif

@@ -8,13 +8,20 @@
 #include "core/arena/table.h"
 #include "tinyprof/arena.h"
 
+/* See cache.h. */
+typedef struct tpi_cache {
+    size_t share, refusals;
+    size_t surplus; /* of the blocks that passed the bins by: freed, less allocated */
+    bool is_draining;
+} tpi_cache;
+
 /* One thread's part of one arena. When the thread ends, it serves another. */
 typedef struct tpi_local {
     tpi_batch batch; /* first, so that the ledger's batches are the arena's locals */
     tpi_bin bins[TPI_CLASSES];
     int64_t allowance; /* bytes of the limit in hand; atomic, since others may take them back */
     unsigned tcache;   /* jemalloc's, plus 1; 0 is none yet */
-    size_t cache_share, cache_refusals;
+    tpi_cache cache;
     tp_arena *arena;
     struct tpi_local *next_free;
 } tpi_local;

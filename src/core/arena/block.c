@@ -54,7 +54,7 @@ static bool find_payer(payer *p, tp_arena *arena) {
 /* Rounded up to its alignment, it is still no larger than a slab's largest. */
 static bool fits_slab(const tpi_block *block) {
     size_t alignment = (size_t)1 << block->alignment_log2;
-    return alignment < tpi_page_bytes() &&
+    return alignment <= 4096 &&
            ((block->bytes + alignment - 1) & ~(alignment - 1)) <= TPI_MAX_SLAB_BLOCK;
 }
 
@@ -137,7 +137,8 @@ static void *refuse_for_memory(tp_arena *arena, size_t bytes) {
 
 static void *charge(const payer *p, const tpi_block *block) {
     tpi_batch_charge(&p->arena->ledger, &p->local->batch, p->cell, block->bytes);
-    tpi_arena_after_alloc(p->arena);
+    if (!p->arena->user)
+        tpi_arena_settle(p->arena, p->local);
     if (hooks_want_memory())
         tpi_hooks_alloc(p->arena->name, block->address, block->bytes);
     return block->address;
@@ -225,7 +226,7 @@ static void retire(tp_arena *arena, const tpi_block *block) {
     if (arena->user)
         tpi_user_trim(arena);
     else
-        tpi_arena_after_free(arena, local);
+        tpi_arena_settle(arena, local);
 }
 
 void tpi_block_free(tp_arena *arena, void *address) {
@@ -289,7 +290,8 @@ void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes) {
     }
     tpi_limit_give(arena, p.local, old.bytes + growth - bytes);
     charge(&p, &fresh);
-    tpi_arena_after_free(arena, p.local);
+    if (bytes < old.bytes) /* the credit may have been posted, though the charge was not */
+        tpi_arena_settle(arena, NULL);
     return fresh.address;
 }
 

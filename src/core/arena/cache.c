@@ -5,20 +5,31 @@ enum {
     LEAST_SHARE = 8 << 10, /* even when idle threads have the whole budget */
     BIN_BYTES = 128 << 10,
     BIN_BLOCKS = 64,
-    MISSES_TO_ADMIT = 32,
-    REFUSALS_TO_START_AFRESH = 16384
+    MISSES_TO_ADMIT = 255,
+    SURPLUS_TO_DRAIN = 256
 };
+
+static size_t budget(const tp_arena *arena) {
+    return BUDGET + TPI_LOAD(arena->cache_bonus);
+}
+
+/* The classes just above the slabs' have no second cache behind the bin, so it is deeper. */
+static size_t most_blocks(size_t bytes) {
+    size_t least = bytes > TPI_MAX_SLAB_BLOCK && bytes <= 32 << 10 ? 24 : 2;
+    return TPI_MIN(TPI_MAX(BIN_BYTES / bytes, least), (size_t)BIN_BLOCKS);
+}
 
 /* No thread gets more than it leaves, so later ones still find some. */
 static bool grant(tp_arena *arena, tpi_local *local, size_t bytes) {
-    size_t share = local->cache_share + bytes;
-    size_t budget = BUDGET + TPI_LOAD(arena->cache_bonus);
-    if (share > LEAST_SHARE && TPI_LOAD(arena->cache_shares) + bytes + share > budget) {
-        local->cache_refusals++;
+    if (local->cache.is_draining)
+        return false;
+    size_t share = local->cache.share + bytes;
+    if (share > LEAST_SHARE && TPI_LOAD(arena->cache_shares) + bytes + share > budget(arena)) {
+        local->cache.refusals++;
         return false;
     }
     __atomic_add_fetch(&arena->cache_shares, bytes, __ATOMIC_RELAXED);
-    local->cache_share = share;
+    local->cache.share = share;
     return true;
 }
 
@@ -28,8 +39,7 @@ bool tpi_cache_widen(tp_arena *arena, tpi_local *local, size_t size_class) {
     if (!grant(arena, local, bytes))
         return false;
     bin->room++;
-    size_t wider = ++bin->capacity + 1U;
-    bin->is_widest = wider > BIN_BLOCKS || (wider > 2 && wider * bytes > BIN_BYTES);
+    bin->is_widest = ++bin->capacity == most_blocks(bytes);
     return true;
 }
 
@@ -39,22 +49,28 @@ static size_t most_in_jemallocs_cache(size_t bytes) {
     return TPI_MIN(TPI_MAX(2 * slab, 20 * bytes), 200 * bytes);
 }
 
+/* A bin saves more for each byte, so half of the budget is for bins alone. */
 bool tpi_cache_admit(tp_arena *arena, tpi_local *local, size_t size_class) {
     tpi_bin *bin = &local->bins[size_class];
-    if (bin->misses < MISSES_TO_ADMIT)
-        bin->misses++;
-    else
-        bin->admitted = grant(arena, local, most_in_jemallocs_cache(tpi_class_bytes(size_class)));
+    if (++bin->misses < MISSES_TO_ADMIT)
+        return false;
+    size_t bytes = most_in_jemallocs_cache(tpi_class_bytes(size_class));
+    bin->misses = 0;
+    bin->admitted =
+        TPI_LOAD(arena->cache_shares) + bytes <= budget(arena) / 2 && grant(arena, local, bytes);
     return bin->admitted;
 }
 
-bool tpi_cache_is_stale(const tpi_local *local) {
-    return local->cache_refusals >= REFUSALS_TO_START_AFRESH;
+bool tpi_cache_start_draining(tpi_local *local) {
+    if (local->cache.is_draining || local->cache.surplus < SURPLUS_TO_DRAIN)
+        return false;
+    local->cache.is_draining = true;
+    return true;
 }
 
 void tpi_cache_forfeit(tp_arena *arena, tpi_local *local) {
-    __atomic_sub_fetch(&arena->cache_shares, local->cache_share, __ATOMIC_RELAXED);
-    local->cache_share = local->cache_refusals = 0;
+    __atomic_sub_fetch(&arena->cache_shares, local->cache.share, __ATOMIC_RELAXED);
+    local->cache.share = local->cache.refusals = local->cache.surplus = 0;
     for (size_t size_class = 0; size_class < TPI_CLASSES; size_class++)
         local->bins[size_class] = (tpi_bin){0};
 }

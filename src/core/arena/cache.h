@@ -9,9 +9,20 @@
 bool tpi_cache_widen(tp_arena *arena, tpi_local *local, size_t size_class);
 /* For a block that passes its bin by. Gives whether it may go through jemalloc's cache. */
 bool tpi_cache_admit(tp_arena *arena, tpi_local *local, size_t size_class);
-/* Whether the thread has been refused so often that it should empty its caches and start afresh:
- * its share may have gone to sizes that it no longer uses. */
-bool tpi_cache_is_stale(const tpi_local *local);
+
+/* For an allocation that no bin serves. Gives whether the thread has been refused so often that it
+ * should empty its caches: its share may have gone to sizes that it no longer uses. */
+static inline bool tpi_cache_note_miss(tpi_local *local) {
+    enum { REFUSALS_TO_START_AFRESH = 16384 };
+    local->cache.surplus -= local->cache.surplus > 0;
+    local->cache.is_draining = false;
+    return local->cache.refusals >= REFUSALS_TO_START_AFRESH;
+}
+
+/* After many frees, each cached block can keep a whole slab in use. Gives whether that may be so.
+ * The thread should then empty its caches, and it caches nothing until it next allocates. */
+bool tpi_cache_start_draining(tpi_local *local);
+
 /* Returns the thread's share. Its caches are empty. */
 void tpi_cache_forfeit(tp_arena *arena, tpi_local *local);
 

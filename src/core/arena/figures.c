@@ -20,6 +20,7 @@ void tpi_arenas_start(int64_t now) {
         if (forget) {
             TPI_STORE(arena->failed, 0);
             TPI_STORE(arena->bad_frees, 0);
+            tpi_arena_trim(arena); /* its peak has fallen */
         }
         if (TPI_ACQUIRE(arena->user)) /* the peak may have fallen */
             TPI_STORE(arena->user->may_hold, 0);

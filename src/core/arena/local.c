@@ -1,4 +1,5 @@
 /* Giving each thread its part of an arena, and taking it back when the thread ends. */
+#include "core/arena/release.h"
 #include "core/arena/source.h"
 
 #include <pthread.h>
@@ -16,6 +17,8 @@ static void hand_back(tpi_local *local) {
     local->next_free = arena->free_locals;
     arena->free_locals = local;
     tpi_lock_drop(&arena->ledger.lock);
+    if (TPI_LOAD(arena->space.held))
+        tpi_arena_settle(arena, NULL);
 }
 
 static void end_thread(void *unused) {

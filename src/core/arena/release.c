@@ -1,5 +1,6 @@
 #include "core/arena/release.h"
 
+#include "core/arena/cache.h"
 #include "core/arena/source.h"
 
 #include <malloc.h>
@@ -22,7 +23,7 @@ static bound bound_for(tp_arena *arena, size_t coming) {
     size_t init_size = TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]);
     size_t tracked = TPI_LOAD(arena->tracked_bytes);
     live -= TPI_MIN(live, tracked);
-    size_t bonus = TPI_MIN(peak / 8, threshold / 2);
+    size_t bonus = TPI_MIN(peak / 6, threshold / 2);
     if (bonus != TPI_LOAD(arena->cache_bonus))
         TPI_STORE(arena->cache_bonus, bonus);
     if (threshold != SIZE_MAX)
@@ -34,16 +35,25 @@ size_t tpi_arena_may_hold(tp_arena *arena, size_t coming) {
     return bound_for(arena, coming).most;
 }
 
+/* Whether the used pages are more than `most`, even without the empty slabs. */
+static bool uses_more(tp_arena *arena, size_t most) {
+    if (TPI_LOAD(arena->space.held) <= most || tpi_space_used(&arena->space) <= most)
+        return false;
+    tpi_jemalloc_purge(arena);
+    return tpi_space_used(&arena->space) > most;
+}
+
 /* Where the used pages alone break the promise, as millions of 16-byte blocks do, returning each
  * freed page would only slow the program. Then as much stays warm as the rule would leave unused.
  */
 static void trim_space(tp_arena *arena, bound b) {
-    size_t used = TPI_LOAD(arena->space.held) > b.most ? tpi_space_used(&arena->space) : 0;
-    if (used > b.most) {
+    tpi_local *local = tpi_local_find(arena);
+    bool is_over = uses_more(arena, b.most);
+    if (is_over && local && tpi_cache_start_draining(local)) {
+        tpi_jemalloc_drop_caches(arena, local);
         tpi_jemalloc_purge(arena);
-        used = tpi_space_used(&arena->space);
     }
-    bool is_hopeless = used > b.most + (PROMISED - MARGIN);
+    bool is_hopeless = is_over && tpi_space_used(&arena->space) > b.most + (PROMISED - MARGIN);
     tpi_space_trim(&arena->space, b.most, is_hopeless ? b.most - b.live : LEAST_WARM);
 }
 

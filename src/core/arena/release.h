@@ -10,19 +10,17 @@
  * threshold. Both have a few MiB added, fewer than the 16 promised. Takes the ledger's lock. */
 size_t tpi_arena_may_hold(tp_arena *arena, size_t coming);
 
-/* Gives back what the rule does not allow. */
+/* Gives back what the rule does not allow of the arena's own memory. */
 void tpi_arena_trim(tp_arena *arena);
 
-static inline void tpi_arena_after_alloc(tp_arena *arena) {
-    if (TPI_UNLIKELY(TPI_LOAD(arena->space.unsettled)))
-        tpi_arena_trim(arena);
-}
-
-/* A threshold's bound falls with the posted bytes, and posting leaves a batch empty. */
-static inline void tpi_arena_after_free(tp_arena *arena, const tpi_local *local) {
-    if (TPI_UNLIKELY(TPI_LOAD(arena->space.unsettled)) ||
-        (TPI_UNLIKELY(TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX) &&
-         (!local || !local->batch.changed)))
+/* After an allocation or a free. Posting leaves a batch empty; then a threshold's bound has moved,
+ * and slabs may have emptied. `local` may be NULL. */
+static inline void tpi_arena_settle(tp_arena *arena, const tpi_local *local) {
+    const tpi_space *space = &arena->space;
+    if (TPI_UNLIKELY(TPI_LOAD(space->unsettled)) ||
+        ((!local || !local->batch.changed) &&
+         (TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX ||
+          TPI_LOAD(space->held) > TPI_LOAD(space->allowed))))
         tpi_arena_trim(arena);
 }
 

@@ -26,8 +26,17 @@ void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_
 void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local);
 /* Under the ledger's lock, after every thread's caches are dropped. */
 void tpi_jemalloc_reset(tp_arena *arena, bool destroy);
-/* Collects the empty slabs that one thread left behind because another was returning some. */
+/* Returns the empty slabs to the space, where they are warm. */
 void tpi_jemalloc_purge(tp_arena *arena);
+
+/* Pages of the arena's space, where empty slabs are used before any cold page. */
+static inline void *tpi_take_pages(tp_arena *arena, size_t bytes, size_t alignment, bool grows) {
+    void *pages = grows ? NULL : tpi_space_take(&arena->space, bytes, alignment, TPI_WARM_ONLY);
+    if (pages)
+        return pages;
+    tpi_jemalloc_purge(arena);
+    return tpi_space_take(&arena->space, bytes, alignment, grows ? TPI_WITH_ROOM : TPI_ANYWHERE);
+}
 
 /* An arena's supplied memory. Its calls are in source_user.h. */
 typedef struct tpi_user_memory {

@@ -1,6 +1,5 @@
 /* Small blocks, from our private copy of jemalloc: one of its arenas for each of ours. It takes its
- * slabs from the arena's space and returns each as soon as it is empty, so it keeps nothing unused
- * that the space does not know of. */
+ * slabs from the arena's space, and returns the empty ones when it is purged. */
 #include "core/arena/cache.h"
 #include "core/arena/source.h"
 
@@ -19,8 +18,9 @@ extern __typeof__(je_mallocx) tpje_mallocx;
 extern __typeof__(je_nallocx) tpje_nallocx;
 extern __typeof__(je_sdallocx) tpje_sdallocx;
 
-const char *tpje_malloc_conf = "narenas:1,retain:false,dirty_decay_ms:0,muzzy_decay_ms:0,"
-                               "background_thread:false,stats_print:false";
+/* Any free run may be split for a slab. 5.2 shifts by that number, so it must be below 64. */
+const char *tpje_malloc_conf = "narenas:1,retain:false,dirty_decay_ms:-1,muzzy_decay_ms:0,"
+                               "lg_extent_max_active_fit:63,background_thread:false";
 
 /* MALLOC_CONF and /etc/malloc.conf are meant for the host's own jemalloc, so the build gives ours
  * these four to look for them with. */
@@ -73,7 +73,7 @@ static void *take_slab(extent_hooks_t *hooks, void *at, size_t bytes, size_t ali
         extent_hooks_t *own = TPI_LOAD(own_hooks);
         return own->alloc(own, at, bytes, alignment, zero, commit, index);
     }
-    void *slab = at ? NULL : tpi_space_take(owners[index].space, bytes, alignment, false);
+    void *slab = at ? NULL : tpi_space_take(owners[index].space, bytes, alignment, TPI_ANYWHERE);
     if (!slab)
         return NULL;
     __atomic_add_fetch(&owners[index].lent, bytes, __ATOMIC_RELAXED);
@@ -176,8 +176,8 @@ static inline int flags_for(tp_arena *arena, tpi_local *local, size_t size_class
                                              : MALLOCX_TCACHE_NONE);
 }
 
-static void renew_stale_caches(tp_arena *arena, tpi_local *local) {
-    if (local && TPI_UNLIKELY(tpi_cache_is_stale(local)))
+static void note_miss(tp_arena *arena, tpi_local *local) {
+    if (local && TPI_UNLIKELY(tpi_cache_note_miss(local)))
         tpi_jemalloc_drop_caches(arena, local);
 }
 
@@ -187,14 +187,11 @@ static int alignment_flag(const tpi_block *block) {
     return MALLOCX_LG_ALIGN(TPI_MAX(block->alignment_log2, 6));
 }
 
-static size_t rounded(const tpi_block *block, size_t bytes) {
-    return tpje_nallocx(TPI_MAX(bytes, 1), alignment_flag(block));
-}
-
 static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
-    renew_stale_caches(arena, local);
-    size_t bytes = rounded(block, block->bytes),
-           size_class = tpi_class_of(bytes - sizeof(tpi_header));
+    note_miss(arena, local);
+    size_t alignment = (size_t)1 << TPI_MAX(block->alignment_log2, 6);
+    size_t bytes = ((TPI_MAX(block->bytes, 1) - 1) | (alignment - 1)) + 1;
+    size_t size_class = tpi_class_of(bytes - sizeof(tpi_header));
     block->token = (void *)size_class;
     block->address = tpje_mallocx(bytes, flags_for(arena, local, size_class) |
                                              alignment_flag(block) | (zero ? MALLOCX_ZERO : 0));
@@ -202,11 +199,14 @@ static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero)
 }
 
 static void give(tp_arena *arena, tpi_local *local, const tpi_block *block) {
+    if (local)
+        local->cache.surplus++;
     tpje_dallocx(block->address, flags_for(arena, local, (size_t)block->token));
 }
 
 static bool resize(const tpi_block *block, size_t bytes) {
-    return rounded(block, bytes) == rounded(block, block->bytes);
+    return tpje_nallocx(TPI_MAX(bytes, 1), alignment_flag(block)) ==
+           tpje_nallocx(TPI_MAX(block->bytes, 1), alignment_flag(block));
 }
 
 /* Blocks with one. */
@@ -214,18 +214,22 @@ static bool resize(const tpi_block *block, size_t bytes) {
 tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class) {
     if (local->bins[size_class].first)
         return tpi_bin_pop(&local->bins[size_class]);
-    renew_stale_caches(arena, local);
+    note_miss(arena, local);
     size_t bytes = tpi_class_bytes(size_class);
-    return bytes > TPI_MAX_SLAB_BLOCK ? tpi_space_take(&arena->space, bytes, 1, false)
+    return bytes > TPI_MAX_SLAB_BLOCK ? tpi_take_pages(arena, bytes, 1, false)
                                       : tpje_mallocx(bytes, flags_for(arena, local, size_class));
 }
 
 void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_t size_class) {
     size_t bytes = tpi_class_bytes(size_class);
     tpi_bin *bin = local ? &local->bins[size_class] : NULL;
-    if (bin && (bin->room || (!bin->is_widest && tpi_cache_widen(arena, local, size_class))))
+    if (bin && (bin->room || (!bin->is_widest && tpi_cache_widen(arena, local, size_class)))) {
         tpi_bin_push(bin, header);
-    else if (bytes > TPI_MAX_SLAB_BLOCK)
+        return;
+    }
+    if (local)
+        local->cache.surplus++;
+    if (bytes > TPI_MAX_SLAB_BLOCK)
         tpi_space_give(&arena->space, header, bytes);
     else
         tpje_sdallocx(header, bytes, flags_for(arena, local, size_class));
@@ -265,7 +269,7 @@ void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local) {
 
 void tpi_jemalloc_purge(tp_arena *arena) {
     unsigned index = TPI_ACQUIRE(arena->jemalloc);
-    if (is_open(index))
+    if (is_open(index) && TPI_LOAD(owners[index - 1].lent))
         control("arena.%u.purge", index - 1, NULL, NULL, 0);
 }
 

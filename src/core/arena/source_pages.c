@@ -7,8 +7,8 @@ static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero)
     (void)local;
     bool grows = block->address != NULL; /* realloc starts from a copy of the old block */
     block->token = &arena->space;
-    block->address = tpi_space_take(&arena->space, TPI_MAX(block->bytes, 1),
-                                    (size_t)1 << block->alignment_log2, grows);
+    block->address =
+        tpi_take_pages(arena, TPI_MAX(block->bytes, 1), (size_t)1 << block->alignment_log2, grows);
     if (block->address && zero && block->bytes > TPI_MAX_SMALL)
         tpi_space_zero(block->address, block->bytes);
     else if (block->address && zero)

@@ -161,21 +161,26 @@ static void leave_warm(tpi_space *space, tpi_range range) {
     note_move(space);
 }
 
-void *tpi_space_take(tpi_space *space, size_t bytes, size_t alignment, bool grows) {
+/* Room is done without if the system has none. */
+static uintptr_t make_place(tpi_space *space, size_t bytes, size_t room) {
+    int saved = errno;
+    uintptr_t start = find_place(space, bytes, room);
+    if (!start && extend(space, bytes + 2 * room))
+        start = find_place(space, bytes, room);
+    if (!start && room && !(start = find_place(space, bytes, 0)) && extend(space, bytes))
+        start = find_place(space, bytes, 0);
+    errno = start ? saved : errno;
+    return start;
+}
+
+void *tpi_space_take(tpi_space *space, size_t bytes, size_t alignment, tpi_place place) {
     size_t page = tpi_page_bytes();
     alignment = TPI_MAX(alignment, page);
     size_t padded = round_up(bytes, page) + alignment - page;
-    size_t room = grows ? round_up(bytes / 4, page) : 0;
+    size_t room = place == TPI_WITH_ROOM ? round_up(bytes / 4, page) : 0;
     tpi_lock_take(&space->lock);
-    uintptr_t start = find_place(space, padded, room);
-    if (!start) {
-        int saved = errno;
-        if (room && extend(space, padded + 2 * room))
-            start = find_place(space, padded, room);
-        else if (!(start = find_place(space, padded, 0)) && extend(space, padded))
-            start = find_place(space, padded, 0);
-        errno = start ? saved : errno;
-    }
+    uintptr_t start = place == TPI_WARM_ONLY ? tpi_ranges_fit(&space->warm, padded, 0).start
+                                             : make_place(space, padded, room);
     void *pages = (void *)round_up(start, alignment);
     if (pages && !use(space, pages_at(pages, bytes)))
         pages = NULL;
