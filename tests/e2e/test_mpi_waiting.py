@@ -121,8 +121,9 @@ class Skipping(Job):
         self.check(f"{START} timers=1 0:finalize 1:flush MPI_Finalize", 2, [0, 1, 2])
 
     def test_a_rank_need_never_start_a_run(self):
-        self.check("MPI_Init !0:initialize timers=1 1:flush 2:finalize MPI_Finalize", 2, [1, 2])
-        self.check("MPI_Init 1:initialize timers=1 MPI_Finalize", 1, [1])
+        init = "MPI_Init" if is_open_mpi() else "MPI_Init use_world"
+        self.check(f"{init} !0:initialize timers=1 1:flush 2:finalize MPI_Finalize", 2, [1, 2])
+        self.check(f"{init} 1:initialize timers=1 MPI_Finalize", 1, [1])
 
     def test_a_second_run_needs_no_rank_that_is_done(self):
         self.check(f"{START} !0:finalize !0:initialize timers=1 MPI_Finalize", 2, [1, 2])
@@ -140,17 +141,17 @@ class Skipping(Job):
         half = "MPI_Init split !1:use_half"
         self.check(f"{half} !1:initialize timers=1 2:flush 2:finalize MPI_Finalize", 2, [0, 2])
         self.check(f"{half} 2:initialize timers=1 2:finalize MPI_Finalize", 1, [2])
-        self.check(f"{half} 1:initialize timers=1 1:flush MPI_Finalize", 2, [1])
+        self.check("MPI_Init use_world split !1:use_half 1:initialize timers=1 1:flush "
+                   "MPI_Finalize", 2, [1])
 
     def test_the_communicator_may_change_again_and_again(self):
         self.check(f"{START} split !1:use_half 0:use_self use_world timers=1 1:flush MPI_Finalize",
                    2, [0, 1, 2])
 
-    def test_under_open_mpi_a_program_outside_the_named_communicator_may_lack_the_library(self):
+    def test_a_program_outside_the_named_communicator_may_lack_the_library(self):
         self.write("plain.c", "#include <mpi.h>\nint main(void) { MPI_Comm half; MPI_Init(0, 0);"
                    "MPI_Comm_split(MPI_COMM_WORLD, 1, 0, &half); return MPI_Finalize(); }")
         self.call(MPICC, "plain.c", "-o", "plain")
-        other = ["./plain"] if is_open_mpi() else script("MPI_Init split MPI_Finalize")
         self.job(1, *script("MPI_Init split use_half initialize MPI_Finalize"), ":", "-n", 1,
-                 *other, timeout=60)
+                 "./plain", timeout=60)
         self.assertEqual(self.profiles(), ["p.json"])

@@ -45,10 +45,11 @@ static bool form(team *t, MPI_Comm from) {
 }
 
 /* Only inside MPI_Init is it certain that no rank is in a collective call of the program's, which
- * ours would match. But of several programs in one job, some may lack this library. */
+ * ours would match. But of several programs in one job, some may lack this library, and only
+ * Open MPI's launcher says how many there are. */
 void tpi_team_form(void) {
     const char *programs = getenv("OMPI_NUM_APP_CTX");
-    if (!programs || strcmp(programs, "1") == 0)
+    if (programs && strcmp(programs, "1") == 0)
         has_team = form(&own, MPI_COMM_WORLD);
 }
 
