@@ -90,6 +90,7 @@ static void put_completeness(tpi_text *text, const tpi_profile *run) {
     tpi_put(text, run->meta.complete ? "complete" : "incomplete");
     if (!run->meta.complete && *run->meta.ended_by)
         tpi_printf(text, " (ended by %s)", run->meta.ended_by);
+    tpi_put(text, run->meta.shortened ? ", shortened" : "");
 }
 
 static void warn_of_differences(tpi_comparison *c) {

@@ -28,6 +28,7 @@ interface Meta {
   timer_cost?: number;
   complete: boolean;
   ended_by: string;
+  shortened?: boolean;
   ended_rank?: number;
   from_log?: boolean;
   start_time?: number;

@@ -32,6 +32,7 @@ function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) 
   for (const { text, path } of findings.slice(0, FINDINGS_SHOWN))
     addNotice(path ? `${text} (${path.join(" › ")})` : text);
   if (findings.length > FINDINGS_SHOWN) addNotice("The profile has more findings.");
+  if (meta.shortened) addNotice("Memory ran out, so smaller timers and sites are left out.");
   if (!timers.length) addNotice("No timer ran.");
   for (const { name, failed } of arenas) {
     if (failed) addNotice(`Allocations that failed in arena ${name}: ${count(failed)}.`);
