@@ -50,12 +50,20 @@ static void *flush_unit_6(void *unused) {
     return unused;
 }
 
+/* A handler runs with its signal blocked. Starting a thread there could deadlock in malloc. */
+static bool may_be_in_handler(void) {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return tpi_was_interrupted() || !sigisemptyset(&blocked);
+}
+
 /* gfortran buffers the unit only for a file. An error in a WRITE exits with the unit locked, and
  * that lock cannot be tried, so a thread that we can leave behind does the waiting. */
 static void flush_fortran(void) {
     struct stat output;
     if (!flush_unit || fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode) ||
-        tpi_was_interrupted() || __atomic_exchange_n(&is_flushing_fortran, true, __ATOMIC_ACQUIRE))
+        may_be_in_handler() || __atomic_exchange_n(&is_flushing_fortran, true, __ATOMIC_ACQUIRE))
         return;
     pthread_t thread;
     sigset_t all, before;

@@ -146,10 +146,12 @@ static void print_status(void *unused) {
     (void)unused;
     tpi_profile profile;
     tpi_text text = {0};
+    bool was_open = tpi_reserve_open(true);
     if (tpi_snapshot_status(&profile) && tpi_report_status(&profile, &text))
         tpi_write_all(STDERR_FILENO, text.data, text.length);
     tpi_text_release(&text);
     tpi_profile_release(&profile);
+    tpi_reserve_open(was_open);
 }
 
 static void report_status(void) {
