@@ -181,6 +181,20 @@ static void note_miss(tp_arena *arena, tpi_local *local) {
         tpi_jemalloc_drop_caches(arena, local);
 }
 
+/* jemalloc has locks of its own, which an exit from a signal handler must not wait for either. */
+static inline void *allocate(size_t bytes, int flags) {
+    tpi_lock_depth_add(1);
+    void *block = tpje_mallocx(bytes, flags);
+    tpi_lock_depth_add(-1);
+    return block;
+}
+
+static inline void deallocate(void *block, size_t bytes, int flags) {
+    tpi_lock_depth_add(1);
+    tpje_sdallocx(block, bytes, flags);
+    tpi_lock_depth_add(-1);
+}
+
 /* Blocks without a header. */
 
 static int alignment_flag(const tpi_block *block) {
@@ -193,15 +207,17 @@ static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero)
     size_t bytes = ((TPI_MAX(block->bytes, 1) - 1) | (alignment - 1)) + 1;
     size_t size_class = tpi_class_of(bytes - sizeof(tpi_header));
     block->token = (void *)size_class;
-    block->address = tpje_mallocx(bytes, flags_for(arena, local, size_class) |
-                                             alignment_flag(block) | (zero ? MALLOCX_ZERO : 0));
+    block->address = allocate(bytes, flags_for(arena, local, size_class) | alignment_flag(block) |
+                                         (zero ? MALLOCX_ZERO : 0));
     return block->address != NULL;
 }
 
 static void give(tp_arena *arena, tpi_local *local, const tpi_block *block) {
     if (local)
         local->cache.surplus++;
+    tpi_lock_depth_add(1);
     tpje_dallocx(block->address, flags_for(arena, local, (size_t)block->token));
+    tpi_lock_depth_add(-1);
 }
 
 static bool resize(const tpi_block *block, size_t bytes) {
@@ -217,7 +233,7 @@ tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class)
     note_miss(arena, local);
     size_t bytes = tpi_class_bytes(size_class);
     return bytes > TPI_MAX_SLAB_BLOCK ? tpi_take_pages(arena, bytes, 1, false)
-                                      : tpje_mallocx(bytes, flags_for(arena, local, size_class));
+                                      : allocate(bytes, flags_for(arena, local, size_class));
 }
 
 void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_t size_class) {
@@ -232,7 +248,7 @@ void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_
     if (bytes > TPI_MAX_SLAB_BLOCK)
         tpi_space_give(&arena->space, header, bytes);
     else
-        tpje_sdallocx(header, bytes, flags_for(arena, local, size_class));
+        deallocate(header, bytes, flags_for(arena, local, size_class));
 }
 
 static bool take_small(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {

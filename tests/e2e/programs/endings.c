@@ -460,10 +460,12 @@ SCENARIO(finalizes_on_a_fibre) {
     return exits_on_a_fibre();
 }
 
-static void *left_over;
+static void *left_over, *left_over_small[3000];
 
 static void clean_up(void) {
     tp_arena_free(tp_arena_default(), left_over);
+    for (size_t i = 0; i < 3000; i++)
+        tp_arena_free(tp_arena_default(), left_over_small[i]);
     tp_finalize();
 }
 
@@ -471,16 +473,21 @@ static void exit_at_once(int number) {
     exit(number != SIGALRM); /* NOLINT(bugprone-signal-handler): programs do this */
 }
 
-/* Most of this loop's time is spent under one of the arena's locks. */
+/* Much of this loop's time is spent under a lock of the arena's or of jemalloc's. */
 SCENARIO(exits_from_a_handler_and_cleans_up) {
     begin();
     left_over = tp_arena_alloc(tp_arena_default(), 1 << 20);
+    for (size_t i = 0; i < 3000; i++)
+        left_over_small[i] = tp_arena_alloc(tp_arena_default(), 3000);
     atexit(clean_up);
     sysv_signal(SIGALRM, exit_at_once);
     ualarm(3000, 0);
     while (!zero) {
-        tp_arena_free(tp_arena_default(), tp_arena_alloc(tp_arena_default(), 100000));
-        tp_arena_stat(tp_arena_default(), TP_STAT_ALLOCS);
+        static void *blocks[1000];
+        for (size_t i = 0; i < 1000; i++)
+            blocks[i] = tp_arena_alloc(tp_arena_default(), i % 8 ? 3000 : 100000);
+        for (size_t i = 0; i < 1000; i++)
+            tp_arena_free(tp_arena_default(), blocks[i]);
     }
     return 1;
 }
