@@ -206,3 +206,9 @@ class Endings(Case):
         for words in [[], ["tiny_profiler.checkpoint_seconds=0.001"]] * 8:
             output = self.play("exits_from_a_handler_and_cleans_up", *words, status=0).stdout
             self.assertEqual(output.count(HEADER), 1)
+
+    @heavy
+    def test_no_flush_replaces_the_profile_of_a_death(self):
+        for _ in range(10):
+            self.play("dies_while_threads_flush", status=-SIGTERM)
+            self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGTERM")

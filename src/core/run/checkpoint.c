@@ -7,6 +7,7 @@
 #include "core/run/output.h"
 #include "core/run/turn.h"
 #include "core/settings/active.h"
+#include "core/signals/signals.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -39,7 +40,7 @@ static void *save_checkpoints(void *unused) {
     for (;;) {
         int64_t left = due - tpi_monotonic_nanoseconds();
         if (left <= 0 && tpi_turn_take(0)) {
-            if (!tpi_run_is_dying())
+            if (!tpi_run_is_dying() && !tpi_signals_death_is_near())
                 tpi_output_report(&(tpi_occasion){.ended_by = "checkpoint", .silent = true});
             tpi_turn_end();
             left = period;

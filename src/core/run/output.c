@@ -168,11 +168,31 @@ static bool take_snapshot(tpi_profile *profile, bool urgent) {
     return false;
 }
 
+/* A dying process waits only so long for the turn. The flush or checkpoint that it then overtakes
+ * must not replace the later profile. */
+static bool is_overtaken;
+
+static bool is_interim(const char *ended_by) {
+    return strcmp(ended_by, "flush") == 0 || strcmp(ended_by, "checkpoint") == 0;
+}
+
+static int replace_profile(const char *path, const tpi_text *json, const char *ended_by) {
+    tpi_replacement file = {.descriptor = -1};
+    int error = tpi_replacement_open(&file, path);
+    if (error)
+        return error;
+    error = tpi_write_all(file.descriptor, json->data, json->length);
+    bool is_stale = is_interim(ended_by) && TPI_LOAD(is_overtaken);
+    error = tpi_replacement_close(&file, is_stale ? ECANCELED : error);
+    return is_stale ? 0 : error;
+}
+
 static int write_profile(char path[PATH_MAX], const tpi_profile *profile, bool own) {
     tpi_text json = {0};
     int error = !tpi_file_name(path, tpi_active->profile_file, own) ? ENAMETOOLONG
-                : !render(profile, NULL, &json)                     ? ENOMEM
-                                                : tpi_file_replace(path, json.data, json.length);
+                : !render(profile, NULL, &json)
+                    ? ENOMEM
+                    : replace_profile(path, &json, profile->meta.ended_by);
     tpi_text_release(&json);
     return error;
 }
@@ -356,6 +376,7 @@ static void reread_output_file(void) {
 }
 
 static tp_status report(const tpi_occasion *occasion) {
+    TPI_STORE(is_overtaken, occasion->urgent && !is_interim(occasion->ended_by));
     if (!occasion->urgent && !occasion->silent)
         reread_output_file();
     char message[TPI_MESSAGE_BYTES];

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "core/signals/signals.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -40,6 +41,12 @@ bool tpi_turn_enter(void) {
         tpi_complain(TP_BAD_CALL, "tp_initialize, tp_flush and tp_finalize cannot be called from "
                                   "inside one another; ignored");
         return false;
+    }
+    /* The report of a death goes first, and no other may follow it. */
+    while (tpi_signals_death_is_near()) {
+        tpi_turn_end();
+        tpi_signals_await_death();
+        tpi_turn_take(-1);
     }
     saved_errno = errno;
     feholdexcept(&environment);

@@ -146,8 +146,13 @@ static void call_previous(int number, siginfo_t *info, void *context) {
         before.sa_handler(number);
 }
 
+bool tpi_signals_death_is_near(void) {
+    long thread = TPI_LOAD(reporter);
+    return thread && owner == getpid() && thread != tpi_thread_id();
+}
+
 void tpi_signals_await_death(void) {
-    while (owner == getpid() && TPI_LOAD(reporter) && TPI_LOAD(reporter) != tpi_thread_id())
+    while (tpi_signals_death_is_near())
         tpi_sleep_microseconds(1000);
 }
 

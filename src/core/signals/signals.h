@@ -17,7 +17,9 @@ typedef struct tpi_signal_calls {
 bool tpi_signals_start(const tpi_signal_calls *to_call, int status_signal);
 /* A process that has other ranks keeps the status signal. */
 void tpi_signals_stop(void);
-/* Waits while another thread reports a fatal signal, so that a crash cannot end as an exit. */
+/* Whether another thread is reporting a fatal signal, or has done so and is about to die. */
+bool tpi_signals_death_is_near(void);
+/* Waits while that is so, so that a crash cannot end as an exit. */
 void tpi_signals_await_death(void);
 
 /* Whether it is one of the eight that tp_chain_signals takes. */

@@ -512,3 +512,18 @@ SCENARIO(finalizes_among_busy_threads) {
     tp_finalize();
     return wait_for_ever();
 }
+
+static void *flush_for_ever(void *unused) {
+    pthread_barrier_wait(&barrier);
+    while (!zero)
+        tp_flush();
+    return unused;
+}
+
+SCENARIO(dies_while_threads_flush) {
+    begin();
+    add_many_timers();
+    on_threads(4, flush_for_ever);
+    usleep(20000);
+    return raise(SIGTERM);
+}
