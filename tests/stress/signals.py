@@ -99,7 +99,7 @@ def main(runs, seed=1):
         signal.signal(number, signal.SIG_DFL)
     rota = ROTA
     if not (STAGE / "lib/libtinyprof-mpi.so").exists() or not shutil.which(MPICC):
-        subprocess.run([ROOT / "tests/support/skip.sh", "libtinyprof-mpi was not built"], check=True)
+        subprocess.check_call([ROOT / "tests/support/skip.sh", "libtinyprof-mpi was not built"])
         rota = ROTA[:-1]
     tried, good = collections.Counter(), collections.Counter()
     for i in range(runs):
