@@ -63,8 +63,8 @@ static void release(tpi_user_memory *memory, void *address, size_t bytes) {
     tpi_lock_take(&memory->lock);
 }
 
-static void release_idle(tpi_user_memory *memory, tpi_chunk *chunk) {
-    tpi_chunk gone = *chunk;
+static void release_idle(tpi_user_memory *memory, tpi_user_chunk *chunk) {
+    tpi_user_chunk gone = *chunk;
     tpi_spans_remove(&memory->placement.spans, chunk);
     memory->placement.released += gone.bytes;
     release(memory, gone.address, gone.bytes);

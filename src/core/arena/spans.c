@@ -9,7 +9,7 @@ enum { RECORDS_NEEDED = 4, QUICK_TRIES = 8 };
 typedef tpi_span span;
 typedef union tpi_span_record {
     tpi_span span;
-    tpi_chunk chunk;
+    tpi_user_chunk chunk;
     union tpi_span_record *next;
 } record;
 
@@ -27,7 +27,7 @@ static record *take_record(tpi_spans *spans) {
     return r;
 }
 
-static span *new_span(tpi_spans *spans, tpi_chunk *chunk, uintptr_t start, size_t bytes) {
+static span *new_span(tpi_spans *spans, tpi_user_chunk *chunk, uintptr_t start, size_t bytes) {
     span *s = &take_record(spans)->span;
     *s = (span){.start = start,
                 .bytes = bytes,
@@ -135,13 +135,13 @@ span *tpi_spans_find(const tpi_spans *spans, tpi_use use, size_t bytes, size_t a
     return s;
 }
 
-static void join_ring(tpi_chunk *head, tpi_chunk *chunk) {
+static void join_ring(tpi_user_chunk *head, tpi_user_chunk *chunk) {
     chunk->newer = head;
     chunk->older = head->older;
     head->older = chunk->older->newer = chunk;
 }
 
-static void leave_ring(tpi_chunk *chunk) {
+static void leave_ring(tpi_user_chunk *chunk) {
     chunk->older->newer = chunk->newer;
     chunk->newer->older = chunk->older;
 }
@@ -168,7 +168,7 @@ static void join_next(tpi_spans *spans, span *s) {
 }
 
 span *tpi_spans_cut(tpi_spans *spans, span *hole, size_t bytes, size_t alignment, tpi_use use) {
-    tpi_chunk *chunk = hole->chunk;
+    tpi_user_chunk *chunk = hole->chunk;
     unlist(spans, hole);
     if (!hole->before && !hole->after) {
         leave_ring(chunk);
@@ -209,7 +209,7 @@ void tpi_spans_free(tpi_spans *spans, span *block) {
         join_next(spans, block);
     }
     if (!block->before && !block->after) {
-        tpi_chunk *chunk = block->chunk;
+        tpi_user_chunk *chunk = block->chunk;
         leave_ring(chunk);
         join_ring(&spans->idle, chunk);
         spans->idle_bytes += chunk->bytes;
@@ -235,8 +235,8 @@ void tpi_spans_free_all(tpi_spans *spans) {
 span *tpi_spans_add(tpi_spans *spans, void *address, size_t bytes) {
     uintptr_t start = tpi_round_up((uintptr_t)address, TPI_GRAIN);
     size_t usable = ((uintptr_t)address + bytes - start) & ~(size_t)(TPI_GRAIN - 1);
-    tpi_chunk *chunk = &take_record(spans)->chunk;
-    *chunk = (tpi_chunk){.address = address, .bytes = bytes, .use = TPI_USE_IDLE};
+    tpi_user_chunk *chunk = &take_record(spans)->chunk;
+    *chunk = (tpi_user_chunk){.address = address, .bytes = bytes, .use = TPI_USE_IDLE};
     chunk->first = new_span(spans, chunk, start, usable);
     join_ring(&spans->idle, chunk);
     list(spans, chunk->first);
@@ -245,7 +245,7 @@ span *tpi_spans_add(tpi_spans *spans, void *address, size_t bytes) {
     return chunk->first;
 }
 
-void tpi_spans_remove(tpi_spans *spans, tpi_chunk *chunk) {
+void tpi_spans_remove(tpi_spans *spans, tpi_user_chunk *chunk) {
     unlist(spans, chunk->first);
     leave_ring(chunk);
     TPI_BUMP(spans->held, -chunk->bytes);

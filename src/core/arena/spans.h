@@ -18,13 +18,13 @@ typedef enum tpi_use {
     TPI_USES
 } tpi_use;
 
-typedef struct tpi_chunk {
+typedef struct tpi_user_chunk {
     void *address;
     size_t bytes;
     tpi_use use;
     struct tpi_span *first;
-    struct tpi_chunk *older, *newer; /* in the ring of busy or of idle chunks */
-} tpi_chunk;
+    struct tpi_user_chunk *older, *newer; /* in the ring of busy or of idle chunks */
+} tpi_user_chunk;
 
 /* A stretch of one chunk, either a block or a hole. Neighbouring holes are always joined. */
 typedef struct tpi_span {
@@ -32,7 +32,7 @@ typedef struct tpi_span {
     size_t bytes;
     bool is_hole;
     uint32_t priority;
-    tpi_chunk *chunk;
+    tpi_user_chunk *chunk;
     struct tpi_span *before, *after;
     union {
         struct tpi_span *child[2]; /* a hole's, in its tree */
@@ -56,8 +56,8 @@ typedef struct tpi_spans {
     tpi_holes holes[TPI_USES];
     tpi_span *aside[TPI_MOST_ASIDE];
     size_t aside_count;
-    tpi_chunk busy, idle;    /* heads of rings; `idle.newer` has been idle the longest */
-    size_t held, idle_bytes; /* of chunks; `held` may be read with TPI_LOAD and no lock */
+    tpi_user_chunk busy, idle; /* heads of rings; `idle.newer` has been idle the longest */
+    size_t held, idle_bytes;   /* of chunks; `held` may be read with TPI_LOAD and no lock */
     union tpi_span_record *spare;
     size_t spare_count;
     tpi_pool pool;
@@ -104,7 +104,7 @@ static inline tpi_span *tpi_spans_reuse(tpi_spans *spans, size_t bytes, size_t a
 /* Adds an idle chunk, and gives its one hole. */
 tpi_span *tpi_spans_add(tpi_spans *spans, void *address, size_t bytes);
 /* Forgets a chunk that is idle. */
-void tpi_spans_remove(tpi_spans *spans, tpi_chunk *chunk);
+void tpi_spans_remove(tpi_spans *spans, tpi_user_chunk *chunk);
 
 static inline size_t tpi_round_up(size_t value, size_t power_of_two) {
     return (value + power_of_two - 1) & ~(power_of_two - 1);

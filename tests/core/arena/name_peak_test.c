@@ -48,3 +48,25 @@ TEST_REPEATED(a_names_peak_is_right_with_many_parents_and_two_threads, 2) {
     ck_assert_double_eq_tol(usage_by_name(profile, "a", "y")->peak_bytes.max, PARENTS * BYTES,
                             128 * KIB);
 }
+
+/* Only the name leaves its window here, and only through frees that could take the fast path. */
+TEST(a_names_frees_are_posted_though_each_site_has_few) {
+    start_fake_run("");
+    arena = tp_arena_create("a");
+    for (int i = 0; i < 600; i++)
+        tp_arena_free(arena, tp_arena_alloc(arena, 0));
+    for (int i = 0; i < PARENTS; i++)
+        alloc_in(i, (char[]){(char)('0' + i), 0}, 0);
+    move_to("x");
+    tp_arena_free(arena, alloc_in(0, "x", 100000));
+    for (int i = 0; i < PARENTS; i++)
+        alloc_in(i, "x", 0);
+    for (int i = 0; i < PARENTS; i++) {
+        tp_arena_free(arena, blocks[i]);
+        blocks[i] = NULL;
+        alloc_in(i, (char[]){(char)('0' + i), 0}, BYTES);
+    }
+    on_threads(1, move_back);
+    ck_assert_double_eq_tol(usage_by_name(snapshot(), "a", "x")->peak_bytes.max,
+                            PARENTS * BYTES + 100000, 128 * KIB);
+}
