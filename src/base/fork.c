@@ -19,8 +19,9 @@ static void take_all(void) {
     }
 }
 
+/* In reverse, so that a signal handler that comes between finds the order kept. */
 static void drop_all(bool in_child) {
-    for (int rank = 0; rank < TPI_LOCK_RANKS; rank++) {
+    for (int rank = TPI_LOCK_RANKS; rank--;) {
         if (by_rank[rank].drop_more)
             by_rank[rank].drop_more(in_child);
         if (by_rank[rank].lock)
