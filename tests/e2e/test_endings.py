@@ -187,7 +187,8 @@ class Endings(Case):
     @heavy
     def test_a_report_that_makes_progress_may_take_as_long_as_it_needs(self):
         words = ["tiny_profiler.print_threshold=0", "--", "dies_with_many_timers"]
-        with subprocess.Popen([build("endings.c"), *words], env=ENV, stdout=subprocess.PIPE) as process:
+        with subprocess.Popen([build("endings.c"), *words], env=ENV,
+                              stdout=subprocess.PIPE) as process:
             for _ in range(40):
                 process.stdout.read(16384)
                 time.sleep(0.08)

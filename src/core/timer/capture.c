@@ -1,6 +1,7 @@
 /* The timers' part of a snapshot. */
 #include "core/profile/flatten.h"
 #include "core/timer/mistake.h"
+#include "core/timer/shortlist.h"
 #include "core/timer/tally.h"
 #include "core/timer/timer.h"
 
@@ -180,7 +181,7 @@ bool tpi_timers_capture(tpi_capture *capture) {
     tpi_hush hush;
     tpi_hush_begin(&hush);
     bool locked = tpi_threads_lock_to_read(capture->urgent);
-    reckoning r = {.capture = capture, .sums.capture = capture};
+    reckoning r = {.capture = capture, .sums.kept = &capture->kept};
     const tpi_timer *main_thread = tally_other_threads(&r) ? make_rows(&r) : NULL;
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);

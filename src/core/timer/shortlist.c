@@ -1,6 +1,6 @@
 #include "core/timer/shortlist.h"
 
-#include "core/timer/thread.h"
+#include "core/timer/tally.h"
 
 struct tpi_shortlist {
     struct candidate {
@@ -28,11 +28,12 @@ void tpi_shortlist_offer(tpi_shortlist *list, const tp_path *path, int64_t weigh
 }
 
 size_t tpi_capture_slot(const tpi_capture *capture, const tp_path *path) {
-    return capture->most ? tpi_index_find(&capture->kept, path->number, "") : path->number;
+    return tpi_path_slot(&capture->kept, path);
 }
 
 static void keep(tpi_capture *capture, const tp_path *path) {
-    for (; path && tpi_capture_slot(capture, path) == TPI_NONE; path = path->parent)
+    for (; path && tpi_index_find(&capture->kept, path->number, "") == TPI_NONE;
+         path = path->parent)
         if (tpi_index_add(&capture->kept, path->number, "", capture->kept.count) == TPI_NONE)
             capture->scratch.failed = true;
 }

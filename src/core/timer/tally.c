@@ -3,7 +3,7 @@
 tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path) {
     if (!sums.by_path)
         return &path->ending;
-    size_t slot = tpi_capture_slot(sums.capture, path);
+    size_t slot = tpi_path_slot(sums.kept, path);
     return slot < sums.count ? &sums.by_path[slot] : NULL;
 }
 

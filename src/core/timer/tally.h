@@ -2,15 +2,20 @@
 #ifndef TPI_TIMER_TALLY_H
 #define TPI_TIMER_TALLY_H
 
-#include "core/timer/shortlist.h"
+#include "base/index.h"
 #include "core/timer/thread.h"
+
+/* A path's place in a snapshot's arrays: its number, unless only some are `kept`. */
+static inline size_t tpi_path_slot(const tpi_index *kept, const tp_path *path) {
+    return kept->count ? tpi_index_find(kept, path->number, "") : path->number;
+}
 
 /* Where each path's sum goes: into the first `count` items of `by_path`, which starts as zeros.
  * Only an ending thread, under tpi_tree_lock, has none and uses the paths' `ending`. */
 typedef struct tpi_sums {
     tpi_sum *by_path;
     size_t count;
-    const tpi_capture *capture; /* which gives the paths' slots */
+    const tpi_index *kept;
 } tpi_sums;
 
 /* NULL for a path that is newer than `sums`, or left out. */
