@@ -5,8 +5,6 @@
 #include "core/arena/source_user.h"
 #include "core/hooks/hooks.h"
 
-#include <string.h>
-
 /* Far above any machine, and low enough that sums of sizes cannot overflow. */
 #define MAX_BYTES ((size_t)1 << 56)
 #define NO_RECORDS "there is no memory for the profiler's records"
@@ -254,7 +252,7 @@ static bool relocate(const payer *p, tpi_block *old, tpi_block *block) {
         tpi_arena_move_pages(p->arena, old, block);
         return true;
     }
-    memcpy(block->address, old->address, TPI_MIN(old->bytes, block->bytes));
+    tpi_copy_and_discard(block->address, old->address, TPI_MIN(old->bytes, block->bytes));
     recall(p->arena, old->address, old, true);
     credit(p->arena, p->local, old, 0);
     give_back(p->arena, p->local, old);

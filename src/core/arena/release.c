@@ -90,6 +90,19 @@ void tpi_arena_move_pages(tp_arena *arena, const tpi_block *from, const tpi_bloc
     }
 }
 
+void tpi_copy_and_discard(char *to, char *from, size_t bytes) {
+    size_t done = 0;
+    if (bytes > PROMISED) {
+        done = -(uintptr_t)from % tpi_page_bytes();
+        memcpy(to, from, done);
+        for (; bytes - done >= PIECE; done += PIECE) {
+            memcpy(to + done, from + done, PIECE);
+            tpi_space_zero(from + done, PIECE);
+        }
+    }
+    memcpy(to + done, from + done, bytes - done);
+}
+
 /* Blocks from malloc count as their size, and so do tracked ones if there are no others. */
 size_t tpi_arena_resident(const tp_arena *arena, size_t live) {
     if (!TPI_LOAD(arena->external)) {

@@ -28,6 +28,9 @@ static inline void tpi_arena_settle(tp_arena *arena, const tpi_local *local) {
  * frees the pages as it goes, so that the two are never resident at once. */
 void tpi_arena_move_pages(tp_arena *arena, const tpi_block *from, const tpi_block *to);
 
+/* The same care for a block from malloc, which is about to be freed. */
+void tpi_copy_and_discard(char *to, char *from, size_t bytes);
+
 /* The bytes that it holds. Safe in a signal handler. */
 size_t tpi_arena_resident(const tp_arena *arena, size_t live);
 

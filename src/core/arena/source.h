@@ -28,15 +28,8 @@ void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local);
 void tpi_jemalloc_reset(tp_arena *arena, bool destroy);
 /* Returns the empty slabs to the space, where they are warm. */
 void tpi_jemalloc_purge(tp_arena *arena);
-
 /* Pages of the arena's space, where empty slabs are used before any cold page. */
-static inline void *tpi_take_pages(tp_arena *arena, size_t bytes, size_t alignment, bool grows) {
-    void *pages = grows ? NULL : tpi_space_take(&arena->space, bytes, alignment, TPI_WARM_ONLY);
-    if (pages)
-        return pages;
-    tpi_jemalloc_purge(arena);
-    return tpi_space_take(&arena->space, bytes, alignment, grows ? TPI_WITH_ROOM : TPI_ANYWHERE);
-}
+void *tpi_take_pages(tp_arena *arena, size_t bytes, size_t alignment, bool grows);
 
 /* An arena's supplied memory. Its calls are in source_user.h. */
 typedef struct tpi_user_memory {

@@ -324,3 +324,11 @@ void tpi_jemalloc_purge(tp_arena *arena) {
 }
 
 #endif
+
+void *tpi_take_pages(tp_arena *arena, size_t bytes, size_t alignment, bool grows) {
+    void *pages = grows ? NULL : tpi_space_take(&arena->space, bytes, alignment, TPI_WARM_ONLY);
+    if (pages)
+        return pages;
+    tpi_jemalloc_purge(arena);
+    return tpi_space_take(&arena->space, bytes, alignment, grows ? TPI_WITH_ROOM : TPI_ANYWHERE);
+}

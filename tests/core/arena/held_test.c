@@ -58,6 +58,15 @@ TEST(a_threshold_makes_malloc_return_what_lies_under_a_live_block) {
     assert_grew_at_most("VmRSS:", before, (4 + 16) * MIB);
 }
 
+TEST(a_realloc_over_malloc_never_has_both_blocks_resident) {
+    start_run("tiny_profiler.allocator = system");
+    arena = tp_arena_create("a");
+    size_t before = status_bytes("VmRSS:");
+    char *block = tp_arena_realloc(arena, memset(take(65 * MIB), 5, 65 * MIB), 66 * MIB);
+    ck_assert(block[0] == 5 && memcmp(block, block + 1, 65 * MIB - 1) == 0);
+    assert_grew_at_most("VmHWM:", before, (66 + 16) * MIB);
+}
+
 TEST(a_request_that_malloc_refuses_is_refused) {
     arena = tp_arena_default();
     for (size_t bytes = 1024 * MIB; bytes < (size_t)1 << 50; bytes *= 4) {
