@@ -5,8 +5,7 @@ enum {
     LEAST_SHARE = 8 << 10, /* even when idle threads have the whole budget */
     BIN_BYTES = 128 << 10,
     BIN_BLOCKS = 64,
-    MISSES_TO_ADMIT = 255,
-    SURPLUS_TO_DRAIN = 256
+    MISSES_TO_ADMIT = 255
 };
 
 static size_t budget(const tp_arena *arena) {
@@ -59,13 +58,6 @@ bool tpi_cache_admit(tp_arena *arena, tpi_local *local, size_t size_class) {
     bin->admitted =
         TPI_LOAD(arena->cache_shares) + bytes <= budget(arena) / 2 && grant(arena, local, bytes);
     return bin->admitted;
-}
-
-bool tpi_cache_start_draining(tpi_local *local) {
-    if (local->cache.is_draining || local->cache.surplus < SURPLUS_TO_DRAIN)
-        return false;
-    local->cache.is_draining = true;
-    return true;
 }
 
 void tpi_cache_forfeit(tp_arena *arena, tpi_local *local) {

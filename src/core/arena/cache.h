@@ -20,8 +20,11 @@ static inline bool tpi_cache_note_miss(tpi_local *local) {
 }
 
 /* After many frees, each cached block can keep a whole slab in use. Gives whether that may be so.
- * The thread should then empty its caches, and it caches nothing until it next allocates. */
-bool tpi_cache_start_draining(tpi_local *local);
+ * A thread that drains has emptied its caches, and caches nothing until it next allocates. */
+static inline bool tpi_cache_may_pin_slabs(const tpi_local *local) {
+    enum { MANY_FREES = 128 };
+    return local->cache.surplus >= MANY_FREES && !local->cache.is_draining;
+}
 
 /* Returns the thread's share. Its caches are empty. */
 void tpi_cache_forfeit(tp_arena *arena, tpi_local *local);

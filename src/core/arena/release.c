@@ -1,6 +1,5 @@
 #include "core/arena/release.h"
 
-#include "core/arena/cache.h"
 #include "core/arena/source.h"
 
 #include <malloc.h>
@@ -11,6 +10,7 @@ enum { PROMISED = 16 << 20, MARGIN = 12 << 20, LEAST_WARM = 2 << 20, PIECE = 2 <
 
 typedef struct bound {
     size_t live, most;
+    size_t most_wasted; /* in used pages; by default, so that the peak could come again */
 } bound;
 
 static bound bound_for(tp_arena *arena, size_t coming) {
@@ -26,33 +26,33 @@ static bound bound_for(tp_arena *arena, size_t coming) {
     size_t bonus = TPI_MIN(peak / 6, threshold / 2);
     if (bonus != TPI_LOAD(arena->cache_bonus))
         TPI_STORE(arena->cache_bonus, bonus);
+    size_t unused = TPI_MIN(threshold, SIZE_MAX / 2) + MARGIN;
     if (threshold != SIZE_MAX)
-        return (bound){live, live + TPI_MIN(threshold, SIZE_MAX / 2) + MARGIN};
-    return (bound){live, TPI_MAX(peak + peak / 10 * 3 + MARGIN, init_size)};
+        return (bound){live, live + unused, unused};
+    return (bound){live, TPI_MAX(peak + peak / 10 * 3 + MARGIN, init_size), peak / 5 + MARGIN / 2};
 }
 
 size_t tpi_arena_may_hold(tp_arena *arena, size_t coming) {
     return bound_for(arena, coming).most;
 }
 
-/* Whether the used pages are more than `most`, even without the empty slabs. */
-static bool uses_more(tp_arena *arena, size_t most) {
-    if (TPI_LOAD(arena->space.held) <= most || tpi_space_used(&arena->space) <= most)
-        return false;
-    tpi_jemalloc_purge(arena);
-    return tpi_space_used(&arena->space) > most;
+/* Now, because once the thread is idle, nobody can. */
+static void drain_if_wasteful(tp_arena *arena, bound b) {
+    tpi_local *local = tpi_local_find(arena);
+    if (local && tpi_cache_may_pin_slabs(local) &&
+        tpi_space_used(&arena->space) > tpi_jemalloc_empty_bytes(arena) + b.live + b.most_wasted) {
+        local->cache.is_draining = true;
+        tpi_jemalloc_drop_caches(arena, local);
+    }
 }
 
 /* Where the used pages alone break the promise, as millions of 16-byte blocks do, returning each
  * freed page would only slow the program. Then as much stays warm as the rule would leave unused.
  */
 static void trim_space(tp_arena *arena, bound b) {
-    tpi_local *local = tpi_local_find(arena);
-    bool is_over = uses_more(arena, b.most);
-    if (is_over && local && tpi_cache_start_draining(local)) {
-        tpi_jemalloc_drop_caches(arena, local);
+    bool is_over = TPI_LOAD(arena->space.held) > b.most && tpi_space_used(&arena->space) > b.most;
+    if (is_over)
         tpi_jemalloc_purge(arena);
-    }
     bool is_hopeless = is_over && tpi_space_used(&arena->space) > b.most + (PROMISED - MARGIN);
     tpi_space_trim(&arena->space, b.most, is_hopeless ? b.most - b.live : LEAST_WARM);
 }
@@ -74,7 +74,9 @@ static void trim_malloc(tp_arena *arena) {
 }
 
 void tpi_arena_trim(tp_arena *arena) {
-    trim_space(arena, bound_for(arena, 0));
+    bound b = bound_for(arena, 0);
+    drain_if_wasteful(arena, b);
+    trim_space(arena, b);
     if (TPI_LOAD(arena->had_malloc))
         trim_malloc(arena);
 }
@@ -86,7 +88,7 @@ void tpi_arena_move_pages(tp_arena *arena, const tpi_block *from, const tpi_bloc
         memcpy((char *)to->address + done, (char *)from->address + done, piece);
         tpi_space_give(&arena->space, (char *)from->address + done, piece);
         /* What is still to be copied counts in both blocks. */
-        trim_space(arena, (bound){b.live + left - piece, b.most + left - piece});
+        trim_space(arena, (bound){b.live + left - piece, b.most + left - piece, 0});
     }
 }
 

@@ -3,7 +3,7 @@
 #ifndef TPI_ARENA_RELEASE_H
 #define TPI_ARENA_RELEASE_H
 
-#include "core/arena/arena.h"
+#include "core/arena/cache.h"
 
 /* The rule: the most that the arena may hold once `coming` more bytes are live. That is 1.3 times
  * its peak, or its init_size if that is more; with a release threshold, the live bytes plus the
@@ -20,7 +20,8 @@ static inline void tpi_arena_settle(tp_arena *arena, const tpi_local *local) {
     if (TPI_UNLIKELY(TPI_LOAD(space->unsettled)) ||
         ((!local || !local->batch.changed) &&
          (TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX ||
-          TPI_LOAD(space->held) > TPI_LOAD(space->allowed))))
+          TPI_LOAD(space->held) > TPI_LOAD(space->allowed) ||
+          (local && tpi_cache_may_pin_slabs(local)))))
         tpi_arena_trim(arena);
 }
 

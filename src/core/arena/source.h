@@ -26,6 +26,8 @@ void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_
 void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local);
 /* Under the ledger's lock, after every thread's caches are dropped. */
 void tpi_jemalloc_reset(tp_arena *arena, bool destroy);
+/* In slabs that have no block, as far as jemalloc tells. */
+size_t tpi_jemalloc_empty_bytes(const tp_arena *arena);
 /* Returns the empty slabs to the space, where they are warm. */
 void tpi_jemalloc_purge(tp_arena *arena);
 /* Pages of the arena's space, where empty slabs are used before any cold page. */

@@ -57,10 +57,11 @@ static int control(const char *format, unsigned index, void *old, void *value, s
 
 enum { MAX_ARENAS = 4096, LARGEST_PAGE = 64 << 10 };
 
-/* By jemalloc's index. `lent` is the bytes in its slabs, and is atomic. */
+/* By jemalloc's index. `lent` is the bytes in its slabs, and `active` its own count of the pages
+ * in those that have a block, or NULL in a build without statistics. Both are atomic. */
 static struct {
     tpi_space *space;
-    size_t lent;
+    size_t lent, *active, page;
 } owners[MAX_ARENAS];
 
 static extent_hooks_t *own_hooks;
@@ -145,6 +146,9 @@ static unsigned create_arena(void) {
     if (index > MAX_ARENAS || control("arena.%u.extent_hooks", index - 1, &own, &ours, sizeof own))
         return NO_INDEX;
     TPI_STORE(own_hooks, own);
+    control("experimental.arenas.%u.pactivep", index - 1, &owners[index - 1].active, NULL,
+            sizeof(size_t *));
+    tpje_mallctl("arenas.page", &owners[index - 1].page, &(size_t){sizeof(size_t)}, NULL, 0);
     return index;
 }
 
@@ -289,6 +293,15 @@ void tpi_jemalloc_purge(tp_arena *arena) {
         control("arena.%u.purge", index - 1, NULL, NULL, 0);
 }
 
+size_t tpi_jemalloc_empty_bytes(const tp_arena *arena) {
+    unsigned index = TPI_ACQUIRE(arena->jemalloc);
+    if (!is_open(index) || !owners[index - 1].active)
+        return 0;
+    size_t lent = TPI_LOAD(owners[index - 1].lent);
+    size_t active = TPI_LOAD(*owners[index - 1].active) * owners[index - 1].page;
+    return lent - TPI_MIN(lent, active);
+}
+
 void tpi_jemalloc_reset(tp_arena *arena, bool destroy) {
     unsigned index = arena->jemalloc;
     if (is_open(index))
@@ -321,6 +334,11 @@ void tpi_jemalloc_reset(tp_arena *arena, bool destroy) {
 
 void tpi_jemalloc_purge(tp_arena *arena) {
     (void)arena;
+}
+
+size_t tpi_jemalloc_empty_bytes(const tp_arena *arena) {
+    (void)arena;
+    return 0;
 }
 
 #endif

@@ -289,20 +289,29 @@ TEST_REPEATED(the_caches_of_idle_and_ended_threads_keep_the_bound, 2) {
 }
 
 /* Each cached block then lies in a slab of its own. */
-TEST_REPEATED(small_blocks_freed_in_any_order_leave_room_for_a_large_one, 2) {
-    static void *blocks[100000];
-    uint64_t seed = 1;
-    create(_i ? MIB : NO_THRESHOLD);
+static void free_in_any_order_and_rest(int number) {
+    void *blocks[10000];
+    uint64_t seed = (uint64_t)number + 1;
     for (size_t i = 0; i < TPI_COUNT(blocks); i++)
-        blocks[i] = tp_arena_alloc(arena, random_below(&seed, 1000));
+        blocks[i] = tp_arena_alloc(arena, random_below(&seed, 2000));
+    pthread_barrier_wait(&sequence.barrier);
     for (size_t left = TPI_COUNT(blocks); left; left--) {
         void **block = &blocks[random_below(&seed, left)];
         tp_arena_free(arena, *block);
         *block = blocks[left - 1];
     }
-    check_bound();
-    ck_assert_ptr_nonnull(tp_arena_alloc(arena, figure(TP_STAT_PEAK_BYTES)));
-    check_bound();
+    pthread_barrier_wait(&sequence.barrier);
+    if (number == 0) {
+        ck_assert_ptr_nonnull(tp_arena_alloc(arena, figure(TP_STAT_PEAK_BYTES)));
+        check_bound();
+    }
+    pthread_barrier_wait(&sequence.barrier);
+}
+
+TEST_REPEATED(small_blocks_freed_in_any_order_leave_room_for_a_large_one, 2) {
+    create(_i ? MIB : NO_THRESHOLD);
+    pthread_barrier_init(&sequence.barrier, NULL, 8);
+    on_threads(8, free_in_any_order_and_rest);
 }
 
 TEST(an_arena_that_tiny_blocks_took_past_the_bound_returns_to_it) {
