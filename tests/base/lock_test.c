@@ -1,4 +1,5 @@
 #include "base/fork.h"
+#include "core/run/turn.h"
 #include "support/run.h"
 
 #include <signal.h>
@@ -82,7 +83,7 @@ static void take_one_without_a_rank(void) {
 
 static void take_the_turn_last(void) {
     tpi_lock_take(&tree);
-    tp_flush();
+    tpi_turn_take(-1);
 }
 
 TEST_REPEATED(a_wait_out_of_order_aborts, 5) {
