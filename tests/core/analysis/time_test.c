@@ -59,8 +59,10 @@ TEST(a_hot_spot_of_one_thread_is_not_thinned_by_the_others) {
 }
 
 TEST(the_run_has_the_cost_to_one_thread_the_step_time_and_the_tightest_limit) {
-    tpi_timer timers[] = {{"a", TPI_NONE, 800, .threads = 8}, {"b", TPI_NONE, 300, .threads = 1}};
-    tpi_host hosts[] = {{"a", .limit_bytes = 9}, {"b", .limit_bytes = 4}, {"c", .limit_bytes = 0}};
+    static tpi_timer timers[] = {{"a", TPI_NONE, 800, .threads = 8},
+                                 {"b", TPI_NONE, 300, .threads = 1}};
+    static tpi_host hosts[] = {
+        {"a", .limit_bytes = 9}, {"b", .limit_bytes = 4}, {"c", .limit_bytes = 0}};
     start(1);
     ck_assert_double_eq(tpi_analyse_run(&profile).per_step, TPI_ABSENT);
     SET(profile.timers, profile.timer_count, timers);

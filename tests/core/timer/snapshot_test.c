@@ -57,7 +57,7 @@ static void time_much_and_end(int number) {
 
 TEST_REPEATED(a_signal_while_a_thread_ends_loses_no_call_and_counts_none_twice, 6) {
     start_run("");
-    signal(SIGALRM, take_snapshot);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = take_snapshot}, NULL);
     set_alarm_blocked(SIG_BLOCK);
     delay = 100U << _i;
     on_threads(1, time_much_and_end);
