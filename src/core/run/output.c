@@ -27,7 +27,7 @@ static struct {
 
 /* A failure is told once, and again only after a success. */
 static struct {
-    bool text_clashes, timeline_clashes;
+    bool text_clashes, timeline_clashes, lost_ranks;
     bool refused_text, replaced_text, saved_own_profile, saved_while_waiting;
     bool told_text, told_profile, told_stdout, told_timeline;
 } state;
@@ -140,6 +140,7 @@ static bool render_as_it_is(const tpi_profile *profile, const tpi_report_options
 /* What is too large for the memory that is left gives way to a shortened snapshot of this rank. */
 static bool render(const tpi_profile *profile, const tpi_report_options *options, tpi_text *text) {
     bool done = render_as_it_is(profile, options, text);
+    state.lost_ranks |= !done && profile->meta.ranks > 1;
     for (int brevity = 1; !done && brevity < TPI_BREVITIES; brevity++) {
         tpi_profile brief;
         tpi_text_release(text);
@@ -238,8 +239,7 @@ static void print_report(delivery *d, const tpi_profile *profile) {
                                   .amrex = tpi_active->report & TPI_REPORT_AMREX,
                                   .threshold = tpi_active->print_threshold};
     bool to_file = names_file(output_file) && !state.refused_text && !state.text_clashes;
-    /* Also for a file, which may be /dev/stdout. A flush may come from a thread in the background.
-     */
+    /* Also for a file, which may be /dev/stdout. A background thread may be the one to flush. */
     if (!d->occasion->urgent && (to_file || !sink.write))
         tpi_streams_flush(d->occasion->complete || tpi_timers_on_main_thread());
     if (!render(profile, &options, &text)) {
@@ -276,6 +276,9 @@ static void publish(delivery *d, tpi_profile *profile, bool merging, bool save) 
     if (save && names_file(tpi_active->profile_file))
         save_profile(d, profile, false);
     print_report(d, profile);
+    if (merging && state.lost_ranks)
+        note(d, &state.told_profile, ENOMEM, "the other ranks' figures", "memory");
+    state.lost_ranks = false;
 }
 
 /* Nobody asked for this file, so a failure is no news. */

@@ -1,6 +1,7 @@
 #include "core/run/snapshot.h"
 
 #include "base/clock.h"
+#include "base/hush.h"
 #include "base/process.h"
 #include "core/hooks/hooks.h"
 #include "core/params/params.h"
@@ -9,8 +10,6 @@
 #include "core/run/labels.h"
 #include "core/settings/active.h"
 #include "core/timer/shortlist.h"
-
-#include <signal.h>
 
 /* Long enough to know the clock's rate to 0.05 %, however short the run. */
 #define CALIBRATION_SECONDS 1e-4
@@ -158,25 +157,13 @@ static bool gather(tpi_profile *profile, recipe plan, bool urgent) {
     return !*sources && !profile->pool.failed;
 }
 
-/* A handler that reports must not find this thread's snapshot half made. Faults stay deliverable:
- * a blocked one would kill at once. */
-static void block_signals(sigset_t *before) {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGFPE);
-    sigdelset(&blocked, SIGILL);
-    pthread_sigmask(SIG_BLOCK, &blocked, before);
-}
-
+/* A handler that reports must not find this thread's snapshot half made. */
 bool tpi_snapshot_brief(tpi_profile *profile, bool urgent, int brevity) {
-    sigset_t mask;
+    tpi_hush hush = {0};
     if (!urgent)
-        block_signals(&mask);
+        tpi_hush_begin(&hush);
     bool whole = gather(profile, by_brevity[brevity], urgent);
-    if (!urgent)
-        pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    tpi_hush_end(&hush);
     return whole;
 }
 
