@@ -173,7 +173,7 @@ static uintptr_t make_place(tpi_space *space, size_t bytes, size_t room) {
     return start;
 }
 
-void *tpi_space_take(tpi_space *space, size_t bytes, size_t alignment, tpi_where place) {
+void *tpi_space_take(tpi_space *space, size_t bytes, size_t alignment, tpi_page_choice place) {
     size_t page = tpi_page_bytes();
     alignment = TPI_MAX(alignment, page);
     size_t padded = round_up(bytes, page) + alignment - page;

@@ -33,14 +33,14 @@ bool tpi_space_may_follow_header(tpi_space *space, const void *address);
 
 size_t tpi_page_bytes(void);
 
-typedef enum tpi_where {
+typedef enum tpi_page_choice {
     TPI_WARM_ONLY,
     TPI_ANYWHERE,
     TPI_WITH_ROOM /* for a block that grows, and so that its neighbour below still can */
-} tpi_where;
+} tpi_page_choice;
 
 /* Sizes are rounded up to pages. NULL: there is no such place. */
-void *tpi_space_take(tpi_space *space, size_t bytes, size_t alignment, tpi_where place);
+void *tpi_space_take(tpi_space *space, size_t bytes, size_t alignment, tpi_page_choice place);
 void tpi_space_give(tpi_space *space, void *pages, size_t bytes);
 /* Whether the pages could be made `new_bytes` long where they are. */
 bool tpi_space_resize(tpi_space *space, void *pages, size_t bytes, size_t new_bytes);
