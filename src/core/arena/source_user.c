@@ -15,7 +15,7 @@ enum { PATIENCE_MS = 250 };
 typedef struct order {
     tp_arena *arena;
     tpi_user_memory *memory;
-    size_t bytes; /* as the program gave it */
+    size_t bytes; /* that it adds to the live ones */
     tpi_request request;
 } order;
 
@@ -200,7 +200,7 @@ static bool fill(tpi_user_memory *memory, tpi_span *s, size_t bytes, const tpi_b
 
 bool tpi_user_take(tp_arena *arena, tpi_block *block, bool zero, const tpi_block *old) {
     tpi_user_memory *memory = arena->user;
-    order o = {arena, memory, block->bytes,
+    order o = {arena, memory, block->bytes - TPI_MIN(block->bytes, old ? old->bytes : 0),
                tpi_request_for(block->bytes, (size_t)1 << block->alignment_log2)};
     tpi_mark *here = TPI_NEW_MARK();
     tpi_lock_take(&memory->lock);
