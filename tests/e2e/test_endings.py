@@ -181,6 +181,9 @@ class Endings(Case):
         output = self.play("finalizes_in_a_quick_exit_handler", status=0).stdout
         self.assertEqual(output.count(HEADER), 1)
 
+    def test_a_second_thread_that_exits_does_not_overtake_the_report(self):
+        self.assert_ended_by("exit", self.play("exits_on_two_threads", status=3).stdout)
+
     def test_a_report_of_sigpipe_that_hangs_does_not_keep_the_process_alive(self):
         self.play("dies_of_sigpipe_with_a_full_pipe", status=-SIGPIPE)
 

@@ -402,6 +402,26 @@ SCENARIO(exits_quickly) {
     quick_exit(5);
 }
 
+static bool exits_twice;
+
+static void *exit_too(void *unused) {
+    (void)unused;
+    exit(3);
+}
+
+/* By now the first exit has taken the handler that runs the destructors. */
+__attribute__((destructor)) static void let_another_thread_exit(void) {
+    pthread_t thread;
+    if (exits_twice && pthread_create(&thread, NULL, exit_too, NULL) == 0)
+        pthread_join(thread, NULL);
+}
+
+SCENARIO(exits_on_two_threads) {
+    begin();
+    exits_twice = true;
+    return 0;
+}
+
 SCENARIO(finalizes_in_a_quick_exit_handler) {
     at_quick_exit(finalize_at_exit);
     begin();
