@@ -35,7 +35,7 @@ static bool grant(tp_arena *arena, tpi_local *local, size_t bytes) {
 bool tpi_cache_widen(tp_arena *arena, tpi_local *local, size_t size_class) {
     tpi_bin *bin = &local->bins[size_class];
     size_t bytes = tpi_class_bytes(size_class);
-    if (!grant(arena, local, bytes))
+    if (!bin->is_wanted || !grant(arena, local, bytes))
         return false;
     bin->room++;
     bin->is_widest = ++bin->capacity == most_blocks(bytes);
@@ -51,7 +51,7 @@ static size_t most_in_jemallocs_cache(size_t bytes) {
 /* A bin saves more for each byte, so half of the budget is for bins alone. */
 bool tpi_cache_admit(tp_arena *arena, tpi_local *local, size_t size_class) {
     tpi_bin *bin = &local->bins[size_class];
-    if (++bin->misses < MISSES_TO_ADMIT)
+    if (!bin->is_wanted || ++bin->misses < MISSES_TO_ADMIT)
         return false;
     size_t bytes = most_in_jemallocs_cache(tpi_class_bytes(size_class));
     bin->misses = 0;

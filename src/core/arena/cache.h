@@ -1,5 +1,6 @@
 /* How much a thread may cache. No other thread can empty an idle one's caches, since the fast path
- * takes no lock. So the arena has a budget, and a thread gets its share only as it shows a need. */
+ * takes no lock. So the arena has a budget, and a thread gets its share only as it shows a need.
+ * It caches no class that it only frees: each such block could keep a slab, and serve nobody. */
 #ifndef TPI_ARENA_CACHE_H
 #define TPI_ARENA_CACHE_H
 

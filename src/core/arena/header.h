@@ -85,7 +85,8 @@ typedef struct tpi_bin {
     uint32_t room;
     /* These are cache.c's. */
     uint8_t capacity, misses;
-    bool is_widest, admitted;
+    bool is_widest : 1, admitted : 1;
+    bool is_wanted : 1; /* the thread allocates this class */
 } tpi_bin;
 
 TPI_INLINE tpi_header *tpi_bin_pop(tpi_bin *bin) {

@@ -55,13 +55,14 @@ static int control(const char *format, unsigned index, void *old, void *value, s
     return tpje_mallctl(name, old, old ? &bytes : NULL, value, value ? bytes : 0);
 }
 
-enum { MAX_ARENAS = 4096, LARGEST_PAGE = 64 << 10 };
+enum { MAX_ARENAS = 4096, LARGEST_PAGE = 64 << 10, MOST_PURGES = 8 };
 
 /* By jemalloc's index. `lent` is the bytes in its slabs, and `active` its own count of the pages
  * in those that have a block, or NULL in a build without statistics. Both are atomic. */
 static struct {
     tpi_space *space;
     size_t lent, *active, page;
+    unsigned purge_requests; /* since the purge under way began; atomic */
 } owners[MAX_ARENAS];
 
 static extent_hooks_t *own_hooks;
@@ -180,9 +181,12 @@ static inline int flags_for(tp_arena *arena, tpi_local *local, size_t size_class
                                              : MALLOCX_TCACHE_NONE);
 }
 
-static void note_miss(tp_arena *arena, tpi_local *local) {
-    if (local && TPI_UNLIKELY(tpi_cache_note_miss(local)))
+static void note_miss(tp_arena *arena, tpi_local *local, size_t size_class) {
+    if (!local)
+        return;
+    if (TPI_UNLIKELY(tpi_cache_note_miss(local)))
         tpi_jemalloc_drop_caches(arena, local);
+    local->bins[size_class].is_wanted = true;
 }
 
 /* jemalloc has locks of its own, which an exit from a signal handler must not wait for either. */
@@ -206,10 +210,10 @@ static int alignment_flag(const tpi_block *block) {
 }
 
 static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
-    note_miss(arena, local);
     size_t alignment = (size_t)1 << TPI_MAX(block->alignment_log2, 6);
     size_t bytes = ((TPI_MAX(block->bytes, 1) - 1) | (alignment - 1)) + 1;
     size_t size_class = tpi_class_of(bytes - sizeof(tpi_header));
+    note_miss(arena, local, size_class);
     block->token = (void *)size_class;
     block->address = allocate(bytes, flags_for(arena, local, size_class) | alignment_flag(block) |
                                          (zero ? MALLOCX_ZERO : 0));
@@ -234,7 +238,7 @@ static bool resize(const tpi_block *block, size_t bytes) {
 tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class) {
     if (local->bins[size_class].first)
         return tpi_bin_pop(&local->bins[size_class]);
-    note_miss(arena, local);
+    note_miss(arena, local, size_class);
     size_t bytes = tpi_class_bytes(size_class);
     return bytes > TPI_MAX_SLAB_BLOCK ? tpi_take_pages(arena, bytes, 1, false)
                                       : allocate(bytes, flags_for(arena, local, size_class));
@@ -287,10 +291,22 @@ void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local) {
     tpi_cache_forfeit(arena, local);
 }
 
+/* jemalloc ignores the request while another thread purges, so that thread asks again for it. */
 void tpi_jemalloc_purge(tp_arena *arena) {
     unsigned index = TPI_ACQUIRE(arena->jemalloc);
-    if (is_open(index) && TPI_LOAD(owners[index - 1].lent))
+    if (!is_open(index) || !TPI_LOAD(owners[index - 1].lent))
+        return;
+    unsigned *requests = &owners[index - 1].purge_requests;
+    unsigned seen = __atomic_add_fetch(requests, 1, __ATOMIC_ACQ_REL);
+    if (seen > 1)
+        return;
+    for (int round = 0; round < MOST_PURGES; round++) {
         control("arena.%u.purge", index - 1, NULL, NULL, 0);
+        if (__atomic_compare_exchange_n(requests, &seen, 0, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE))
+            return;
+    }
+    TPI_PUBLISH(*requests, 0);
 }
 
 size_t tpi_jemalloc_empty_bytes(const tp_arena *arena) {

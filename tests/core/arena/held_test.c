@@ -314,6 +314,29 @@ TEST_REPEATED(small_blocks_freed_in_any_order_leave_room_for_a_large_one, 2) {
     on_threads(8, free_in_any_order_and_rest);
 }
 
+/* Thread 0 allocates, and the others free what it hands them, in no order of address. */
+static void produce_or_consume(int number) {
+    enum { BLOCKS = 20011, CONSUMERS = 47 };
+    static void *blocks[BLOCKS];
+    for (size_t bytes = 200; bytes < 2000; bytes += bytes / 3) {
+        for (size_t i = 0; number == 0 && i < BLOCKS; i++)
+            blocks[i * 7919 % BLOCKS] = tp_arena_alloc(arena, bytes);
+        pthread_barrier_wait(&sequence.barrier);
+        for (size_t i = (size_t)number - 1; number && i < BLOCKS; i += CONSUMERS)
+            tp_arena_free(arena, blocks[i]);
+        pthread_barrier_wait(&sequence.barrier);
+        if (number == 0)
+            check_bound();
+    }
+    pthread_barrier_wait(&sequence.barrier);
+}
+
+TEST(threads_that_only_free_keep_no_slabs) {
+    create(MIB);
+    pthread_barrier_init(&sequence.barrier, NULL, 48);
+    on_threads(48, produce_or_consume);
+}
+
 TEST(an_arena_that_tiny_blocks_took_past_the_bound_returns_to_it) {
     void *chain = NULL;
     create(NO_THRESHOLD);
