@@ -273,12 +273,32 @@ static bool take_status(int number) {
 }
 
 /* Python reads the handlers as it starts. If it found ours, a script that saves a handler and puts
- * it back would fail. */
+ * it back would fail. Many programs link it and never start it, so ours go at its first audit
+ * event, which comes earlier than that. */
 extern int Py_IsInitialized(void) __attribute__((weak));
+extern int PySys_AddAuditHook(int (*hook)(const char *, void *, void *), void *user)
+    __attribute__((weak));
+
+static bool python_may_start;
+
+static int on_python_event(const char *event, void *arguments, void *user) {
+    (void)event, (void)arguments, (void)user;
+    for (size_t i = 0; python_may_start && i < TPI_COUNT(spare_signals); i++)
+        if (spare_signals[i] != status_number)
+            give_back(spare_signals[i]);
+    python_may_start = false;
+    return 0;
+}
+
+static bool can_make_way_for_python(void) {
+    if (!Py_IsInitialized || Py_IsInitialized() || python_may_start)
+        return true;
+    return python_may_start = PySys_AddAuditHook && PySys_AddAuditHook(on_python_event, NULL) == 0;
+}
 
 static void take_spare_signals(void) {
     /* The first process of a container is not killed by them. */
-    if (getpid() == 1 || (Py_IsInitialized && !Py_IsInitialized()))
+    if (getpid() == 1 || !can_make_way_for_python())
         return;
     for (size_t i = 0; i < TPI_COUNT(spare_signals); i++)
         take(spare_signals[i], on_fatal, false);
