@@ -5,6 +5,7 @@
 #include "command/load/load.h"
 #include "core/profile/merge.h"
 #include "core/profile/save.h"
+#include "core/text/report.h"
 #include "core/text/width.h"
 
 #include <stdlib.h>

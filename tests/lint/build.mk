@@ -15,7 +15,7 @@ LINT_INPUTS := .clang-tidy $(CONFIG) $(call tracked,h hpp)
 
 $(BUILD)/lint/%.c.ok: %.c $(LINT_INPUTS)
 	$(call announce,LINT)
-	$(Q)clang-tidy --quiet $< -- -std=c11 $(LINT_FLAGS) 2>/dev/null
+	$(Q)clang-tidy --quiet $< -- -std=c11 -Werror=implicit $(LINT_FLAGS) 2>/dev/null
 	$(Q)$(if $(filter tests/%,$<),true,for compiler in gcc $(CLANG); do \
 	    $$compiler -std=c11 -O2 $(LINT_FLAGS) $(WARNINGS) -Werror -S $< -o /dev/null || exit; done)
 	@touch $@

@@ -130,9 +130,9 @@ static void report_exit(bool flushes) {
 /* An exit handler runs once. So a second thread that exits may find none left, and end the process
  * in the middle of the report. Guards are handlers that do nothing until two threads are seen to
  * exit. They have their own handle, so that they stay until report_at_exit removes them. */
-int __cxa_atexit(void (*handler)(void *), void *argument, void *handle); /* NOLINT */
-int __cxa_at_quick_exit(void (*handler)(void *), void *handle);          /* NOLINT */
-void __cxa_finalize(void *handle);                                       /* NOLINT */
+int __cxa_atexit(void (*handler)(void *), void *argument, void *handle);
+int __cxa_at_quick_exit(void (*handler)(void *), void *handle);
+void __cxa_finalize(void *handle);
 
 static long first_to_exit;
 
