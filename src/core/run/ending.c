@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/lock.h"
-#include "base/process.h"
 #include "base/signal_name.h"
 #include "base/signal_stack.h"
 #include "base/streams.h"
@@ -11,12 +10,12 @@
 #include "core/run/snapshot.h"
 #include "core/run/turn.h"
 #include "core/settings/active.h"
+#include "core/signals/exits.h"
 #include "core/signals/signals.h"
 #include "core/text/report.h"
 
 #include <errno.h>
 #include <fenv.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* A dying process waits this long for another thread's report, and spreads its ranks' writes over
@@ -26,9 +25,6 @@ enum {
     EXIT_PATIENCE_MILLISECONDS = 5000,
     SPREAD_MICROSECONDS = 250000
 };
-
-/* How many threads may begin to exit in the same instant. */
-enum { EXIT_GUARDS = 8 };
 
 /* Set by the first report of a death, so that the abort or exit that follows adds no other. */
 static bool said_last_words;
@@ -127,64 +123,6 @@ static void report_exit(bool flushes) {
     tpi_signals_await_death();
 }
 
-/* An exit handler runs once. So a second thread that exits may find none left, and end the process
- * in the middle of the report. Guards are handlers that do nothing until two threads are seen to
- * exit. They have their own handle, so that they stay until report_at_exit removes them. */
-int __cxa_atexit(void (*handler)(void *), void *argument, void *handle);
-int __cxa_at_quick_exit(void (*handler)(void *), void *handle);
-void __cxa_finalize(void *handle);
-
-static long first_to_exit;
-
-static bool several_exit(void) {
-    static bool several;
-    long first = 0, self = tpi_thread_id();
-    if (!__atomic_compare_exchange_n(&first_to_exit, &first, self, false, __ATOMIC_SEQ_CST,
-                                     __ATOMIC_SEQ_CST) &&
-        first != self)
-        TPI_STORE(several, true);
-    return TPI_LOAD(several);
-}
-
-static void post_guards(void);
-
-static void guard(void *unused) {
-    (void)unused;
-    if (several_exit() && owes_report()) {
-        post_guards();
-        report_exit(true);
-    }
-}
-
-static void post_guards(void) {
-    for (int i = 0; i < EXIT_GUARDS; i++)
-        __cxa_atexit(guard, NULL, &first_to_exit);
-}
-
-/* The last destructor, since an exit handler or a static object may yet call tp_finalize. */
-__attribute__((destructor(101))) static void report_at_exit(void) {
-    several_exit();
-    if (owes_report())
-        post_guards();
-    report_exit(true);
-    __cxa_finalize(&first_to_exit);
-}
-
-/* quick_exit drops what the program has buffered. */
-static void report_at_quick_exit(void *unused) {
-    (void)unused;
-    for (int i = 0; i < EXIT_GUARDS && owes_report(); i++)
-        __cxa_at_quick_exit(report_at_quick_exit, &first_to_exit);
-    report_exit(false);
-}
-
-/* The first to be registered is the last to run. */
-__attribute__((constructor(101))) static void watch_exits(void) {
-    post_guards();
-    for (int i = 0; i < EXIT_GUARDS; i++)
-        __cxa_at_quick_exit(report_at_quick_exit, &first_to_exit);
-}
-
 tp_status tpi_report_from_handler(bool is_final) {
     if (has_run() && !(is_final && tpi_run_is_dying()))
         report_urgently(
@@ -220,10 +158,8 @@ void tpi_endings_start(void) {
                                            report_status};
     char name[TPI_SIGNAL_NAME_BYTES];
     int status = tpi_active->status_signal;
-    static bool has_guards;
-    if (!has_guards) /* these run before the destructors, and so see which thread is first */
-        post_guards();
-    has_guards = true;
+    static const tpi_exit_calls exit_calls = {owes_report, report_exit};
+    tpi_exits_watch(&exit_calls);
     tpi_run_survived();
     tpi_reserve_fill();
     TPI_PUBLISH(watched, getpid());

@@ -5,13 +5,11 @@
 #include "base/signal_stack.h"
 #include "base/streams.h"
 #include "core/params/params.h"
-#include "core/profile/save.h"
 #include "core/profile/wire.h"
 #include "core/run/file_name.h"
 #include "core/run/identity.h"
-#include "core/run/snapshot.h"
+#include "core/run/render.h"
 #include "core/settings/active.h"
-#include "core/text/report.h"
 
 #include <errno.h>
 #include <string.h>
@@ -124,49 +122,11 @@ static void note(delivery *d, bool *told, int error, const char *what, const cha
                path, tpi_errno_text(error));
 }
 
-/* A single failed allocation should not cost the run's only report, so each step is tried twice. */
-enum { TRIES = 2 };
-
-static bool render_as_it_is(const tpi_profile *profile, const tpi_report_options *options,
-                            tpi_text *text) {
-    for (int tries = 0; tries < TRIES; tries++) {
-        tpi_text_release(text);
-        if (options ? tpi_report_text(profile, options, text) : tpi_profile_save(profile, text))
-            return true;
-    }
-    return false;
-}
-
-/* What is too large for the memory that is left gives way to a shortened snapshot of this rank. */
 static bool render(const tpi_profile *profile, const tpi_report_options *options, tpi_text *text) {
-    bool done = render_as_it_is(profile, options, text);
-    state.lost_ranks |= !done && profile->meta.ranks > 1;
-    for (int brevity = 1; !done && brevity < TPI_BREVITIES; brevity++) {
-        tpi_profile brief;
-        tpi_text_release(text);
-        bool was_open = tpi_reserve_open(true), taken = tpi_snapshot_brief(&brief, true, brevity);
-        brief.meta.ended_by = profile->meta.ended_by;
-        brief.meta.complete = profile->meta.complete;
-        brief.meta.shortened |= profile->meta.ranks > 1;
-        brief.open_count = profile->open_count ? brief.open_count : 0;
-        done = taken && render_as_it_is(&brief, options, text);
-        tpi_profile_release(&brief);
-        tpi_reserve_open(was_open);
-    }
-    return done;
-}
-
-/* Only a shortened one is sure to fit in the reserve, which then stays open for its delivery. */
-static bool take_snapshot(tpi_profile *profile, bool urgent) {
-    for (int brevity = 0; brevity < TPI_BREVITIES; brevity++) {
-        tpi_reserve_open(brevity > 0);
-        for (int tries = 0; tries < TRIES; tries++) {
-            if (tpi_snapshot_brief(profile, urgent, brevity))
-                return true;
-            tpi_profile_release(profile);
-        }
-    }
-    return false;
+    if (tpi_render(profile, options, text))
+        return true;
+    state.lost_ranks |= profile->meta.ranks > 1;
+    return tpi_render_shortened(profile, options, text);
 }
 
 /* A dying process waits only so long for the turn. The flush or checkpoint that it then overtakes
@@ -385,7 +345,7 @@ static tp_status report(const tpi_occasion *occasion) {
     char message[TPI_MESSAGE_BYTES];
     delivery d = {.occasion = occasion, .problems = tpi_text_in(message, sizeof message)};
     tpi_profile profile;
-    bool have_snapshot = take_snapshot(&profile, occasion->urgent);
+    bool have_snapshot = tpi_snapshot_that_fits(&profile, occasion->urgent);
     profile.meta.ended_by = occasion->ended_by;
     profile.meta.complete = occasion->complete;
     if (occasion->early)
