@@ -38,7 +38,8 @@ TPI_INLINE account account_for_free(const tp_arena *arena, const void *block) {
 
 TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
 #if TPI_HAVE_JEMALLOC
-    account a = arena && bytes < TPI_LOAD(arena->small_below) && TPI_ACQUIRE(arena->had_headers)
+    account a = arena && bytes < TPI_LOAD(arena->small_below) && TPI_ACQUIRE(arena->had_headers) &&
+                        !tpi_was_interrupted()
                     ? account_for_alloc(arena)
                     : (account){NULL, NULL};
     if (a.cell && tpi_limit_take(arena, a.local, bytes, false)) {

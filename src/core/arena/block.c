@@ -199,7 +199,15 @@ static void *supply(const payer *p, tpi_block block, bool zero, tpi_block *old) 
     return block.address;
 }
 
+/* For an exit handler that may find any lock taken. The block is in no account, and never freed. */
+static void *alloc_aside(const tp_arena *arena, size_t bytes, size_t alignment) {
+    bool can = !objection(arena, bytes) && !arena->user && alignment <= tpi_page_bytes();
+    return can ? tpi_pages_map(TPI_MAX(bytes, 1)) : NULL;
+}
+
 void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero) {
+    if (TPI_UNLIKELY(tpi_was_interrupted()))
+        return alloc_aside(arena, bytes, alignment);
     payer p;
     const char *why = objection(arena, TPI_MAX(bytes, alignment));
     if (!why && zero && arena->user && !arena->user->callbacks.zero)
@@ -261,6 +269,8 @@ static bool relocate(const payer *p, tpi_block *old, tpi_block *block) {
 
 void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes) {
     tpi_block old;
+    if (TPI_UNLIKELY(tpi_was_interrupted()))
+        return NULL;
     if (!arena || !recall(arena, address, &old, false)) {
         tpi_report_bad_free(arena, address);
         return NULL;

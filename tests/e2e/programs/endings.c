@@ -483,6 +483,9 @@ SCENARIO(finalizes_on_a_fibre) {
 static void *left_over, *left_over_small[3000];
 
 static void clean_up(void) {
+    for (size_t bytes = 100; bytes < 1000000; bytes *= 3)
+        memset(tp_arena_alloc(tp_arena_default(), bytes), 1, bytes);
+    tp_arena_realloc(tp_arena_default(), tp_arena_alloc(tp_arena_default(), 50000), 500000);
     tp_arena_free(tp_arena_default(), left_over);
     for (size_t i = 0; i < 3000; i++)
         tp_arena_free(tp_arena_default(), left_over_small[i]);
