@@ -1,7 +1,5 @@
 #include "core/arena/release.h"
 
-#include "core/arena/source.h"
-
 #include <malloc.h>
 #include <string.h>
 

@@ -4,6 +4,7 @@
 #define TPI_ARENA_RELEASE_H
 
 #include "core/arena/cache.h"
+#include "core/arena/source.h"
 
 /* The rule: the most that the arena may hold once `coming` more bytes are live. That is 1.3 times
  * its peak, or its init_size if that is more; with a release threshold, the live bytes plus the
@@ -14,13 +15,16 @@ size_t tpi_arena_may_hold(tp_arena *arena, size_t coming);
 void tpi_arena_trim(tp_arena *arena);
 
 /* After an allocation or a free. Posting leaves a batch empty; then a threshold's bound has moved,
- * and slabs may have emptied. `local` may be NULL. */
+ * and slabs may have emptied. Scattered blocks can also empty many between two postings. `local`
+ * may be NULL. */
 static inline void tpi_arena_settle(tp_arena *arena, const tpi_local *local) {
+    enum { WORTH_PURGING = 2 << 20 };
     const tpi_space *space = &arena->space;
+    bool is_over = TPI_LOAD(space->held) > TPI_LOAD(space->allowed);
     if (TPI_UNLIKELY(TPI_LOAD(space->unsettled)) ||
+        (TPI_UNLIKELY(is_over) && tpi_jemalloc_empty_bytes(arena) > WORTH_PURGING) ||
         ((!local || !local->batch.changed) &&
-         (TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX ||
-          TPI_LOAD(space->held) > TPI_LOAD(space->allowed) ||
+         (TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]) != SIZE_MAX || is_over ||
           (local && tpi_cache_may_pin_slabs(local)))))
         tpi_arena_trim(arena);
 }
