@@ -44,14 +44,18 @@ static void drain_if_wasteful(tp_arena *arena, bound b) {
     }
 }
 
+static bool purge_if_over(tp_arena *arena, size_t most) {
+    bool is_over = TPI_LOAD(arena->space.held) > most && tpi_space_used(&arena->space) > most;
+    if (is_over)
+        tpi_jemalloc_purge(arena);
+    return is_over;
+}
+
 /* Where the used pages alone break the promise, as millions of 16-byte blocks do, returning each
  * freed page would only slow the program. Then as much stays warm as the rule would leave unused.
  */
-static void trim_space(tp_arena *arena, bound b) {
-    bool is_over = TPI_LOAD(arena->space.held) > b.most && tpi_space_used(&arena->space) > b.most;
-    if (is_over)
-        tpi_jemalloc_purge(arena);
-    bool is_hopeless = is_over && tpi_space_used(&arena->space) > b.most + (PROMISED - MARGIN);
+static void trim_space(tp_arena *arena, bound b, bool was_over) {
+    bool is_hopeless = was_over && tpi_space_used(&arena->space) > b.most + (PROMISED - MARGIN);
     tpi_space_trim(&arena->space, b.most, is_hopeless ? b.most - b.live : LEAST_WARM);
 }
 
@@ -74,7 +78,9 @@ static void trim_malloc(tp_arena *arena) {
 void tpi_arena_trim(tp_arena *arena) {
     bound b = bound_for(arena, 0);
     drain_if_wasteful(arena, b);
-    trim_space(arena, b);
+    bool was_over = purge_if_over(arena, b.most);
+    /* A purge also serves the threads that have freed meanwhile, so their bound applies. */
+    trim_space(arena, was_over ? bound_for(arena, 0) : b, was_over);
     if (TPI_LOAD(arena->had_malloc))
         trim_malloc(arena);
 }
@@ -86,7 +92,8 @@ void tpi_arena_move_pages(tp_arena *arena, const tpi_block *from, const tpi_bloc
         memcpy((char *)to->address + done, (char *)from->address + done, piece);
         tpi_space_give(&arena->space, (char *)from->address + done, piece);
         /* What is still to be copied counts in both blocks. */
-        trim_space(arena, (bound){b.live + left - piece, b.most + left - piece, 0});
+        bound now = {b.live + left - piece, b.most + left - piece, 0};
+        trim_space(arena, now, purge_if_over(arena, now.most));
     }
 }
 

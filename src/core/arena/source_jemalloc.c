@@ -55,7 +55,7 @@ static int control(const char *format, unsigned index, void *old, void *value, s
     return tpje_mallctl(name, old, old ? &bytes : NULL, value, value ? bytes : 0);
 }
 
-enum { MAX_ARENAS = 4096, LARGEST_PAGE = 64 << 10, MOST_PURGES = 8 };
+enum { MAX_ARENAS = 4096, LARGEST_PAGE = 64 << 10, MOST_PURGES = 256 };
 
 /* By jemalloc's index. `lent` is the bytes in its slabs, and `active` its own count of the pages
  * in those that have a block, or NULL in a build without statistics. Both are atomic. */
