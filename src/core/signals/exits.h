@@ -10,6 +10,6 @@ typedef struct tpi_exit_calls {
     void (*report)(bool flushes);
 } tpi_exit_calls;
 
-void tpi_exits_watch(const tpi_exit_calls *calls);
+void tpi_exits_watch(const tpi_exit_calls *to_call);
 
 #endif
