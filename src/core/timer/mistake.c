@@ -39,17 +39,9 @@ bool tpi_mistake_is_new(tpi_name *name) {
            __atomic_exchange_n(&name->warned_in_run, now, __ATOMIC_RELAXED) != now;
 }
 
-void tpi_mistake_warn(const char *format, ...) {
+bool tpi_mistake_take_warning(void) {
     unsigned earlier = __atomic_fetch_add(&warnings, 1, __ATOMIC_RELAXED);
     if (earlier == MAX_WARNINGS)
         tpi_warn("more timers are wrongly nested; they are repaired without a warning");
-    if (earlier >= MAX_WARNINGS)
-        return;
-    char message[TPI_MESSAGE_BYTES];
-    tpi_text text = tpi_text_in(message, sizeof message);
-    va_list arguments;
-    va_start(arguments, format);
-    tpi_vprintf(&text, format, arguments);
-    va_end(arguments);
-    tpi_warn("%s", message);
+    return earlier < MAX_WARNINGS;
 }

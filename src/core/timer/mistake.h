@@ -13,7 +13,7 @@ const char *tpi_mistake_words(tpi_mistake mistake);
 
 /* Gives true the first time in a run for each name. */
 bool tpi_mistake_is_new(tpi_name *name);
-/* Only the first few of a run are printed. */
-void tpi_mistake_warn(const char *format, ...) TPI_PRINTF(1, 2);
+/* Gives whether the caller may warn. Only the first few of a run may. */
+bool tpi_mistake_take_warning(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "core/timer/nesting.h"
 
+#include "base/error.h"
 #include "core/profile/profile.h"
 #include "core/timer/mistake.h"
 #include "core/timer/observe.h"
@@ -108,9 +109,9 @@ static void warn_of_open_inner(const tpi_node *ended, const tpi_node *inner) {
         if (is_timer(inner) && !TPI_LOAD(inner->ended_at) &&
             tpi_mistake_is_new(inner->path->name) && !named)
             named = inner->path->name;
-    if (named)
-        tpi_mistake_warn("timer \"%.400s\" ended while \"%.400s\" was still open inside it",
-                         ended->path->name->text, named->text);
+    if (named && tpi_mistake_take_warning())
+        tpi_warn("timer \"%.400s\" ended while \"%.400s\" was still open inside it",
+                 ended->path->name->text, named->text);
 }
 
 static void end_open_node(tpi_thread *thread, tpi_node *node) {

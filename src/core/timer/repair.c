@@ -1,6 +1,7 @@
 #include "core/timer/repair.h"
 
 #include "base/clock.h"
+#include "base/error.h"
 #include "core/hooks/hooks.h"
 #include "core/timer/mistake.h"
 #include "core/timer/observe.h"
@@ -96,14 +97,14 @@ void tpi_end_absent_name(tpi_thread *thread, tpi_name *name) {
         tpi_mistake_count(ended->path, TPI_ENDED_TWICE, 1);
     else
         end_elsewhere(thread, name, NULL);
-    if (!tpi_mistake_is_new(name))
+    if (!tpi_mistake_is_new(name) || !tpi_mistake_take_warning())
         return;
     if (current->key & TPI_GRAFT)
-        tpi_mistake_warn("timer \"%.400s\" ended, but no timer is open on this thread; ignored",
-                         name->text);
+        tpi_warn("timer \"%.400s\" ended, but no timer is open on this thread; ignored",
+                 name->text);
     else
-        tpi_mistake_warn("timer \"%.400s\" ended, but it is not open (\"%.400s\" is); ignored",
-                         name->text, current->path->name->text);
+        tpi_warn("timer \"%.400s\" ended, but it is not open (\"%.400s\" is); ignored", name->text,
+                 current->path->name->text);
 }
 
 /* If it is nowhere, a repair has ended it, or the end of its run. */
@@ -111,7 +112,6 @@ void tpi_end_absent_scope(tpi_thread *thread, const void *scope) {
     if (!TPI_LOAD(tp_private_on) || end_late(thread, NULL, scope))
         return;
     const tp_path *path = end_elsewhere(thread, NULL, scope);
-    if (path && tpi_mistake_is_new(path->name))
-        tpi_mistake_warn("timer \"%.400s\" ended on another thread than it began on",
-                         path->name->text);
+    if (path && tpi_mistake_is_new(path->name) && tpi_mistake_take_warning())
+        tpi_warn("timer \"%.400s\" ended on another thread than it began on", path->name->text);
 }
