@@ -60,4 +60,8 @@ void tpi_pool_release(tpi_pool *pool);
  * Gives what was left of the previous countdown. */
 long tpi_memory_fail_at(long nth);
 
+static inline size_t tpi_round_up(size_t value, size_t power_of_two) {
+    return (value + power_of_two - 1) & ~(power_of_two - 1);
+}
+
 #endif

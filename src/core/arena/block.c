@@ -52,8 +52,7 @@ static bool find_payer(payer *p, tp_arena *arena) {
 /* Rounded up to its alignment, it is still no larger than a slab's largest. */
 static bool fits_slab(const tpi_block *block) {
     size_t alignment = (size_t)1 << block->alignment_log2;
-    return alignment <= 4096 &&
-           ((block->bytes + alignment - 1) & ~(alignment - 1)) <= TPI_MAX_SLAB_BLOCK;
+    return alignment <= 4096 && tpi_round_up(block->bytes, alignment) <= TPI_MAX_SLAB_BLOCK;
 }
 
 /* Checks and hooks need every block in the table: the first to know each for sure, the second to

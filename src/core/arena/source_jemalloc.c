@@ -211,7 +211,7 @@ static int alignment_flag(const tpi_block *block) {
 
 static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
     size_t alignment = (size_t)1 << TPI_MAX(block->alignment_log2, 6);
-    size_t bytes = ((TPI_MAX(block->bytes, 1) - 1) | (alignment - 1)) + 1;
+    size_t bytes = tpi_round_up(TPI_MAX(block->bytes, 1), alignment);
     size_t size_class = tpi_class_of(bytes - sizeof(tpi_header));
     note_miss(arena, local, size_class);
     block->token = (void *)size_class;

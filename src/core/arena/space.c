@@ -16,16 +16,12 @@ size_t tpi_page_bytes(void) {
     return (size_t)getpagesize();
 }
 
-static size_t round_up(size_t value, size_t to) {
-    return (value + to - 1) & ~(to - 1);
-}
-
 static size_t length(tpi_range range) {
     return range.end - range.start;
 }
 
 static tpi_range pages_at(const void *start, size_t bytes) {
-    return (tpi_range){(uintptr_t)start, round_up((uintptr_t)start + bytes, tpi_page_bytes())};
+    return (tpi_range){(uintptr_t)start, tpi_round_up((uintptr_t)start + bytes, tpi_page_bytes())};
 }
 
 static bool prepare(tpi_space *space) {
@@ -58,7 +54,7 @@ bool tpi_space_may_follow_header(tpi_space *space, const void *address) {
 
 /* Without MAP_NORESERVE, so that the system refuses what it would refuse to malloc. */
 static bool map(tpi_space *space, size_t bytes) {
-    bytes = round_up(bytes, TPI_REGION);
+    bytes = tpi_round_up(bytes, TPI_REGION);
     size_t padded = bytes + TPI_REGION - tpi_page_bytes();
     char *pages = prepare(space) ? mmap(NULL, padded, PROT_READ | PROT_WRITE,
                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
@@ -86,8 +82,8 @@ static void unmap_cold_regions(tpi_space *space) {
     for (tpi_range free = {0, 0}; (free = tpi_ranges_fit(&space->free, TPI_REGION, free.end)).end;)
         for (tpi_range cold; (cold = tpi_ranges_gap(&space->warm, free)).end;) {
             free.start = cold.end;
-            cold =
-                (tpi_range){round_up(cold.start, TPI_REGION), cold.end / TPI_REGION * TPI_REGION};
+            cold = (tpi_range){tpi_round_up(cold.start, TPI_REGION),
+                               cold.end / TPI_REGION * TPI_REGION};
             if (cold.start < cold.end && prepare(space)) {
                 tpi_ranges_remove(&space->free, cold);
                 tpi_ranges_remove(&space->mapped, cold);
@@ -105,7 +101,7 @@ static void bound_addresses(tpi_space *space) {
 static void cool(tpi_space *space, size_t bytes) {
     while (bytes && space->warm.bytes && prepare(space)) {
         tpi_range range = tpi_ranges_highest(&space->warm);
-        range.start = range.end - TPI_MIN(length(range), round_up(bytes, tpi_page_bytes()));
+        range.start = range.end - TPI_MIN(length(range), tpi_round_up(bytes, tpi_page_bytes()));
         madvise((void *)range.start, length(range), MADV_DONTNEED);
         TPI_BUMP(space->held, -tpi_ranges_remove(&space->warm, range));
         bytes -= TPI_MIN(bytes, length(range));
@@ -176,12 +172,12 @@ static uintptr_t make_place(tpi_space *space, size_t bytes, size_t room) {
 void *tpi_space_take(tpi_space *space, size_t bytes, size_t alignment, tpi_page_choice place) {
     size_t page = tpi_page_bytes();
     alignment = TPI_MAX(alignment, page);
-    size_t padded = round_up(bytes, page) + alignment - page;
-    size_t room = place == TPI_WITH_ROOM ? round_up(bytes / 4, page) : 0;
+    size_t padded = tpi_round_up(bytes, page) + alignment - page;
+    size_t room = place == TPI_WITH_ROOM ? tpi_round_up(bytes / 4, page) : 0;
     tpi_lock_take(&space->lock);
     uintptr_t start = place == TPI_WARM_ONLY ? tpi_ranges_fit(&space->warm, padded, 0).start
                                              : make_place(space, padded, room);
-    void *pages = (void *)round_up(start, alignment);
+    void *pages = (void *)tpi_round_up(start, alignment);
     if (pages && !use(space, pages_at(pages, bytes)))
         pages = NULL;
     tpi_lock_drop(&space->lock);

@@ -106,8 +106,4 @@ tpi_span *tpi_spans_add(tpi_spans *spans, void *address, size_t bytes);
 /* Forgets a chunk that is idle. */
 void tpi_spans_remove(tpi_spans *spans, tpi_user_chunk *chunk);
 
-static inline size_t tpi_round_up(size_t value, size_t power_of_two) {
-    return (value + power_of_two - 1) & ~(power_of_two - 1);
-}
-
 #endif
