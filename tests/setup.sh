@@ -23,9 +23,18 @@ wanted=$(awk -v groups=" $groups " '!/^#/ {
 # shellcheck disable=SC2046 # one word per package
 sh src/packaging/setup.sh $(echo "$wanted" | sed '/^@/d')
 
+conda() {
+    sh tests/support/conda.sh "$@"
+}
+
 for tool in $wanted; do
     case $tool in
-    @amrex) sh tests/support/amrex.sh ;;
+    @amrex) conda "$AMREX_PREFIX" 'amrex=26.10=nompi_dp*' ;;
+    @clang) conda "$TOOL_CACHE/clang" clang=23 clangxx=23 ;;
+    @gcc) conda "$TOOL_CACHE/gcc" gcc=16 gxx=16 gfortran=16 ;;
+    @mpich5) conda "$TOOL_CACHE/mpich5" mpich=5.0 ;;
+    @openmpi5) conda "$TOOL_CACHE/openmpi5" openmpi=5.0 mpi4py=4.1 python ;;
+    @warpx) conda "$TOOL_CACHE/warpx" warpx=26.10 ;;
     @html) sh tests/support/npm.sh tests/command/html html ;;
     @trace) sh tests/support/npm.sh tests/core/timeline trace ;;
     esac

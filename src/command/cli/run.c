@@ -63,9 +63,9 @@ static void add_kokkos_tool(void) {
 }
 
 /* After the user's own: a sanitizer's library must come first. */
-static void add_mpi_monitor(void) {
+static void add_preload(const char *name) {
     char path[PATH_MAX];
-    if (!find_library(path, "libtinyprof-mpi.so"))
+    if (!find_library(path, name))
         return;
     /* MPICH may bring UCX with it, which would take SIGHUP from every shell that loads it. */
     TPI_CLI_CHECK_MEMORY(setenv("UCX_DEBUG_SIGNO", "0", 0) == 0);
@@ -83,7 +83,8 @@ static void add_mpi_monitor(void) {
 static int become(char **words) {
     TPI_CLI_CHECK_MEMORY(setenv("TINYPROF_AUTOSTART", "1", 1) == 0);
     add_kokkos_tool();
-    add_mpi_monitor();
+    add_preload("libtinyprof-preload.so");
+    add_preload("libtinyprof-mpi.so");
     execvp(words[0], words);
     int error = errno;
     bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;

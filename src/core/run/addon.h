@@ -7,7 +7,7 @@
 
 /* An add-on works only with a core of the same number. It must differ from the last release's
  * whenever this table does, or a type that it passes, tpi_profile included. */
-enum { TPI_CORE_VERSION = 2 };
+enum { TPI_CORE_VERSION = 3 };
 
 typedef struct tpi_moment {
     int64_t start, now; /* ticks; `start` is the latest run's */
