@@ -3,6 +3,7 @@
 #ifndef TPI_MPI_CALL_H
 #define TPI_MPI_CALL_H
 
+#include "addons/mpi/control.h"
 #include "addons/mpi/describe.h"
 
 extern TPI_HIDDEN const char *const tpi_operation_names[TPI_OPERATIONS];
@@ -23,7 +24,7 @@ typedef struct tpi_call {
 TPI_INLINE void tpi_call_init(tpi_call *call, int operation) {
     call->operation = operation;
     call->peer = -1;
-    call->counted = TPI_LOAD(tpi_monitor) == TPI_MONITOR_ON;
+    call->counted = TPI_LOAD(tpi_monitor) == TPI_MONITOR_ON && !TPI_LOAD(tpi_mpi_paused);
     call->polls = false;
     call->record = &tpi_no_comm;
     call->serial = tpi_no_comm.serial;

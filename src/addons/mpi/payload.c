@@ -35,8 +35,7 @@ uint64_t tpi_mixed_bytes(tpi_counts counts, const void *types, bool fortran) {
     uint64_t sum = 0;
     for (int i = 0; i < counts.count; i++)
         if (count_at(counts, i))
-            sum +=
-                tpi_bytes(count_at(counts, i), fortran ? PMPI_Type_f2c(((const MPI_Fint *)types)[i])
-                                                       : ((const MPI_Datatype *)types)[i]);
+            sum += tpi_bytes(count_at(counts, i),
+                             TPI_HANDLE_AT(Type, MPI_Datatype, types, i, fortran));
     return sum;
 }

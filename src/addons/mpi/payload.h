@@ -2,9 +2,8 @@
 #ifndef TPI_MPI_PAYLOAD_H
 #define TPI_MPI_PAYLOAD_H
 
-#include <mpi.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "addons/mpi/fortran.h"
+
 #include <stdint.h>
 
 /* An array of int, MPI_Fint or MPI_Count. */

@@ -3,6 +3,7 @@
  * with another's serial, and then the entry counts as absent. */
 #include "addons/mpi/requests.h"
 
+#include "addons/mpi/fortran.h"
 #include "base/hash.h"
 
 enum { HANDLES = 1 << 16, PLACES = 1 << 12, MOST_PROBES = 32 };
@@ -38,7 +39,7 @@ static owner *entry_for(uintptr_t handle, bool claim) {
 
 /* Neighbours in an array stay neighbours here, and so never collide. */
 static owner *entry_at(const void *place) {
-    uintptr_t number = (uintptr_t)place / sizeof(MPI_Fint);
+    uintptr_t number = (uintptr_t)place / sizeof(int);
     return &by_place[(number + tpi_hash_word(number / PLACES)) % PLACES];
 }
 
@@ -60,14 +61,12 @@ static bool read_entry(const owner *entry, uintptr_t handle, owner *found) {
 }
 
 static const void *place_of(tpi_handles requests, int i) {
-    return requests.fortran ? (const void *)((const MPI_Fint *)requests.items + i)
-                            : (const MPI_Request *)requests.items + i;
+    return (const char *)requests.items + (size_t)i * tpi_request_bytes(requests.fortran);
 }
 
 /* 0 for no request. */
 static uintptr_t handle_at(const void *place, bool fortran) {
-    MPI_Request request =
-        fortran ? PMPI_Request_f2c(*(const MPI_Fint *)place) : *(const MPI_Request *)place;
+    MPI_Request request = TPI_HANDLE_AT(Request, MPI_Request, place, 0, fortran);
     return request == MPI_REQUEST_NULL ? 0 : (uintptr_t)request;
 }
 

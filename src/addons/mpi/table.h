@@ -11,7 +11,8 @@
 
 /* clang-format off */
 
-#if MPI_VERSION >= 4
+/* Open MPI 5 has these calls though it says that it is MPI 3, and it has the ABI of Open MPI 4. */
+#if MPI_VERSION >= 4 || defined OPEN_MPI
 #define SINCE_MPI_4(...) __VA_ARGS__
 #else
 #define SINCE_MPI_4(...)
@@ -99,13 +100,44 @@
     X(I##name, i##name, (SEND, REQUEST), WITH(peer), BEGAN(TO_PEER)) \
     X(Name##_init, name##_init, (SEND, REQUEST), WITH(peer), PREPARED(TO_PEER))
 
-#define COLLECTIVE(X, Name, name, LIST, before, bytes) \
+#define BOTH_FORMS(X, Name, name, LIST, before, bytes) \
     X(Name, name, (LIST, NOTHING), before, MOVED(bytes)) \
-    X(I##name, i##name, (LIST, REQUEST), before, BEGAN(bytes)) \
-    SINCE_MPI_4(X(Name##_init, name##_init, (LIST, PERSISTENT), before, PREPARED(bytes)))
+    X(I##name, i##name, (LIST, REQUEST), before, BEGAN(bytes))
 
-/* Calls that take a buffer. */
-#define TPI_BUFFER_CALLS(X) \
+#define PERSISTENT_FORM(X, Name, name, LIST, before, bytes) \
+    X(Name##_init, name##_init, (LIST, PERSISTENT), before, PREPARED(bytes))
+
+#define COLLECTIVES(X, FORMS) \
+    FORMS(X, Bcast, bcast, BCAST, WITH(root), ROOM_FOR(root)) \
+    FORMS(X, Reduce, reduce, REDUCE, WITH(root), UNLESS_NOBODY(root, SENT_BYTES)) \
+    FORMS(X, Allreduce, allreduce, ALLREDUCE, WITH_ALL, SENT_BYTES) \
+    FORMS(X, Scan, scan, ALLREDUCE, WITH_ALL, SENT_BYTES) \
+    FORMS(X, Exscan, exscan, ALLREDUCE, WITH_ALL, SENT_BYTES) \
+    FORMS(X, Reduce_scatter_block, reduce_scatter_block, ALLREDUCE, WITH_ALL, SENT_BYTES) \
+    FORMS(X, Reduce_scatter, reduce_scatter, REDUCE_V, WITH_ALL, OWN(counts, type)) \
+    FORMS(X, Gather, gather, ROOTED, WITH(root), SHARE(SENT_OR(GOT_BYTES))) \
+    FORMS(X, Gatherv, gatherv, GATHER_V, WITH(root), \
+          SHARE(SENT_OR(OWN(got_counts, got_type)))) \
+    FORMS(X, Scatter, scatter, ROOTED, WITH(root), SHARE(GOT_OR(SENT_BYTES))) \
+    FORMS(X, Scatterv, scatterv, SCATTER_V, WITH(root), SHARE(GOT_OR(OWN(counts, type)))) \
+    FORMS(X, Allgather, allgather, ALL, WITH_ALL, SENT_OR(GOT_BYTES)) \
+    FORMS(X, Allgatherv, allgatherv, ALLGATHER_V, WITH_ALL, \
+          SENT_OR(OWN(got_counts, got_type))) \
+    FORMS(X, Alltoall, alltoall, ALL, WITH_ALL, SENT_OR(GOT_BYTES)) \
+    FORMS(X, Alltoallv, alltoallv, ALL_V, WITH_ALL, \
+          IN_PLACE(sent) ? SUM(got_counts, got_type, peers) : SUM(counts, type, peers)) \
+    FORMS(X, Alltoallw, alltoallw, ALL_W, WITH_ALL, \
+          IN_PLACE(sent) ? MIXED(got_counts, got_types, peers) : MIXED(counts, types, peers)) \
+    FORMS(X, Neighbor_allgather, neighbor_allgather, ALL, WITH_ALL, SENT_BYTES) \
+    FORMS(X, Neighbor_allgatherv, neighbor_allgatherv, ALLGATHER_V, WITH_ALL, SENT_BYTES) \
+    FORMS(X, Neighbor_alltoall, neighbor_alltoall, ALL, WITH_ALL, SENT_BYTES) \
+    FORMS(X, Neighbor_alltoallv, neighbor_alltoallv, ALL_V, WITH_ALL, \
+          SUM(counts, type, neighbors)) \
+    FORMS(X, Neighbor_alltoallw, neighbor_alltoallw, NEIGHBOR_W, WITH_ALL, \
+          MIXED(counts, types, neighbors))
+
+/* Calls that take a buffer, and have a form for large counts. */
+#define SIZED_CALLS(X) \
     SENDS(X, Send, send) \
     SENDS(X, Bsend, bsend) \
     SENDS(X, Ssend, ssend) \
@@ -118,42 +150,25 @@
     X(Sendrecv, sendrecv, (SENDRECV, STATUS), RECEIVING WITH(peer), MOVED(TO_PEER + RECEIVED)) \
     X(Sendrecv_replace, sendrecv_replace, (REPLACE, STATUS), RECEIVING WITH(peer), \
       MOVED(ROOM_FOR(peer) + RECEIVED)) \
-    SINCE_MPI_4( \
+    COLLECTIVES(X, BOTH_FORMS)
+
+#define NEWER_SIZED_CALLS(X) SINCE_MPI_4( \
     X(Isendrecv, isendrecv, (SENDRECV, REQUEST), WITH(peer), BEGAN(TO_PEER + ROOM_FOR(source))) \
     X(Isendrecv_replace, isendrecv_replace, (REPLACE, REQUEST), WITH(peer), \
-      BEGAN(ROOM_FOR(peer) + ROOM_FOR(source)))) \
-    COLLECTIVE(X, Bcast, bcast, BCAST, WITH(root), ROOM_FOR(root)) \
-    COLLECTIVE(X, Reduce, reduce, REDUCE, WITH(root), UNLESS_NOBODY(root, SENT_BYTES)) \
-    COLLECTIVE(X, Allreduce, allreduce, ALLREDUCE, WITH_ALL, SENT_BYTES) \
-    COLLECTIVE(X, Scan, scan, ALLREDUCE, WITH_ALL, SENT_BYTES) \
-    COLLECTIVE(X, Exscan, exscan, ALLREDUCE, WITH_ALL, SENT_BYTES) \
-    COLLECTIVE(X, Reduce_scatter_block, reduce_scatter_block, ALLREDUCE, WITH_ALL, SENT_BYTES) \
-    COLLECTIVE(X, Reduce_scatter, reduce_scatter, REDUCE_V, WITH_ALL, OWN(counts, type)) \
-    COLLECTIVE(X, Gather, gather, ROOTED, WITH(root), SHARE(SENT_OR(GOT_BYTES))) \
-    COLLECTIVE(X, Gatherv, gatherv, GATHER_V, WITH(root), \
-               SHARE(SENT_OR(OWN(got_counts, got_type)))) \
-    COLLECTIVE(X, Scatter, scatter, ROOTED, WITH(root), SHARE(GOT_OR(SENT_BYTES))) \
-    COLLECTIVE(X, Scatterv, scatterv, SCATTER_V, WITH(root), SHARE(GOT_OR(OWN(counts, type)))) \
-    COLLECTIVE(X, Allgather, allgather, ALL, WITH_ALL, SENT_OR(GOT_BYTES)) \
-    COLLECTIVE(X, Allgatherv, allgatherv, ALLGATHER_V, WITH_ALL, \
-               SENT_OR(OWN(got_counts, got_type))) \
-    COLLECTIVE(X, Alltoall, alltoall, ALL, WITH_ALL, SENT_OR(GOT_BYTES)) \
-    COLLECTIVE(X, Alltoallv, alltoallv, ALL_V, WITH_ALL, \
-               IN_PLACE(sent) ? SUM(got_counts, got_type, peers) : SUM(counts, type, peers)) \
-    COLLECTIVE(X, Alltoallw, alltoallw, ALL_W, WITH_ALL, \
-               IN_PLACE(sent) ? MIXED(got_counts, got_types, peers) : MIXED(counts, types, peers)) \
-    COLLECTIVE(X, Neighbor_allgather, neighbor_allgather, ALL, WITH_ALL, SENT_BYTES) \
-    COLLECTIVE(X, Neighbor_allgatherv, neighbor_allgatherv, ALLGATHER_V, WITH_ALL, SENT_BYTES) \
-    COLLECTIVE(X, Neighbor_alltoall, neighbor_alltoall, ALL, WITH_ALL, SENT_BYTES) \
-    COLLECTIVE(X, Neighbor_alltoallv, neighbor_alltoallv, ALL_V, WITH_ALL, \
-               SUM(counts, type, neighbors)) \
-    COLLECTIVE(X, Neighbor_alltoallw, neighbor_alltoallw, NEIGHBOR_W, WITH_ALL, \
-               MIXED(counts, types, neighbors))
+      BEGAN(ROOM_FOR(peer) + ROOM_FOR(source))) \
+    COLLECTIVES(X, PERSISTENT_FORM))
+
+/* Calls that take a buffer, and have no such form. */
+#define UNSIZED_CALLS(X)
+#define NEWER_UNSIZED_CALLS(X)
+
+/* Calls that give a pointer. They have a form for large counts, and in Fortran one for C_PTR. */
+#define TPI_POINTER_CALLS(X)
 
 #define MAKER(X, Name, name, LIST, how) X(Name, name, (LIST, NOTHING), MAKING, MADE_AS(how))
 
-#define TPI_OTHER_CALLS(X) \
-    COLLECTIVE(X, Barrier, barrier, COMM, WITH_ALL, 0) \
+#define PLAIN_CALLS(X) \
+    BOTH_FORMS(X, Barrier, barrier, COMM, WITH_ALL, 0) \
     X(Probe, probe, (PROBE, STATUS), WITH(peer), MOVED(0)) \
     X(Iprobe, iprobe, (IPROBE, STATUS), POLLING WITH(peer), MOVED(0)) \
     X(Mprobe, mprobe, (MPROBE, STATUS), WITH(peer), FOUND_IF(true)) \
@@ -171,9 +186,6 @@
     MAKER(X, Comm_dup, comm_dup, DUP, COPY) \
     MAKER(X, Comm_dup_with_info, comm_dup_with_info, DUP_INFO, COPY) \
     X(Comm_idup, comm_idup, (DUP, REQUEST), MAKING, MADE_AS(COPY) BEGAN(0)) \
-    SINCE_MPI_4( \
-    X(Comm_idup_with_info, comm_idup_with_info, (DUP_INFO, REQUEST), MAKING, \
-      MADE_AS(COPY) BEGAN(0))) \
     MAKER(X, Comm_split, comm_split, SPLIT, PART) \
     MAKER(X, Comm_split_type, comm_split_type, SPLIT_TYPE, PART) \
     MAKER(X, Comm_create, comm_create, CREATE, PART) \
@@ -194,9 +206,19 @@
     X(Comm_disconnect, comm_disconnect, (FREE, NOTHING), FREEING, FREED) \
     X(Comm_set_name, comm_set_name, (SET_NAME, NOTHING), UNCOUNTED WITH_ALL, RENAMED)
 
-/* clang-format on */
+#define NEWER_PLAIN_CALLS(X) SINCE_MPI_4( \
+    PERSISTENT_FORM(X, Barrier, barrier, COMM, WITH_ALL, 0) \
+    X(Comm_idup_with_info, comm_idup_with_info, (DUP_INFO, REQUEST), MAKING, \
+      MADE_AS(COPY) BEGAN(0)))
 
-#define TPI_CALLS(X) TPI_BUFFER_CALLS(X) TPI_OTHER_CALLS(X)
+/* Those that have a form for large counts; that take no buffer; that MPI 4 added; and all. */
+#define TPI_LARGE_CALLS(X) SIZED_CALLS(X) NEWER_SIZED_CALLS(X) TPI_POINTER_CALLS(X)
+#define TPI_OTHER_CALLS(X) PLAIN_CALLS(X) NEWER_PLAIN_CALLS(X) TPI_POINTER_CALLS(X)
+#define TPI_NEWER_CALLS(X) NEWER_SIZED_CALLS(X) NEWER_UNSIZED_CALLS(X) NEWER_PLAIN_CALLS(X)
+#define TPI_OLDER_CALLS(X) SIZED_CALLS(X) UNSIZED_CALLS(X) TPI_POINTER_CALLS(X) PLAIN_CALLS(X)
+#define TPI_CALLS(X) TPI_OLDER_CALLS(X) TPI_NEWER_CALLS(X)
+
+/* clang-format on */
 
 #define TPI_OPERATION_NUMBER(Name, ...) TPI_MPI_##Name,
 enum { TPI_CALLS(TPI_OPERATION_NUMBER) TPI_OPERATIONS };

@@ -1,10 +1,11 @@
 /* The body of a wrapper, and the words that the table's rows use. The file that includes this
- * defines how its language's arguments are read: IS_FORTRAN, VALUE, HANDLE, POINTED, IN_PLACE,
- * NO_STATUS and C_STATUS. */
+ * defines how its language's arguments are read: IS_FORTRAN, VALUE, WIDE_VALUE, HANDLE, POINTED
+ * and IN_PLACE. */
 #ifndef TPI_MPI_WRAP_H
 #define TPI_MPI_WRAP_H
 
 #include "addons/mpi/call.h"
+#include "addons/mpi/control.h"
 #include "addons/mpi/payload.h"
 #include "addons/mpi/requests.h"
 #include "tinyprof/run.h"
@@ -44,9 +45,10 @@
 #define POLLING call.polls = true;
 #define UNCOUNTED call.counted = false;
 #define RECEIVING                                                                                  \
-    MPI_Status own_status[3]; /* room for Fortran's, then for its C form */                        \
-    if (status == NO_STATUS)                                                                       \
-        status = (void *)own_status;
+    tpi_status_room own_status;                                                                    \
+    MPI_Status own_copy;                                                                           \
+    if (tpi_status_is_ignored(status, IS_FORTRAN))                                                 \
+        status = (void *)&own_status;
 #define MAKING_FROM(parent)                                                                        \
     int64_t resident = tpi_resident_bytes();                                                       \
     tpi_call_on(&call, parent, -1);
@@ -73,7 +75,7 @@
 /* Bytes. An argument that MPI ignores on this rank may hold anything, so it is never read. */
 #define SENT_BYTES tpi_bytes(VALUE(count), HANDLE(Type, type))
 #define GOT_BYTES tpi_bytes(VALUE(got_count), HANDLE(Type, got_type))
-#define RECEIVED tpi_received_bytes(C_STATUS)
+#define RECEIVED tpi_received_bytes(tpi_status_at(status, 0, IS_FORTRAN, &own_copy))
 #define UNLESS_NOBODY(rank, amount) (VALUE(rank) == MPI_PROC_NULL ? 0 : (amount))
 #define TO_PEER UNLESS_NOBODY(peer, SENT_BYTES)
 #define ROOM_FOR(rank) UNLESS_NOBODY(rank, GOT_BYTES)

@@ -7,8 +7,7 @@
 #define HANDLE(Kind, name) (name)
 #define POINTED(Kind, name) (*(name))
 #define IN_PLACE(buffer) ((buffer) == MPI_IN_PLACE)
-#define NO_STATUS MPI_STATUS_IGNORE
-#define C_STATUS status
+#define WIDE_VALUE(name) (name)
 
 typedef const void *c_IN;
 typedef void *c_OUT;
@@ -22,7 +21,12 @@ typedef MPI_Comm c_COMM, *c_COMM_OUT;
 typedef MPI_Group c_GROUP;
 typedef MPI_Info c_INFO;
 typedef const MPI_Info *c_INFOS;
-typedef MPI_Request *c_REQUEST;
+typedef MPI_Request *c_REQUEST, c_REQUEST_IN;
+typedef MPI_File c_FILE, *c_FILE_OUT;
+typedef MPI_Win c_WIN, *c_WIN_OUT;
+typedef MPI_Offset c_POSITION;
+typedef MPI_Aint c_ADDRESS;
+typedef MPI_Count c_WIDE_COUNT;
 typedef MPI_Message *c_MESSAGE;
 typedef MPI_Status *c_STATUS;
 typedef const char *c_STRING;
@@ -39,19 +43,29 @@ typedef char **c_STRINGS, ***c_STRING_LISTS;
 #define c_COUNT int
 #define c_COUNTS const int *
 #define c_OFFSETS const int *
+#define c_UNIT int
 #define WRAPPER(Name, name, ...) FUNCTION(Name, Name, __VA_ARGS__)
+#if defined OPEN_MPI && OMPI_MAJOR_VERSION < 5
+/* A program that calls these was built for Open MPI 5, and brings them along. */
+#define AWAITED(Name, name, PARAMETERS, ...)                                                       \
+    EXPORTED int MPI_##Name(JOINED(EACH(DECLARE, PARAMETERS)));                                    \
+    EXPORTED __attribute__((weak)) int PMPI_##Name(JOINED(EACH(DECLARE, PARAMETERS)));
+TPI_NEWER_CALLS(AWAITED)
+#endif
 TPI_CALLS(WRAPPER)
 
 /* The forms for large counts are counted under the usual name. */
 #undef c_COUNT
 #undef c_COUNTS
 #undef c_OFFSETS
+#undef c_UNIT
+#define c_UNIT MPI_Aint
 #define c_COUNT MPI_Count
 #define c_COUNTS const MPI_Count *
 #define c_OFFSETS const MPI_Aint *
 #define LARGE_WRAPPER(Name, name, ...) FUNCTION(Name##_c, Name, __VA_ARGS__)
 #if MPI_VERSION >= 4
-TPI_BUFFER_CALLS(LARGE_WRAPPER)
+TPI_LARGE_CALLS(LARGE_WRAPPER)
 #endif
 
 EXPORTED int MPI_Init(int *argc, char ***argv) {
@@ -62,6 +76,11 @@ EXPORTED int MPI_Init(int *argc, char ***argv) {
 EXPORTED int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     tpi_mpi_before_init();
     return tpi_mpi_after_init(PMPI_Init_thread(argc, argv, required, provided));
+}
+
+EXPORTED int MPI_Pcontrol(const int level, ...) {
+    tpi_mpi_control(level);
+    return PMPI_Pcontrol(level);
 }
 
 EXPORTED int MPI_Abort(MPI_Comm comm, int code) {

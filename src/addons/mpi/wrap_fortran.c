@@ -13,8 +13,7 @@
 #define HANDLE(Kind, name) PMPI_##Kind##_f2c(*(name))
 #define POINTED HANDLE
 #define IN_PLACE(buffer) ((buffer) == &mpi_fortran_in_place_)
-#define NO_STATUS MPI_F_STATUS_IGNORE
-#define C_STATUS (PMPI_Status_f2c(status, own_status + 2), own_status + 2)
+#define WIDE_VALUE(name) (*(const MPI_Count *)(const void *)(name))
 
 /* Everything comes by address, and the lengths of strings follow at the end. */
 #define DECLARE(KIND, name) , MPI_Fint *name
@@ -58,7 +57,29 @@ extern MPI_Fint mpi_fortran_in_place_;
 
 #define WRAPPER(Name, name, LIST, before, after)                                                   \
     DEFINE(name, LIST, WATCH(Name, FORWARD(name, LIST), before, after))
+#if defined OPEN_MPI && OMPI_MAJOR_VERSION < 5
+#define AWAITED(Name, name, LIST, ...) __attribute__((weak)) void REAL(name)(DECLARED(LIST));
+TPI_NEWER_CALLS(AWAITED) /* as in wrap_c.c */
+#endif
 FORTRAN_CALLS(WRAPPER)
+
+#ifdef OPEN_MPI
+#define POINTER_FORM(Name, name, LIST, ...) PROCEDURE(mpi_##name##_cptr_, name, LIST)
+TPI_POINTER_CALLS(POINTER_FORM)
+#endif
+
+/* Only MPICH's takes an error. Elsewhere `error` holds anything, so it is only handed on. */
+#define CONTROL(symbol)                                                                            \
+    EXPORTED void symbol(MPI_Fint *level, MPI_Fint *error);                                        \
+    void symbol(MPI_Fint *level, MPI_Fint *error) {                                                \
+        tpi_mpi_control(*level);                                                                   \
+        REAL(pcontrol)(level, error);                                                              \
+    }
+void REAL(pcontrol)(MPI_Fint *level, MPI_Fint *error);
+CONTROL(mpi_pcontrol_f08_)
+#ifdef OPEN_MPI
+CONTROL(mpi_pcontrol_)
+#endif
 
 #define LEVELS(A) A(INT, required) A(INT_OUT, provided)
 #define CODE(A) A(INT, code)
