@@ -16,7 +16,7 @@ typedef struct tp_event {
     double time;       /* seconds since tp_initialize: the reading that the profile uses */
     const void *block; /* alloc and free */
     size_t bytes;      /* alloc and free */
-    long step;         /* calls of tp_step so far, this one included */
+    long step;         /* steps that have ended, this one included */
 } tp_event;
 
 typedef void (*tp_hook)(void *user, const tp_event *event);

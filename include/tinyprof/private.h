@@ -18,6 +18,9 @@ TP_API tp_status tp_private_initialize_with(int argc, char **argv, void (*load)(
 TP_API const char *tp_private_open_timer(size_t outward);
 /* Until tp_adopt_end, this thread's allocations are charged to `name`, which is not timed. */
 TP_API void tp_private_adopt_name(const char *name);
+/* After tp_initialize: the first of these timers to run ends each step, unless step_timer is set or
+ * the program calls tp_step. The list ends with NULL, and must outlast the run. */
+TP_API void tp_private_guess_steps(const char *const *names);
 
 /* What tp_initialize and tp_finalize stand for under TP_PLUGIN. */
 TP_API tp_status tp_private_module_initialize(int argc, char **argv);

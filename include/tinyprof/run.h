@@ -33,6 +33,16 @@ TP_API bool tp_is_initialized(void);
  * rank's own file. */
 TP_API tp_status tp_flush_local(void);
 
+/* Between these two, the run's time, the timers of every thread, steps and MPI calls are left out
+ * of the profile. Timers may be open, and arenas go on counting. They do not nest, and are never
+ * collective. Outside a run they do nothing. */
+TP_API void tp_pause(void);
+TP_API void tp_resume(void);
+
+/* Likewise, forgets what has been measured so far. Open timers count from now, and arenas keep only
+ * their live blocks. A paused run stays paused. */
+TP_API void tp_reset(void);
+
 /* Saves `key` and `value` (a git commit, say) in the profile. Both are copied. Setting a key again
  * replaces its value. */
 TP_API tp_status tp_set_label(const char *key, const char *value);

@@ -14,8 +14,9 @@ enum {
     TPI_DETOUR_SLOW_CLOCK = 2,
     TPI_DETOUR_SYNCHRONIZE = 4,
     TPI_DETOUR_HANDOVER = 8,
-    TPI_DETOUR_TIMERS = 15,
-    TPI_DETOUR_MEMORY_HOOKS = 16
+    TPI_DETOUR_STEP = 16, /* only ever a node's own */
+    TPI_DETOUR_TIMERS = 31,
+    TPI_DETOUR_MEMORY_HOOKS = 32
 };
 extern TPI_HIDDEN unsigned tpi_detours;
 void tpi_detour_set(unsigned detour, bool on);

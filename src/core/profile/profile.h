@@ -183,11 +183,12 @@ typedef struct tpi_meta {
     uint64_t job_ranks; /* how many the job has */
     int rank;           /* in one MPI rank's own snapshot; else -1 */
     tpi_spread seconds;
-    tpi_spread untimed_seconds; /* main threads, outside every timer */
-    bool complete;              /* the program reached its end: "finalize" or "exit" */
-    const char *ended_by;       /* also "flush", "checkpoint", "abort", "SIGTERM", ... */
-    bool from_log;              /* read from an AMReX log: only the flat tables are known */
-    bool shortened;             /* for lack of memory: only the largest rows are here */
+    tpi_spread untimed_seconds;  /* main threads, outside every timer */
+    tpi_spread left_out_seconds; /* paused, or before a reset: no part of `seconds` */
+    bool complete;               /* the program reached its end: "finalize" or "exit" */
+    const char *ended_by;        /* also "flush", "checkpoint", "abort", "SIGTERM", ... */
+    bool from_log;               /* read from an AMReX log: only the flat tables are known */
+    bool shortened;              /* for lack of memory: only the largest rows are here */
     uint64_t steps;
     uint64_t threads; /* that used a timer, over all ranks; each main thread counts */
     uint64_t cpus;    /* allowed to one process; the most over ranks */

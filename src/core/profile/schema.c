@@ -194,6 +194,7 @@ static const tpi_field run_fields[] = {
     FIELD(rank, INT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(seconds, SPREAD, TPI_REQUIRED),
     FIELD(untimed_seconds, SPREAD, 0),
+    FIELD(left_out_seconds, SPREAD, 0),
     FIELD(complete, BOOL, TPI_LEAST),
     FIELD(ended_by, STRING, TPI_CUSTOM),
     FIELD(ended_ranks, COUNT, TPI_SPARSE | TPI_CUSTOM),

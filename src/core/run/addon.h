@@ -50,7 +50,7 @@ typedef struct tpi_core {
     void (*start)(void);
     /* Ends a run that an add-on started, unless it is a job's: that ends at `disband`. */
     void (*end_run)(void);
-    /* The clock alone, in ticks: `moment` also measures its rate. */
+    /* Ticks for `add_section`, which stand still during tp_pause. */
     int64_t (*now)(void);
     /* Counts a call, from the tick `since` until now, of a timer that may overlap any other. It
      * stands at the top of the tree, and has no exclusive time. */

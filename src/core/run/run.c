@@ -18,6 +18,7 @@
 #include "core/settings/active.h"
 #include "core/settings/unused.h"
 #include "core/signals/signals.h"
+#include "core/timer/pause.h"
 #include "core/timer/reading.h"
 #include "core/timer/timer.h"
 
@@ -51,6 +52,7 @@ static bool start_measuring(void) {
     if (!tpi_timers_start(
             &(tpi_timer_options){tpi_active->signals, tpi_active->device_synchronize}))
         return false;
+    tpi_step_timer_set(tpi_active->step_timer);
     tpi_output_start();
     start_listeners(tpi_place->leads);
     tpi_checkpoints_start();
@@ -264,7 +266,7 @@ static const tpi_core core = {.autostart = autostart,
                               .save_communicator = tpi_communicator_save,
                               .start = start_provisional,
                               .end_run = end_provisional,
-                              .now = tpi_clock_now,
+                              .now = tpi_unpaused_now,
                               .add_section = tpi_section_add,
                               .mark_extra_end = tpi_mark_extra_end,
                               .launcher = tpi_ask_launcher};

@@ -3,12 +3,12 @@
 #include "base/clock.h"
 #include "base/hush.h"
 #include "base/process.h"
-#include "core/hooks/hooks.h"
 #include "core/params/params.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
 #include "core/run/labels.h"
 #include "core/settings/active.h"
+#include "core/timer/pause.h"
 #include "core/timer/shortlist.h"
 
 /* Long enough to know the clock's rate to 0.05 %, however short the run. */
@@ -19,7 +19,9 @@ static double timer_cost_ticks;
 
 int64_t tpi_snapshots_start(void) {
     timer_cost_ticks = tpi_timers_cost();
-    return start = tpi_clock_now();
+    start = tpi_clock_now();
+    tpi_pauses_start_run(start);
+    return start;
 }
 
 int64_t tpi_snapshots_since(void) {
@@ -30,9 +32,12 @@ static bool capture_run(tpi_capture *capture) {
     tpi_meta *meta = &capture->profile->meta;
     meta->job_ranks = (uint64_t)tpi_place->ranks;
     meta->rank = tpi_place->job || tpi_place->ranks > 1 ? tpi_place->rank : -1;
-    meta->seconds =
-        tpi_spread_of((double)(capture->now - start) * capture->tick_seconds, capture->rank);
-    meta->steps = (uint64_t)tpi_hooks_steps();
+    meta->seconds = tpi_spread_of((double)(capture->now - capture->start) * capture->tick_seconds,
+                                  capture->rank);
+    if (capture->start > start)
+        meta->left_out_seconds =
+            tpi_spread_of((double)(capture->start - start) * capture->tick_seconds, capture->rank);
+    meta->steps = tpi_counted_steps();
     meta->cpus = tpi_who->cpus;
     meta->timer_cost = timer_cost_ticks * capture->tick_seconds;
     meta->print_threshold = tpi_active->print_threshold;
@@ -144,9 +149,9 @@ static bool gather(tpi_profile *profile, recipe plan, bool urgent) {
     tpi_capture capture = {.profile = profile,
                            .rank = tpi_place->rank,
                            .urgent = urgent,
-                           .start = start,
                            .now = tpi_clock_now(),
                            .most = plan.most};
+    capture.start = capture.now - tpi_counted_ticks(capture.now);
     capture.tick_seconds = tpi_clock_tick_seconds(CALIBRATION_SECONDS);
     tpi_profile_init(profile);
     bool has_paths = !plan.most || (tpi_timers_choose(&capture) && tpi_arenas_choose(&capture));

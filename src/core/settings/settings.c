@@ -16,7 +16,7 @@ static tp_status read_int(tp_params *params, const tpi_setting *setting, void *f
     return tp_params_int(params, setting->key, field);
 }
 
-static tp_status read_file_name(tp_params *params, const tpi_setting *setting, void *field) {
+static tp_status read_text(tp_params *params, const tpi_setting *setting, void *field) {
     return tp_params_string(params, setting->key, field);
 }
 
@@ -147,6 +147,7 @@ const tpi_settings tpi_default_settings = {.enabled = true,
                                            .memprof_enabled = true,
                                            .output_file = "",
                                            .profile_file = "",
+                                           .step_timer = "",
                                            .trace_file = "",
                                            .trace_memory = 64 << 20,
                                            .report = TPI_REPORT_TREE,
@@ -167,7 +168,7 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("output_file"), "file name", "\"\"",
      "Where the report goes: empty is standard output, and /dev/null is nowhere. A run's first "
      "report replaces the file, and later ones append",
-     read_file_name, FIELD(output_file)},
+     read_text, FIELD(output_file)},
     {KEY("report"), "tree and/or amrex", "tree", "The tree, AMReX's tables, or both", read_choices,
      FIELD(report)},
     {KEY("print_threshold"), "number", "1",
@@ -179,7 +180,7 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("device_synchronize_around_region"), "bool", "false",
      "Call the function given to tp_set_device_synchronize before each timer begins and ends",
      read_bool, FIELD(device_synchronize)},
-    {KEY("profile_file"), "file name", "\"\"", "Save the JSON profile here", read_file_name,
+    {KEY("profile_file"), "file name", "\"\"", "Save the JSON profile here", read_text,
      FIELD(profile_file)},
     {KEY("checkpoint_seconds"), "number", "0", "Also save the profile this often; 0 is never",
      read_amount, FIELD(checkpoint_seconds)},
@@ -194,11 +195,14 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("tools_main_thread_only"), "bool", "false",
      "Tell the libraries in TINYPROF_TOOLS of the main thread's timers alone", read_bool,
      FIELD(tools_main_thread_only)},
+    {KEY("step_timer"), "timer name", "\"\"",
+     "The end of the timer with this name or path is a step, like a call of tp_step", read_text,
+     FIELD(step_timer)},
     {KEY("trace_file"), "file name", "\"\"", "Write a timeline here, as Chrome trace JSON",
-     read_file_name, FIELD(trace_file)},
+     read_text, FIELD(trace_file)},
     {KEY("trace_steps"), "one or two integers", "all",
-     "The first and last step that the timeline records. Step n ends at the nth tp_step",
-     read_steps, FIELD(trace_steps)},
+     "The first and last step that the timeline records. Steps count from 1", read_steps,
+     FIELD(trace_steps)},
     {KEY("trace_memory"), "bytes", "64MiB",
      "The most memory for a process's timeline, at 24 bytes an event. Later events are dropped "
      "and counted",

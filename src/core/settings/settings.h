@@ -30,6 +30,7 @@ typedef struct tpi_settings {
     int status_signal;
     int backends; /* a bit for each choice */
     bool tools_main_thread_only;
+    const char *step_timer;
     const char *trace_file;
     tpi_step_window trace_steps;
     size_t trace_memory;

@@ -27,6 +27,17 @@ static size_t warn_of_absent_arenas(const tpi_settings *settings) {
     return absent;
 }
 
+static bool warn_of_absent_step_timer(const tpi_settings *settings, bool alone) {
+    const char *key = TPI_PREFIX ".step_timer";
+    char origin[512];
+    if (!*settings->step_timer || tpi_step_timer_has_ended())
+        return false;
+    tpi_warn("%s: %s had no effect: no timer \"%s\" ended%s",
+             tpi_params_origin(tp_params_global(), key, origin, sizeof origin), key,
+             settings->step_timer, alone ? "" : " on the leading rank");
+    return alone;
+}
+
 tp_status tpi_check_unused(const tpi_settings *settings, bool alone) {
     if (settings->unused == TPI_UNUSED_OFF)
         return TP_OK;
@@ -36,6 +47,7 @@ tp_status tpi_check_unused(const tpi_settings *settings, bool alone) {
     warn_lines(tpi_text_string(&text));
     tpi_text_release(&text);
     count += (alone ? warn_of_absent_arenas(settings) : 0) + settings->unknown_keys;
+    count += warn_of_absent_step_timer(settings, alone);
     if (!count || settings->unused != TPI_UNUSED_ERROR)
         return TP_OK;
     tpi_set_error("%zu %s had no effect, and " TPI_PREFIX ".unused is \"error\"", count,

@@ -46,6 +46,9 @@ static void describe_view(tpi_page *page) {
     if (page->meta->from_log)
         tpi_page_print(page, "Read from an AMReX log, which holds no call tree: timers are shown "
                              "flat, by name.");
+    if (page->meta->left_out_seconds.measured)
+        tpi_page_print(page, "The program left %s out of this profile, by a pause or a reset.",
+                       tpi_trimmed(tpi_time_cell(page->meta->left_out_seconds.max)).text);
     if (a->options.filter) {
         tpi_put(&page->sentence, a->part.timer_count ? "Only timers whose names hold \""
                                                      : "No timer's name holds \"");

@@ -5,6 +5,7 @@
 #include "core/timer/mistake.h"
 #include "core/timer/observe.h"
 #include "core/timer/repair.h"
+#include "core/timer/step.h"
 #include "tinyprof/run.h"
 
 /* The scope of a begin that was folded. */
@@ -23,6 +24,8 @@ static tpi_node *child(tpi_thread *thread, tpi_name *name, bool is_fold) {
     tpi_hush_begin(&hush);
     tp_path *path = tpi_path_child(parent->path, name, is_fold);
     node = path ? tpi_thread_node(thread, parent, name->id, path) : NULL;
+    if (node)
+        tpi_step_mark(node);
     tpi_hush_end(&hush);
     return node;
 }

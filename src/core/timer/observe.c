@@ -3,6 +3,7 @@
 #include "base/callout.h"
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
+#include "core/timer/step.h"
 
 #include <errno.h>
 
@@ -34,7 +35,7 @@ static void read_metrics(tpi_node *node, bool is_end) {
     for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
         if (!is_end && tpi_metrics[m].reduction == TPI_HIGHEST)
             continue;
-        int64_t reading = tpi_metrics[m].read(), *total = tpi_node_total(node, m);
+        int64_t reading = tpi_metrics[m].read(), *total = &tpi_node_metric(node, m)->value;
         if (reading < 0)
             TPI_STORE(node->unread, (uint16_t)(node->unread | 1U << m));
         TPI_STORE(*total, is_end ? TPI_METRIC_JOIN(m, *total, reading) : *total - reading);
@@ -52,7 +53,8 @@ void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
     TPI_BUMP(node->ticks, -now);
     if (detours & TPI_DETOUR_TIMER_HOOKS) {
         node->hook_ticket = 0; /* if a hook throws, some sets have not seen the begin */
-        node->hook_ticket = tpi_hooks_begin(node->path->name->text, now);
+        if (!TPI_LOAD(tpi_is_paused))
+            node->hook_ticket = tpi_hooks_begin(node->path->name->text, now);
     }
     return node;
 }
@@ -67,10 +69,7 @@ int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
     tpi_step_out(thread, node);
     if (detours & TPI_DETOUR_TIMER_HOOKS)
         tpi_hooks_end(node->path->name->text, now, node->hook_ticket);
+    if (TPI_UNLIKELY(TPI_LOAD(node->detour)))
+        tpi_step_timer_ended(thread, node);
     return now;
-}
-
-void tp_step(void) {
-    if (TPI_LOAD(tp_private_on))
-        tpi_hooks_step();
 }

@@ -6,8 +6,8 @@
 #include "core/timer/observe.h"
 #include "core/timer/timer.h"
 
-TPI_INLINE bool has_detour(void) {
-    return TPI_UNLIKELY(TPI_LOAD(tpi_detours) & TPI_DETOUR_TIMERS);
+TPI_INLINE bool has_detour(unsigned own) {
+    return TPI_UNLIKELY((TPI_LOAD(tpi_detours) | own) & TPI_DETOUR_TIMERS);
 }
 
 TPI_INLINE void *start_clock(tpi_node *node) {
@@ -28,7 +28,7 @@ TPI_INLINE void *begin(uint32_t key, unsigned *slot, const char *text) {
     tpi_node *node = tpi_map_find(&thread->current->children, key);
     if (TPI_UNLIKELY(!node) || tpi_thread_is_stale(thread))
         return tpi_begin_slowly(slot, text);
-    if (has_detour())
+    if (has_detour(0))
         return TPI_LOAD(thread->handovers) ? tpi_begin_slowly(slot, text)
                                            : tpi_enter_observed(thread, node);
     if (TPI_UNLIKELY(thread->role == TPI_ROLE_LEADER))
@@ -38,7 +38,7 @@ TPI_INLINE void *begin(uint32_t key, unsigned *slot, const char *text) {
 }
 
 TPI_INLINE void leave(tpi_thread *thread, tpi_node *node) {
-    if (has_detour()) {
+    if (has_detour(TPI_LOAD(node->detour))) {
         tpi_leave_observed(thread, node);
         return;
     }

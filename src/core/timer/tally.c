@@ -7,15 +7,19 @@ tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path) {
     return slot < sums.count ? &sums.by_path[slot] : NULL;
 }
 
-/* Negative if it is unknown. Only its own thread can read what an open timer has used so far. */
-static int64_t read_total(const tpi_thread *thread, const tpi_node *node, int metric) {
-    int64_t total = TPI_LOAD(*tpi_node_total(node, metric)), reading = 0;
+int64_t tpi_read_total(const tpi_thread *thread, const tpi_node *node, int metric) {
+    int64_t total = TPI_LOAD(tpi_node_metric(node, metric)->value), reading = 0;
     bool is_open = tpi_node_is_open(node);
     if (is_open)
         reading = thread == tpi_self ? tpi_metrics[metric].read() : -1;
     if (reading < 0 || TPI_LOAD(node->unread) >> metric & 1)
         return -1;
     return TPI_METRIC_JOIN(metric, total, reading);
+}
+
+static int64_t counted_total(const tpi_thread *thread, const tpi_node *node, int metric) {
+    int64_t total = tpi_read_total(thread, node, metric);
+    return total < 0 ? total : tpi_tare_read(&tpi_node_metric(node, metric)->tare, total);
 }
 
 /* Children are read before their parents, so on a running thread a parent never comes out the
@@ -37,9 +41,9 @@ const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums su
         tpi_sum *above = tpi_sum_of(sums, outer->path), left_out = {0};
         own = own ? own : &left_out;
         above = above ? above : &left_out;
-        own->calls += TPI_LOAD(node->calls);
+        own->calls += tpi_node_calls(node);
         for (int m = 0; m < TPI_METRIC_COUNT; m++) {
-            int64_t value = m < TPI_FIRST_READ ? ticks : read_total(thread, node, m);
+            int64_t value = m < TPI_FIRST_READ ? ticks : counted_total(thread, node, m);
             if (value < 0)
                 own->unread |= 1U << m;
             else if (!tpi_metrics[m].nests || !node->is_repeat)

@@ -44,8 +44,12 @@ static void clear(tpi_thread *thread) {
         TPI_STORE(node->calls, 0);
         TPI_STORE(node->unread, 0);
         TPI_STORE(node->ended_at, 0);
-        for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
-            TPI_STORE(*tpi_node_total(node, m), 0);
+        tpi_tare_change(&node->ticks_tare, 0, TPI_RESET);
+        tpi_tare_change(&node->calls_tare, 0, TPI_RESET);
+        for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
+            TPI_STORE(tpi_node_metric(node, m)->value, 0);
+            tpi_tare_change(&tpi_node_metric(node, m)->tare, 0, TPI_RESET);
+        }
     }
 }
 
@@ -201,6 +205,7 @@ bool tpi_threads_start_run(bool with_signal_stacks) {
     tpi_tree_enter(&hush);
     last_number = 0;
     tpi_threads_ended = 0;
+    tpi_paths_forget_figures();
     tpi_paths_unlist();
     if (is_mostly_unused(self) && !__atomic_load_n(&has_unlocked_reader, __ATOMIC_SEQ_CST))
         drop_nodes(self);

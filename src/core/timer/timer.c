@@ -7,11 +7,10 @@
 #include "core/hooks/hooks.h"
 #include "core/timer/mistake.h"
 #include "core/timer/nesting.h"
+#include "core/timer/pause.h"
 #include "core/timer/tally.h"
 
 #include <pthread.h>
-
-static int64_t switched_on; /* ticks */
 
 void tpi_timers_end_all(void) {
     tpi_thread *thread = tpi_self;
@@ -77,7 +76,6 @@ bool tpi_timers_start(const tpi_timer_options *options) {
 }
 
 void tpi_timers_switch(bool on) {
-    TPI_STORE(switched_on, tpi_clock_now());
     TPI_PUBLISH(tp_private_on, on);
 }
 
@@ -95,11 +93,12 @@ void tpi_mark_extra_end(const tp_path *path) {
 
 /* A section is booked as the work of one thread that has ended. */
 void tpi_section_add(const char *name, int64_t since) {
-    int64_t now = tpi_clock_now();
-    tp_path *path = TPI_ACQUIRE(tp_private_on) ? tpi_path_at_top(name) : NULL;
+    int64_t ticks = tpi_unpaused_now() - since, most = tpi_counted_ticks(tpi_clock_now());
+    ticks = TPI_MIN(ticks, most);
+    bool counts = TPI_ACQUIRE(tp_private_on) && (ticks > 0 || !TPI_LOAD(tpi_is_paused));
+    tp_path *path = counts ? tpi_path_at_top(name) : NULL;
     if (!path)
         return;
-    int64_t ticks = now - TPI_MAX(since, TPI_LOAD(switched_on));
     tpi_hush hush;
     tpi_tree_enter(&hush);
     tpi_sum sum = {path->ended.calls + 1,

@@ -19,7 +19,11 @@ bool tpi_timers_on_main_thread(void);
 /* Whether this process has ever begun a timer. */
 bool tpi_timers_were_used(void);
 
-/* Counts a call, from the tick `since` until now, of a timer that belongs to no thread's stack. */
+/* The timer whose end is a step: a name, or the end of a path. "" is none. */
+void tpi_step_timer_set(const char *name);
+bool tpi_step_timer_has_ended(void);
+
+/* Counts a call of a timer that belongs to no thread's stack. `since` is from tpi_unpaused_now. */
 void tpi_section_add(const char *name, int64_t since);
 
 /* For an add-on that has seen one end too many after this timer's. */
@@ -32,8 +36,8 @@ double tpi_timers_cost(void);
 typedef struct tpi_capture {
     tpi_profile *profile;
     int rank;
-    bool urgent; /* in a signal handler: never wait long for a lock, and call no allocator */
-    int64_t start, now;
+    bool urgent;        /* in a signal handler: never wait long for a lock, and call no allocator */
+    int64_t start, now; /* `start` is later than the run's by the time that is left out */
     double tick_seconds;
     size_t most; /* if not 0, it holds only the paths that are chosen first: see shortlist.h */
 

@@ -17,7 +17,7 @@ tp_status tp_timer_totals(const char *name, long long *calls, double *seconds) {
     const tpi_namesakes *same = known ? tpi_map_find(&tpi_self->by_name, known->id) : NULL;
     for (const tpi_node *node = same ? same->newest : NULL; node; node = node->namesake) {
         const tpi_node *rest = tpi_map_find(&node->children, TPI_GRAFT | node->path_number);
-        count += node->calls;
+        count += tpi_node_calls(node);
         ticks += is_outermost(node) ? tpi_node_ticks(node, 0) : 0;
         ticks += rest ? tpi_node_ticks(rest, 0) : 0;
     }

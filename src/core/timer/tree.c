@@ -34,13 +34,17 @@ void tpi_path_list_first(tp_path *path) {
     list_after(&tpi_top, path);
 }
 
-void tpi_paths_unlist(void) {
+void tpi_paths_forget_figures(void) {
     for (tp_path *path = &tpi_top; path; path = path->next) {
         path->ended = (tpi_tally){0};
-        path->is_listed = false;
         for (int mistake = 0; mistake < TPI_MISTAKES; mistake++)
             TPI_STORE(path->mistakes[mistake], 0);
     }
+}
+
+void tpi_paths_unlist(void) {
+    for (tp_path *path = &tpi_top; path; path = path->next)
+        path->is_listed = false;
     TPI_PUBLISH(tpi_top.next, NULL);
     last_listed = &tpi_top;
 }
@@ -83,10 +87,20 @@ bool tpi_node_is_open(const tpi_node *node) {
     return is_running(TPI_LOAD(node->ticks));
 }
 
-int64_t tpi_node_ticks(const tpi_node *node, int64_t now) {
+int64_t tpi_node_all_ticks(const tpi_node *node, int64_t now) {
     int64_t ticks = TPI_LOAD(node->ticks);
     int64_t ended_at = TPI_LOAD(node->ended_at);
     if (is_running(ticks))
         ticks += ended_at ? ended_at : now ? now : tpi_clock_now();
+    return ticks;
+}
+
+int64_t tpi_node_ticks(const tpi_node *node, int64_t now) {
+    int64_t ticks = tpi_tare_read(&node->ticks_tare, tpi_node_all_ticks(node, now));
     return TPI_MAX(ticks, 0);
+}
+
+uint64_t tpi_node_calls(const tpi_node *node) {
+    int64_t calls = tpi_tare_read(&node->calls_tare, (int64_t)TPI_LOAD(node->calls));
+    return (uint64_t)TPI_MAX(calls, 0);
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "core/profile/metric.h"
 #include "core/timer/name.h"
+#include "core/timer/tare.h"
 #include "tinyprof/timer.h"
 
 /* A path's figures on one thread, in ticks or in their readers' units. */
@@ -68,24 +69,30 @@ typedef struct tpi_node {
     uint64_t calls;
     struct tpi_node *parent;
     tpi_map children;
+    unsigned detour; /* TPI_DETOUR_STEP or 0 */
+    uint32_t hook_ticket;
     tp_path *path;
     struct tpi_node *older;    /* the thread's nodes, children before their parents */
     struct tpi_node *namesake; /* the next older one with the same key */
     int64_t ended_at;          /* when another thread ended its scope, or 0 */
-    uint32_t hook_ticket;
+    tpi_tare ticks_tare, calls_tare;
     bool is_adopted; /* it is, or lies inside, a graft that hangs below a timer */
     bool is_repeat;  /* it lies inside a node of the same path, which already has its time */
     uint16_t unread; /* a bit for each metric whose reader has failed */
 } tpi_node;
 
 /* A timer's node is followed by its totals of the metrics that have readers. */
+typedef struct tpi_total {
+    int64_t value;
+    tpi_tare tare;
+} tpi_total;
 enum {
-    TPI_NODE_BYTES = sizeof(tpi_node) + (TPI_METRIC_COUNT - (int)TPI_FIRST_READ) * sizeof(int64_t)
+    TPI_NODE_BYTES = sizeof(tpi_node) + (TPI_METRIC_COUNT - (int)TPI_FIRST_READ) * sizeof(tpi_total)
 };
 _Static_assert(TPI_METRIC_COUNT <= 16, "a node's `unread` has a bit for each metric");
 
-static inline int64_t *tpi_node_total(const tpi_node *node, int metric) {
-    return (int64_t *)(node + 1) + (metric - TPI_FIRST_READ);
+static inline tpi_total *tpi_node_metric(const tpi_node *node, int metric) {
+    return (tpi_total *)(node + 1) + (metric - TPI_FIRST_READ);
 }
 
 extern TPI_HIDDEN tp_path tpi_top;
@@ -96,7 +103,8 @@ tp_path *tpi_path_at_top(const char *text);
 /* One more than the highest number so far. */
 uint32_t tpi_path_count(void);
 /* Only the listed paths can have figures, so that a run's cost does not depend on earlier runs.
- * tpi_path_child lists its path. These two need tpi_tree_lock; the first forgets all figures. */
+ * tpi_path_child lists its path. These three need tpi_tree_lock. */
+void tpi_paths_forget_figures(void);
 void tpi_paths_unlist(void);
 void tpi_path_list_first(tp_path *path);
 /* No path has a number this high. */
@@ -107,6 +115,9 @@ void tpi_path_put(tpi_text *text, const tp_path *path);
 
 bool tpi_node_is_open(const tpi_node *node);
 /* A node's ticks up to `now`; 0 reads the clock if it is needed. */
+int64_t tpi_node_all_ticks(const tpi_node *node, int64_t now);
+/* Those of its ticks and calls that count: see tare.h. */
 int64_t tpi_node_ticks(const tpi_node *node, int64_t now);
+uint64_t tpi_node_calls(const tpi_node *node);
 
 #endif

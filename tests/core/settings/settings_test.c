@@ -35,7 +35,7 @@ TEST(each_documented_default_is_the_real_one) {
                             tpi_format(line, sizeof line, "%s = %s", s->key, s->default_text));
         char *field = (char *)&read + s->offset;
         ck_assert_msg(s->read(params, s, field) == TP_OK, "%s", tp_last_error());
-        if (strcmp(s->type, "file name") == 0)
+        if (strstr(s->type, " name"))
             ck_assert_str_eq(*(const char **)field,
                              *(const char **)((const char *)&tpi_default_settings + s->offset));
         else

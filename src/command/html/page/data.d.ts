@@ -23,6 +23,7 @@ interface Meta {
   steps?: number;
   seconds: Spread;
   resident_bytes?: Spread;
+  left_out_seconds?: Spread;
   peak_resident_bytes?: Spread;
   outside_arenas_bytes?: Spread;
   timer_cost?: number;

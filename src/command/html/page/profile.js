@@ -12,6 +12,7 @@ const FINDINGS_SHOWN = 8;
 function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) {
   addSummary(meta.command || (meta.from_log ? "AMReX log" : "Profile"), [
     ["Run time", seconds(meta.seconds.max)],
+    ["Left out", seconds(meta.left_out_seconds?.max ?? null)],
     ["Steps", count(meta.steps || null)],
     ["Per step", seconds(analysis.per_step < 0 ? null : analysis.per_step)],
     ["Ranks", meta.from_log && meta.labels.ranks ? "several" : count(meta.ranks)],

@@ -1,0 +1,65 @@
+#include "core/timer/pause.h"
+
+#include "base/clock.h"
+#include "core/hooks/hooks.h"
+#include "core/timer/tally.h"
+
+static tpi_tare run_ticks, steps, unpaused_clock;
+
+void tpi_pauses_start_run(int64_t start) {
+    tpi_tare_change(&unpaused_clock, start, TPI_RESUME);
+    tpi_tare_change(&run_ticks, start, TPI_RESET);
+    tpi_tare_change(&steps, 0, TPI_RESET);
+    TPI_PUBLISH(tpi_is_paused, false);
+}
+
+/* A call that is under way when counting begins is counted, so that no time is without a call. */
+static void change_calls(tpi_node *node, tpi_change change) {
+    tpi_tare *tare = &node->calls_tare;
+    int64_t calls = (int64_t)TPI_LOAD(node->calls);
+    bool began_in_pause = calls != tare->kept + tare->left_out;
+    bool counts_anew = change == TPI_RESET || (change == TPI_RESUME && began_in_pause);
+    tpi_tare_change(tare, calls - (counts_anew && tpi_node_is_open(node)), change);
+}
+
+static void change_node(const tpi_thread *thread, tpi_node *node, int64_t now, tpi_change change) {
+    change_calls(node, change);
+    tpi_tare_change(&node->ticks_tare, tpi_node_all_ticks(node, now), change);
+    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
+        int64_t total = tpi_read_total(thread, node, m);
+        if (total < 0 || tpi_metrics[m].reduction == TPI_HIGHEST)
+            TPI_STORE(node->unread, (uint16_t)(node->unread | 1U << m));
+        tpi_tare_change(&tpi_node_metric(node, m)->tare, total, change);
+    }
+}
+
+void tpi_timers_change(tpi_change change) {
+    tpi_hush hush;
+    tpi_tree_enter(&hush);
+    int64_t now = tpi_clock_now();
+    for (const tpi_thread *thread = tpi_threads; thread; thread = thread->next)
+        for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older)
+            change_node(thread, node, now, change);
+    tpi_tare_change(&run_ticks, now, change);
+    tpi_tare_change(&steps, tpi_hooks_steps(), change);
+    if (change == TPI_RESET) {
+        tpi_paths_forget_figures();
+        tpi_threads_ended = 0;
+    } else {
+        tpi_tare_change(&unpaused_clock, now, change);
+        TPI_PUBLISH(tpi_is_paused, change == TPI_PAUSE);
+    }
+    tpi_tree_leave(&hush);
+}
+
+int64_t tpi_counted_ticks(int64_t now) {
+    return TPI_MAX(tpi_tare_read(&run_ticks, now), 0);
+}
+
+uint64_t tpi_counted_steps(void) {
+    return (uint64_t)TPI_MAX(tpi_tare_read(&steps, tpi_hooks_steps()), 0);
+}
+
+int64_t tpi_unpaused_now(void) {
+    return tpi_tare_read(&unpaused_clock, tpi_clock_now());
+}
