@@ -4,7 +4,8 @@ import unittest
 from pathlib import Path
 
 from listeners import KOKKOS_TOOL, calls, mpirun, needs_dl, recording_tool
-from support import BINARIES, HEADER, PROGRAMS, TINYPROF, Case, heavy, need, pkg_config, run, timers
+from support import (BINARIES, HEADER, PROGRAMS, TINYPROF, Case, build, heavy, need, pkg_config,
+                     run, timers)
 
 INCLUDE = Path("/usr/include/trilinos")
 SAVE = "tiny_profiler.profile_file=profile.json"
@@ -26,6 +27,19 @@ def app(own_run=0, with_mpi=False):
 
 def as_tool(path):
     return {"KOKKOS_TOOLS_LIBS": str(path), "KOKKOS_PROFILE_LIBRARY": str(path)}
+
+
+class Variables(Case):
+    def found(self, *flags):
+        program = build("kokkos_variables.c", *flags)
+        return self.call(TINYPROF, "run", "--", program).stdout.splitlines()
+
+    def test_an_old_kokkos_finds_the_tool_in_its_variable(self):
+        self.assertEqual(self.found(), [f"old {KOKKOS_TOOL}"])
+
+    def test_a_new_kokkos_does_not_see_the_variable_that_it_warns_of(self):
+        for flags in [], ["-fsanitize=address"]:
+            self.assertEqual(self.found("-DSINCE_3_7", *flags), ["old unset", f"new {KOKKOS_TOOL}"])
 
 
 @heavy

@@ -55,9 +55,8 @@ class Run(Case):
 
     def test_it_keeps_the_users_tools_and_adds_its_own_once(self):
         for name in ("KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"):
-            self.assertEqual(
-                self.variable(name, TINYPROF, "run", "--", env={"KOKKOS_TOOLS_LIBS": "a.so;b.so"}),
-                f"{KOKKOS_TOOL};a.so;b.so")
+            self.assertEqual(self.variable(name, TINYPROF, "run", "--", env={name: "a.so;b.so"}),
+                             f"{KOKKOS_TOOL};a.so;b.so")
         self.assertEqual(self.variable("LD_PRELOAD", env={"LD_PRELOAD": "libm.so.6"}).split(":")[0],
                          "libm.so.6")
 

@@ -48,8 +48,8 @@ static void append_to_variable(const char *name, const char *item) {
     set_variable(name, &list);
 }
 
-/* Kokkos loads only the first of a list, so ours leads and hands events on to the next. Old
- * versions read one variable, and new ones abort if the two differ. */
+/* Kokkos loads only the first of a list, so ours leads and hands events on to the next. It warns
+ * of the older variable, and aborts if the two differ. The preload serves versions that need it. */
 static void add_kokkos_tool(void) {
     char path[PATH_MAX];
     if (!find_library(path, "libtinyprof-kokkos.so"))
@@ -59,7 +59,8 @@ static void add_kokkos_tool(void) {
     list_add(&list, ";", getenv("KOKKOS_TOOLS_LIBS"));
     list_add(&list, ";", getenv("KOKKOS_PROFILE_LIBRARY"));
     set_variable("KOKKOS_TOOLS_LIBS", &list);
-    set_variable("KOKKOS_PROFILE_LIBRARY", &list);
+    if (getenv("KOKKOS_PROFILE_LIBRARY"))
+        set_variable("KOKKOS_PROFILE_LIBRARY", &list);
 }
 
 /* After the user's own: a sanitizer's library must come first. */
