@@ -7,7 +7,7 @@ import signal
 from pathlib import Path
 
 from mpi_support import MPICC, MpiCase, communicators, figures, is_open_mpi, program, tool
-from support import HEADER, PROGRAMS, TINYPROF, heavy, need, only_if, pkg_config
+from support import HEADER, PROGRAMS, TINYPROF, heavy, only_if, pkg_config
 
 SAVE = ["tiny_profiler.profile_file=p.json"]
 
@@ -131,8 +131,8 @@ class Monitor(MpiCase):
 
 
 class Unmodified(MpiCase):
-    def fortran(self, binding, *flags, compiler=None):
-        self.call(compiler or tool("mpifort"), f"-DBINDING={binding}", "-fallow-argument-mismatch",
+    def fortran(self, binding, *flags):
+        self.call(tool("mpifort"), f"-DBINDING={binding}", "-fallow-argument-mismatch",
                   PROGRAMS / "mpi_plain.F90", *flags, "-o", "plain")
         return self.folder / "plain"
 
@@ -170,15 +170,6 @@ class Unmodified(MpiCase):
         self.call("gcc", "-fsanitize=address", self.write("a.c", "int main(void) { return 5; }"))
         self.call(TINYPROF, "run", "--", "./a.out", status=5,
                   env={"ASAN_OPTIONS": "detect_leaks=0"})
-
-    @heavy
-    def test_a_program_on_another_mpi_is_told_so_and_runs_unharmed(self):
-        other = "mpifort.mpich" if is_open_mpi() else "mpifort.openmpi"
-        need(other)
-        done = self.call(TINYPROF, "run", "--", self.fortran(2, compiler=other), "abort", status=7,
-                         env={"UCX_TLS": "self,sm", "OMPI_MCA_ess_singleton_isolated": "1",
-                              "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"})
-        self.assertIn("uses another MPI", done.stderr)
 
     def test_a_program_without_mpi_is_left_alone(self):
         words = ["sh", "-c", "echo one | cat; kill -HUP $$; echo two"]

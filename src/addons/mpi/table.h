@@ -11,8 +11,9 @@
 
 /* clang-format off */
 
-/* Open MPI 5 has these calls though it says that it is MPI 3, and it has the ABI of Open MPI 4. */
-#if MPI_VERSION >= 4 || defined OPEN_MPI
+/* Open MPI 5 has these calls though it says that it is MPI 3, and it has the ABI of Open MPI 4.
+ * A monitor that the preload loads serves the newer libraries of any ABI. */
+#if MPI_VERSION >= 4 || defined OPEN_MPI || defined TPI_MPI_PRELOADED
 #define SINCE_MPI_4(...) __VA_ARGS__
 #else
 #define SINCE_MPI_4(...)

@@ -1,5 +1,6 @@
 /* The C functions of MPI that are replaced. */
 #include "addons/mpi/life.h"
+#include "addons/mpi/next.h"
 #include "addons/mpi/wrap.h"
 
 #define IS_FORTRAN false
@@ -33,9 +34,13 @@ typedef const char *c_STRING;
 typedef char **c_STRINGS, ***c_STRING_LISTS;
 
 #define DECLARE(KIND, name) , c_##KIND name
+#define REAL(Function) NEXT(MPI_##Function, PMPI_##Function)
+#define REPLACE_FUNCTION(Function, ...)                                                            \
+    EXPORTED int MPI_##Function(__VA_ARGS__);                                                      \
+    DEFINE_NEXT(MPI_##Function) int MPI_##Function(__VA_ARGS__)
 #define FUNCTION(Function, Name, PARAMETERS, before, after)                                        \
-    EXPORTED int MPI_##Function(JOINED(EACH(DECLARE, PARAMETERS))) {                               \
-        WATCH(Name, PMPI_##Function(JOINED(EACH(PASS, PARAMETERS))), before, after)                \
+    REPLACE_FUNCTION(Function, JOINED(EACH(DECLARE, PARAMETERS))) {                                \
+        WATCH(Name, REAL(Function)(JOINED(EACH(PASS, PARAMETERS))), before, after)                 \
     }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own */
@@ -48,7 +53,6 @@ typedef char **c_STRINGS, ***c_STRING_LISTS;
 #if defined OPEN_MPI && OMPI_MAJOR_VERSION < 5
 /* A program that calls these was built for Open MPI 5, and brings them along. */
 #define AWAITED(Name, name, PARAMETERS, ...)                                                       \
-    EXPORTED int MPI_##Name(JOINED(EACH(DECLARE, PARAMETERS)));                                    \
     EXPORTED __attribute__((weak)) int PMPI_##Name(JOINED(EACH(DECLARE, PARAMETERS)));
 TPI_NEWER_CALLS(AWAITED)
 #endif
@@ -64,28 +68,28 @@ TPI_CALLS(WRAPPER)
 #define c_COUNTS const MPI_Count *
 #define c_OFFSETS const MPI_Aint *
 #define LARGE_WRAPPER(Name, name, ...) FUNCTION(Name##_c, Name, __VA_ARGS__)
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || defined TPI_MPI_PRELOADED
 TPI_LARGE_CALLS(LARGE_WRAPPER)
 #endif
 
-EXPORTED int MPI_Init(int *argc, char ***argv) {
+REPLACE_FUNCTION(Init, int *argc, char ***argv) {
     tpi_mpi_before_init();
-    return tpi_mpi_after_init(PMPI_Init(argc, argv));
+    return tpi_mpi_after_init(REAL(Init)(argc, argv));
 }
 
-EXPORTED int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+REPLACE_FUNCTION(Init_thread, int *argc, char ***argv, int required, int *provided) {
     tpi_mpi_before_init();
-    return tpi_mpi_after_init(PMPI_Init_thread(argc, argv, required, provided));
+    return tpi_mpi_after_init(REAL(Init_thread)(argc, argv, required, provided));
 }
 
-EXPORTED int MPI_Pcontrol(const int level, ...) {
+REPLACE_FUNCTION(Pcontrol, const int level, ...) {
     tpi_mpi_control(level);
-    return PMPI_Pcontrol(level);
+    return REAL(Pcontrol)(level);
 }
 
-EXPORTED int MPI_Abort(MPI_Comm comm, int code) {
+REPLACE_FUNCTION(Abort, MPI_Comm comm, int code) {
     tp_emergency_report(0);
-    return PMPI_Abort(comm, code);
+    return REAL(Abort)(comm, code);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

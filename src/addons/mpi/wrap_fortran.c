@@ -4,6 +4,7 @@
  * Open MPI: all of them. mpi_f08's take the same arguments as mpif.h's, but the error is optional.
  * MPICH: only those of mpi_f08 that have no buffer. */
 #include "addons/mpi/life.h"
+#include "addons/mpi/next.h"
 #include "addons/mpi/wrap.h"
 
 #ifdef TPI_MPI_FORTRAN
@@ -32,9 +33,9 @@
 
 #define PROCEDURE(symbol, name, LIST)                                                              \
     EXPORTED void symbol(DECLARED(LIST));                                                          \
-    void symbol(DECLARED(LIST)) {                                                                  \
+    DEFINE_NEXT(symbol) void symbol(DECLARED(LIST)) {                                              \
         MPI_Fint own_error = MPI_SUCCESS;                                                          \
-        watch_##name(PASSED(LIST, error ? error : &own_error));                                    \
+        watch_##name(PASSED(LIST, error ? error : &own_error), NEXT(symbol, REAL(name)));          \
     }
 
 #ifdef OPEN_MPI
@@ -49,14 +50,15 @@ extern MPI_Fint mpi_fortran_in_place_;
 #define FORTRAN_CALLS TPI_OTHER_CALLS
 #endif
 
-#define FORWARD(name, LIST) (REAL(name)(PASSED(LIST, error)), (int)*error)
+#define FORWARD(LIST) (real(PASSED(LIST, error)), (int)*error)
 
 #define DEFINE(name, LIST, ...)                                                                    \
     void REAL(name)(DECLARED(LIST));                                                               \
-    static int watch_##name(DECLARED(LIST)){__VA_ARGS__} PROCEDURES(name, LIST)
+    static int watch_##name(DECLARED(LIST),                                                        \
+                            __typeof__(REAL(name)) *real){__VA_ARGS__} PROCEDURES(name, LIST)
 
 #define WRAPPER(Name, name, LIST, before, after)                                                   \
-    DEFINE(name, LIST, WATCH(Name, FORWARD(name, LIST), before, after))
+    DEFINE(name, LIST, WATCH(Name, FORWARD(LIST), before, after))
 #if defined OPEN_MPI && OMPI_MAJOR_VERSION < 5
 #define AWAITED(Name, name, LIST, ...) __attribute__((weak)) void REAL(name)(DECLARED(LIST));
 TPI_NEWER_CALLS(AWAITED) /* as in wrap_c.c */
@@ -71,9 +73,9 @@ TPI_POINTER_CALLS(POINTER_FORM)
 /* Only MPICH's takes an error. Elsewhere `error` holds anything, so it is only handed on. */
 #define CONTROL(symbol)                                                                            \
     EXPORTED void symbol(MPI_Fint *level, MPI_Fint *error);                                        \
-    void symbol(MPI_Fint *level, MPI_Fint *error) {                                                \
+    DEFINE_NEXT(symbol) void symbol(MPI_Fint *level, MPI_Fint *error) {                            \
         tpi_mpi_control(*level);                                                                   \
-        REAL(pcontrol)(level, error);                                                              \
+        NEXT(symbol, REAL(pcontrol))(level, error);                                                \
     }
 void REAL(pcontrol)(MPI_Fint *level, MPI_Fint *error);
 CONTROL(mpi_pcontrol_f08_)
@@ -84,10 +86,10 @@ CONTROL(mpi_pcontrol_)
 #define LEVELS(A) A(INT, required) A(INT_OUT, provided)
 #define CODE(A) A(INT, code)
 #define STARTER(name, LIST)                                                                        \
-    DEFINE(name, LIST, tpi_mpi_before_init(); return tpi_mpi_after_init(FORWARD(name, LIST));)
+    DEFINE(name, LIST, tpi_mpi_before_init(); return tpi_mpi_after_init(FORWARD(LIST));)
 
 STARTER(init, (NOTHING, NOTHING))
 STARTER(init_thread, (LEVELS, NOTHING))
-DEFINE(abort, (COMM, CODE), tp_emergency_report(0); return FORWARD(abort, (COMM, CODE));)
+DEFINE(abort, (COMM, CODE), tp_emergency_report(0); return FORWARD((COMM, CODE));)
 
 #endif

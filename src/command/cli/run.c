@@ -68,8 +68,6 @@ static void add_preload(const char *name) {
     char path[PATH_MAX];
     if (!find_library(path, name))
         return;
-    /* MPICH may bring UCX with it, which would take SIGHUP from every shell that loads it. */
-    TPI_CLI_CHECK_MEMORY(setenv("UCX_DEBUG_SIGNO", "0", 0) == 0);
     /* AddressSanitizer stops a program in which any library comes first. Ours has no malloc. */
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
     /* LD_PRELOAD cannot hold a blank, but the search path can. */
@@ -85,7 +83,6 @@ static int become(char **words) {
     TPI_CLI_CHECK_MEMORY(setenv("TINYPROF_AUTOSTART", "1", 1) == 0);
     add_kokkos_tool();
     add_preload("libtinyprof-preload.so");
-    add_preload("libtinyprof-mpi.so");
     execvp(words[0], words);
     int error = errno;
     bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;
