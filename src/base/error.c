@@ -60,6 +60,17 @@ void tp_private_set_error(const char *message) {
     tpi_set_error("%s", message);
 }
 
+static int (*diversion)(const char *text, size_t bytes);
+
+void tpi_errors_divert(int (*write)(const char *text, size_t bytes)) {
+    TPI_PUBLISH(diversion, write);
+}
+
+int tpi_error_write(const char *text, size_t bytes) {
+    int (*write)(const char *, size_t) = TPI_ACQUIRE(diversion);
+    return write ? write(text, bytes) : tpi_write_all(STDERR_FILENO, text, bytes);
+}
+
 void tpi_warn(const char *format, ...) {
     char message[TPI_MESSAGE_BYTES], escaped[TPI_MESSAGE_BYTES + 64];
     tpi_text text = tpi_text_in(message, sizeof message);
@@ -72,7 +83,7 @@ void tpi_warn(const char *format, ...) {
     tpi_put(&line, "tinyprof: ");
     tpi_put_printable(&line, message);
     escaped[line.length] = '\n';
-    tpi_write_all(STDERR_FILENO, escaped, line.length + 1);
+    tpi_error_write(escaped, line.length + 1);
 }
 
 void tpi_warn_each(const char *messages, size_t bytes) {

@@ -20,6 +20,11 @@ void tpi_set_error(const char *format, ...) TPI_PRINTF(1, 2);
  * Safe in a signal handler; leaves errno alone. */
 void tpi_warn(const char *format, ...) TPI_PRINTF(1, 2);
 
+/* Writes to standard error, or to what stands in for it. Both are safe in a signal handler. Writers
+ * give 0 or an errno value; NULL is descriptor 2 again. */
+int tpi_error_write(const char *text, size_t bytes);
+void tpi_errors_divert(int (*write)(const char *text, size_t bytes));
+
 /* Prints each of the terminated messages in the `bytes` at `messages`. */
 void tpi_warn_each(const char *messages, size_t bytes);
 

@@ -241,6 +241,15 @@ int tpi_file_probe(const char *path) {
     return error;
 }
 
+bool tpi_file_is_stream(const char *path) {
+    int saved = errno;
+    char target[PATH_MAX];
+    struct stat info;
+    bool is = stat(path, &info) == 0 && !follow_links(target, path) && is_stream(&info, target);
+    errno = saved;
+    return is;
+}
+
 /* Cuts `path` down to its folder. */
 static bool stat_folder(char *path, struct stat *info) {
     path[directory_length(path)] = '\0';

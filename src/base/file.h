@@ -31,6 +31,9 @@ int tpi_replacement_close(tpi_replacement *file, int error);
 /* Whether tpi_file_replace could start. It changes no file. */
 int tpi_file_probe(const char *path);
 
+/* Whether it exists, and is a stream. */
+bool tpi_file_is_stream(const char *path);
+
 /* Whether both lead to one file, which need not exist yet, and one of them would replace it. */
 bool tpi_files_clash(const char *path, const char *other);
 

@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Version 1 of cgroups writes "no limit" as a number near 2^63. */
@@ -84,6 +85,28 @@ bool tpi_thread_is_last(void) {
     bool is_last = *value_of(&status, "State:") == 'Z' && number_of(&status, "Threads:") == 2;
     close_lines(&status);
     return is_last;
+}
+
+uint64_t tpi_process_threads(void) {
+    proc_file status;
+    open_lines(&status, "/proc/self/status");
+    uint64_t threads = number_of(&status, "Threads:");
+    close_lines(&status);
+    return threads;
+}
+
+static int64_t nanoseconds_on(clockid_t clock) {
+    struct timespec used = {0};
+    clock_gettime(clock, &used);
+    return (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+int64_t tpi_process_cpu_nanoseconds(void) {
+    return nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+int64_t tpi_thread_cpu_nanoseconds(void) {
+    return nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
 long tpi_thread_id(void) {

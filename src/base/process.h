@@ -9,9 +9,13 @@ typedef struct tpi_resident {
     uint64_t bytes, peak_bytes;
 } tpi_resident;
 
-/* These two are safe in a signal handler, and leave errno alone. */
+/* These are safe in a signal handler, and leave errno alone. */
 tpi_resident tpi_process_resident(void);
 long tpi_thread_id(void);
+uint64_t tpi_process_threads(void);
+/* Since the process or the thread began, whatever programs it has run. */
+int64_t tpi_process_cpu_nanoseconds(void);
+int64_t tpi_thread_cpu_nanoseconds(void);
 
 /* Takes a lock that is its holder's thread id, or 0 while it is free. Gives false if the caller has
  * it already, or after that long (negative is for ever). Safe in a signal handler. */

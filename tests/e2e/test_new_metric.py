@@ -49,7 +49,7 @@ class NewMetric(Case):
         for folder in "src", "include", "tests", "docs":
             shutil.copytree(ROOT / folder, self.folder / folder)
         shutil.copy(ROOT / "Makefile", self.folder)
-        self.edit("src/core/profile/metric.h", r"ROW\(TPI_EXCLUSIVE.*\)", ROWS)
+        self.edit("src/core/profile/metric.h", r"ROW\(TPI_CPU.*\)", ROWS)
         self.edit("src/core/profile/metric.c", r"#include <stddef.h>\n", READERS)
         built = self.call("make", "-j2", "CFLAGS=-O0", "JEMALLOC=0", "build/bin/tinyprof",
                           timeout=900)

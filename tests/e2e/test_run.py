@@ -27,7 +27,7 @@ class Run(Case):
 
     def test_the_commands_words_are_left_alone(self):
         done = self.call(TINYPROF, "run", "--", "printf", "[%s]", "--help", "a b", "--", "$x=1", "")
-        self.assertEqual((done.stdout, done.stderr), ("[--help][a b][--][$x=1][]", ""))
+        self.assertEqual(done.stdout, "[--help][a b][--][$x=1][]")
 
     def test_values_stay_text(self):
         for text in ("my file.json", "a # b", "x=y", 'say "hi" twice', "a\nFILE = other", "(open",
@@ -66,7 +66,7 @@ class Run(Case):
         (self.folder / "link").symlink_to(moved / "bin/tinyprof")
         self.assertEqual(self.variable("KOKKOS_TOOLS_LIBS", command="./link"),
                          str(moved.resolve() / "lib/libtinyprof-kokkos.so"))
-        self.assertEqual(self.call("./link", "run", "--", "true").stderr, "")
+        self.assertRegex(self.call("./link", "run", "--", "true").stderr, f"^{HEADER}")
 
     def test_a_program_that_uses_tinyprof_takes_the_settings(self):
         done = self.call(TINYPROF, "run", "tiny_profiler.output_file=my report", "--",

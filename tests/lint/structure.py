@@ -21,7 +21,7 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     core/profile/(metric|profile|schema|flatten|walk) | core/timer/timer | core/arena/arenas
     | core/text/(report|table|units) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals
-    | core/run/(addon|job) | command/diff/comparison)\.h""", re.VERBOSE)
+    | core/run/(addon|job|plain) | command/diff/comparison)\.h""", re.VERBOSE)
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
 SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""

@@ -1,5 +1,7 @@
 /* tinyprof run: prepares the environment that loads the add-ons, and becomes the command. */
+#include "base/program.h"
 #include "command/cli/cli.h"
+#include "core/run/plain.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -79,10 +81,26 @@ static void add_preload(const char *name) {
     append_to_variable("LD_PRELOAD", slash ? slash + 1 : path);
 }
 
+/* With no top process to read what the others leave, the variable is empty. */
+static void found_family(bool has_top) {
+    tpi_text value = {0};
+    tpi_family family;
+    tpi_family_found(&family, tpi_plain_first_stamp());
+    if (has_top)
+        tpi_family_put(&value, &family);
+    set_variable(TPI_FAMILY_VARIABLE, &value);
+}
+
 static int become(char **words) {
+    tpi_text line = {0};
+    tpi_sight sight = tpi_program_sight(words[0], true, &line);
+    if (line.length)
+        tpi_warn("%s", tpi_text_string(&line));
+    found_family(!line.length);
     TPI_CLI_CHECK_MEMORY(setenv("TINYPROF_AUTOSTART", "1", 1) == 0);
     add_kokkos_tool();
-    add_preload("libtinyprof-preload.so");
+    if (sight != TPI_SIGHT_FOREIGN)
+        add_preload("libtinyprof-preload.so");
     execvp(words[0], words);
     int error = errno;
     bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;
@@ -95,9 +113,11 @@ int tpi_cli_run(int argc, char **argv) {
     static const tpi_cli_command command = {
         .name = "run",
         .usage = "[key=value ...] -- COMMAND [ARGUMENTS]",
-        .about = "Profiles a Kokkos or MPI program without rebuilding it, and gives settings to a "
-                 "program that already uses tinyprof. Any other program runs as usual and gives "
-                 "no report.\nThe settings are checked first, then added to TINYPROF_PARAMS. Each "
+        .about = "Profiles a program without rebuilding it, also through a script or a launcher. "
+                 "With MPI, Kokkos, AMReX or tinyprof in it, the report is on standard output. Any "
+                 "other program gives its time, CPU time and memory on standard error.\nThe "
+                 "settings are checked "
+                 "first, then added to TINYPROF_PARAMS. Each "
                  "word is one value, or a list of numbers. The exit status is that of COMMAND.",
         .examples = "tinyprof run -- ./app\n"
                     "tinyprof run tiny_profiler.profile_file=run.json -- ./app inputs\n"

@@ -13,8 +13,8 @@ static double side_figure(const tpi_comparison *c, const tpi_timer *timer, int s
     if (!timer)
         return TPI_ABSENT;
     if (which < TPI_METRIC_COUNT)
-        return which < TPI_FIRST_READ ? tpi_figure(timer->metrics[which].max)
-                                      : tpi_most(&timer->metrics[which]);
+        return which < TPI_FIRST_FURTHER ? tpi_figure(timer->metrics[which].max)
+                                         : tpi_most(&timer->metrics[which]);
     if (which == TPI_CHANGE_PER_STEP)
         return tpi_quotient(timer->inclusive.max, (double)c->options.runs[side]->meta.steps);
     double calls = (double)timer->calls;
@@ -111,9 +111,12 @@ tp_status tpi_compare_runs(const tpi_compare_options *options, tpi_comparison *o
         .total = {options->subtree ? options->subtree : "whole run", .parent = TPI_NONE},
         .allows_for_steps =
             !options->totals && before->steps && after->steps && before->steps != after->steps};
-    for (int side = 0; side < TPI_SIDES; side++)
-        out->total.sides[side] =
-            tpi_kept_timer(out, (tpi_timer){.inclusive = options->runs[side]->meta.seconds});
+    for (int side = 0; side < TPI_SIDES; side++) {
+        const tpi_meta *meta = &options->runs[side]->meta;
+        out->total.sides[side] = tpi_kept_timer(
+            out, (tpi_timer){
+                     .metrics = {[TPI_INCLUSIVE] = meta->seconds, [TPI_CPU] = meta->cpu_seconds}});
+    }
     out->options.by_name |= before->from_log || after->from_log;
     tp_status status = out->options.by_name ? tpi_match_names(out) : tpi_match_paths(out);
     if (status != TP_OK)

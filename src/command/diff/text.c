@@ -179,7 +179,7 @@ static void write_rankings(const diff_page *page) {
     bool changed = false;
     for (size_t i = 0; i < TPI_COUNT(tables); i++)
         changed |= write_timers(page, &tables[i]);
-    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
+    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
         changed |=
             write_timers(page, &(change_table){tpi_metrics[m].key, m, {FOUR_COLUMNS("before", m)}});
     if (!changed)
@@ -204,6 +204,7 @@ static void say(const diff_page *page, const char *style, tpi_text *line) {
 static void write_run(const diff_page *page, int side, tpi_text *line) {
     const tpi_comparison *c = page->comparison;
     uint64_t steps = c->options.runs[side]->meta.steps;
+    double cpu = c->total.of[TPI_CPU].sides[side];
     tpi_put(line, side == TPI_BEFORE ? "Before  " : "After   ");
     tpi_put_name(line, c->options.names[side], FILE_COLUMNS);
     tpi_printf(line, ": %s",
@@ -212,6 +213,8 @@ static void write_run(const diff_page *page, int side, tpi_text *line) {
         tpi_printf(line, ", %llu %s, %s per step", (unsigned long long)steps,
                    steps == 1 ? "step" : "steps",
                    tpi_trimmed(tpi_time_cell(c->total.of[TPI_CHANGE_PER_STEP].sides[side])).text);
+    if (cpu >= 0)
+        tpi_printf(line, ", CPU time %s", tpi_trimmed(tpi_time_cell(cpu)).text);
     say(page, NULL, line);
 }
 

@@ -38,8 +38,8 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
     tpi_run_figures run = tpi_analyse_run(profile);
     tpi_printf(out, "{\"per_step\":%g,\"least_limit\":%g,\"metrics\":[", run.per_step,
                run.least_limit);
-    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
-        tpi_printf(out, "%s{\"key\":\"%s\",\"unit\":\"%s\"}", m > TPI_FIRST_READ ? "," : "",
+    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
+        tpi_printf(out, "%s{\"key\":\"%s\",\"unit\":\"%s\"}", m > TPI_FIRST_FURTHER ? "," : "",
                    tpi_metrics[m].key, units[tpi_metrics[m].unit]);
     /* A profile's regions are in its tree. */
     tpi_put(out, "],\"regions\":[");

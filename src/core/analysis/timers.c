@@ -11,7 +11,7 @@ static void fill_times(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     tpi_line_spread(a, line, &timer->inclusive, is_spread);
     line->of[TPI_COL_SHARE] = tpi_share(line->of[TPI_COL_MAX], a->whole->meta.seconds.max);
     line->of[TPI_COL_EXCLUSIVE] = tpi_mean(&timer->exclusive);
-    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++)
+    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
         line->of[TPI_COL_METRICS + m] = tpi_mean(&timer->metrics[m]);
 }
 
@@ -117,6 +117,7 @@ tpi_run_figures tpi_analyse_run(const tpi_profile *profile) {
         double own = (double)profile->hosts[i].limit_bytes;
         limit = own > 0 && (limit < 0 || own < limit) ? own : limit;
     }
-    return (tpi_run_figures){cost, tpi_share(cost, seconds),
-                             tpi_quotient(seconds, (double)meta->steps), limit};
+    return (tpi_run_figures){
+        cost, tpi_share(cost, seconds), tpi_quotient(seconds, (double)meta->steps),
+        100 * tpi_quotient(tpi_mean(&meta->cpu_seconds), meta->seconds.avg), limit};
 }

@@ -14,15 +14,17 @@ typedef enum tpi_reduction {
     TPI_HIGHEST /* reading at the end of a call */
 } tpi_reduction;
 
-/* ROW(id, key, unit, reduction, nests, reader) */
+/* ROW(id, key, unit, reduction, nests, reader). A new row goes last. */
 #define TPI_METRICS(ROW)                                                                           \
     ROW(TPI_INCLUSIVE, "inclusive", TPI_SECONDS, TPI_TOTAL, true, NULL)                            \
-    ROW(TPI_EXCLUSIVE, "exclusive", TPI_SECONDS, TPI_TOTAL, false, NULL)
+    ROW(TPI_EXCLUSIVE, "exclusive", TPI_SECONDS, TPI_TOTAL, false, NULL)                           \
+    ROW(TPI_CPU, "cpu_seconds", TPI_SECONDS, TPI_TOTAL, true, NULL)
 
 #define TPI_METRIC_ID(id, ...) id,
 enum { TPI_METRICS(TPI_METRIC_ID) TPI_METRIC_COUNT };
-/* The two times come from the timer's own clock, and the rows from here on from their readers. */
-enum { TPI_FIRST_READ = TPI_EXCLUSIVE + 1 };
+/* The two times come from the timer's own clock, and any further row may be absent. CPU time takes
+ * a system call, so only the one timer of a plain run has it. The rest come from their readers. */
+enum { TPI_FIRST_FURTHER = TPI_EXCLUSIVE + 1, TPI_FIRST_READ = TPI_CPU + 1 };
 
 typedef struct tpi_metric {
     const char *key;

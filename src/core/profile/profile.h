@@ -185,10 +185,13 @@ typedef struct tpi_meta {
     tpi_spread seconds;
     tpi_spread untimed_seconds;  /* main threads, outside every timer */
     tpi_spread left_out_seconds; /* paused, or before a reset: no part of `seconds` */
+    tpi_spread cpu_seconds;      /* of all the process's threads */
     bool complete;               /* the program reached its end: "finalize" or "exit" */
     const char *ended_by;        /* also "flush", "checkpoint", "abort", "SIGTERM", ... */
     bool from_log;               /* read from an AMReX log: only the flat tables are known */
     bool shortened;              /* for lack of memory: only the largest rows are here */
+    bool plain;                  /* a program with no timers: the only one is its whole process */
+    uint64_t processes; /* of a plain run's command, of which this took the most CPU time */
     uint64_t steps;
     uint64_t threads; /* that used a timer, over all ranks; each main thread counts */
     uint64_t cpus;    /* allowed to one process; the most over ranks */

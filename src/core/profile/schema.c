@@ -17,12 +17,12 @@
 
 #define OWNER tpi_timer
 #define METRIC(id, key, ...)                                                                       \
-    KEYED(key, metrics[id], SPREAD, (int)(id) < TPI_FIRST_READ ? TPI_REQUIRED : 0),
+    KEYED(key, metrics[id], SPREAD, (int)(id) < TPI_FIRST_FURTHER ? TPI_REQUIRED : 0),
 static const tpi_field metric_fields[] = {TPI_METRICS(METRIC)};
-static const tpi_record times_record = {metric_fields, .field_count = TPI_FIRST_READ};
-static const tpi_record read_record = {metric_fields + TPI_FIRST_READ,
-                                       .field_count = TPI_METRIC_COUNT - (int)TPI_FIRST_READ};
-#define METRICS GROUP(NULL, 0, times_record), GROUP("metrics", 0, read_record)
+static const tpi_record times_record = {metric_fields, .field_count = TPI_FIRST_FURTHER};
+static const tpi_record further_record = {metric_fields + TPI_FIRST_FURTHER,
+                                          .field_count = TPI_METRIC_COUNT - (int)TPI_FIRST_FURTHER};
+#define METRICS GROUP(NULL, 0, times_record), GROUP("metrics", 0, further_record)
 
 static const tpi_field timer_fields[] = {
     NAME,
@@ -195,12 +195,15 @@ static const tpi_field run_fields[] = {
     FIELD(seconds, SPREAD, TPI_REQUIRED),
     FIELD(untimed_seconds, SPREAD, 0),
     FIELD(left_out_seconds, SPREAD, 0),
+    FIELD(cpu_seconds, SPREAD, 0),
     FIELD(complete, BOOL, TPI_LEAST),
     FIELD(ended_by, STRING, TPI_CUSTOM),
     FIELD(ended_ranks, COUNT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(ended_rank, INT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(from_log, BOOL, TPI_SPARSE | TPI_MOST),
     FIELD(shortened, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(plain, BOOL, TPI_SPARSE | TPI_LEAST),
+    FIELD(processes, COUNT, TPI_SPARSE | TPI_SUM),
     FIELD(steps, COUNT, TPI_MOST),
     FIELD(threads, COUNT, TPI_LOOSE | TPI_SUM),
     FIELD(cpus, COUNT, TPI_LOOSE | TPI_MOST),

@@ -3,6 +3,8 @@
 #define TPI_RUN_ADDON_H
 
 #include "core/run/job.h"
+#include "core/run/plain.h"
+#include "core/signals/signals.h"
 #include "tinyprof/timer.h"
 
 /* An add-on works only with a core of the same number. It must differ from the last release's
@@ -60,6 +62,18 @@ typedef struct tpi_core {
     /* The rank and the number of ranks, from mpirun's or srun's environment. Changes neither
      * unless it finds both. */
     void (*launcher)(int *rank, int *ranks);
+
+    /* Starts a plain run (plain.h), which lasts until any other run starts or `drop_plain` is
+     * called. `host` must last for ever. */
+    void (*start_plain)(const tpi_plain_host *host, int argc, char **argv);
+    void (*drop_plain)(void);
+    /* run/ending.h, run/plain.h, signals/signals.h and profile/wire.h */
+    void (*report_plain_exit)(void);
+    tpi_stamp (*stamp_files)(void);
+    void (*hide_signals)(tpi_sigaction real);
+    void (*disguise_signal)(int number, struct sigaction *seen);
+    void (*stand_in_for_signal)(int number);
+    bool (*unpack)(tpi_profile *profile, const char *bytes, size_t count);
 } tpi_core;
 
 /* Pass TPI_CORE_VERSION. If the core has another, it warns and gives NULL. */

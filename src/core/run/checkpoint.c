@@ -5,6 +5,7 @@
 #include "core/run/ending.h"
 #include "core/run/job.h"
 #include "core/run/output.h"
+#include "core/run/plain.h"
 #include "core/run/turn.h"
 #include "core/settings/active.h"
 #include "core/signals/signals.h"
@@ -60,7 +61,7 @@ void tpi_checkpoints_start(void) {
                                 ".profile_file");
         return;
     }
-    double seconds = TPI_MIN(tpi_active->checkpoint_seconds, LONGEST_PERIOD);
+    double seconds = TPI_MIN(tpi_active->checkpoint_seconds, LONGEST_PERIOD) / tpi_plain_haste();
     period = (int64_t)(TPI_MAX(seconds, SHORTEST_PERIOD) * SECOND);
     due = tpi_monotonic_nanoseconds() + (int64_t)((double)period * (1 - tpi_rank_phase()));
     /* The thread inherits this mask, so it never takes a signal that is meant for the program. */

@@ -1,12 +1,12 @@
 #include "core/run/ending.h"
 
-#include "base/file.h"
 #include "base/lock.h"
 #include "base/signal_name.h"
 #include "base/signal_stack.h"
 #include "base/streams.h"
 #include "core/run/job.h"
 #include "core/run/output.h"
+#include "core/run/plain.h"
 #include "core/run/snapshot.h"
 #include "core/run/turn.h"
 #include "core/settings/active.h"
@@ -49,8 +49,10 @@ static void write_report(void *argument) {
     bool has_turn = tpi_turn_take(report->patience);
     if (has_run() && !(report->is_last && tpi_run_is_dying()))
         tpi_output_report(&report->occasion);
-    if (report->is_last)
+    if (report->is_last) {
         TPI_STORE(said_last_words, true);
+        tpi_plain_tell_of_end();
+    }
     if (has_turn)
         tpi_turn_end();
     fesetenv(&environment);
@@ -69,6 +71,8 @@ static void report_signal(int number, bool is_last) {
     bool to_all = is_last && tpi_signal_asks_to_stop(number);
     if (to_all && tpi_place->rank != 0)
         tpi_sleep_microseconds((long)(tpi_rank_phase() * SPREAD_MICROSECONDS));
+    if (to_all)
+        tpi_plain_await_children();
     report_urgently((tpi_occasion){.ended_by = number ? tpi_signal_name(number, name) : "abort",
                                    .silent = to_all && !tpi_place->leads},
                     PATIENCE_MILLISECONDS, is_last);
@@ -115,12 +119,17 @@ static void report_exit(bool flushes) {
     tpi_signals_await_death();
     if (!owes_report())
         return;
-    if (flushes)
+    if (flushes && tpi_plain_lets_flush())
         tpi_call_with_room(flush_streams, NULL);
     report_urgently((tpi_occasion){.ended_by = "exit", .complete = true},
                     tpi_was_interrupted() ? PATIENCE_MILLISECONDS : EXIT_PATIENCE_MILLISECONDS,
                     true);
     tpi_signals_await_death();
+}
+
+void tpi_report_plain_exit(void) {
+    if (tpi_plain_is_on())
+        report_exit(false);
 }
 
 tp_status tpi_report_from_handler(bool is_final) {
@@ -137,7 +146,7 @@ static void print_status(void *unused) {
     tpi_text text = {0};
     bool was_open = tpi_reserve_open(true);
     if (tpi_snapshot_status(&profile) && tpi_report_status(&profile, &text))
-        tpi_write_all(STDERR_FILENO, text.data, text.length);
+        tpi_error_write(text.data, text.length);
     tpi_text_release(&text);
     tpi_profile_release(&profile);
     tpi_reserve_open(was_open);
@@ -168,6 +177,12 @@ void tpi_endings_start(void) {
         tpi_warn(TPI_PREFIX ".status_signal has no effect: %s %s", tpi_signal_name(status, name),
                  tpi_active->signals ? "is already handled or ignored"
                                      : "needs a handler, and " TPI_PREFIX ".signals is false");
+}
+
+void tpi_endings_follow_fork(void) {
+    tpi_run_survived();
+    tpi_signals_follow_fork();
+    TPI_PUBLISH(watched, getpid());
 }
 
 void tpi_endings_stop(void) {

@@ -102,3 +102,7 @@ void tpi_identity_read(int argc, char **argv, bool is_forked_child) {
     who.memory_limit = tpi_process_memory_limit("");
     who.is_forked_child = is_forked_child;
 }
+
+void tpi_identity_set_directory(const char *directory) {
+    tpi_format(who.directory, sizeof who.directory, "%s", directory);
+}

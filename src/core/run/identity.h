@@ -21,6 +21,8 @@ typedef struct tpi_identity {
 extern TPI_HIDDEN const tpi_identity *const tpi_who;
 
 void tpi_identity_read(int argc, char **argv, bool is_forked_child);
+/* Relative file names start there instead. */
+void tpi_identity_set_directory(const char *directory);
 /* See `launcher` in addon.h. */
 void tpi_ask_launcher(int *rank, int *ranks);
 /* The same on all ranks of one launch. Two launches differ as far as the launcher tells. */

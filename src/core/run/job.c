@@ -256,6 +256,14 @@ void tpi_job_print_status(bool in_run) {
     tpi_write_all(STDERR_FILENO, line, strlen(line));
 }
 
+void tpi_job_stand_alone(bool asks_launcher) {
+    place = (tpi_job_place){.leads = true, .ranks = 1};
+    if (asks_launcher)
+        tpi_ask_launcher(&place.rank, &place.ranks);
+    place.apart = place.ranks > 1 || (asks_launcher && tpi_who->launcher_rank);
+    make_run_id();
+}
+
 void tpi_job_leave(void) {
     if (place.job)
         attached = NULL;

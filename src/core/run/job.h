@@ -102,6 +102,8 @@ void tpi_job_stop(void);
 void tpi_job_let_waiters_save(void);
 /* What the status signal adds in a job. Safe in a signal handler. */
 void tpi_job_print_status(bool in_run);
+/* For a plain run, which talks to nobody. Its launcher may still make it a rank. */
+void tpi_job_stand_alone(bool asks_launcher);
 /* A forked child is a lone process. */
 void tpi_job_leave(void);
 /* In [0, 1), and far apart for neighbouring ranks, so that they do not all write at once. */

@@ -8,6 +8,7 @@
 #include "core/profile/wire.h"
 #include "core/run/file_name.h"
 #include "core/run/identity.h"
+#include "core/run/plain.h"
 #include "core/run/render.h"
 #include "core/settings/active.h"
 
@@ -47,6 +48,8 @@ void tp_set_output(void (*write)(void *user, const char *text, size_t bytes), vo
 }
 
 int tpi_output_print(const char *text, size_t bytes, bool urgent) {
+    if (tpi_plain_is_on())
+        return tpi_error_write(text, bytes);
     if (!urgent && sink.write) {
         sink.write(sink.user, text, bytes);
         return 0;
@@ -84,8 +87,9 @@ static void keep_files_apart(void) {
     if (!state.text_clashes && tpi_file_names_clash(output_file, profile_file)) {
         state.text_clashes = true;
         if (tpi_place->leads)
-            tpi_warn("the report will go to standard output: " TPI_PREFIX
-                     ".output_file would overwrite profile_file");
+            tpi_warn("the report will go to standard %s: " TPI_PREFIX
+                     ".output_file would overwrite profile_file",
+                     tpi_plain_is_on() ? "error" : "output");
     }
     const char *key = state.timeline_clashes                           ? NULL
                       : tpi_file_names_clash(trace_file, profile_file) ? "profile_file"
@@ -211,9 +215,10 @@ static void print_report(delivery *d, const tpi_profile *profile) {
         d->printed = !error;
         note(d, &state.told_stdout, error, "the report", "standard output");
         if (error)
-            tpi_write_all(STDERR_FILENO, text.data, text.length);
+            tpi_error_write(text.data, text.length);
         if (error || to_file || is_nowhere(output_file))
-            tpi_printf(&d->problems, "; the report is on standard %s", error ? "error" : "output");
+            tpi_printf(&d->problems, "; the report is on standard %s",
+                       error || tpi_plain_is_on() ? "error" : "output");
     }
     tpi_text_release(&text);
 }
@@ -338,6 +343,18 @@ static void reread_output_file(void) {
     keep_files_apart();
 }
 
+/* Only now is it known whether this run has files to write, and whose figures go in them. */
+static void deliver_plain(delivery *d, tpi_profile *profile, bool have_snapshot) {
+    if (!have_snapshot || !tpi_plain_choose(profile, !is_interim(d->occasion->ended_by)))
+        return;
+    if (is_interim(profile->meta.ended_by) && d->occasion->urgent)
+        TPI_STORE(is_overtaken, false); /* that process left no later one */
+    output_file = tpi_active->output_file;
+    keep_files_apart();
+    deliver(d, profile, true);
+    tpi_plain_tell_of_files();
+}
+
 static tp_status report(const tpi_occasion *occasion) {
     TPI_STORE(is_overtaken, occasion->urgent && !is_interim(occasion->ended_by));
     if (!occasion->urgent && !occasion->silent)
@@ -350,7 +367,7 @@ static tp_status report(const tpi_occasion *occasion) {
     profile.meta.complete = occasion->complete;
     if (occasion->early)
         profile.open_count = 0;
-    deliver(&d, &profile, have_snapshot);
+    (tpi_plain_is_on() ? deliver_plain : deliver)(&d, &profile, have_snapshot);
     /* A checkpoint comes too often to write so large a file. */
     if (*tpi_active->trace_file && !state.timeline_clashes &&
         strcmp(occasion->ended_by, "checkpoint") != 0)

@@ -12,6 +12,7 @@
 #include "core/run/identity.h"
 #include "core/run/job.h"
 #include "core/run/output.h"
+#include "core/run/plain.h"
 #include "core/run/snapshot.h"
 #include "core/run/turn.h"
 #include "core/run/verbose.h"
@@ -91,10 +92,19 @@ static void enter_child(void) {
     tpi_turn_end();
 }
 
+static void stop_plain(void) {
+    if (tpi_plain_is_on()) {
+        tpi_checkpoints_stop();
+        tpi_endings_stop();
+    }
+    tpi_plain_give_way();
+}
+
 static tp_status initialize(int argc, char **argv, bool params_are_loaded) {
     if (run.started && !run.provisional)
         return tpi_complain(TP_BAD_CALL, "tp_initialize was called twice; the first run goes on");
     if (!run.ever_started) {
+        stop_plain();
         tpi_params_hold_at_fork();
         pthread_atfork(NULL, NULL, enter_child);
     }
@@ -215,6 +225,39 @@ static void start_provisional(void) {
     tpi_turn_leave(TP_OK);
 }
 
+/* A forked child of a plain run has a plain run of its own. */
+static void follow_fork(void) {
+    if (!tpi_plain_is_on())
+        return;
+    tpi_plain_follow_fork();
+    tpi_snapshots_start_plain();
+    tpi_endings_follow_fork();
+    tpi_turn_end();
+}
+
+static void start_plain(const tpi_plain_host *host, int argc, char **argv) {
+    if (!tpi_turn_enter())
+        return;
+    tpi_plain_attach(host);
+    if (run.ever_started) {
+        tpi_plain_give_way();
+    } else if (tpi_plain_prepare(argc, argv)) {
+        pthread_atfork(NULL, NULL, follow_fork);
+        tpi_snapshots_start_plain();
+        tpi_endings_start();
+        tpi_checkpoints_start();
+        tpi_plain_begin();
+    }
+    tpi_turn_leave(TP_OK);
+}
+
+static void drop_plain(void) {
+    if (!tpi_turn_enter())
+        return;
+    stop_plain();
+    tpi_turn_leave(TP_OK);
+}
+
 static void autostart(void) {
     const char *wanted = getenv("TINYPROF_AUTOSTART");
     if (wanted && strcmp(wanted, "1") == 0)
@@ -269,7 +312,15 @@ static const tpi_core core = {.autostart = autostart,
                               .now = tpi_unpaused_now,
                               .add_section = tpi_section_add,
                               .mark_extra_end = tpi_mark_extra_end,
-                              .launcher = tpi_ask_launcher};
+                              .launcher = tpi_ask_launcher,
+                              .start_plain = start_plain,
+                              .drop_plain = drop_plain,
+                              .report_plain_exit = tpi_report_plain_exit,
+                              .stamp_files = tpi_plain_stamp,
+                              .hide_signals = tpi_signals_hide,
+                              .disguise_signal = tpi_signal_disguise,
+                              .stand_in_for_signal = tpi_signal_stand_in,
+                              .unpack = tpi_profile_unpack};
 
 const tpi_core *tp_private_core(int version) {
     if (version == TPI_CORE_VERSION)

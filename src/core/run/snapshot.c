@@ -7,6 +7,7 @@
 #include "core/run/identity.h"
 #include "core/run/job.h"
 #include "core/run/labels.h"
+#include "core/run/plain.h"
 #include "core/settings/active.h"
 #include "core/timer/pause.h"
 #include "core/timer/shortlist.h"
@@ -16,12 +17,23 @@
 
 static int64_t start;
 static double timer_cost_ticks;
+static double seconds_before;
 
 int64_t tpi_snapshots_start(void) {
     timer_cost_ticks = tpi_timers_cost();
+    seconds_before = 0;
     start = tpi_clock_now();
-    tpi_pauses_start_run(start);
+    tpi_pauses_start_run(start, tpi_process_cpu_nanoseconds());
     return start;
+}
+
+/* The kernel dates a process only to 10 ms. Loading a program keeps its one thread busy, so that
+ * thread's CPU time stands for the time so far. */
+void tpi_snapshots_start_plain(void) {
+    tpi_clock_init();
+    start = tpi_clock_now();
+    tpi_pauses_start_run(start, 0);
+    seconds_before = 1e-9 * (double)tpi_thread_cpu_nanoseconds();
 }
 
 int64_t tpi_snapshots_since(void) {
@@ -32,7 +44,8 @@ static bool capture_run(tpi_capture *capture) {
     tpi_meta *meta = &capture->profile->meta;
     meta->job_ranks = (uint64_t)tpi_place->ranks;
     meta->rank = tpi_place->job || tpi_place->ranks > 1 ? tpi_place->rank : -1;
-    meta->seconds = tpi_spread_of((double)(capture->now - capture->start) * capture->tick_seconds,
+    meta->seconds = tpi_spread_of(seconds_before + (double)(capture->now - capture->start) *
+                                                       capture->tick_seconds,
                                   capture->rank);
     if (capture->start > start)
         meta->left_out_seconds =
@@ -103,7 +116,8 @@ static void add_param(void *user, const char *key, const char *const *values, si
 }
 
 static bool capture_params(tpi_capture *capture) {
-    tpi_params_visit(tp_params_global(), capture->urgent, add_param, capture->profile);
+    tpi_params_visit(tpi_plain_is_on() ? tpi_plain_params() : tp_params_global(), capture->urgent,
+                     add_param, capture->profile);
     return true;
 }
 
@@ -130,6 +144,8 @@ static const data_source everything[] = {capture_run,
                                          capture_params,
                                          capture_job,
                                          NULL};
+static const data_source for_plain[] = {capture_run, capture_process, tpi_plain_capture,
+                                        capture_params, NULL};
 static const data_source for_status[] = {capture_run, tpi_timers_capture_open, capture_job, NULL};
 static const data_source essentials[] = {capture_run,    capture_process, tpi_timers_capture,
                                          capture_arenas, mark_shortened,  NULL};
@@ -146,6 +162,8 @@ static const recipe by_brevity[TPI_BREVITIES] = {
 
 static bool gather(tpi_profile *profile, recipe plan, bool urgent) {
     const data_source *sources = plan.sources;
+    /* Before the clock, so that one thread's CPU time stays within the wall time. */
+    double cpu_seconds = tpi_counted_cpu_seconds();
     tpi_capture capture = {.profile = profile,
                            .rank = tpi_place->rank,
                            .urgent = urgent,
@@ -154,6 +172,7 @@ static bool gather(tpi_profile *profile, recipe plan, bool urgent) {
     capture.start = capture.now - tpi_counted_ticks(capture.now);
     capture.tick_seconds = tpi_clock_tick_seconds(CALIBRATION_SECONDS);
     tpi_profile_init(profile);
+    profile->meta.cpu_seconds = tpi_spread_of(cpu_seconds, capture.rank);
     bool has_paths = !plan.most || (tpi_timers_choose(&capture) && tpi_arenas_choose(&capture));
     while (has_paths && *sources && (*sources)(&capture))
         sources++;
@@ -167,7 +186,8 @@ bool tpi_snapshot_brief(tpi_profile *profile, bool urgent, int brevity) {
     tpi_hush hush = {0};
     if (!urgent)
         tpi_hush_begin(&hush);
-    bool whole = gather(profile, by_brevity[brevity], urgent);
+    bool whole =
+        gather(profile, tpi_plain_is_on() ? (recipe){for_plain, 0} : by_brevity[brevity], urgent);
     tpi_hush_end(&hush);
     return whole;
 }

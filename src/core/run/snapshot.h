@@ -7,6 +7,8 @@
 /* Later snapshots cover the time from now on. Both give that moment, in ticks. */
 int64_t tpi_snapshots_start(void);
 int64_t tpi_snapshots_since(void);
+/* Or they cover the whole process, for a plain run. */
+void tpi_snapshots_start_plain(void);
 
 /* These initialize `profile`, and give false if memory ran out. With `urgent` it is safe in a
  * signal handler. */

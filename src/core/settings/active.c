@@ -4,6 +4,8 @@
 #include "core/params/params.h"
 #include "core/settings/read.h"
 
+#include <string.h>
+
 static tpi_settings active;
 const tpi_settings *const tpi_active = &active;
 
@@ -46,6 +48,21 @@ tp_status tpi_settings_activate(tp_status loaded, bool speaks) {
     tpi_text_release(&held.errors);
     tpi_text_release(&held.warnings);
     return loaded == TP_OK && errors ? TP_BAD_VALUE : loaded;
+}
+
+static void tell(void *user, bool is_error, const char *key, const char *message) {
+    (void)user, (void)is_error, (void)key;
+    tpi_warn("%s", message);
+}
+
+void tpi_settings_activate_plain(tp_params *params) {
+    tpi_settings_read(params, &active, tell, NULL);
+    if (*active.trace_file)
+        tpi_warn("no timeline is recorded: this program has no timers");
+    active.trace_file = "";
+    /* By that name it would be whatever descriptor 2 has become. */
+    if (strcmp(active.output_file, "/dev/stderr") == 0)
+        active.output_file = "";
 }
 
 void tpi_settings_start_timeline(bool speaks) {

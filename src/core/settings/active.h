@@ -11,6 +11,9 @@ extern TPI_HIDDEN const tpi_settings *const tpi_active;
  * cause in tp_last_error. Gives the first failure, and sets tp_last_error to it. */
 tp_status tpi_settings_activate(tp_status loaded, bool speaks);
 
+/* For a plain run: reads `params` and warns of its mistakes, but configures nothing. */
+void tpi_settings_activate_plain(tp_params *params);
+
 /* Where no timeline can be recorded, it warns, and `trace_file` becomes empty. */
 void tpi_settings_start_timeline(bool speaks);
 

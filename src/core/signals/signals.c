@@ -25,9 +25,12 @@ static const int spare_signals[] = {SIGHUP, SIGQUIT, SIGPIPE, SIGUSR1, SIGUSR2, 
 
 static struct {
     bool taken;
+    bool on_request; /* the program asked for the chain, and may see it */
     struct sigaction before;
 } slots[NSIG];
 
+static tpi_sigaction set_action = sigaction;
+static bool hidden;
 static const tpi_signal_calls *calls;
 static pid_t owner; /* the process that last installed the handlers */
 static bool started;
@@ -71,9 +74,9 @@ static void mask_one(int how, int number) {
  * returns, so that the core dump shows the place of the fault. */
 static void die_on_return(int number, siginfo_t *info) {
     mask_one(SIG_BLOCK, number);
-    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    set_action(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     if (!info || syscall(SYS_rt_tgsigqueueinfo, getpid(), tpi_thread_id(), number, info) != 0)
-        raise(number);
+        syscall(SYS_tgkill, getpid(), tpi_thread_id(), number);
 }
 
 static void die_now(int number) {
@@ -85,7 +88,7 @@ static void on_fatal(int number, siginfo_t *info, void *context);
 
 static struct sigaction action_of(int number) {
     struct sigaction present = {.sa_handler = SIG_DFL};
-    sigaction(number, NULL, &present);
+    set_action(number, NULL, &present);
     return present;
 }
 
@@ -212,6 +215,8 @@ static void on_fatal(int number, siginfo_t *info, void *context) {
     } else if (is_request && (is_called_by_another(number) || chaining >> number & 1)) {
         if (!is_spare(number))
             calls->last_words(number);
+    } else if (owner != getpid() && !has_handler(&slots[number].before)) {
+        die_on_return(number, info); /* after vfork, our memory is the parent's */
     } else if (tpi_claim(&reporter, -1)) {
         /* Other threads that get a fatal signal wait above, and cannot end the process early. */
         report_and_end(number, info, context);
@@ -236,14 +241,21 @@ static bool is_ours(const struct sigaction *action) {
  * interrupt it. */
 static bool take(int number, void (*handler)(int, siginfo_t *, void *), bool over_others) {
     struct sigaction before, ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    if (sigaction(number, NULL, &before) != 0 || is_ours(&before) ||
+    if (set_action(number, NULL, &before) != 0 || is_ours(&before) ||
         !(before.sa_handler == SIG_DFL || (over_others && has_handler(&before))))
         return false;
     ours.sa_flags |= handler == on_fatal ? SA_NODEFER : 0;
     ours.sa_flags |= has_handler(&before) ? before.sa_flags & SA_RESTART : SA_RESTART;
     slots[number].before = before;
     slots[number].taken = true;
-    return sigaction(number, &ours, NULL) == 0;
+    slots[number].on_request = false;
+    struct sigaction replaced;
+    if (set_action(number, &ours, &replaced) != 0)
+        return false;
+    if (replaced.sa_handler == before.sa_handler || is_ours(&replaced))
+        return true;
+    set_action(number, &replaced, NULL); /* another thread has just set it */
+    return false;
 }
 
 void tpi_signal_retake(int number, bool chain) {
@@ -252,14 +264,15 @@ void tpi_signal_retake(int number, bool chain) {
 }
 
 static void take_fatal_signals(bool chain) {
-    for (size_t i = 0; i < TPI_COUNT(fatal_signals); i++)
-        tpi_signal_retake(fatal_signals[i], chain);
+    for (size_t i = 0; i < TPI_COUNT(fatal_signals) && TPI_ACQUIRE(started); i++)
+        if (take(fatal_signals[i], on_fatal, chain))
+            slots[fatal_signals[i]].on_request = has_handler(&slots[fatal_signals[i]].before);
 }
 
 static void give_back(int number) {
     struct sigaction present;
-    if (slots[number].taken && sigaction(number, NULL, &present) == 0 && is_ours(&present))
-        sigaction(number, &slots[number].before, NULL);
+    if (slots[number].taken && set_action(number, NULL, &present) == 0 && is_ours(&present))
+        set_action(number, &slots[number].before, NULL);
 }
 
 /* The last run may have kept its own. */
@@ -267,7 +280,7 @@ static bool take_status(int number) {
     struct sigaction present;
     if (status_number != number)
         give_back(status_number);
-    bool kept = sigaction(number, NULL, &present) == 0 && present.sa_sigaction == on_status;
+    bool kept = set_action(number, NULL, &present) == 0 && present.sa_sigaction == on_status;
     status_number = number && (kept || take(number, on_status, false)) ? number : 0;
     return status_number;
 }
@@ -291,7 +304,7 @@ static int on_python_event(const char *event, void *arguments, void *user) {
 }
 
 static bool can_make_way_for_python(void) {
-    if (!Py_IsInitialized || Py_IsInitialized() || python_may_start)
+    if (hidden || !Py_IsInitialized || Py_IsInitialized() || python_may_start)
         return true;
     return python_may_start = PySys_AddAuditHook && PySys_AddAuditHook(on_python_event, NULL) == 0;
 }
@@ -321,6 +334,29 @@ void tp_chain_signals(void) {
 void tpi_signal_yield(int number) {
     if (!has_handler(&slots[number].before))
         give_back(number);
+}
+
+void tpi_signals_hide(tpi_sigaction real) {
+    set_action = real;
+    hidden = true;
+}
+
+void tpi_signal_disguise(int number, struct sigaction *seen) {
+    if (is_ours(seen) && !slots[number].on_request)
+        *seen = slots[number].before;
+}
+
+/* Not once a death has been reported: a chained handler then puts the default back to die by it. */
+void tpi_signal_stand_in(int number) {
+    bool is_status = number && number == status_number;
+    if ((is_status || tpi_signal_is_fatal(number) || (is_spare(number) && owner != 1)) &&
+        TPI_ACQUIRE(started) && owner == getpid() && !TPI_LOAD(reporter) && !chaining)
+        take(number, is_status ? on_status : on_fatal, false);
+}
+
+void tpi_signals_follow_fork(void) {
+    owner = getpid();
+    TPI_STORE(reporter, 0);
 }
 
 void tpi_signals_stop(void) {

@@ -143,7 +143,7 @@ static void put_ended_ranks(tpi_text *line, const tpi_meta *meta) {
 
 void tpi_write_ending(tpi_page *page) {
     const tpi_meta *meta = page->meta;
-    bool remarkable = !meta->complete || strcmp(meta->ended_by, "exit") == 0;
+    bool remarkable = !meta->complete || (strcmp(meta->ended_by, "exit") == 0 && !meta->plain);
     if (remarkable || page->analysis->whole->open_count)
         tpi_put(page->out, "\n");
     if (remarkable) {

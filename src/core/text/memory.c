@@ -62,8 +62,8 @@ static void add_amount(tpi_page *page, const char *before, double bytes, const c
 
 static void write_process(tpi_page *page) {
     double resident = tpi_most(&page->meta->resident_bytes);
-    tpi_put(page->out, "\n");
-    tpi_put(&page->sentence, "Process:");
+    tpi_put(page->out, page->meta->plain ? "" : "\n");
+    tpi_put(&page->sentence, page->meta->plain ? "Memory:" : "Process:");
     add_amount(page, " ", resident, " resident");
     add_amount(page, " (", tpi_most(&page->meta->outside_arenas_bytes), " outside arenas)");
     add_amount(page, resident > 0 ? ", high-water " : " high-water ",

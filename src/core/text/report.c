@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LABELS_SHOWN = 8, LABEL_COLUMNS = 48 };
+enum { LABELS_SHOWN = 8, LABEL_COLUMNS = 48, COMMAND_COLUMNS = 90 };
 
 static void add_count(tpi_text *line, uint64_t count, const char *noun) {
     tpi_printf(line, "%s%llu %s%s", line->length ? ", " : "", (unsigned long long)count, noun,
@@ -77,14 +77,33 @@ static void write_findings(tpi_page *page) {
                        part->finding_count - shown);
 }
 
+/* Its one timer would make tables that say no more than this. */
+static void describe_plain_run(tpi_page *page) {
+    tpi_put(&page->sentence, "Command: ");
+    tpi_put_name(&page->sentence, page->meta->command, COMMAND_COLUMNS);
+    tpi_page_say(page, 0);
+    if (page->meta->processes > page->meta->ranks && page->meta->ranks == 1)
+        tpi_page_print(page, "Of %llu processes, this one used the most CPU time.",
+                       (unsigned long long)page->meta->processes);
+    tpi_page_print(page, "Wall time: %s.",
+                   tpi_trimmed(tpi_time_cell(page->meta->seconds.max)).text);
+    tpi_write_cpu_time(page);
+}
+
 static void write_tree(tpi_page *page) {
     describe_run(page);
     describe_view(page);
-    tpi_write_ending(page);
-    write_findings(page);
-    tpi_write_timers(page);
-    tpi_write_memory(page);
-    tpi_write_communicators(page);
+    if (page->meta->plain && page->analysis->whole->timer_count <= 1) {
+        describe_plain_run(page);
+        tpi_write_memory(page);
+        tpi_write_ending(page);
+    } else {
+        tpi_write_ending(page);
+        write_findings(page);
+        tpi_write_timers(page);
+        tpi_write_memory(page);
+        tpi_write_communicators(page);
+    }
     tpi_put(page->out, "\n");
 }
 

@@ -8,6 +8,7 @@
 void tpi_write_ending(tpi_page *page);
 void tpi_write_open_timers(tpi_page *page);
 void tpi_write_timers(tpi_page *page);
+void tpi_write_cpu_time(tpi_page *page);
 void tpi_write_memory(tpi_page *page);
 void tpi_write_communicators(tpi_page *page);
 /* Of every live communicator, or only of those with an operation in progress. */

@@ -72,7 +72,7 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
 static void write_metrics(tpi_page *page, const tpi_sheet *sheet) {
     tpi_layout layout = {"Metrics", .note = note_of};
     bool any = false;
-    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
+    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++) {
         layout.headings[m] = (tpi_heading){tpi_metrics[m].key, TPI_COL_METRICS + m, 0};
         for (size_t i = 0; i < sheet->count; i++)
             any |= sheet->lines[i].of[TPI_COL_METRICS + m] >= 0;
@@ -101,6 +101,21 @@ static void write_cost(tpi_page *page) {
             TPI_MAX(run.cost_share, 0.01), tpi_trimmed(tpi_time_cell(page->meta->timer_cost)).text);
 }
 
+void tpi_write_cpu_time(tpi_page *page) {
+    const tpi_spread *cpu = &page->meta->cpu_seconds;
+    double share = tpi_analyse_run(page->analysis->whole).cpu_share;
+    if (share < 0)
+        return;
+    tpi_printf(&page->sentence, "CPU time: %s%s, %.0f %% of one core",
+               tpi_trimmed(tpi_time_cell(tpi_mean(cpu))).text,
+               page->meta->ranks > 1 ? " a rank" : "", share);
+    if (page->meta->ranks > 1)
+        tpi_printf(&page->sentence, " (from %s to %s)",
+                   tpi_trimmed(tpi_time_cell(tpi_figure(cpu->min))).text,
+                   tpi_trimmed(tpi_time_cell(tpi_most(cpu))).text);
+    tpi_page_print(page, ".");
+}
+
 void tpi_write_timers(tpi_page *page) {
     const tpi_profile *part = &page->analysis->part;
     write_hot_spots(page);
@@ -109,6 +124,7 @@ void tpi_write_timers(tpi_page *page) {
     write_table(page, &sheet, part->meta.from_log ? "Timers (flat)" : "Timers", part->timers,
                 part->timer_count);
     write_cost(page);
+    tpi_write_cpu_time(page);
     write_metrics(page, &sheet);
     for (size_t i = 0; part->meta.from_log && i < part->region_count; i++)
         write_region(page, &part->regions[i]);

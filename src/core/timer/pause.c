@@ -1,14 +1,16 @@
 #include "core/timer/pause.h"
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "core/hooks/hooks.h"
 #include "core/timer/tally.h"
 
-static tpi_tare run_ticks, steps, unpaused_clock;
+static tpi_tare run_ticks, cpu_time, steps, unpaused_clock;
 
-void tpi_pauses_start_run(int64_t start) {
+void tpi_pauses_start_run(int64_t start, int64_t cpu_nanoseconds) {
     tpi_tare_change(&unpaused_clock, start, TPI_RESUME);
     tpi_tare_change(&run_ticks, start, TPI_RESET);
+    tpi_tare_change(&cpu_time, cpu_nanoseconds, TPI_RESET);
     tpi_tare_change(&steps, 0, TPI_RESET);
     TPI_PUBLISH(tpi_is_paused, false);
 }
@@ -41,6 +43,7 @@ void tpi_timers_change(tpi_change change) {
         for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older)
             change_node(thread, node, now, change);
     tpi_tare_change(&run_ticks, now, change);
+    tpi_tare_change(&cpu_time, tpi_process_cpu_nanoseconds(), change);
     tpi_tare_change(&steps, tpi_hooks_steps(), change);
     if (change == TPI_RESET) {
         tpi_paths_forget_figures();
@@ -54,6 +57,10 @@ void tpi_timers_change(tpi_change change) {
 
 int64_t tpi_counted_ticks(int64_t now) {
     return TPI_MAX(tpi_tare_read(&run_ticks, now), 0);
+}
+
+double tpi_counted_cpu_seconds(void) {
+    return 1e-9 * (double)TPI_MAX(tpi_tare_read(&cpu_time, tpi_process_cpu_nanoseconds()), 0);
 }
 
 uint64_t tpi_counted_steps(void) {

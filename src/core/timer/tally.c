@@ -18,7 +18,7 @@ int64_t tpi_read_total(const tpi_thread *thread, const tpi_node *node, int metri
 }
 
 static int64_t counted_total(const tpi_thread *thread, const tpi_node *node, int metric) {
-    int64_t total = tpi_read_total(thread, node, metric);
+    int64_t total = metric < TPI_FIRST_READ ? -1 : tpi_read_total(thread, node, metric);
     return total < 0 ? total : tpi_tare_read(&tpi_node_metric(node, metric)->tare, total);
 }
 
@@ -43,7 +43,7 @@ const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums su
         above = above ? above : &left_out;
         own->calls += tpi_node_calls(node);
         for (int m = 0; m < TPI_METRIC_COUNT; m++) {
-            int64_t value = m < TPI_FIRST_READ ? ticks : counted_total(thread, node, m);
+            int64_t value = m < TPI_FIRST_FURTHER ? ticks : counted_total(thread, node, m);
             if (value < 0)
                 own->unread |= 1U << m;
             else if (!tpi_metrics[m].nests || !node->is_repeat)

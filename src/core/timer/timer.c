@@ -102,7 +102,7 @@ void tpi_section_add(const char *name, int64_t since) {
     tpi_hush hush;
     tpi_tree_enter(&hush);
     tpi_sum sum = {path->ended.calls + 1,
-                   ~0U << TPI_FIRST_READ,
+                   ~0U << TPI_FIRST_FURTHER,
                    {[TPI_INCLUSIVE] = path->ended.of[TPI_INCLUSIVE].max + TPI_MAX(ticks, 0)}};
     path->ended = (tpi_tally){0};
     tpi_tally_add(&path->ended, &sum);

@@ -22,6 +22,7 @@ interface Meta {
   cpus?: number;
   steps?: number;
   seconds: Spread;
+  cpu_seconds?: Spread;
   resident_bytes?: Spread;
   left_out_seconds?: Spread;
   peak_resident_bytes?: Spread;

@@ -13,6 +13,7 @@ function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) 
   addSummary(meta.command || (meta.from_log ? "AMReX log" : "Profile"), [
     ["Run time", seconds(meta.seconds.max)],
     ["Left out", seconds(meta.left_out_seconds?.max ?? null)],
+    ["CPU time", seconds(meta.cpu_seconds?.max ?? null)],
     ["Steps", count(meta.steps || null)],
     ["Per step", seconds(analysis.per_step < 0 ? null : analysis.per_step)],
     ["Ranks", meta.from_log && meta.labels.ranks ? "several" : count(meta.ranks)],

@@ -26,7 +26,9 @@ function timeColumns({ metrics, timers }, spread) {
     column("Exclusive", "exclusive", seconds),
     column("Per call", "per_call", seconds),
     column("% of run", "share", percent),
-    ...metrics.map(({ key, unit }) => column(key, key, formats[unit])),
+    ...metrics
+      .filter(({ key }) => timers.some((line) => key in line))
+      .map(({ key, unit }) => column(key, key, formats[unit])),
     {
       title: "Note",
       text: (line) => (line.is_misnested ? "wrongly nested" : ""),
