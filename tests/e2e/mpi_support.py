@@ -1,6 +1,7 @@
 """Builds MPI programs with the MPI that the install was built for, and runs them on this host."""
 import functools
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -10,27 +11,52 @@ from pathlib import Path
 from support import ENV, STAGE, Case, build, need, run
 
 MPICC = os.environ.get("MPICC", "mpicc")
+TOOL_CACHE = Path(os.environ.get("TOOL_CACHE", "absent"))
+# MPI 5's standard ABI has no Fortran library yet.
+HAS_FORTRAN = not MPICC.endswith("_abi")
 
 
-def tool(name):
-    """mpirun or mpifort, from beside MPICC."""
-    found = str(Path(MPICC).with_name(Path(MPICC).name.replace("mpicc", name)))
+def wrapper_settings(mpicc):
+    """conda-forge's wrappers name compilers that are not installed. Its MPICH sets no search path,
+    and has modules that only a newer gfortran reads."""
+    prefix = Path(mpicc).parents[1] if TOOL_CACHE in Path(mpicc).parents else None
+    search = f"-Wl,-rpath,{prefix}/lib"
+    return {"OMPI_CC": "gcc", "OMPI_CXX": "g++", "OMPI_FC": "gfortran",
+            "MPICH_CC": f"gcc {search}", "MPICH_CXX": f"g++ {search}",
+            "MPICH_FC": f"{TOOL_CACHE}/gcc/bin/gfortran {search}"} if prefix else {}
+
+
+ENV.update(wrapper_settings(MPICC))
+
+
+def tool(name, mpicc=MPICC):
+    """mpirun or mpifort, from beside `mpicc`."""
+    found = str(Path(mpicc).with_name(Path(mpicc).name.replace("_abi", "").replace("mpicc", name)))
     need(found)
     return found
 
 
 @functools.cache
+def open_mpi_version(mpicc=MPICC):
+    """Its first number, or 0 for another MPI."""
+    found = re.search(r"\(Open.*\) (\d+)", run(tool("mpirun", mpicc), "--version").stdout)
+    return int(found[1]) if found else 0
+
+
 def is_open_mpi():
-    return "Open" in run(tool("mpirun"), "--version").stdout
+    return open_mpi_version() > 0
 
 
-def launcher():
-    if not is_open_mpi():
-        return [tool("mpirun"), "-launcher", "fork", "-iface", "lo", "-genv", "UCX_TLS", "self,sm"]
-    settings = {"plm": "isolated", "pml": "ob1", "btl": "self,vader", "oob_tcp_if_include": "lo",
-                "mpi_yield_when_idle": "1"}
-    return [tool("mpirun"), "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-            *[word for setting in settings.items() for word in ("--mca", *setting)]]
+def launcher(mpicc=MPICC):
+    mpirun = tool("mpirun", mpicc)
+    if not open_mpi_version(mpicc):
+        return [mpirun, "-launcher", "fork", "-iface", "lo", "-genv", "UCX_TLS", "self,sm"]
+    # Version 5 refuses to be kept to the loopback interface. On one host it connects over no other.
+    local = (["--mca", "plm", "isolated", "--mca", "oob_tcp_if_include", "lo",
+              "--mca", "btl", "self,vader"] if open_mpi_version(mpicc) < 5 else
+             ["--mca", "btl", "self,sm"])
+    return [mpirun, "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", *local,
+            "--mca", "pml", "ob1", "--mca", "mpi_yield_when_idle", "1"]
 
 
 def program(source, *flags):

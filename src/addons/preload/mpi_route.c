@@ -170,6 +170,10 @@ static void *route_by_caller(size_t number, const void *caller) {
     void *target = r.is_unclear ? NULL : r.target;
     if (!target && tpi_object_at(caller, &object))
         target = target_for(&object, r.name, true);
+    if (!target && r.is_unclear && tpi_preload_core())
+        tpi_preload_core()->warn("cannot tell which of two modules, each with its own MPI, has "
+                                 "called %s: it goes to that of the later one",
+                                 r.name);
     if (!target)
         target = TPI_ACQUIRE(functions[number].latest);
     if (!target && r.is_needed)
