@@ -24,6 +24,7 @@ double MPI_Allreduce(double x, int a, int b, int c, int d, int e, int f, int g, 
 }
 void mpi_bcast_(int *number) { *number = 42; }
 """
+OTHER_STUBS = STUBS.replace("stub", "2nd")
 CLAIMS = """#include <string.h>
 int PMPI_Init(void) { return 0; }
 int PMPI_Initialized(int *flag) { return *flag = 0; }
@@ -95,14 +96,14 @@ class WithoutMpi(Builds):
                 self.assertRegex(line, f"{UNMEASURED}.*/libsolver.so .*stubs")
 
     def test_each_module_keeps_its_own_stubs_also_in_tail_calls(self):
-        one, two = self.serial_module("one"), self.serial_module("two", STUBS.replace("stub", "2nd"))
+        one, two = self.serial_module("one"), self.serial_module("two", OTHER_STUBS)
         for how in "now", "lazy":
             done = self.same_as_alone(self.host(), how, one, how, two, one, "solve", two, "meet",
                                       one, "meet", two, "meet")
             self.assertEqual(done.stdout, SOLVED + "2nd 7, call 1\nstub 7, call 1\n2nd 7, call 2\n")
 
     def test_stubs_that_were_made_global_serve_later_modules(self):
-        one, two = self.serial_module("one"), self.serial_module("two", STUBS.replace("stub", "2nd"))
+        one, two = self.serial_module("one"), self.serial_module("two", OTHER_STUBS)
         done = self.same_as_alone(self.host(), "global", one, "now", two, two, "meet")
         self.assertEqual(done.stdout, "stub 7, call 1\n")
 
@@ -110,7 +111,8 @@ class WithoutMpi(Builds):
         self.compile("libstubs.so", STUBS, *SHARED)
         self.compile("libbare.so", SERIAL, *SHARED)
         module = self.compile("module.so", "", *SHARED, "-Wl,--no-as-needed", "-lbare", "-lstubs")
-        self.assertEqual(self.same_as_alone(self.host(), "now", module, module, "solve").stdout, SOLVED)
+        done = self.same_as_alone(self.host(), "now", module, module, "solve")
+        self.assertEqual(done.stdout, SOLVED)
 
     def test_a_module_with_stubs_is_unloaded_and_starts_afresh(self):
         module = self.serial_module()
@@ -177,8 +179,8 @@ class Jobs(MpiCase, Builds):
 
     def check(self, done, **counts):
         """Two ranks found each other, and gave one report and no warning."""
-        self.assertEqual((done.stdout.count("the sum is 2"), done.stdout.count(HEADER), self.lines(done)),
-                         (1, 1, []), done.stdout + done.stderr)
+        self.assertEqual((done.stdout.count("the sum is 2"), done.stdout.count(HEADER),
+                          self.lines(done)), (1, 1, []), done.stdout + done.stderr)
         counts = {"Allreduce": 2, "Barrier": 2, **counts}
         self.assertEqual({name: self.calls()[name] for name in counts}, counts)
 
@@ -231,10 +233,10 @@ int main() { int n = 1; start(); mpi_bcast_(&n); return n || add() || meet() || 
         library = self.compile("libtool.so", TOOL, *SHARED, compiler=MPICC)
         plain = self.compile("plain", SUM, compiler=MPICC)
         module = self.module("-ltool")
+        steps = self.steps(module, "start", "add", "meet", "finish")
         for words, env, seen in (
                 ([self.compile("linked", SUM, "-ltool", compiler=MPICC)], [], 2),
-                ([self.host(), "now", module, *self.steps(module, "start", "add", "meet", "finish")],
-                 [], 2),
+                ([self.host(), "now", module, *steps], [], 2),
                 ([self.compile("own", SUM, "libtool.so.c", compiler=MPICC)], [], 0),
                 ([plain], [f"LD_PRELOAD={STAGE}/lib/libtinyprof-preload.so:{library}"], 2)):
             done = self.profiled(*words, env=env)
@@ -252,9 +254,10 @@ int main() { int n = 1; start(); mpi_bcast_(&n); return n || add() || meet() || 
 
     def test_a_vendors_name_for_the_library_makes_no_difference(self):
         program = self.folder / self.compile("sum", SUM, compiler=MPICC)
-        name, path = re.search(r"(libmpi\w*\.so\S*) => (\S+)", self.call("ldd", program).stdout).groups()
+        libraries = self.call("ldd", program).stdout
+        name, path = re.search(r"(libmpi\w*\.so\S*) => (\S+)", libraries).groups()
         other = name.replace("libmpi", "libxyz")
-        self.write(other, Path(path).read_bytes().replace(f"{name}\0".encode(), f"{other}\0".encode()))
+        self.write(other, Path(path).read_bytes().replace(name.encode(), other.encode()))
         program.write_bytes(program.read_bytes().replace(name.encode(), other.encode()))
         (self.folder / name).symlink_to(other)  # for Open MPI's own modules
         self.check(self.profiled(program, env=[f"LD_LIBRARY_PATH={self.folder}"]))

@@ -4,7 +4,7 @@ import re
 import shutil
 import unittest
 
-from mpi_support import MPICC, MpiCase, is_open_mpi
+from mpi_support import HAS_FORTRAN, MPICC, MpiCase, is_open_mpi
 from support import HEADER, ROOT, STAGE, TINYPROF, Case, heavy, need, pkg_config, run
 
 RELEASE = ROOT / "tests/release"
@@ -91,6 +91,7 @@ class MpiInterface(MpiCase):
     def test_the_library_exports_just_what_is_recorded(self):
         kind = "openmpi" if is_open_mpi() else "mpich"
         recorded = words("exports/libtinyprof-mpi.txt", f"exports/libtinyprof-mpi.{kind}.txt")
+        recorded = {name for name in recorded if HAS_FORTRAN or not name.startswith("mpi_")}
         self.assertEqual(exports("libtinyprof-mpi.so"), recorded)
         self.assertEqual(recorded - exports("libtinyprof-mpi.a"), set())
 

@@ -210,8 +210,9 @@ static char *take_loader_error(void) {
 
 static void put_loader_error(char *error) {
     dlerror();
-    if (error && !dlsym(RTLD_DEFAULT, error))
-        free(error);
+    if (error)
+        (void)dlsym(RTLD_DEFAULT, error);
+    free(error);
 }
 
 void *tpi_mpi_route(void **targets, size_t number, const void *caller) {
