@@ -238,7 +238,7 @@ int main() { int n = 1; start(); mpi_bcast_(&n); return n || add() || meet() || 
                 ([self.compile("linked", SUM, "-ltool", compiler=MPICC)], [], 2),
                 ([self.host(), "now", module, *steps], [], 2),
                 ([self.compile("own", SUM, "libtool.so.c", compiler=MPICC)], [], 0),
-                ([plain], [f"LD_PRELOAD={STAGE}/lib/libtinyprof-preload.so:{library}"], 2)):
+                ([plain], [f"LD_PRELOAD={library}"], 2)):
             done = self.profiled(*words, env=env)
             self.check(done, Barrier=seen)
             self.assertEqual(done.stdout.count("tool\n"), 2)

@@ -57,8 +57,9 @@ class Run(Case):
         for name in ("KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"):
             self.assertEqual(self.variable(name, TINYPROF, "run", "--", env={name: "a.so;b.so"}),
                              f"{KOKKOS_TOOL};a.so;b.so")
-        self.assertEqual(self.variable("LD_PRELOAD", env={"LD_PRELOAD": "libm.so.6"}).split(":")[0],
-                         "libm.so.6")
+        self.assertEqual(
+            self.variable("LD_PRELOAD", TINYPROF, "run", "--", env={"LD_PRELOAD": "libm.so.6"}),
+            f"{STAGE}/lib/libtinyprof-preload.so:libm.so.6")
 
     def test_a_moved_install_finds_its_own_libraries(self):
         moved = self.folder / "with blank"

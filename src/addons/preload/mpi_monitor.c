@@ -108,7 +108,8 @@ static void *open_monitor(const mpi_library *mpi, const char *path, char *why) {
 
 #define NOT_AN_MPI "has none of the ABIs that tinyprof knows. It may be a set of serial stubs"
 #define STARTED_UNSEEN                                                                             \
-    "was started by a call that tinyprof cannot see: through dlsym, or by a tool that comes first"
+    "was started by a call that tinyprof cannot see: through dlsym, or in the program's own "      \
+    "MPI_Init"
 
 /* A program exports none of libtinyprof-mpi.a's own names, but it does export those of MPI that it
  * replaces, down to the rarest. */

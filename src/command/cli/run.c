@@ -65,7 +65,7 @@ static void add_kokkos_tool(void) {
         set_variable("KOKKOS_PROFILE_LIBRARY", &list);
 }
 
-/* After the user's own: a sanitizer's library must come first. */
+/* Before the user's own: an MPI tool among those would take calls straight to MPI, past us. */
 static void add_preload(const char *name) {
     char path[PATH_MAX];
     if (!find_library(path, name))
@@ -78,7 +78,10 @@ static void add_preload(const char *name) {
         *slash = '\0';
         append_to_variable("LD_LIBRARY_PATH", path);
     }
-    append_to_variable("LD_PRELOAD", slash ? slash + 1 : path);
+    tpi_text list = {0};
+    tpi_put(&list, slash ? slash + 1 : path);
+    list_add(&list, ":", getenv("LD_PRELOAD"));
+    set_variable("LD_PRELOAD", &list);
 }
 
 /* With no top process to read what the others leave, the variable is empty. */
