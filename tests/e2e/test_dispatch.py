@@ -46,8 +46,8 @@ int main(void) { return solve() || meet(); }
 """
 SOLVED = "144.5\n42\n"
 TOOL = """#include <mpi.h>
-#include <stdio.h>
-int MPI_Barrier(MPI_Comm comm) { puts("tool"); fflush(stdout); return PMPI_Barrier(comm); }
+#include <unistd.h>
+int MPI_Barrier(MPI_Comm comm) { write(1, "tool\\n", 5); return PMPI_Barrier(comm); }
 """
 
 
@@ -102,10 +102,13 @@ class WithoutMpi(Builds):
                                       one, "meet", two, "meet")
             self.assertEqual(done.stdout, SOLVED + "2nd 7, call 1\nstub 7, call 1\n2nd 7, call 2\n")
 
-    def test_stubs_that_were_made_global_serve_later_modules(self):
-        one, two = self.serial_module("one"), self.serial_module("two", OTHER_STUBS)
+    def test_stubs_that_were_made_global_serve_only_later_modules(self):
+        one = self.serial_module("one", STUBS + CLAIMS)
+        two = self.serial_module("two", OTHER_STUBS)
         done = self.same_as_alone(self.host(), "global", one, "now", two, two, "meet")
         self.assertEqual(done.stdout, "stub 7, call 1\n")
+        done = self.same_as_alone(self.host(), "now", two, "global", one, two, "solve", two, "meet")
+        self.assertEqual(done.stdout, SOLVED + "2nd 7, call 1\n")
 
     def test_a_library_finds_the_stubs_that_its_module_links(self):
         self.compile("libstubs.so", STUBS, *SHARED)
@@ -220,7 +223,8 @@ class WithMpi(Jobs):
         for first in [real, "start", serial, "solve"], [serial, "solve", real, "start"]:
             done = self.profiled(self.host(), "now", real, "now", serial, *first, *rest)
             self.check(done)
-            self.assertEqual((done.stdout.count(SOLVED), done.stdout.count("stub 7")), (2, 2))
+            self.assertEqual([done.stdout.splitlines().count(line)
+                              for line in (*SOLVED.split(), "stub 7, call 1")], [2, 2, 2])
 
     def test_fortran_stubs_beside_a_real_mpi_are_not_taken_for_its_own(self):
         self.compile("libseq.so", "void mpi_bcast_(int *number) { *number = 0; }", *SHARED)

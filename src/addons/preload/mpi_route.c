@@ -42,17 +42,14 @@ static void *at_start(const char *name) {
     return real && tpi_object_at(real, &object) && tpi_object_came_at_start(&object) ? real : NULL;
 }
 
-/* The loader tries the global scope first, as it stood when `user` was loaded. Open MPI joins it
- * only in MPI_Init, so it does not win over another MPI, or stubs, that `user` has brought. */
+/* The loader tries the global scope first, as it stood when `user` was loaded. Open MPI joins that
+ * in MPI_Init, but by then the modules that came before have been pointed at their own. */
 static void *scope_for(const tpi_object *user, void *own_scope, const char *name) {
     void *global = dlsym(RTLD_NEXT, name);
     tpi_object object;
-    if (!own_scope || !dlsym(own_scope, name) || at_start(name))
+    if (global && tpi_object_at(global, &object) && object.place < user->place)
         return RTLD_NEXT;
-    return global && tpi_object_at(global, &object) && object.place < user->place &&
-                   dlsym(RTLD_NEXT, "PMPI_Init") == dlsym(own_scope, "PMPI_Init")
-               ? RTLD_NEXT
-               : own_scope;
+    return own_scope && dlsym(own_scope, name) ? own_scope : RTLD_NEXT;
 }
 
 /* NULL if there is no such function. */
