@@ -25,8 +25,11 @@ $(BUILD)/obj/%.o: %.c $(CONFIG)
 	$(Q)$(CC) $(TP_CPPFLAGS) $(CPPFLAGS) $(TP_CFLAGS) $(PART_FLAGS) $(CFLAGS) \
 	    $(UNDO_FAST_MATH) -MMD -MP -c $< -o $@
 
-CORE_SOURCES := $(wildcard src/base/*.c src/core/*/*.c)
+INI_ON_DEMAND := src/core/params/ini_on_demand.c
+CORE_SOURCES := $(filter-out $(INI_ON_DEMAND),$(wildcard src/base/*.c src/core/*/*.c))
 CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
+$(call objects,$(INI_ON_DEMAND)): PART_FLAGS += -DTPI_INIPARSER_SONAME='"$(INIPARSER_SONAME)"'
+$(BUILD)/lint/$(INI_ON_DEMAND).%: LINT_FLAGS += -DTPI_INIPARSER_SONAME='"$(INIPARSER_SONAME)"'
 
 ifneq ($(JEMALLOC),0)
 JEMALLOC_OBJECT := $(BUILD)/obj/jemalloc.o
@@ -74,8 +77,15 @@ $(BUILD)/obj/whole_run.o: $(CORE_OBJECTS)
 	    $$($(NM) -g --defined-only $^ | awk '$$3 ~ /^tp_/ { print "-u", $$3 }') -o) $@
 
 $(STATIC_LIB): $(filter-out $(RUN_OBJECT),$(CORE_OBJECTS)) $(BUILD)/obj/whole_run.o $(JEMALLOC_OBJECT)
+# `tinyprof run` brings it into any program. So it needs no library outside glibc, which could stand
+# in for the program's own: conda's programs, for one, have a newer libgcc_s.
+SHARED_LIBS := $(CORE_LIBS) -static-libgcc
+ifneq ($(and $(INIPARSER_SONAME),$(filter-out 0,$(DL))),)
+SHARED_LIBS := $(filter-out $(filter -l%,$(INIPARSER_LIBS)),$(SHARED_LIBS))
+$(SHARED_LIB).$(VERSION): $(call objects,$(INI_ON_DEMAND))
+endif
 $(SHARED_LIB).$(VERSION): $(CORE_OBJECTS) $(JEMALLOC_OBJECT) src/packaging/exports.map
-	$(call link_shared,src/packaging/exports.map,$(CORE_LIBS))
+	$(call link_shared,src/packaging/exports.map,$(SHARED_LIBS))
 
 all: $(STATIC_LIB) $(SHARED_LIB)
 

@@ -49,6 +49,10 @@ INIPARSER_LIBS :=
 $(call found,iniparser,not found: .ini files will be refused. Install libiniparser-dev or set CPPFLAGS and LDFLAGS)
 else
 $(call found,iniparser,$(INIPARSER_LIBS))
+# Empty if it is an archive.
+INIPARSER_SONAME := $(shell out=$$(mktemp) && $(CC) $(LDFLAGS) -shared -x c /dev/null -x none \
+    -Wl,--no-as-needed $(INIPARSER_LIBS) -o "$$out" 2>/dev/null && \
+    grep -ao 'libiniparser[0-9]*\.so[.0-9]*' "$$out" | head -n 1; rm -f "$$out")
 endif
 
 JANSSON_CFLAGS := $(call pkg,--cflags,jansson)

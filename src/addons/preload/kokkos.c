@@ -1,5 +1,7 @@
 /* Kokkos before 3.7 finds its tool only in a variable that later versions warn of. So `tinyprof
  * run` sets the new one alone, and we give its value to a Kokkos that does not know it. */
+#include "addons/preload/preload.h"
+
 #include <link.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -34,11 +36,9 @@ static int judge(struct dl_phdr_info *object, size_t size, void *name) {
     return ELSEWHERE;
 }
 
-/* Allocators call this as they start, when dlsym could not be used. Nothing is preloaded into a
- * process in which secure_getenv would differ. */
 __attribute__((visibility("default"))) char *getenv(const char *name) {
-    char *value = secure_getenv(name);
+    char *value = tpi_preload_variable(name);
     bool is_old_kokkos = !value && strcmp(name, OLD_VARIABLE) == 0 &&
                          dl_iterate_phdr(judge, (void *)name) == OLD_KOKKOS;
-    return is_old_kokkos ? secure_getenv(NEW_VARIABLE) : value;
+    return is_old_kokkos ? tpi_preload_variable(NEW_VARIABLE) : value;
 }

@@ -10,12 +10,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 static const tpi_core *core;
 static tpi_family family;
 static pid_t top; /* 0 unless it is this process, or the one that this was forked from */
-static bool has_family, has_other_core;
+static bool has_family, has_seen_a_run;
 
 const tpi_family *tpi_member_family(void) {
     return TPI_ACQUIRE(has_family) ? &family : NULL;
@@ -145,7 +146,7 @@ static void join(int argc, char **argv) {
     } else {
         family.error_copy = 0;
     }
-    if (!core || has_other_core)
+    if (!core || has_seen_a_run)
         become_reporter();
     else
         core->start_plain(&host, argc, argv);
@@ -170,14 +171,13 @@ __attribute__((destructor)) static void unload(void) {
 
 /* A program with libtinyprof.a inside has a core of its own, which may be of any release. Each
  * reads this variable as it starts a run, before it looks at the signals. */
-TPI_NEXT(secure_getenv)
 TPI_INTERPOSED char *secure_getenv(const char *name) {
-    if (strcmp(name, "TINYPROF_TOOLS") == 0 && !family.has_reporter && !has_other_core) {
-        has_other_core = true;
-        if (TPI_ACQUIRE(has_family))
-            core->drop_plain();
+    if (strcmp(name, "TINYPROF_TOOLS") == 0) {
+        TPI_STORE(has_seen_a_run, true);
+        if (TPI_ACQUIRE(has_family) && core)
+            core->make_way();
     }
-    return next_secure_getenv()(name);
+    return getauxval(AT_SECURE) ? NULL : tpi_preload_variable(name);
 }
 
 #define EXIT_AT_ONCE(name)                                                                         \

@@ -26,3 +26,14 @@ bool tpi_preload_find(char path[PATH_MAX], const char *name) {
                     name) < PATH_MAX &&
            access(path, R_OK) == 0;
 }
+
+char *tpi_preload_variable(const char *name) {
+    for (char **entry = environ; *name && entry && *entry; entry++) {
+        size_t same = 0;
+        while (name[same] && name[same] == (*entry)[same])
+            same++;
+        if (!name[same] && (*entry)[same] == '=')
+            return *entry + same + 1;
+    }
+    return NULL;
+}

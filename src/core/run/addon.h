@@ -63,10 +63,12 @@ typedef struct tpi_core {
      * unless it finds both. */
     void (*launcher)(int *rank, int *ranks);
 
-    /* Starts a plain run (plain.h), which lasts until any other run starts or `drop_plain` is
-     * called. `host` must last for ever. */
+    /* Starts a plain run (plain.h), which lasts until any other starts. `host` must last for
+     * ever. */
     void (*start_plain)(const tpi_plain_host *host, int argc, char **argv);
-    void (*drop_plain)(void);
+    /* Some core is starting a run. Unless it is this one, the runs that the program did not ask
+     * for measure nothing from now on. */
+    void (*make_way)(void);
     /* run/ending.h, run/plain.h, signals/signals.h and profile/wire.h */
     void (*report_plain_exit)(void);
     tpi_stamp (*stamp_files)(void);

@@ -34,6 +34,7 @@ static struct {
     bool measuring;   /* and the profiler is enabled */
     bool provisional; /* an add-on started it, and the program's tp_initialize will replace it */
     bool is_forked_child;
+    bool has_other_core; /* one inside the program, whose report must be the only one */
 } run;
 
 /* What goes wrong here is a warning, and must not replace an error in the inputs. */
@@ -221,6 +222,8 @@ static void start_provisional(void) {
     if (!run.ever_started) {
         initialize(0, NULL, false);
         run.provisional = true;
+        if (run.has_other_core && run.measuring)
+            stop_for_good();
     }
     tpi_turn_leave(TP_OK);
 }
@@ -251,10 +254,13 @@ static void start_plain(const tpi_plain_host *host, int argc, char **argv) {
     tpi_turn_leave(TP_OK);
 }
 
-static void drop_plain(void) {
-    if (!tpi_turn_enter())
+static void make_way(void) {
+    if (tpi_turn_is_mine() || !tpi_turn_enter())
         return;
+    run.has_other_core = true;
     stop_plain();
+    if (run.provisional && run.measuring)
+        stop_for_good();
     tpi_turn_leave(TP_OK);
 }
 
@@ -314,7 +320,7 @@ static const tpi_core core = {.autostart = autostart,
                               .mark_extra_end = tpi_mark_extra_end,
                               .launcher = tpi_ask_launcher,
                               .start_plain = start_plain,
-                              .drop_plain = drop_plain,
+                              .make_way = make_way,
                               .report_plain_exit = tpi_report_plain_exit,
                               .stamp_files = tpi_plain_stamp,
                               .hide_signals = tpi_signals_hide,

@@ -26,9 +26,13 @@ bool tpi_turn_take(long milliseconds) {
     return true;
 }
 
+bool tpi_turn_is_mine(void) {
+    return TPI_LOAD(holder) == tpi_thread_id();
+}
+
 void tpi_turn_end(void) {
     /* A forked child ends a turn that it may never have had. */
-    if (TPI_LOAD(holder) == tpi_thread_id())
+    if (tpi_turn_is_mine())
         pthread_setcancelstate(cancel_state, NULL);
     tpi_order_count(TPI_LOCK_TURN, -1);
     TPI_PUBLISH(holder, 0);
