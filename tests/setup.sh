@@ -30,6 +30,7 @@ conda() {
 for tool in $wanted; do
     case $tool in
     @amrex) conda "$AMREX_PREFIX" 'amrex=26.10=nompi_dp*' ;;
+    @arm) sh tests/support/arm.sh ;;
     @clang) conda "$TOOL_CACHE/clang" clang=23 clangxx=23 ;;
     @gcc) conda "$TOOL_CACHE/gcc" gcc=16 gxx=16 gfortran=16 ;;
     @mpich5) conda "$TOOL_CACHE/mpich5" mpich=5.0 ;;

@@ -42,7 +42,8 @@ endef
 $(foreach folder,$(if $(CHECK_LIBS),$(UNIT_FOLDERS)),$(eval $(call unit_program,$(folder))))
 
 # These two are commands for tests/run.py. ONLY='test_NAME...' picks end-to-end files or classes.
-UNIT_JOBS = $(or $(filter $(BUILD)/tests/%,$^),"$(call skip,the unit tests need Check)")
+UNIT_JOBS = $(or $(foreach program,$(filter $(BUILD)/tests/%,$^),'$(EMULATOR) $(program)'),\
+    "$(call skip,the unit tests need Check)")
 E2E_JOBS = $(foreach name,$(or $(ONLY),$(E2E_FILES)),'$(PYTHON) tests/e2e/run.py $(TIER) $(name)')
 E2E_FILES := $(basename $(notdir $(sort $(wildcard tests/e2e/test_*.py))))
 E2E_ENV = TINYPROF_STAGE='$(STAGE)' AMREX_PREFIX='$(AMREX_PREFIX)' TOOL_CACHE='$(TOOL_CACHE)'

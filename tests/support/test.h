@@ -6,6 +6,11 @@
 #include <stdint.h>
 #include <string.h>
 
+/* The process's memory is then not ours alone to measure or limit. */
+#if defined(TESTS_SANITIZED) || defined(TESTS_EMULATED)
+#define TESTS_SHARE_MEMORY
+#endif
+
 void test_register(const char *file, const TTest *test, int repeats);
 
 /* The body runs `repeats` times, with `_i` counting from 0. */

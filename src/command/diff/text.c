@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum { FILE_COLUMNS = 56, WRAP_INDENT = 4 };
-enum { PATH_BYTES = 44, LARGE_FACTOR = 11, MOST_COLUMNS = 6 };
+enum { PATH_BYTES = 44, MOST_COLUMNS = 6 };
+#define LARGE_FACTOR 11.0
 /* What a column shows of a change: one of its sides, or one of these. */
 enum { BY = TPI_SIDES, GROWTH };
 

@@ -24,12 +24,12 @@ static tp_status check_format(const char *name, const json_t *root) {
     if (!format || strcmp(format, TPI_PROFILE_FORMAT) != 0)
         return TPI_FAIL(TP_BAD_SYNTAX, "%s: not a tinyprof profile: its \"format\" is not \"%s\"",
                         name, TPI_PROFILE_FORMAT);
-    if (json_number_value(version) > TPI_PROFILE_VERSION)
+    if (json_number_value(version) > (double)TPI_PROFILE_VERSION)
         return TPI_FAIL(TP_BAD_VALUE,
                         "%s: the profile is of version %.15g, which is newer than this tinyprof "
                         "reads (version %d); use a newer tinyprof",
                         name, json_number_value(version), TPI_PROFILE_VERSION);
-    if (json_number_value(version) != TPI_PROFILE_VERSION)
+    if (json_number_value(version) != (double)TPI_PROFILE_VERSION)
         return TPI_FAIL(TP_BAD_VALUE, "%s: the profile has no valid \"version\"", name);
     return TP_OK;
 }

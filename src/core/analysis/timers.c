@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A timer is distorted if its mean call is shorter than this many times the cost of timing it. */
-enum { DISTORTED_BELOW = 10 };
+#define DISTORTED_BELOW 10.0
 
 static void fill_times(const tpi_analysis *a, tpi_line *line, const tpi_timer *timer,
                        bool is_spread) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* jn and yn take time in proportion to their order. */
-enum { HIGHEST_ORDER = 10000 };
+#define HIGHEST_ORDER 10000.0
 
 static const tpi_number overflow = {.fault = "it overflows 64 bits"};
 static const tpi_number division_by_zero = {.fault = "it divides by zero"};

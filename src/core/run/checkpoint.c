@@ -62,7 +62,7 @@ void tpi_checkpoints_start(void) {
         return;
     }
     double seconds = TPI_MIN(tpi_active->checkpoint_seconds, LONGEST_PERIOD) / tpi_plain_haste();
-    period = (int64_t)(TPI_MAX(seconds, SHORTEST_PERIOD) * SECOND);
+    period = (int64_t)(TPI_MAX(seconds, SHORTEST_PERIOD) * (double)SECOND);
     due = tpi_monotonic_nanoseconds() + (int64_t)((double)period * (1 - tpi_rank_phase()));
     /* The thread inherits this mask, so it never takes a signal that is meant for the program. */
     sigset_t all, before;

@@ -70,7 +70,7 @@ static void report_signal(int number, bool is_last) {
     /* These come to every rank at once, and one rank's report is enough for a log. */
     bool to_all = is_last && tpi_signal_asks_to_stop(number);
     if (to_all && tpi_place->rank != 0)
-        tpi_sleep_microseconds((long)(tpi_rank_phase() * SPREAD_MICROSECONDS));
+        tpi_sleep_microseconds((long)(tpi_rank_phase() * (double)SPREAD_MICROSECONDS));
     if (to_all)
         tpi_plain_await_children();
     report_urgently((tpi_occasion){.ended_by = number ? tpi_signal_name(number, name) : "abort",

@@ -106,5 +106,5 @@ double tpi_timers_cost(void) {
         int64_t spent = tpi_clock_now() - start;
         least = TPI_MIN(least, spent);
     }
-    return (double)least / PAIRS;
+    return (double)least / (double)PAIRS;
 }

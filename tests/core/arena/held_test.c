@@ -24,10 +24,10 @@ static size_t status_bytes(const char *key) {
     return kib * KIB;
 }
 
-/* A sanitizer's own memory hides the arena's. */
+/* A sanitizer's or an emulator's own memory hides the arena's. */
 static void assert_grew_at_most(const char *key, size_t before, size_t bytes) {
     size_t now = status_bytes(key);
-#ifdef TESTS_SANITIZED
+#ifdef TESTS_SHARE_MEMORY
     now = 0;
 #endif
     ck_assert_uint_le(now, before + bytes);
@@ -45,7 +45,7 @@ static char *take(size_t bytes) {
     return touch(tp_arena_alloc(arena, bytes), bytes, 1);
 }
 
-#if !defined(TESTS_SANITIZED) && defined(__GLIBC__)
+#if !defined(TESTS_SHARE_MEMORY) && defined(__GLIBC__)
 TEST(a_threshold_makes_malloc_return_what_lies_under_a_live_block) {
     static void *blocks[1000];
     start_run("tiny_profiler.allocator = system tiny_profiler.arena.a.release_threshold = 4MiB");
@@ -366,7 +366,7 @@ TEST(destroyed_arenas_return_their_address_space) {
     assert_grew_at_most("VmSize:", before, 16 * MIB);
 }
 
-#ifndef TESTS_SANITIZED
+#ifndef TESTS_SHARE_MEMORY
 TEST(a_growing_block_can_use_nearly_all_the_address_space_allowed) {
     create(NO_THRESHOLD);
     tp_arena_alloc(arena, 1);

@@ -4,7 +4,7 @@
 
 #include <sys/resource.h>
 
-#ifndef TESTS_SANITIZED
+#ifndef TESTS_SHARE_MEMORY
 static tpi_job_step step_wanted;
 
 static bool join(int *rank, int *ranks) {
