@@ -22,6 +22,9 @@ TP_API void tp_private_adopt_name(const char *name);
  * the program calls tp_step. The list ends with NULL, and must outlast the run. */
 TP_API void tp_private_guess_steps(const char *const *names);
 
+/* For the Fortran module. A view of the global set that also reads .true. and 1.d-3. */
+TP_API struct tp_params *tp_private_fortran_params(void);
+
 /* What tp_initialize and tp_finalize stand for under TP_PLUGIN. */
 TP_API tp_status tp_private_module_initialize(int argc, char **argv);
 TP_API tp_status tp_private_module_finalize(void);

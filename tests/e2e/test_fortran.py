@@ -46,6 +46,13 @@ class Module(Case):
                   ROOT / "tests/e2e/programs/fortran_module.f90", *pkg_config("--libs", "tinyprof"))
         self.check_everything("./a.out")
 
+    def test_fortrans_own_spellings_are_read(self):
+        self.write("inputs", "dt = 1.d-3\nsingle = 2.5_sp\nsteps = 2d1\nrestart = .TRUE.\n"
+                             "flags = .f. .t\nsizes = [1.D+2, -2q0]\nsum = 2.d0*dt+1_8\n")
+        done = self.call(program(), "inputs", "ending=spellings", "tiny_profiler.enabled=.false.")
+        self.assertEqual((done.stdout.split("\n")[0].split(), done.stderr),
+                         ("0.001 2.500 100.000 -2.000 1.002 20 T F T".split(), ""))
+
     def test_a_local_flush_reports_and_the_run_goes_on(self):
         self.assertEqual(self.call(program(), "ending=flush").stdout.count(HEADER), 2)
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "core/params/characters.h"
+#include "core/params/remarks.h"
 
 static const struct {
     const char *before, *after;
@@ -13,7 +14,7 @@ static bool is_plain(const char *text) {
     for (const char *at = text; *at; at++)
         if (!tpi_is_letter(*at) && !tpi_is_digit(*at) && !strchr(" _.+-*/^,:", *at))
             return false;
-    return text[0];
+    return text[0] && !tpi_remark_mark(text);
 }
 
 static tp_status refuse_file(void *user, const char *path, tpi_text *contents) {

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "core/params/characters.h"
 #include "core/params/expression.h"
+#include "core/params/fortran.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,11 +15,12 @@ enum { LONGEST_CYCLE_SHOWN = 8 };
 
 typedef enum memo_state { WAITING, OPEN, DONE } memo_state;
 
-/* One key's value, in one arithmetic and under one parser prefix. */
+/* One key's value, in one arithmetic and dialect, and under one parser prefix. */
 typedef struct tpi_memo {
     struct tpi_memo *next;
     tpi_key *entry;
     bool integer, joined;
+    tpi_dialect dialect;
     const char *prefix;
     const tpi_definition *definition; /* the one that `text` is from */
     const char *text;
@@ -41,17 +43,27 @@ typedef struct evaluation {
 static const tpi_fault no_memory = {.status = TP_NO_MEMORY};
 static const char in_cycle[] = "is part of a reference cycle";
 
+/* The text to evaluate, in the grammar's own spelling; NULL if memory ran out. */
+static const char *text_of(const tp_params *view, const tpi_key *entry, size_t index,
+                           tpi_text *scratch) {
+    const char *text = tpi_expression_text(view->table, entry, index, scratch);
+    return text ? tpi_from_fortran(view->table, view->dialect, text, &view->table->respelt) : NULL;
+}
+
 static memo *memo_of(const evaluation *e, tpi_key *entry) {
     bool integer = e->question->integer, joined = e->question->index == TPI_JOINED;
     const char *prefix = e->question->view->parser_prefix;
     memo *m = entry->memos;
-    while (m && (m->integer != integer || m->joined != joined || strcmp(m->prefix, prefix) != 0))
+    tpi_dialect dialect = e->question->view->dialect;
+    while (m && (m->integer != integer || m->joined != joined || m->dialect != dialect ||
+                 strcmp(m->prefix, prefix) != 0))
         m = m->next;
     if (!m && (m = TPI_NEW(&e->table->pool, memo, 1))) {
         *m = (memo){.next = entry->memos,
                     .entry = entry,
                     .integer = integer,
                     .joined = joined,
+                    .dialect = dialect,
                     .prefix = prefix};
         entry->memos = m;
     }
@@ -62,8 +74,8 @@ static memo *memo_of(const evaluation *e, tpi_key *entry) {
     if (!m || m->definition == entry->last)
         return m;
     tpi_text *scratch = &e->table->name;
-    m->text = tpi_expression_text(e->table, entry, joined ? TPI_JOINED : TPI_SCALAR, scratch);
-    if (m->text && m->text == scratch->data)
+    m->text = text_of(e->question->view, entry, joined ? TPI_JOINED : TPI_SCALAR, scratch);
+    if (m->text && (m->text == scratch->data || m->text == e->table->respelt.data))
         m->text = tpi_pool_string(&e->table->pool, m->text);
     m->definition = m->text ? entry->last : NULL;
     return m->text ? m : NULL;
@@ -141,14 +153,18 @@ static bool letter_is_key(evaluation *e, const memo *m) {
     return found;
 }
 
-static tpi_fault read_element(const tpi_key *entry, size_t index, bool integer, tpi_number *value) {
+static tpi_fault read_element(const tpi_question *question, const tpi_key *entry, size_t index,
+                              tpi_number *value) {
+    const tp_params *view = question->view;
     const tpi_definition *definition = entry->last;
-    const char *why = NULL;
+    const char *why = NULL, *text = NULL;
     index = index < definition->shown.count ? index : 0;
     if (!definition->shown.count)
         why = "it is empty";
-    else if (definition->array->quoted[index] ||
-             !tpi_read_literal(definition->values[index], integer, value))
+    else if (!(text = tpi_from_fortran(view->table, view->dialect, definition->values[index],
+                                       &view->table->name)))
+        return no_memory;
+    else if (definition->array->quoted[index] || !tpi_read_literal(text, question->integer, value))
         why = "an array in [ ] holds only plain numbers, without quotes or expressions";
     else
         why = value->fault;
@@ -165,7 +181,7 @@ static void attempt(evaluation *e, memo *m) {
     m->culprit = m;
     m->needs = NULL;
     if (m->entry->last->array && m->definition) {
-        expression.fault = read_element(m->entry, 0, m->integer, &m->value);
+        expression.fault = read_element(e->question, m->entry, 0, &m->value);
     } else if (!letter_is_key(e, m) && tpi_read_literal(m->text, m->integer, &m->value)) {
         if (m->value.fault)
             expression.fault = (tpi_fault){.status = TP_BAD_VALUE, .why = m->value.fault};
@@ -209,8 +225,24 @@ static void put_cycle(tpi_text *text, const memo *last) {
                start->entry->key);
 }
 
+/* What to say of a value that only the Fortran module reads; otherwise `why`. */
+static const char *with_fortran_hint(const tpi_question *question, const char *why, char *hint,
+                                     size_t bytes) {
+    tpi_keyset *table = question->view->table;
+    const tp_definition *shown = &question->entry->last->shown;
+    if (!shown->count || question->view->dialect == TPI_WITH_FORTRAN || strstr(why, "Fortran"))
+        return why;
+    const char *value = shown->values[question->index < shown->count ? question->index : 0];
+    const char *plain = tpi_from_fortran(table, TPI_WITH_FORTRAN, value, &table->respelt);
+    return plain && plain != value
+               ? tpi_format(hint, bytes, "that is Fortran's spelling; write %.100s", plain)
+               : why;
+}
+
 tp_status tpi_wrong_type(const tpi_question *question, const char *why) {
     const tp_definition *shown = &question->entry->last->shown;
+    char hint[160];
+    why = with_fortran_hint(question, why, hint, sizeof hint);
     if (question->index >= shown->count || shown->count == 1)
         return TPI_REJECT(question->entry, "is not %s%s%s", question->type, why[0] ? ": " : "",
                           why);
@@ -256,13 +288,22 @@ tp_status tpi_evaluate(const tpi_question *question, tpi_number *value) {
     tpi_keyset *table = question->view->table;
     tpi_key *entry = question->entry;
     if (entry->last->array && !question->text) {
-        tpi_fault fault = read_element(entry, question->index, question->integer, value);
+        tpi_fault fault = read_element(question, entry, question->index, value);
+        if (fault.status == TP_NO_MEMORY)
+            return tpi_no_memory();
         return fault.status == TP_OK ? TP_OK : tpi_wrong_type(question, fault.why);
     }
     memo own = {.entry = entry, .integer = question->integer, .text = question->text};
     if (!own.text &&
-        !(own.text = tpi_expression_text(table, entry, question->index, &table->expression)))
+        !(own.text = text_of(question->view, entry, question->index, &table->expression)))
         return tpi_no_memory();
+    /* The keys that it names are respelt in the same place. */
+    if (own.text == table->respelt.data) {
+        tpi_put(tpi_emptied(&table->expression), own.text);
+        if (table->expression.failed)
+            return tpi_no_memory();
+        own.text = table->expression.data;
+    }
     if (!is_letter_for_truth(own.text) && tpi_read_literal(own.text, own.integer, value))
         return value->fault ? tpi_wrong_type(question, value->fault) : TP_OK;
 

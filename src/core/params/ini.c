@@ -15,6 +15,7 @@ void tpi_parse_ini(tpi_parser *p) {
 #include "base/file.h"
 #include "core/params/characters.h"
 #include "core/params/number.h"
+#include "core/params/remarks.h"
 
 #if __has_include(<iniparser/iniparser.h>)
 #include <iniparser/iniparser.h>
@@ -92,7 +93,8 @@ static void define_all(ini *in, const dictionary *parsed) {
         tpi_place place = in->entries[number].place;
         put_decoded(tpi_emptied(&key), name + 1);
         put_decoded(tpi_emptied(&value), parsed->val[i]);
-        bool whole = in->entries[number].quoted || !value.length;
+        bool whole = !value.length ||
+                     (in->entries[number].quoted && strcmp(tpi_text_string(&key), "UNSET") != 0);
         tpi_put(&value, whole ? "" : "\n");
         if (key.failed || value.failed)
             tpi_load_no_memory(in->load, place);
@@ -243,6 +245,8 @@ static void read_entry(ini *in, const char *key) {
         tpi_warn_at(in->load->table, place_of(in, end),
                     "this %c starts a comment: put a blank before it, or the value in quotes",
                     *end);
+    tpi_warn_if_remark_key(in->load->table, place_of(in, key), key,
+                           (size_t)(trimmed(key, equals) - key));
     in->entries[in->count].place = place_of(in, value);
     in->entries[in->count].quoted = quoted;
     /* A FILE ends its batch, because that file must be read before the next line. */

@@ -10,18 +10,8 @@
 /* The search for near keys compares every pair, so it stops after this many. */
 enum { SHORT_LIST = 10, MOST_COMPARISONS = 2000000 };
 
-static bool is_excused(const tpi_keyset *table, const char *key) {
-    for (const tpi_name_list *excuse = table->excuses; excuse; excuse = excuse->next) {
-        size_t length = strlen(excuse->name); /* it is empty, or ends in a dot */
-        if (!length || (strncmp(key, excuse->name, length - 1) == 0 &&
-                        (key[length - 1] == '.' || !key[length - 1])))
-            return true;
-    }
-    return false;
-}
-
 static bool is_unused(const tpi_keyset *table, const tpi_key *entry) {
-    return entry->last && !entry->used && !is_excused(table, entry->key);
+    return entry->last && !entry->used && !tpi_key_is_excused(table, entry->key);
 }
 
 static size_t list(tp_params *params, bool only_unused, const char **out, size_t capacity) {
@@ -71,6 +61,14 @@ void tpi_params_mark_used(tp_params *params, const char *key) {
     tpi_key *entry = tpi_key_defined(params, key);
     if (entry)
         entry->used = true;
+    tpi_lock_drop(&params->table->lock);
+}
+
+void tpi_params_mark_told(tp_params *params, const char *key) {
+    tpi_lock_take(&params->table->lock);
+    tpi_key *entry = tpi_key_defined(params, key);
+    if (entry)
+        entry->told = true;
     tpi_lock_drop(&params->table->lock);
 }
 
@@ -148,7 +146,7 @@ tp_status tp_params_require(tp_params *params, const char *key) {
 typedef struct survey {
     tpi_text missing, found; /* the keys that the program asked for */
     size_t unused, shown, most, comparisons;
-    bool has_own_key;
+    bool has_own_key, only_ours;
 } survey;
 
 static void put_unused(tpi_text *out, const tpi_key *entry, const char *near) {
@@ -166,10 +164,18 @@ static void put_unused(tpi_text *out, const tpi_key *entry, const char *near) {
  * found, or near none. */
 typedef enum suspicion { LIKELY, POSSIBLE, UNEXPLAINED } suspicion;
 
+/* Whether it can hardly be for a parser of the program's own. None reads our variable, and a word
+ * such as profile_file=p.json is one of our keys that has lost its prefix. */
+static bool is_for_us(const tpi_key *entry, suspicion level) {
+    const char *source = entry->last->shown.source;
+    return strcmp(source, TPI_PARAMS_VARIABLE) == 0 ||
+           (level == LIKELY && strcmp(source, TPI_COMMAND_LINE) == 0 && strchr(entry->key, '_'));
+}
+
 static void put_suspects(const tpi_keyset *table, survey *s, suspicion wanted, tpi_text *out) {
     s->comparisons = 0;
     for (const tpi_key *entry = table->first; entry && s->shown < s->most; entry = entry->next) {
-        if (!is_unused(table, entry))
+        if (!is_unused(table, entry) || entry->told)
             continue;
         s->comparisons += (s->missing.length + s->found.length) / sizeof(char *);
         bool search = s->comparisons < MOST_COMPARISONS;
@@ -179,36 +185,61 @@ static void put_suspects(const tpi_keyset *table, survey *s, suspicion wanted, t
             near = search && wanted != LIKELY ? nearest_in(entry->key, &s->found) : NULL;
             level = near ? POSSIBLE : UNEXPLAINED;
         }
-        if (level == wanted) {
+        if (level == wanted && (!s->only_ours || is_for_us(entry, level))) {
             put_unused(out, entry, near);
             s->shown++;
         }
     }
 }
 
+static void put_all_suspects(const tpi_keyset *table, survey *s, tpi_text *out) {
+    put_suspects(table, s, LIKELY, out);
+    /* Many unread keys mean that the program has a parser of its own for them. */
+    s->only_ours |= s->unused > s->most;
+    put_suspects(table, s, POSSIBLE, out);
+    put_suspects(table, s, UNEXPLAINED, out);
+}
+
+/* A namelist is for the program's own READ, unless the program asks for its keys here. */
+static void put_namelists(const tpi_keyset *table, const tpi_text *missing, tpi_text *out) {
+    const char *const *keys = (const char *const *)(const void *)missing->data;
+    for (size_t n = 0; n < table->namelist_count; n++) {
+        const tpi_namelist *list = &table->namelists[n];
+        size_t length = strlen(list->name), count = missing->length / sizeof *keys, i = 0;
+        while (i < count && (strncmp(keys[i], list->name, length) != 0 || keys[i][length] != '.'))
+            i++;
+        if (i == count)
+            continue;
+        char line[TPI_MESSAGE_BYTES];
+        tpi_text text = tpi_message_at(line, list->place);
+        tpi_printf(&text, "the namelist &%.100s was skipped; write its keys as %.100s = value",
+                   list->name, keys[i]);
+        tpi_put_printable(out, line);
+        tpi_put(out, "\n");
+    }
+}
+
 size_t tpi_params_describe_unused(tp_params *params, bool all, tpi_text *out) {
     tpi_keyset *table = params->table;
     survey s = {.most = all ? SIZE_MAX : SHORT_LIST};
+    size_t told = 0;
     tpi_lock_take(&table->lock);
     for (const tpi_key *entry = table->first; entry; entry = entry->next) {
         s.unused += is_unused(table, entry);
+        told += is_unused(table, entry) && entry->told;
         if (!entry->asked)
             continue;
         bool given = entry->last && entry->last->place.source != &tpi_default_source;
         add_key(given ? &s.found : &s.missing, entry);
-        s.has_own_key |= !is_excused(table, entry->key);
+        s.has_own_key |= !tpi_key_is_excused(table, entry->key);
     }
-    if (all || s.has_own_key) {
-        put_suspects(table, &s, LIKELY, out);
-        /* Many unread keys mean that the program has a parser of its own for them. */
-        if (s.unused <= s.most) {
-            put_suspects(table, &s, POSSIBLE, out);
-            put_suspects(table, &s, UNEXPLAINED, out);
-        } else if (s.unused > s.shown) {
-            tpi_printf(out, "%zu %skeys were never read through tinyprof\n", s.unused - s.shown,
-                       s.shown ? "other " : "");
-        }
-    }
+    s.only_ours = !all && !s.has_own_key;
+    put_all_suspects(table, &s, out);
+    size_t rest = s.unused - s.shown - told;
+    if (rest && (s.has_own_key || s.shown == s.most))
+        tpi_printf(out, "%zu %s%s never read through tinyprof\n", rest, s.shown ? "other " : "",
+                   rest == 1 ? "key was" : "keys were");
+    put_namelists(table, &s.missing, out);
     tpi_lock_drop(&table->lock);
     tpi_text_release(&s.missing);
     tpi_text_release(&s.found);

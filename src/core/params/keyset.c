@@ -10,7 +10,22 @@ tp_status tpi_no_memory(void) {
     return TPI_FAIL(TP_NO_MEMORY, "out of memory for parameters");
 }
 
+static void tell_watcher(tpi_keyset *table) {
+    void (*watcher)(const char *key) = table->watcher;
+    table->changed = false;
+    for (tpi_key *entry = table->first; entry; entry = entry->next) {
+        if (!entry->changed)
+            continue;
+        entry->changed = false;
+        tpi_lock_drop(&table->lock);
+        watcher(entry->key);
+        tpi_lock_take(&table->lock);
+    }
+}
+
 tp_status tpi_keyset_leave(tp_params *params, tp_status status) {
+    if (params->table->changed)
+        tell_watcher(params->table);
     tpi_lock_drop(&params->table->lock);
     return status;
 }
@@ -79,6 +94,16 @@ tpi_key *tpi_key_get(tpi_keyset *table, const char *key) {
     return entry;
 }
 
+bool tpi_key_is_excused(const tpi_keyset *table, const char *key) {
+    for (const tpi_name_list *excuse = table->excuses; excuse; excuse = excuse->next) {
+        size_t length = strlen(excuse->name); /* it is empty, or ends in a dot */
+        if (!length || (strncmp(key, excuse->name, length - 1) == 0 &&
+                        (key[length - 1] == '.' || !key[length - 1])))
+            return true;
+    }
+    return false;
+}
+
 tpi_key *tpi_key_defined(const tp_params *params, const char *key) {
     tpi_key *entry = tpi_key_find(params->table, tpi_full_key(params, key));
     return entry && entry->last ? entry : NULL;
@@ -108,14 +133,20 @@ tpi_definition *tpi_definition_new(tpi_keyset *table, tpi_place place, size_t co
     return made;
 }
 
+static void note_change(tpi_keyset *table, tpi_key *entry) {
+    table->generation += entry->named;
+    if (table->watched && strncmp(entry->key, table->watched, strlen(table->watched)) == 0)
+        entry->changed = table->changed = true;
+}
+
 void tpi_key_define(tpi_keyset *table, tpi_key *entry, tpi_definition *definition) {
     definition->shown.overridden = entry->last ? &entry->last->shown : NULL;
     TPI_PUBLISH(entry->last, definition);
-    table->generation += entry->named;
+    note_change(table, entry);
 }
 
 void tpi_key_erase(tpi_keyset *table, tpi_key *entry) {
     TPI_PUBLISH(entry->last, NULL);
     entry->used = false;
-    table->generation += entry->named;
+    note_change(table, entry);
 }

@@ -52,8 +52,9 @@ typedef struct tpi_key {
     struct tpi_memo *memos;
     uint32_t hash;
     bool used;
-    bool asked; /* by the program, whether or not it was there */
-    bool named; /* by an expression, likewise */
+    bool asked;                 /* by the program, whether or not it was there */
+    bool named;                 /* by an expression, likewise */
+    bool told : 1, changed : 1; /* a warning has named it; the watcher is yet to hear of it */
 } tpi_key;
 
 typedef struct tpi_name_list {
@@ -62,14 +63,22 @@ typedef struct tpi_name_list {
     long value;
 } tpi_name_list;
 
+/* A namelist that was skipped. */
+typedef struct tpi_namelist {
+    const char *name;
+    tpi_place place;
+} tpi_namelist;
+enum { TPI_KEPT_NAMELISTS = 16 };
+
 struct tp_params {
     struct tpi_keyset *table;
     const char *prefix;        /* "" or "amr." */
     const char *parser_prefix; /* likewise */
+    tpi_dialect dialect;
 };
 
 typedef struct tpi_keyset {
-    tp_params top;
+    tp_params top, dialects[TPI_WITH_FORTRAN + 1];
     tpi_lock lock;
     tpi_pool pool;
     tpi_index views;
@@ -78,6 +87,8 @@ typedef struct tpi_keyset {
     size_t bucket_count, entry_count;
     tpi_key *first, *tail; /* only appended to, so that a signal handler can walk it */
     tpi_name_list *defines, *excuses;
+    tpi_namelist namelists[TPI_KEPT_NAMELISTS];
+    size_t namelist_count;
     uint64_t generation; /* changes whenever a memo may be stale */
     uint32_t run;
     bool ended;
@@ -88,10 +99,15 @@ typedef struct tpi_keyset {
     void *listener_user;
     bool quiet;
     size_t warnings;
-    tpi_text held; /* terminated messages */
+    tpi_text held;                /* terminated messages */
+    const char *unread_arguments; /* a warning that waits for the program to ask for a key */
+    bool told_of_arguments;
+    const char *watched; /* a prefix, or NULL */
+    void (*watcher)(const char *key);
+    bool changed; /* some key is */
 
     /* Scratch space, kept from call to call. */
-    tpi_text key, name, expression, results, stack;
+    tpi_text key, name, expression, results, stack, respelt;
 } tpi_keyset;
 
 static inline tpi_text *tpi_emptied(tpi_text *text) {
@@ -113,7 +129,7 @@ static inline bool tpi_keyset_enter(tp_params *params, bool has_arguments) {
     return true;
 }
 
-/* Drops the lock, and gives `status`. */
+/* Drops the lock, tells the watcher of any change, and gives `status`. */
 tp_status tpi_keyset_leave(tp_params *params, tp_status status);
 
 /* The view's prefix and `key`, until the next call; NULL if memory ran out. */
@@ -123,6 +139,8 @@ const char *tpi_full_key(const tp_params *params, const char *key);
 tpi_key *tpi_key_find(const tpi_keyset *table, const char *key);
 /* Finds or adds; NULL if memory ran out, or if `key` is NULL. */
 tpi_key *tpi_key_get(tpi_keyset *table, const char *key);
+
+bool tpi_key_is_excused(const tpi_keyset *table, const char *key);
 
 /* The entry of a view's key if it is defined, else NULL. It does not count as asked for. */
 tpi_key *tpi_key_defined(const tp_params *params, const char *key);

@@ -1,6 +1,8 @@
-/* The line pass: #if and its kin, and Fortran namelists. It knows nothing of quotes. */
+/* The line pass: #if and its kin, Fortran namelists, and remarks at the top of a file. It knows
+ * nothing of quotes. */
 #include "core/params/characters.h"
 #include "core/params/parser.h"
+#include "core/params/remarks.h"
 
 #include <stdlib.h>
 
@@ -20,8 +22,12 @@ typedef struct pass {
     branch open[TPI_DEEPEST_IF];
     size_t depth;
     bool too_deep;
-    tpi_place namelist; /* where the open one began; line 0 if none is */
-    tpi_place unknown;  /* the last #if that was taken for a comment, likewise */
+    tpi_place namelist;                   /* where the open one began; line 0 if none is */
+    tpi_place unknown;                    /* the last #if that was taken for a comment, likewise */
+    tpi_place first_namelist, dotted_key; /* the first such key in a namelist */
+    tpi_place early_end;    /* of a namelist that AMReX would go on skipping, until that matters */
+    const char *remark_end; /* of the latest remark that was skipped */
+    bool has_text;          /* some line is left for the parser */
 } pass;
 
 /* False for a name that neither AMReX nor the program knows. An undefined one has no value. */
@@ -88,6 +94,26 @@ static bool is_remark(const char *at) {
     return *at == '#' || *at == '!' || (at[0] == '/' && (at[1] == '/' || at[1] == '*'));
 }
 
+static bool is_capitals(const char *at) {
+    size_t length = tpi_name_length(at);
+    return length && strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == length;
+}
+
+/* Other preprocessors' directives are comments here. Prose may start with the same words. */
+static void warn_of_foreign_directive(const pass *p, const char *word, size_t length) {
+    const char *next = tpi_skip_spaces(word + length), *advice = NULL;
+    if (tpi_is_word(word, length, "include") && (*next == '"' || *next == '<'))
+        advice = "write FILE = name";
+    else if (tpi_is_word(word, length, "define") && is_capitals(next))
+        advice = "write NAME = value";
+    else if (p->depth &&
+             (tpi_is_word(word, length, "elseif") || tpi_is_word(word, length, "elsif")))
+        advice = "write #elif";
+    if (advice)
+        tpi_warn_at(p->load->table, p->place, "this #%.*s is only a comment; %s", (int)length, word,
+                    advice);
+}
+
 /* `at` follows the line's #. */
 static directive read_directive(pass *p, const char *at, bool *holds) {
     const char *word = tpi_skip_spaces(at);
@@ -95,6 +121,8 @@ static directive read_directive(pass *p, const char *at, bool *holds) {
     directive kind = ENDIF;
     while (kind != NO_DIRECTIVE && !tpi_is_word(word, length, directive_names[kind]))
         kind--;
+    if (kind == NO_DIRECTIVE && word == at)
+        warn_of_foreign_directive(p, word, length);
     if (kind == NO_DIRECTIVE)
         return kind;
     const char *rest = read_argument(p, kind, word + length, holds);
@@ -169,21 +197,62 @@ static bool terminator_follows(const char *at) {
     return false;
 }
 
+static void open_namelist(pass *p, const char *name) {
+    tpi_keyset *table = p->load->table;
+    p->namelist = p->place;
+    if (!p->first_namelist.line)
+        p->first_namelist = p->place;
+    if (table->namelist_count < TPI_KEPT_NAMELISTS &&
+        (name = tpi_pool_text(&table->pool, name, tpi_name_length(name))))
+        table->namelists[table->namelist_count++] = (tpi_namelist){name, p->place};
+}
+
+/* No Fortran name has a dot, so such a key is in the wrong place. */
+static void note_dotted_key(pass *p, const char *first) {
+    size_t length = tpi_name_length(first);
+    if (!p->dotted_key.line && memchr(first, '.', length) &&
+        *tpi_skip_spaces(first + length) == '=')
+        p->dotted_key = p->place;
+}
+
 static bool in_namelist(pass *p, const char *first) {
     if (!p->namelist.line && *first != '&')
         return false;
     if (!p->namelist.line)
-        p->namelist = p->place;
+        open_namelist(p, first + 1);
+    else
+        note_dotted_key(p, first);
     if (*first == '/') {
         p->namelist.line = 0;
     } else if ((ends_namelist(first) ||
                 tpi_spells(first, 1 + tpi_name_length(first + 1), "&end")) &&
                !terminator_follows(first)) {
-        tpi_warn_at(p->load->table, p->place,
-                    "the namelist ends here; AMReX skips on to a line that starts with /");
+        p->early_end = p->place;
         p->namelist.line = 0;
     }
     return true;
+}
+
+/* Before the first definition, AMReX makes a harmless key of a line such as "! a remark". */
+static bool in_remark(pass *p, const char *first) {
+    if (p->remark_end && first <= p->remark_end)
+        return true;
+    const char *end = p->has_text || p->namelist.line ? NULL : tpi_remark_end(first);
+    if (end && !p->remark_end)
+        tpi_warn_at(p->load->table, p->place,
+                    "%s starts no comment (use #); such lines are skipped before the first "
+                    "definition, and AMReX would misread them",
+                    tpi_remark_mark(first));
+    p->remark_end = end ? end : p->remark_end;
+    return end;
+}
+
+static void note_text(pass *p) {
+    p->has_text = true;
+    if (p->early_end.line)
+        tpi_warn_at(p->load->table, p->early_end,
+                    "the namelist ends here; AMReX skips on to a line that starts with /");
+    p->early_end.line = 0;
 }
 
 static bool vanishes(pass *p, const char *line) {
@@ -198,12 +267,17 @@ static bool vanishes(pass *p, const char *line) {
         *first == '#' && !p->too_deep ? read_directive(p, first + 1, &holds) : NO_DIRECTIVE;
     if (kind != NO_DIRECTIVE)
         obey(p, kind, holds);
-    return kind != NO_DIRECTIVE || !is_live(p) || (*first != '\n' && in_namelist(p, first)) ||
-           p->namelist.line;
+    if (kind != NO_DIRECTIVE || !is_live(p) || in_remark(p, first) ||
+        (*first != '\n' && in_namelist(p, first)) || p->namelist.line)
+        return true;
+    if (*first != '\n' && *first != '#')
+        note_text(p);
+    return false;
 }
 
 void tpi_line_pass(tpi_load *load, const tpi_key_source *source, tpi_text *text) {
     pass p = {.load = load, .place = {source, 0, 0}};
+    size_t namelists = load->table->namelist_count;
     char *out = text->data;
     for (char *line = text->data, *next; *line; line = next) {
         next = strchr(line, '\n') + 1;
@@ -221,4 +295,12 @@ void tpi_line_pass(tpi_load *load, const tpi_key_source *source, tpi_text *text)
     if (p.namelist.line)
         tpi_warn_at(load->table, p.namelist,
                     "this namelist has no closing /, so the rest of the file is skipped");
+    else if (p.first_namelist.line && !p.has_text)
+        tpi_warn_at(load->table, p.first_namelist,
+                    "namelists are skipped, and nothing else was found here; write key = value "
+                    "outside &name and /");
+    else if (p.dotted_key.line)
+        tpi_warn_at(load->table, p.dotted_key, "this key is skipped, because it is in a namelist");
+    if (p.namelist.line || !p.has_text || p.dotted_key.line)
+        load->table->namelist_count = namelists; /* they have had their warning */
 }

@@ -19,6 +19,7 @@ typedef struct tpi_load {
     char message[TPI_MESSAGE_BYTES];
     size_t errors;
     size_t files, bytes;
+    size_t vain_unsets; /* names that were not defined */
     bool no_more_files;
     const struct tpi_open_file *open; /* the innermost */
     const char *include; /* what a FILE has just named, and is yet to be read; or NULL */

@@ -96,6 +96,14 @@ void tpi_warn_at(tpi_keyset *table, tpi_place place, const char *format, ...) {
     tpi_deliver(table, place, false, message);
 }
 
+void tpi_warn_of_unread_arguments(tpi_keyset *table, const tpi_key *asked) {
+    if (tpi_key_is_excused(table, asked->key))
+        return;
+    tpi_deliver(table, (tpi_place){0}, false, table->unread_arguments);
+    TPI_STORE(table->unread_arguments, NULL);
+    table->told_of_arguments = true;
+}
+
 bool tpi_warn_if_pasted(tpi_keyset *table, tpi_place place, const char *text, size_t length) {
     for (const char *at = text; at < text + length; at++) {
         if (tpi_plain(at) != *at) {
@@ -154,6 +162,10 @@ void tpi_params_point_at(tp_params *params, const char *key, bool is_error, cons
     const tpi_key *entry = key ? tpi_key_defined(params, key) : NULL;
     tpi_deliver(params->table, entry ? entry->last->place : (tpi_place){0}, is_error, message);
     tpi_lock_drop(&params->table->lock);
+}
+
+void tpi_params_warn(tp_params *params, const char *message) {
+    tpi_params_point_at(params, NULL, false, message);
 }
 
 void tpi_params_set_listener(tp_params *params, tpi_params_listener listen, void *user) {

@@ -10,7 +10,8 @@ typedef enum tpi_oddity {
     TPI_ODD_SPLIT = 2,
     TPI_ODD_LETTER = 4,
     TPI_ODD_LINES = 8,
-    TPI_ODD_NAN = 16
+    TPI_ODD_NAN = 16,
+    TPI_ODD_QUOTES = 32
 } tpi_oddity;
 
 /* How many bytes of a user's text go in a message: the precision for %.*s. */
@@ -30,6 +31,8 @@ void tpi_put_definition(tpi_text *text, const tpi_key *entry);
 void tpi_deliver(tpi_keyset *table, tpi_place place, bool is_error, const char *message);
 
 void tpi_warn_at(tpi_keyset *table, tpi_place place, const char *format, ...) TPI_PRINTF(3, 4);
+/* Gives the set's `unread_arguments`, if the key that was asked for is the program's own. */
+void tpi_warn_of_unread_arguments(tpi_keyset *table, const tpi_key *asked);
 /* Warns if quoted text holds a lookalike of ASCII, and says whether it did. */
 bool tpi_warn_if_pasted(tpi_keyset *table, tpi_place place, const char *text, size_t length);
 /* These two give `inputs:14: key = "values" ...`. */

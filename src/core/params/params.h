@@ -5,6 +5,22 @@
 #include "base/text.h"
 #include "tinyprof/params.h"
 
+/* Two of the sources that a tp_definition names. */
+#define TPI_COMMAND_LINE "command line"
+#define TPI_PARAMS_VARIABLE "TINYPROF_PARAMS"
+
+/* What a read accepts besides AMReX's spellings: Fortran's .true., or also its 1.d-3 and 1.0_dp. */
+typedef enum tpi_dialect { TPI_AMREX_ONLY, TPI_WITH_LOGICALS, TPI_WITH_FORTRAN } tpi_dialect;
+/* A view of the whole set that reads so. */
+tp_params *tpi_params_dialect(tp_params *params, tpi_dialect dialect);
+
+/* From now on `changed` is called for each key that starts with `prefix`, and is set, loaded or
+ * erased. It runs on that thread, without the set's lock. A NULL prefix ends that. */
+void tpi_params_watch(tp_params *params, const char *prefix, void (*changed)(const char *key));
+
+/* Whether a warning has said that the program's arguments were not read. */
+bool tpi_params_told_of_arguments(tp_params *params);
+
 /* Drops all that was defined before the last tpi_params_end_run. */
 void tpi_params_forget_ended_run(tp_params *params);
 /* Values stay readable until the next run starts, and their strings even then. */
@@ -19,6 +35,9 @@ tp_status tpi_params_read_file(const char *path, tpi_text *contents);
 
 /* While quiet, warnings are held. Ending it prints them, unless a new run has dropped them. */
 void tpi_params_set_quiet(tp_params *params, bool quiet);
+
+/* Prints a warning as the set does its own: it is held while the set is quiet. */
+void tpi_params_warn(tp_params *params, const char *message);
 
 /* A size: 512MiB, 2GB, 512 MiB, 1e9 or an expression. */
 tp_status tpi_params_bytes(tp_params *params, const char *key, size_t *out);
@@ -40,9 +59,12 @@ bool tpi_definition_is_split(const tp_definition *definition);
 const char *tpi_definition_array(const tp_definition *definition);
 
 void tpi_params_mark_used(tp_params *params, const char *key);
+/* A warning has named the key, so if it stays unused it is counted but not listed. */
+void tpi_params_mark_told(tp_params *params, const char *key);
 /* Gives the number of unused keys that are not excused, and writes a line, ended by \n, for each.
- * Without `all` the list is short, and empty unless the program asked for a key of its own. That
- * is any key that is not excused: so a library excuses the prefix of the keys that it reads. */
+ * Without `all` the list is short, and nearly empty unless the program asked for a key of its own.
+ * That is any key that is not excused: so a library excuses the prefix of the keys that it reads.
+ */
 size_t tpi_params_describe_unused(tp_params *params, bool all, tpi_text *out);
 
 /* From now on fork holds the global set's lock. */

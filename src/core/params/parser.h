@@ -18,6 +18,8 @@ typedef struct tpi_parser {
     size_t count;
     bool split;
     bool skipping; /* the rest of a line that had an error */
+    bool remarked; /* the open definition has had a warning of a comment in its values */
+    uint32_t warned_line, dead_line; /* has had such a warning; defines nothing more */
 } tpi_parser;
 
 /* Honours #if and drops namelists. Each line that vanishes leaves one NUL byte, to be counted. */

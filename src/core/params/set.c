@@ -1,11 +1,13 @@
 /* Making sets and views, their options, and what a set keeps from run to run. */
 #include "base/fork.h"
 #include "core/params/keyset.h"
+#include "tinyprof/private.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static tpi_keyset global = {.top = {&global, "", ""}, .lock = TPI_LOCK_INIT(TPI_LOCK_PARAMS)};
+static tpi_keyset global = {.top = {&global, "", "", TPI_AMREX_ONLY},
+                            .lock = TPI_LOCK_INIT(TPI_LOCK_PARAMS)};
 
 tp_params *tp_params_global(void) {
     return &global.top;
@@ -21,7 +23,7 @@ tp_params *tp_params_create(void) {
         tpi_no_memory();
         return NULL;
     }
-    table->top = (tp_params){table, "", ""};
+    table->top = (tp_params){table, "", "", TPI_AMREX_ONLY};
     table->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_PARAMS);
     return &table->top;
 }
@@ -30,8 +32,8 @@ void tp_params_destroy(tp_params *params) {
     if (!params || params != &params->table->top || params->table == &global)
         return;
     tpi_keyset *table = params->table;
-    tpi_text *texts[] = {&table->held,       &table->key,     &table->name,
-                         &table->expression, &table->results, &table->stack};
+    tpi_text *texts[] = {&table->held,    &table->key,   &table->name,   &table->expression,
+                         &table->results, &table->stack, &table->respelt};
     for (size_t i = 0; i < TPI_COUNT(texts); i++)
         tpi_text_release(texts[i]);
     tpi_index_release(&table->views);
@@ -57,7 +59,7 @@ static tp_params *view_of(tpi_keyset *table, const char *prefix) {
     tp_params *view = TPI_NEW(&table->pool, tp_params, 1);
     if (!view)
         return NULL;
-    *view = (tp_params){table, tpi_pool_string(&table->pool, prefix), ""};
+    *view = (tp_params){table, tpi_pool_string(&table->pool, prefix), "", TPI_AMREX_ONLY};
     if (!view->prefix || tpi_index_add(&table->views, 0, view->prefix, (size_t)view) == TPI_NONE)
         return NULL;
     return view;
@@ -73,6 +75,20 @@ tp_params *tp_params_view(tp_params *params, const char *prefix) {
     }
     tpi_keyset_leave(params, view ? TP_OK : tpi_no_memory());
     return view;
+}
+
+tp_params *tpi_params_dialect(tp_params *params, tpi_dialect dialect) {
+    tpi_keyset *table = params->table;
+    tp_params *view = &table->dialects[dialect];
+    tpi_lock_take(&table->lock);
+    if (!view->table)
+        *view = (tp_params){table, "", "", dialect};
+    tpi_lock_drop(&table->lock);
+    return view;
+}
+
+tp_params *tp_private_fortran_params(void) {
+    return tpi_params_dialect(&global.top, TPI_WITH_FORTRAN);
 }
 
 tp_status tp_params_set_parser_prefix(tp_params *params, const char *prefix) {
@@ -126,17 +142,33 @@ void tpi_params_set_reader(tp_params *params, tpi_params_reader read, void *user
     tpi_lock_drop(&params->table->lock);
 }
 
+void tpi_params_watch(tp_params *params, const char *prefix, void (*changed)(const char *key)) {
+    tpi_lock_take(&params->table->lock);
+    params->table->watched = prefix;
+    if (prefix)
+        params->table->watcher = changed;
+    tpi_lock_drop(&params->table->lock);
+}
+
+bool tpi_params_told_of_arguments(tp_params *params) {
+    tpi_lock_take(&params->table->lock);
+    bool told = params->table->told_of_arguments;
+    tpi_lock_drop(&params->table->lock);
+    return told;
+}
+
 void tpi_params_end_run(tp_params *params) {
     tpi_lock_take(&params->table->lock);
     params->table->run++;
     params->table->ended = true;
+    params->table->watched = NULL;
     tpi_lock_drop(&params->table->lock);
 }
 
 /* Forgets what was defined before the run ended, and what was read. */
 static void forget_run(tpi_keyset *table) {
     for (tpi_key *entry = table->first; entry; entry = entry->next) {
-        entry->asked = false;
+        entry->asked = entry->told = false;
         if (entry->last && entry->last->run != table->run)
             tpi_key_erase(table, entry);
         for (tpi_definition *kept = entry->last; kept;) {
@@ -146,7 +178,9 @@ static void forget_run(tpi_keyset *table) {
             kept = (tpi_definition *)kept->shown.overridden;
         }
     }
-    table->warnings = 0;
+    table->warnings = table->namelist_count = 0;
+    TPI_STORE(table->unread_arguments, NULL);
+    table->told_of_arguments = false;
     tpi_emptied(&table->held);
     table->ended = false;
 }

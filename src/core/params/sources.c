@@ -1,5 +1,6 @@
 /* The sources of parameters, in their order, and the files that they include. */
 #include "base/hash.h"
+#include "core/params/arguments.h"
 #include "core/params/characters.h"
 #include "core/params/parser.h"
 
@@ -133,7 +134,7 @@ static void load_words(tpi_load *load, char **words, int count) {
     for (int i = 0; i < count; i++)
         tpi_printf(&text, "%s ", words[i]);
     if (count)
-        load_source(load, "command line", false, TOKENS_ONLY, &text);
+        load_source(load, TPI_COMMAND_LINE, false, TOKENS_ONLY, &text);
     tpi_text_release(&text);
 }
 
@@ -150,6 +151,7 @@ tp_status tp_params_load_file(tp_params *params, const char *path) {
     if (!tpi_keyset_enter(params, path))
         return TP_BAD_CALL;
     tpi_load load = {.table = params->table};
+    TPI_STORE(params->table->unread_arguments, NULL); /* the program finds its file itself */
     load_file(&load, path, (tpi_place){0});
     return finish(params, &load);
 }
@@ -166,17 +168,11 @@ tp_status tp_params_load_args(tp_params *params, int argc, char **argv) {
     if (!tpi_keyset_enter(params, true))
         return TP_BAD_CALL;
     tpi_load load = {.table = params->table};
-    int count = 0;
-    if (argv && argc > 1 && argv[1] && argv[1][0] != '-')
-        while (count + 1 < argc && argv[count + 1] && strcmp(argv[count + 1], "--") != 0)
-            count++;
-    bool has_file = count && !strchr(argv[1], '=') && !(count > 1 && argv[2][0] == '=');
-
+    tpi_arguments given = tpi_sort_arguments(params->table, argc, argv);
     load_string(&load, "AMREX_DEFAULT_INIT", false, TOKENS_ONLY, getenv("AMREX_DEFAULT_INIT"));
-    if (has_file && argv[1][0])
-        load_file(&load, argv[1], (tpi_place){0});
-    load_string(&load, "TINYPROF_PARAMS", false, INPUTS_FILE, getenv("TINYPROF_PARAMS"));
-    if (count)
-        load_words(&load, argv + 1 + has_file, count - has_file);
+    if (given.file)
+        load_file(&load, given.file, (tpi_place){0});
+    load_string(&load, TPI_PARAMS_VARIABLE, false, INPUTS_FILE, getenv(TPI_PARAMS_VARIABLE));
+    load_words(&load, given.words, given.count);
     return finish(params, &load);
 }

@@ -46,6 +46,9 @@ static tp_status read_value(const tp_params *view, tpi_key *entry, size_t index,
         return TPI_REJECT(entry, "has no values");
     const char *text = definition->values[index < definition->shown.count ? index : 0];
     if (type == STRING) {
+        if (text[0] == '\'' && text[1] && text[strlen(text) - 1] == '\'')
+            tpi_warn_about(view->table, entry, TPI_ODD_QUOTES,
+                           "keeps its single quotes; only double quotes are taken off");
         *(const char **)out = text;
         return TP_OK;
     }
@@ -66,10 +69,17 @@ static tp_status read_value(const tp_params *view, tpi_key *entry, size_t index,
     return status;
 }
 
+/* tpi_key_enter for a read. */
+static tpi_key *enter(tp_params *params, const char *key, bool has_arguments, tp_status *status) {
+    if (key && params && TPI_LOAD(params->table->unread_arguments))
+        tp_params_contains(params, key);
+    return tpi_key_enter(params, key, has_arguments, status);
+}
+
 static tp_status read_one(tp_params *params, const char *key, size_t index, value_type type,
                           void *out) {
     tp_status status = TP_OK;
-    tpi_key *entry = tpi_key_enter(params, key, out, &status);
+    tpi_key *entry = enter(params, key, out, &status);
     if (!entry)
         return status;
     size_t count = entry->last->shown.count;
@@ -106,7 +116,7 @@ static tp_status read_all(const tp_params *params, tpi_key *entry, value_type ty
 static tp_status read_array(tp_params *params, const char *key, value_type type, void *out,
                             size_t capacity, size_t *count) {
     tp_status status = TP_OK;
-    tpi_key *entry = tpi_key_enter(params, key, out || !capacity, &status);
+    tpi_key *entry = enter(params, key, out || !capacity, &status);
     if (!entry)
         return status;
     size_t found = entry->last->shown.count;
@@ -229,6 +239,8 @@ static const tpi_definition *ask_for(tp_params *params, const char *key) {
         return NULL;
     const tpi_key *entry = tpi_key_seek(params, key);
     const tpi_definition *definition = entry ? entry->last : NULL;
+    if (entry && params->table->unread_arguments)
+        tpi_warn_of_unread_arguments(params->table, entry);
     tpi_keyset_leave(params, TP_OK);
     return definition;
 }

@@ -17,6 +17,8 @@ program fortran_module
     else if (ending == 'flush') then
         call tp_flush_local(status)
         call check(status == TP_OK, 'a local flush')
+    else if (ending == 'spellings') then
+        call spellings()
     else
         call end_badly()
     end if
@@ -53,6 +55,21 @@ contains
         call check(calls == 1 .and. seconds > 0, 'totals')
         call tp_timer_totals('never', calls, status=status)
         call check(calls == 0 .and. status == TP_NOT_FOUND, 'no totals')
+    end subroutine
+
+    subroutine spellings()
+        real(real64) :: dt = 0, sizes(2) = 0, total = 0
+        real(real32) :: single = 0
+        integer :: steps = 0
+        logical :: restart = .false., flags(2) = [.true., .false.]
+        call tp_params_get('dt', dt)
+        call tp_params_get('single', single)
+        call tp_params_get('sizes', sizes)
+        call tp_params_get('sum', total)
+        call tp_params_get('steps', steps)
+        call tp_params_get('restart', restart)
+        call tp_params_get('flags', flags)
+        print '(5f9.3, i4, 3l2)', dt, single, sizes, total, steps, restart, flags
     end subroutine
 
     subroutine parameters()
