@@ -125,7 +125,7 @@ class BadInput(Everyday):
             self.assertEqual(self.play("gives_up", "inputs", status=1).stdout, "")
 
     def test_an_unwritable_output_file_is_reported_at_the_start(self):
-        words = ["tiny_profiler.output_file=absent/o"]
+        words = ["tiny_profiler.output_file=/dev/absent/o"]
         self.assertIn("absent/o", self.play("gives_up", *words).stderr)
         done = self.play("plain", *words)
         self.assertEqual(done.stderr.count("\n"), 1)
@@ -159,10 +159,10 @@ class Host(Everyday):
         self.assertIn(cause, done.stderr)
         self.assertEqual(done.stdout.count(HEADER), 1)
 
-    def test_a_folder_that_vanished_costs_no_report(self):
+    def test_a_folder_that_became_a_file_costs_no_report(self):
         done = self.play("folder_vanishes", "tiny_profiler.output_file=out/o",
                          "tiny_profiler.profile_file=out/p.json", status=IO_ERROR)
-        self.assert_one_message_and_a_report(done, "No such file")
+        self.assert_one_message_and_a_report(done, "Not a directory")
         self.assertEqual(self.load("moved/p.json")["meta"]["ended_by"], "flush")
 
     def test_a_full_disk_leaves_the_earlier_profile_whole(self):

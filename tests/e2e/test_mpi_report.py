@@ -143,7 +143,7 @@ class Inputs(MpiCase):
             self.assertEqual(said(done, "finalize"), [status] * 2)
 
     def test_a_profile_that_cannot_be_saved_fails_on_every_rank(self):
-        done = self.job(2, *script(f"{START} flush {STOP}", "tiny_profiler.profile_file=no/p"))
+        done = self.job(2, *script(f"{START} flush {STOP}", "tiny_profiler.profile_file=no/"))
         self.assertEqual(said(done, "flush") + said(done, "finalize"), [IO_ERROR] * 4)
 
     def test_ranks_that_differ_in_settings_never_hang(self):

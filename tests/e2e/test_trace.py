@@ -116,7 +116,7 @@ class Occasions(TraceCase):
         self.assert_line(self.read("report"), "3 whole CPU spans on 1 thread; 1 step (number 1)")
 
     def test_an_unwritable_file_is_reported_at_the_start_and_fails_the_end(self):
-        done = self.trace("one", "trace_file=absent/trace.json", status=4)
+        done = self.trace("one", "trace_file=/dev/absent/trace.json", status=4)
         self.assertRegex(done.stderr.splitlines()[0], "trace_file = .* cannot be written: No such")
         self.assertIn(HEADER, done.stdout)
         self.assertNotIn("Timeline", done.stdout)

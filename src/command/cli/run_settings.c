@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "command/cli/cli.h"
 #include "command/params/dump.h"
+#include "core/params/params.h"
 #include "core/settings/read.h"
 
 #include <string.h>
@@ -67,8 +68,9 @@ static void put_words(const tpi_cli_command *command, char *const *words, size_t
     put_definition(out, tp_params_global(), key);
 }
 
-static void refuse(void *refused, bool is_error, const char *key, const char *message) {
-    (void)is_error;
+static void refuse(void *refused, tpi_trouble trouble, const char *key, const char *message) {
+    if (trouble == TPI_DOUBTFUL)
+        return;
     const char *from_key = strstr(message, key);
     tpi_warn("%s", from_key ? from_key : message);
     *(bool *)refused = true;
@@ -109,6 +111,7 @@ void tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, si
     for (size_t at = 0; at < count;)
         put_words(command, words, count, &at, &text);
     bool refused = false;
+    tpi_params_set_quiet(tp_params_global(), true); /* the program gives the warnings */
     tpi_settings_check(tp_params_global(), refuse, &refused);
     if (refused)
         exit(TPI_EXIT_FAILURE);

@@ -56,8 +56,8 @@ static void note(void *user, bool is_error, const char *message, const char *lin
         put_caret(found->out, line, column);
 }
 
-static void note_setting(void *user, bool is_error, const char *key, const char *message) {
-    tpi_params_point_at(user, key, is_error, message);
+static void note_setting(void *user, tpi_trouble trouble, const char *key, const char *message) {
+    tpi_params_point_at(user, key, trouble == TPI_BAD_SETTING, message);
 }
 
 /* WarpX's `max_step = max_step` is no cycle, because it reads names under my_constants. */

@@ -4,7 +4,9 @@
 #include "core/run/identity.h"
 #include "core/run/job.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 int tpi_file_rank(void) {
@@ -16,6 +18,13 @@ bool tpi_file_name_has(const char *pattern, char letter) {
         if (pattern[1] == letter)
             return true;
     return false;
+}
+
+const char *tpi_file_name_unknown(const char *pattern) {
+    for (; (pattern = strchr(pattern, '%')) && pattern[1]; pattern += 2)
+        if ((pattern[1] | 0x20) >= 'a' && (pattern[1] | 0x20) <= 'z' && !strchr("rpj", pattern[1]))
+            return pattern;
+    return NULL;
 }
 
 static void put_job_id(tpi_text *path) {
@@ -68,6 +77,48 @@ bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own) {
         tpi_printf(&text, ".pid%d", (int)getpid());
     expand(&text, ending, ending + strlen(ending));
     return !text.failed;
+}
+
+/* Copies `path`, and gives the slash after its first folder that is missing and is ours to make;
+ * NULL if there is none. A name that starts with ~ or $ was meant for a shell to expand. */
+static char *first_missing(char copy[PATH_MAX], const char *path) {
+    struct stat info;
+    char *found = NULL;
+    bool for_shell = false;
+    tpi_format(copy, PATH_MAX, "%s", path);
+    if (names_device(path) || !*path || path[strlen(path) - 1] == '/')
+        return NULL;
+    for (char *slash; (slash = strrchr(copy, '/')) && slash > copy; found = slash) {
+        *slash = '\0';
+        if (stat(copy, &info) == 0 || errno != ENOENT)
+            break;
+        const char *name = strrchr(copy, '/') ? strrchr(copy, '/') + 1 : copy;
+        for_shell |= *name == '~' || *name == '$';
+    }
+    tpi_format(copy, PATH_MAX, "%s", path);
+    return for_shell ? NULL : found;
+}
+
+void tpi_make_folders(const char *path) {
+    int saved = errno;
+    char copy[PATH_MAX];
+    for (char *slash = first_missing(copy, path); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(copy, 0777); /* another rank may have been quicker */
+        *slash = '/';
+    }
+    errno = saved;
+}
+
+int tpi_file_name_probe(const char *path) {
+    int saved = errno;
+    char copy[PATH_MAX], *slash = first_missing(copy, path);
+    if (slash)
+        *slash = '\0';
+    int error = tpi_file_probe(copy);
+    errno = saved;
+    /* Another rank has made that folder since. */
+    return slash && error == EISDIR ? 0 : error;
 }
 
 bool tpi_file_names_clash(const char *pattern, const char *other) {

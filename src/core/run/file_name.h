@@ -12,6 +12,13 @@ bool tpi_file_name_has(const char *pattern, char letter);
  * the job's even without %r. Ranks that cannot talk always get their own, unless %p gives them one.
  * False if it is too long. */
 bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own);
+/* Makes the folders that the path lacks. A failure shows when the file is written. */
+void tpi_make_folders(const char *path);
+/* Whether a file could be written there, once its folders are made: 0 or an errno value. It changes
+ * nothing. */
+int tpi_file_name_probe(const char *path);
+/* The first % in the pattern that a letter follows but that stands for nothing, or NULL. */
+const char *tpi_file_name_unknown(const char *pattern);
 /* Whether writing to one could destroy what this rank writes to the other. Either may be empty. */
 bool tpi_file_names_clash(const char *pattern, const char *other);
 

@@ -26,11 +26,11 @@ static struct {
 
 /* A failure is told once, and again only after a success. */
 static struct {
-    bool text_clashes, timeline_clashes, lost_ranks;
+    bool text_clashes, timeline_clashes, records_timeline, lost_ranks;
     bool refused_text, replaced_text, saved_own_profile, saved_while_waiting;
-    bool told_text, told_profile, told_stdout, told_timeline;
+    bool told_text, told_profile, told_stdout, told_timeline, told_late_name;
 } state;
-static const char *output_file; /* the setting, until reread_output_file finds another */
+static const char *output_file; /* the setting, as take_changes last found it */
 
 /* One report's failures, which make one message. */
 typedef struct delivery {
@@ -72,12 +72,26 @@ static bool probe(const char *key, const char *pattern, const char *consequence)
     char path[PATH_MAX], origin[512];
     if (!names_file(pattern) || !tpi_place->leads)
         return false;
-    int error = tpi_file_name(path, pattern, false) ? tpi_file_probe(path) : ENAMETOOLONG;
+    int error = tpi_file_name(path, pattern, false) ? tpi_file_name_probe(path) : ENAMETOOLONG;
+    const char *unknown = tpi_file_name_unknown(pattern);
+    bool for_shell = error == ENOENT && (*pattern == '~' || strchr(pattern, '$'));
+    tpi_params_origin(tp_params_global(), key, origin, sizeof origin);
     if (error)
-        tpi_warn("%s: %s = \"%s\" cannot be written: %s; %s",
-                 tpi_params_origin(tp_params_global(), key, origin, sizeof origin), key, pattern,
-                 tpi_errno_text(error), consequence);
+        tpi_warn("%s: %s = \"%s\" cannot be written: %s%s; %s", origin, key, pattern,
+                 tpi_errno_text(error), for_shell ? " (~ and $ are not expanded)" : "",
+                 consequence);
+    else if (unknown)
+        tpi_warn("%s: %s = \"%s\" keeps its %.2s; only %%r, %%p, %%j and %%%% stand for something",
+                 origin, key, pattern, unknown);
     return error != 0;
+}
+
+/* tpi_file_name, for a file that is about to be written. */
+static bool prepare(char path[PATH_MAX], const char *pattern, bool own) {
+    bool fits = tpi_file_name(path, pattern, own);
+    if (fits)
+        tpi_make_folders(path);
+    return fits;
 }
 
 /* The profile wins over the report, and both over the timeline. Links and folders may change
@@ -100,6 +114,13 @@ static void keep_files_apart(void) {
         tpi_warn("no timeline is recorded: " TPI_PREFIX ".trace_file would overwrite %s", key);
 }
 
+/* Two spellings of a folder are known to be one only when it exists. */
+static void prepare_apart(const char *pattern, bool own) {
+    char path[PATH_MAX];
+    if (names_file(pattern) && prepare(path, pattern, own))
+        keep_files_apart();
+}
+
 bool tpi_output_takes_timeline(void) {
     return !state.timeline_clashes;
 }
@@ -114,6 +135,7 @@ void tpi_output_start(void) {
     probe(TPI_PREFIX ".trace_file", tpi_active->trace_file,
           "the timeline will be lost unless that changes");
     keep_files_apart();
+    state.records_timeline = !state.timeline_clashes;
 }
 
 static void note(delivery *d, bool *told, int error, const char *what, const char *path) {
@@ -154,7 +176,7 @@ static int replace_profile(const char *path, const tpi_text *json, const char *e
 
 static int write_profile(char path[PATH_MAX], const tpi_profile *profile, bool own) {
     tpi_text json = {0};
-    int error = !tpi_file_name(path, tpi_active->profile_file, own) ? ENAMETOOLONG
+    int error = !prepare(path, tpi_active->profile_file, own) ? ENAMETOOLONG
                 : !render(profile, NULL, &json)
                     ? ENOMEM
                     : replace_profile(path, &json, profile->meta.ended_by);
@@ -202,6 +224,8 @@ static void print_report(delivery *d, const tpi_profile *profile) {
     tpi_report_options options = {.tree = tpi_active->report & TPI_REPORT_TREE,
                                   .amrex = tpi_active->report & TPI_REPORT_AMREX,
                                   .threshold = tpi_active->print_threshold};
+    if (!state.refused_text)
+        prepare_apart(output_file, !tpi_place->leads);
     bool to_file = names_file(output_file) && !state.refused_text && !state.text_clashes;
     /* Also for a file, which may be /dev/stdout. A background thread may be the one to flush. */
     if (!d->occasion->urgent && (to_file || !sink.write))
@@ -318,6 +342,9 @@ static void deliver_timeline(delivery *d) {
                            .in_job = tpi_place->ranks > 1 || tpi_file_name_has(pattern, 'r'),
                            .patience = hurried ? TIMELINE_PATIENCE_SECONDS : 0};
     tpi_trace_totals totals;
+    prepare_apart(pattern, tpi_place->ranks > 1);
+    if (state.timeline_clashes)
+        return;
     int error = tpi_file_name(path, pattern, tpi_place->ranks > 1) ? tpi_trace_write(&file, &totals)
                                                                    : ENAMETOOLONG;
     note(d, &state.told_timeline, error, "the timeline", path);
@@ -332,14 +359,24 @@ static void note_used_anywhere(const tpi_profile *profile) {
             tpi_params_mark_used(tp_params_global(), profile->params[i].key);
 }
 
-/* As in AMReX, the program can still name the file until the first report has been written. */
-static void reread_output_file(void) {
-    const char *key = TPI_PREFIX ".output_file", *name = output_file;
-    if (!state.replaced_text && tp_params_contains(tp_params_global(), key))
-        tp_params_string_at(tp_params_global(), key, 0, &name);
-    state.refused_text &= strcmp(name, output_file) == 0;
-    state.text_clashes &= strcmp(name, output_file) == 0;
-    output_file = name;
+/* As in AMReX, the program can name the report's file until the first report has been written. */
+static void take_changes(void) {
+    const char *profile_file = tpi_active->profile_file, *trace_file = tpi_active->trace_file;
+    tpi_settings_refresh();
+    bool renamed = output_file && strcmp(tpi_active->output_file, output_file) != 0;
+    if (renamed && state.replaced_text && !state.told_late_name && tpi_place->leads)
+        tpi_warn(TPI_PREFIX ".output_file was changed after a report had been written, which has "
+                            "no effect; the reports go on in %s",
+                 output_file);
+    state.told_late_name |= renamed && state.replaced_text;
+    renamed &= !state.replaced_text;
+    state.refused_text &= !renamed;
+    state.text_clashes &= !renamed && profile_file == tpi_active->profile_file;
+    /* A timeline that clashed at the start was never recorded. */
+    state.timeline_clashes &= trace_file == tpi_active->trace_file || !state.records_timeline;
+    state.told_profile &= profile_file == tpi_active->profile_file;
+    if (!state.replaced_text)
+        output_file = tpi_active->output_file;
     keep_files_apart();
 }
 
@@ -357,8 +394,7 @@ static void deliver_plain(delivery *d, tpi_profile *profile, bool have_snapshot)
 
 static tp_status report(const tpi_occasion *occasion) {
     TPI_STORE(is_overtaken, occasion->urgent && !is_interim(occasion->ended_by));
-    if (!occasion->urgent && !occasion->silent)
-        reread_output_file();
+    take_changes();
     char message[TPI_MESSAGE_BYTES];
     delivery d = {.occasion = occasion, .problems = tpi_text_in(message, sizeof message)};
     tpi_profile profile;

@@ -17,6 +17,7 @@
 #include "core/run/turn.h"
 #include "core/run/verbose.h"
 #include "core/settings/active.h"
+#include "core/settings/changes.h"
 #include "core/settings/unused.h"
 #include "core/signals/signals.h"
 #include "core/timer/pause.h"
@@ -45,7 +46,7 @@ static void start_listeners(bool speaks) {
     tpi_tools_start(tpi_active->backends, tpi_active->tools_main_thread_only, speaks);
     tpi_trace_stop();
     if (tpi_output_takes_timeline())
-        tpi_settings_start_timeline(speaks);
+        tpi_settings_start_timeline();
     if (strcmp(error, tp_last_error()) != 0)
         tpi_set_error("%s", error);
 }
@@ -157,7 +158,9 @@ static void close_run(bool early) {
     tpi_checkpoints_stop();
     tp_status status = report(&(tpi_occasion){
         .ended_by = "finalize", .complete = true, .collective = true, .early = early});
-    if (measured && status == TP_OK && tpi_place->leads)
+    tpi_changes_end();
+    tpi_settings_refresh();
+    if (status == TP_OK && tpi_place->leads)
         status = tpi_check_unused(tpi_active, tpi_place->ranks == 1 || !tpi_place->job);
     status = tpi_job_agree(status, false);
     if (measured)
@@ -179,8 +182,17 @@ static tp_status finalize(void) {
 
 /* The program's calls. */
 
+static tp_status initialize_own(int argc, char **argv, bool params_are_loaded) {
+    if (!tpi_turn_enter())
+        return TP_BAD_CALL;
+    tp_status status = initialize(argc, argv, params_are_loaded);
+    tpi_changes_are_late();
+    tpi_warn_of_unread_words();
+    return tpi_turn_leave(status);
+}
+
 tp_status tp_initialize(int argc, char **argv) {
-    return tpi_turn_enter() ? tpi_turn_leave(initialize(argc, argv, false)) : TP_BAD_CALL;
+    return initialize_own(argc, argv, false);
 }
 
 tp_status tp_private_initialize_with(int argc, char **argv, void (*load)(int, char **)) {
@@ -189,7 +201,7 @@ tp_status tp_private_initialize_with(int argc, char **argv, void (*load)(int, ch
         tpi_params_set_quiet(tp_params_global(), true);
         load(argc, argv);
     }
-    return tpi_turn_enter() ? tpi_turn_leave(initialize(argc, argv, true)) : TP_BAD_CALL;
+    return initialize_own(argc, argv, true);
 }
 
 bool tp_is_initialized(void) {

@@ -14,7 +14,10 @@ tp_status tpi_settings_activate(tp_status loaded, bool speaks);
 /* For a plain run: reads `params` and warns of its mistakes, but configures nothing. */
 void tpi_settings_activate_plain(tp_params *params);
 
+/* Takes over what the program has changed since. Safe in a signal handler. */
+void tpi_settings_refresh(void);
+
 /* Where no timeline can be recorded, it warns, and `trace_file` becomes empty. */
-void tpi_settings_start_timeline(bool speaks);
+void tpi_settings_start_timeline(void);
 
 #endif

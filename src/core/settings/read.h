@@ -4,7 +4,14 @@
 
 #include "core/settings/settings.h"
 
-typedef void (*tpi_settings_listener)(void *user, bool is_error, const char *key,
+typedef enum tpi_trouble {
+    TPI_BAD_SETTING, /* its value; the rest are about its key */
+    TPI_MISSPELT,
+    TPI_UNKNOWN, /* and near no setting */
+    TPI_DOUBTFUL /* it looks like ours, but may be the program's */
+} tpi_trouble;
+
+typedef void (*tpi_settings_listener)(void *user, tpi_trouble trouble, const char *key,
                                       const char *message);
 
 /* Fills `settings`; one with a bad value keeps its default. Bad values and unknown keys go to

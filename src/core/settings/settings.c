@@ -9,11 +9,11 @@
 #include <string.h>
 
 static tp_status read_bool(tp_params *params, const tpi_setting *setting, void *field) {
-    return tp_params_bool(params, setting->key, field);
+    return tp_params_bool(tpi_params_dialect(params, TPI_WITH_LOGICALS), setting->key, field);
 }
 
 static tp_status read_int(tp_params *params, const tpi_setting *setting, void *field) {
-    return tp_params_int(params, setting->key, field);
+    return tp_params_int(tpi_params_dialect(params, TPI_WITH_LOGICALS), setting->key, field);
 }
 
 static tp_status read_text(tp_params *params, const tpi_setting *setting, void *field) {

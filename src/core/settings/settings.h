@@ -42,6 +42,7 @@ typedef struct tpi_settings {
     tpi_arena_preset *presets;
     size_t preset_count;
     size_t unknown_keys;
+    bool unused_is_given;
     tpi_pool pool;
 } tpi_settings;
 

@@ -2,14 +2,19 @@
 
 #include "base/error.h"
 #include "core/params/params.h"
+#include "core/settings/names.h"
 
 #include <string.h>
 
-static void warn_lines(const char *text) {
-    for (size_t length; *text; text += length + (text[length] == '\n')) {
-        length = strcspn(text, "\n");
-        tpi_warn("%.*s", (int)length, text);
+size_t tpi_warn_of_unused_keys(tp_params *params, bool all) {
+    tpi_text lines = {0};
+    size_t count = tpi_params_describe_unused(params, all, &lines), length = 0;
+    for (const char *at = tpi_text_string(&lines); *at; at += length + (at[length] == '\n')) {
+        length = strcspn(at, "\n");
+        tpi_warn("%.*s", (int)length, at);
     }
+    tpi_text_release(&lines);
+    return count;
 }
 
 static size_t warn_of_absent_arenas(const tpi_settings *settings) {
@@ -30,7 +35,7 @@ static size_t warn_of_absent_arenas(const tpi_settings *settings) {
 static bool warn_of_absent_step_timer(const tpi_settings *settings, bool alone) {
     const char *key = TPI_PREFIX ".step_timer";
     char origin[512];
-    if (!*settings->step_timer || tpi_step_timer_has_ended())
+    if (!settings->enabled || !*settings->step_timer || tpi_step_timer_has_ended())
         return false;
     tpi_warn("%s: %s had no effect: no timer \"%s\" ended%s",
              tpi_params_origin(tp_params_global(), key, origin, sizeof origin), key,
@@ -38,14 +43,60 @@ static bool warn_of_absent_step_timer(const tpi_settings *settings, bool alone) 
     return alone;
 }
 
+static bool is_unread_setting(char *word) {
+    char *equals = strchr(word, '=');
+    if (!equals || !tpi_has_our_prefix(word))
+        return false;
+    *equals = '\0';
+    const tp_definition *given = tp_params_definition(tp_params_global(), word);
+    *equals = '=';
+    /* The program may have loaded or set it in a way of its own. */
+    while (given && strcmp(given->source, TPI_COMMAND_LINE) != 0 &&
+           strcmp(given->source, "text") != 0 && strcmp(given->source, "set by the program") != 0 &&
+           !(given->count && strcmp(given->values[0], equals + 1) == 0))
+        given = given->overridden;
+    return !given;
+}
+
+void tpi_warn_of_unread_words(void) {
+    static bool has_looked;
+    char error[TPI_MESSAGE_BYTES], message[TPI_MESSAGE_BYTES];
+    tpi_text words = {0};
+    if (has_looked || tpi_params_told_of_arguments(tp_params_global()))
+        return;
+    has_looked = true;
+    tpi_format(error, sizeof error, "%s", tp_last_error());
+    if (tpi_params_read_file("/proc/self/cmdline", &words) != TP_OK)
+        tpi_set_error("%s", error);
+    bool after_dashes = false;
+    for (size_t at = 0; at < words.length; at += strlen(words.data + at) + 1) {
+        char *word = words.data + at;
+        after_dashes |= strcmp(word, "--") == 0;
+        if (!is_unread_setting(word))
+            continue;
+        tpi_params_warn(
+            tp_params_global(),
+            tpi_format(message, sizeof message,
+                       TPI_COMMAND_LINE
+                       ": %.200s was not read, because %s; give it in " TPI_PARAMS_VARIABLE "%s",
+                       word,
+                       after_dashes ? "it follows --"
+                                    : "the program does not pass it to tp_initialize",
+                       after_dashes ? " or before the --" : ""));
+        break;
+    }
+    tpi_text_release(&words);
+}
+
+bool tpi_checks_unused(const tpi_settings *settings) {
+    return settings->unused != TPI_UNUSED_OFF && (settings->enabled || settings->unused_is_given);
+}
+
 tp_status tpi_check_unused(const tpi_settings *settings, bool alone) {
-    if (settings->unused == TPI_UNUSED_OFF)
+    tpi_warn_of_unread_words();
+    if (!tpi_checks_unused(settings))
         return TP_OK;
-    tpi_text text = {0};
-    size_t count =
-        tpi_params_describe_unused(tp_params_global(), settings->unused != TPI_UNUSED_WARN, &text);
-    warn_lines(tpi_text_string(&text));
-    tpi_text_release(&text);
+    size_t count = tpi_warn_of_unused_keys(tp_params_global(), settings->unused != TPI_UNUSED_WARN);
     count += (alone ? warn_of_absent_arenas(settings) : 0) + settings->unknown_keys;
     count += warn_of_absent_step_timer(settings, alone);
     if (!count || settings->unused != TPI_UNUSED_ERROR)

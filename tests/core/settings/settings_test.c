@@ -9,9 +9,10 @@
 
 static char messages[4096];
 
-static void keep(void *user, bool is_error, const char *key, const char *message) {
+static void keep(void *user, tpi_trouble trouble, const char *key, const char *message) {
     (void)user, (void)key;
-    strcat(strcat(strcat(messages, is_error ? "error " : "warning "), message), "\n");
+    strcat(strcat(strcat(messages, trouble == TPI_BAD_SETTING ? "error " : "warning "), message),
+           "\n");
 }
 
 static tpi_settings read_text(const char *text) {

@@ -116,7 +116,7 @@ SCENARIO(folder_vanishes) {
     start();
     work();
     tp_flush();
-    return rename("out", "moved") ? 99 : work_and_end();
+    return rename("out", "moved") || symlink("moved/p.json", "out") ? 99 : work_and_end();
 }
 
 SCENARIO(disk_fills) {
