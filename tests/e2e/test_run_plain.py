@@ -73,8 +73,8 @@ class OneProgram(PlainCase):
     def test_it_gets_its_time_its_cpu_time_and_its_memory(self):
         done = self.profile("./app", "print=hello", "work=30", "thread=50", "nap=100", "touch=40")
         self.assertEqual(done.stdout, "hello\n")
-        self.assertRegex(done.stderr, rf"^{HEADER}.*\nCommand: ./app print=hello .*\nWall time: .*\n"
-                                      r"CPU time: .* % of one core.\nMemory: .* MiB.*\n\n\Z")
+        self.assertRegex(done.stderr, rf"^{HEADER}.*\nCommand: ./app print=hello .*\nWall time: .*"
+                                      r"\nCPU time: .* % of one core.\nMemory: .* MiB.*\n\n\Z")
         meta = self.load("p.json")["meta"]
         cpu = meta["cpu_seconds"]["max"]
         self.assertGreaterEqual(cpu, 0.08)
@@ -124,9 +124,9 @@ class OneProgram(PlainCase):
         os.close(reader)
         self.addCleanup(os.close, writer)
         for errors in subprocess.DEVNULL, writer:
-            self.assertEqual(subprocess.call([TINYPROF, "run", "--", "./app", "print=lost"], env=ENV,
-                                             cwd=self.folder, stdout=writer, stderr=errors),
-                             -signal.SIGPIPE)
+            status = subprocess.call([TINYPROF, "run", "--", "./app", "print=lost"], env=ENV,
+                                     cwd=self.folder, stdout=writer, stderr=errors)
+            self.assertEqual(status, -signal.SIGPIPE)
 
     def test_in_one_file_the_report_follows_the_output(self):
         self.start_profile("./app", "print=first").wait()
@@ -191,6 +191,8 @@ class StandardError(PlainCase):
         for shell in "sh", "bash":
             words = "env", shell, "-c", "ls /proc/self/fd; true"
             self.assertEqual(self.profile(*words).stdout, self.call(*words).stdout)
+        words = "./app", "spawn=./app"
+        self.assertEqual(self.profile(*words).stdout, self.call(*words).stdout)
 
     def test_a_daemon_holds_no_pipe_open(self):
         try:
@@ -213,14 +215,22 @@ class Dispositions(PlainCase):
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGINT")
 
     def test_a_shells_traps_work(self):
+        script = "trap 'echo caught' TERM; kill $$; trap - TERM; kill $$"
         for shell in "sh", "bash":
-            done = self.profile(shell, "-c", "trap 'echo caught' TERM; kill $$; trap - TERM; kill $$",
-                                status=-signal.SIGTERM)
+            done = self.profile(shell, "-c", script, status=-signal.SIGTERM)
             self.assertEqual((done.stdout, done.stderr.count(HEADER)), ("caught\n", 1))
 
     def test_the_death_of_a_child_of_vfork_is_not_its_parents(self):
         done = self.profile("./app", "vfork", timeout=30)
         self.assertEqual((done.stdout, self.load("p.json")["meta"]["ended_by"]), ("15\n", "exit"))
+
+    @heavy
+    def test_an_allocator_or_a_sanitizer_may_be_preloaded_too(self):
+        for name in "libjemalloc.so", "libasan.so", "libtsan.so":
+            library = self.call("gcc", f"-print-file-name={name}").stdout.strip()
+            done = self.profile("env", f"LD_PRELOAD={STAGE}/lib/libtinyprof-preload.so:{library}",
+                                "./app", "default=15", "raise=15", status=-signal.SIGTERM)
+            self.assertRegex(done.stderr, f"^{HEADER}")
 
     @heavy
     def test_sanitizers_keep_their_reports(self):
@@ -324,8 +334,8 @@ class Reporters(PlainCase):
         for program in build("aware.c"), with_own_core():
             for script in 'exec "$0"', '"$0"; ./app work=100; :', 'ABORT=1 exec "$0"':
                 with self.subTest(script, program=program):
-                    done = self.profile("sh", "-c", f"echo $$; ./app; {script}", program, status=None,
-                                        settings=["tiny_profiler.profile_file=%p.json"])
+                    done = self.profile("sh", "-c", f"echo $$; ./app; {script}", program,
+                                        settings=[SAVE.replace("=", "=%")], status=None)
                     self.assertEqual((done.stdout.count(HEADER), done.stderr), (1, ""))
                     saved, = self.folder.glob("*.json")
                     self.assertEqual(list(timers(self.load(saved))), ["aware"])
@@ -337,7 +347,8 @@ class Reporters(PlainCase):
         module = build("plugin_module.c", "-shared", "-fPIC", package="tinyprof-plugin")
         done = self.profile(sys.executable, "-uc",
                             f"import ctypes; ctypes.CDLL('{module}').module_run(); print('end')")
-        self.assertEqual((done.stdout.count(HEADER), done.stdout[-4:], done.stderr), (1, "end\n", ""))
+        self.assertEqual((done.stdout.count(HEADER), done.stderr), (1, ""))
+        self.assertEqual(done.stdout[-4:], "end\n")
         self.assertEqual(list(timers(self.load("p.json"))), ["module", "module/inner"])
 
 
@@ -359,8 +370,10 @@ class Unseen(PlainCase):
                               "./script: its interpreter .* is statically linked")
 
     def test_inside_a_script_the_line_comes_with_the_report(self):
-        done = self.profile("sh", "-c", '"$0"; "$0"; :', unaware("-static"))
-        self.assertRegex(done.stderr, f"^tinyprof: cannot see .* statically linked.*\n{HEADER}")
+        for words in (["sh", "-c", '"$0"; "$0"; :', unaware("-static")],
+                      ["./app", f"spawn={unaware('-static')}"]):
+            self.assertRegex(self.profile(*words).stderr,
+                             f"^tinyprof: cannot see .* statically linked.*\n{HEADER}")
 
     def test_a_cleared_environment_gets_one_line(self):
         self.assert_only_line(self.profile("env", "-i", "./app", "print=ran"), "./app: LD_PRELOAD")

@@ -7,6 +7,7 @@
 
 #include <alloca.h>
 #include <errno.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,14 +18,27 @@
 
 TPI_NEXT(execve)
 TPI_NEXT(execvpe)
+TPI_NEXT(posix_spawn)
+TPI_NEXT(posix_spawnp)
+
+typedef struct spawn_call {
+    pid_t *child;
+    const posix_spawn_file_actions_t *actions;
+    const posix_spawnattr_t *attributes;
+} spawn_call;
 
 typedef struct exec_call {
     const char *name;
     bool searches;
     char *const *words, *const *environment;
+    const spawn_call *spawn; /* if it is a new child that becomes the program */
 } exec_call;
 
 static int go(const exec_call *call) {
+    if (call->spawn)
+        return (call->searches ? next_posix_spawnp() : next_posix_spawn())(
+            call->spawn->child, call->name, call->spawn->actions, call->spawn->attributes,
+            call->words, call->environment);
     return (call->searches ? next_execvpe() : next_execve())(call->name, call->words,
                                                              call->environment);
 }
@@ -90,37 +104,49 @@ static int become(exec_call call) {
     if (sight == TPI_SIGHT_NO_PROGRAM)
         return go(&call);
     const char *value = value_in(&call, FAMILY), *preload = value_in(&call, PRELOAD);
+    bool is_top = tpi_member_is_top() && !call.spawn;
     bool is_nested = is_of_another(value, family);
     bool is_kept = value && preload && strstr(preload, OUR_LIBRARIES "preload");
     if (sight == TPI_SIGHT_CLEAR && is_kept && !is_nested)
-        return tpi_member_is_top() ? go_as_top(&call, family) : go(&call);
+        return is_top ? go_as_top(&call, family) : go(&call);
     if (sight == TPI_SIGHT_CLEAR)
         tpi_printf(&line,
                    "cannot see %s: LD_PRELOAD or " TPI_FAMILY_VARIABLE
                    " was taken out of its environment",
                    call.name);
-    tpi_member_depart(is_nested ? NULL : buffer);
+    (call.spawn ? tpi_member_tell_of_child : tpi_member_depart)(is_nested ? NULL : buffer);
     int (*then)(const exec_call *) =
         sight == TPI_SIGHT_FOREIGN && preload ? go_without_preload : go;
     /* With the top process gone, nobody would read what its children leave. */
-    return tpi_member_is_top() && value && !is_nested ? change(call, no_family, then) : then(&call);
+    return is_top && value && !is_nested ? change(call, no_family, then) : then(&call);
 }
 
 TPI_INTERPOSED int execve(const char *path, char *const words[], char *const environment[]) {
-    return become((exec_call){path, false, words, environment});
+    return become((exec_call){path, false, words, environment, NULL});
 }
 
 TPI_INTERPOSED int execv(const char *path, char *const words[]) {
-    return become((exec_call){path, false, words, environ});
+    return become((exec_call){path, false, words, environ, NULL});
 }
 
 TPI_INTERPOSED int execvpe(const char *name, char *const words[], char *const environment[]) {
-    return become((exec_call){name, true, words, environment});
+    return become((exec_call){name, true, words, environment, NULL});
 }
 
 TPI_INTERPOSED int execvp(const char *name, char *const words[]) {
-    return become((exec_call){name, true, words, environ});
+    return become((exec_call){name, true, words, environ, NULL});
 }
+
+#define SPAWN(function, with_search)                                                               \
+    TPI_INTERPOSED int function(                                                                   \
+        pid_t *child, const char *name, const posix_spawn_file_actions_t *actions,                 \
+        const posix_spawnattr_t *attributes, char *const words[], char *const environment[]) {     \
+        return become((exec_call){name, with_search, words, environment,                           \
+                                  &(spawn_call){child, actions, attributes}});                     \
+    }
+
+SPAWN(posix_spawn, false)
+SPAWN(posix_spawnp, true)
 
 static int become_listed(exec_call call, bool has_environment, const char *first, va_list rest) {
     size_t count = 1;

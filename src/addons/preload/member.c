@@ -104,6 +104,10 @@ static void leave_word(const char *unseen) {
     tpi_scratch_close(&scratch);
 }
 
+void tpi_member_tell_of_child(const char *line) {
+    leave_word(line);
+}
+
 static void clean_up(void) {
     if (tpi_member_is_top())
         tpi_scratch_remove(&family);

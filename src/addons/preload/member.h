@@ -12,5 +12,7 @@ bool tpi_member_is_top(void);
 /* This process is about to become a program that has no plain run of this family: one that reports
  * by itself, or else one that `line` is about. */
 void tpi_member_depart(const char *line);
+/* The same of a child that it is about to spawn. */
+void tpi_member_tell_of_child(const char *line);
 
 #endif

@@ -13,11 +13,11 @@
  * dlsym is safe neither in a signal handler nor after vfork, or at a call that comes before that.
  */
 #define TPI_NEXT(name)                                                                             \
-    static __typeof__(&name) next_##name(void) {                                                   \
+    static __typeof__(&(name)) next_##name(void) {                                                 \
         static void *found;                                                                        \
         if (!TPI_LOAD(found))                                                                      \
             TPI_STORE(found, dlsym(RTLD_NEXT, #name));                                             \
-        return (__typeof__(&name))(uintptr_t)TPI_LOAD(found);                                      \
+        return (__typeof__(&(name)))(uintptr_t)TPI_LOAD(found);                                    \
     }                                                                                              \
     __attribute__((constructor(101))) static void find_##name(void) {                              \
         next_##name();                                                                             \

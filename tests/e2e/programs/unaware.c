@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,13 +29,14 @@ static void work_on_thread(char *milliseconds) {
 }
 
 static void touch(long mebibytes) {
-    volatile char *block = malloc((size_t)mebibytes << 20);
+    static volatile char *block;
+    block = malloc((size_t)mebibytes << 20);
     for (long at = 0; at < mebibytes << 20; at += 1024)
         block[at] = 1;
 }
 
-static int overflow(volatile char *outer) {
-    volatile char room[1024] = {outer ? outer[0] : 0};
+static int overflow(volatile int *outer) {
+    volatile int room[256] = {outer ? outer[0] : 0};
     return outer == room ? 0 : overflow(room) + room[1];
 }
 
@@ -107,6 +109,7 @@ static void become_daemon(void) {
         dup2(open("/dev/null", O_RDWR), number);
 }
 
+/* NOLINTBEGIN(clang-analyzer-*fork): shells do as much after vfork */
 static void kill_child_of_vfork(void) {
     int status = 0;
     if (!vfork()) {
@@ -115,6 +118,19 @@ static void kill_child_of_vfork(void) {
     }
     wait(&status);
     printf("%d\n", status);
+}
+/* NOLINTEND(clang-analyzer-*fork) */
+
+static void spawn_and_wait(char *program) {
+    pid_t child;
+    if (posix_spawnp(&child, program, NULL, NULL, (char *[]){program, "open", NULL}, environ) == 0)
+        wait(NULL);
+}
+
+static void show_open_descriptors(void) {
+    for (int number = 0; number < 1100; number++)
+        if (fcntl(number, F_GETFD) == 0)
+            printf("%d\n", number);
 }
 
 static void await_file(const char *name) {
@@ -130,8 +146,10 @@ static void await_file(const char *name) {
 
 int main(int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
-        char *value = strdup(argv[i]), *step = strsep(&value, "=");
-        int number = value ? atoi(value) : 0;
+        char step[16] = "", *value = strchrnul(argv[i], '=');
+        snprintf(step, sizeof step, "%.*s", (int)(value - argv[i]), argv[i]);
+        value += *value == '=';
+        int number = atoi(value);
         STEP("work", work(value))
         STEP("thread", work_on_thread(value))
         STEP("nap", usleep(1000 * number))
@@ -155,6 +173,8 @@ int main(int argc, char **argv) {
         STEP("closefrom", closefrom(number))
         STEP("reuse", reuse_descriptors(value))
         STEP("count", count_descriptors())
+        STEP("open", show_open_descriptors())
+        STEP("spawn", spawn_and_wait(value))
         STEP("fork", fork_and_wait())
         STEP("daemon", become_daemon())
         STEP("vfork", kill_child_of_vfork())
