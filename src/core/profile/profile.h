@@ -55,6 +55,8 @@ typedef struct tpi_timer {
         };
         tpi_spread metrics[TPI_METRIC_COUNT];
     };
+    /* 0 if its time is exact. Else the 95 % bound on any one thread's inclusive time. */
+    double error_seconds;
     uint64_t max_calls; /* on any one rank; only in a flat table */
 } tpi_timer;
 
@@ -198,6 +200,7 @@ typedef struct tpi_meta {
     tpi_spread resident_bytes, peak_resident_bytes;
     tpi_spread outside_arenas_bytes; /* resident, and in no arena */
     double timer_cost;               /* of one begin and end; 0 if unknown */
+    double profiler_seconds;         /* see tpi_profile_add_cost; 0 if unknown */
     double print_threshold;          /* the run's own, in per cent */
     int64_t start_time;              /* seconds since 1970 */
     const char *run_id;              /* the same on all ranks of one run, and only on those */
@@ -237,6 +240,13 @@ typedef struct tpi_profile {
 /* An empty profile of one rank. Both are safe in a signal handler. */
 void tpi_profile_init(tpi_profile *profile);
 void tpi_profile_release(tpi_profile *profile);
+
+/* Each source of data, add-ons included, adds what it has cost the one thread that it cost most,
+ * without what tp_pause and tp_reset leave out. A merge keeps the largest sum of any rank. */
+static inline void tpi_profile_add_cost(tpi_profile *profile, double seconds) {
+    if (seconds > 0)
+        profile->meta.profiler_seconds += seconds;
+}
 
 /* For tpi_sort: by timer, rank and thread. */
 int tpi_open_timer_order(const void *left, const void *right, const void *unused);

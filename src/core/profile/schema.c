@@ -30,6 +30,7 @@ static const tpi_field timer_fields[] = {
     FIELD(threads, COUNT, TPI_SUM),
     FIELD(ranks, COUNT, TPI_SUM),
     METRICS,
+    FIELD(error_seconds, REAL, TPI_SPARSE | TPI_MOST),
 };
 const tpi_record tpi_timer_record = RECORD(timer_fields, 0, AT(threads));
 
@@ -41,6 +42,7 @@ static const tpi_field flat_fields[] = {
     FIELD(calls, COUNT, TPI_REQUIRED | TPI_SUM),
     FIELD(max_calls, COUNT, TPI_MOST),
     METRICS,
+    FIELD(error_seconds, REAL, TPI_SPARSE | TPI_MOST),
 };
 static const tpi_record flat_record = RECORD(flat_fields, 0, 0);
 #undef OWNER
@@ -211,6 +213,7 @@ static const tpi_field run_fields[] = {
     FIELD(peak_resident_bytes, SPREAD, 0),
     FIELD(outside_arenas_bytes, SPREAD, 0),
     FIELD(timer_cost, REAL, TPI_MOST),
+    FIELD(profiler_seconds, REAL, TPI_SPARSE | TPI_MOST),
     FIELD(print_threshold, REAL, 0),
     FIELD(start_time, COUNT, TPI_LOOSE | TPI_LEAST),
     FIELD(run_id, STRING, TPI_LOOSE),
