@@ -49,6 +49,7 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
     put_sheet(out, ",\"flat\":", tpi_analyse_timers(a, &profile->flat));
     put_sheet(out, ",\"imbalance\":", tpi_analyse_imbalance(a));
     put_sheet(out, ",\"sites\":", tpi_analyse_sites(a));
+    put_sheet(out, ",\"tags\":", tpi_analyse_tags(a));
     put_sheet(out, ",\"communicators\":", tpi_analyse_communicators(a));
     tpi_put(out, "}");
 }

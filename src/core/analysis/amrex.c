@@ -55,6 +55,24 @@ static void fold(const tpi_analysis *a, const tpi_flat *flat, tpi_ranking order,
         folded[last] = false;
 }
 
+tpi_flat tpi_flat_as_amrex(tpi_analysis *a, const tpi_flat *flat) {
+    bool has_own_timers = false;
+    for (size_t i = 0; i < a->whole->flat.count; i++)
+        has_own_timers |= !a->whole->flat.rows[i].is_mpi;
+    if (!has_own_timers || !flat->count || !flat->rows->exclusive_with_mpi.measured)
+        return *flat;
+    tpi_flat own = {TPI_NEW(&a->pool, tpi_timer, flat->count), 0};
+    for (const tpi_timer *row = flat->rows; own.rows && row < flat->rows + flat->count; row++) {
+        if (row->is_mpi)
+            continue;
+        own.rows[own.count] = *row;
+        if (row->exclusive_with_mpi.measured)
+            own.rows[own.count].exclusive = row->exclusive_with_mpi;
+        own.count++;
+    }
+    return own;
+}
+
 void tpi_analyse_as_amrex(tpi_analysis *a, const tpi_flat *flat, tpi_sheet sheets[2]) {
     bool *folded = TPI_NEW(&a->pool, bool, flat->count);
     sheets[TPI_INCLUSIVE] = sheets[TPI_EXCLUSIVE] = (tpi_sheet){0};

@@ -28,7 +28,12 @@ tpi_run_figures tpi_analyse_run(const tpi_profile *profile);
 /* hot_spots.c. The names with the most exclusive time, whoever called them. */
 tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a);
 
-/* amrex.c. A table as AMReX ranks and folds it: `sheets` by TPI_INCLUSIVE and TPI_EXCLUSIVE. Calls
+/* amrex.c */
+
+/* AMReX times no MPI call, so here their time is their callers'. A run that has no other timers
+ * keeps them. */
+tpi_flat tpi_flat_as_amrex(tpi_analysis *a, const tpi_flat *flat);
+/* A table as AMReX ranks and folds it: `sheets` by TPI_INCLUSIVE and TPI_EXCLUSIVE. Calls
  * are the mean over ranks. */
 void tpi_analyse_as_amrex(tpi_analysis *a, const tpi_flat *flat, tpi_sheet sheets[2]);
 /* The names that used an arena, as rows of its `flat`. */
@@ -46,6 +51,11 @@ tpi_sheet tpi_analyse_arenas(tpi_analysis *a);
 tpi_sheet tpi_analyse_ranks(tpi_analysis *a);
 /* The fullest hosts. Their ranks are in the column of threads. */
 tpi_sheet tpi_analyse_hosts(tpi_analysis *a);
+
+/* tags.c. All MultiFabs, over the tags that hold the most. Tags that differ only in brackets, as
+ * "E[dir=x]" and "E[dir=y]" do, share a line with the sum of their peaks; if nothing is to be
+ * folded, they also stand below it. Blocks count tags, and the share is of the peak of all. */
+tpi_sheet tpi_analyse_tags(tpi_analysis *a);
 
 /* communicators.c. Each over its operations, the longest first. */
 tpi_sheet tpi_analyse_communicators(tpi_analysis *a);

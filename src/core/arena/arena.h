@@ -47,6 +47,7 @@ struct tp_arena {
 
     const char *name;
     bool alive;
+    bool on_host;                 /* its tracked blocks are in this process's pages */
     bool external;                /* its memory is the program's, or it has only tracked blocks */
     bool allocates;               /* it has taken blocks from jemalloc or malloc */
     bool had_headers, had_malloc; /* since the latest reset */

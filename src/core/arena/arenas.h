@@ -26,6 +26,9 @@ void tpi_arenas_configure(const tpi_arena_settings *settings);
 /* Starts the averages. After the first run it also forgets all but the live blocks. */
 void tpi_arenas_start(int64_t now);
 
+/* Says that the blocks that it tracks are part of the process's resident size. */
+void tpi_arena_mark_on_host(tp_arena *arena);
+
 /* Visits the arenas that are not destroyed. `name` is the pointer that their hook events carry. */
 void tpi_arenas_each(void (*visit)(const char *name, size_t live_bytes));
 

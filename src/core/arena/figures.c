@@ -3,6 +3,7 @@
 #include "core/arena/arenas.h"
 #include "core/arena/release.h"
 #include "core/arena/source.h"
+#include "core/arena/tags.h"
 #include "core/timer/shortlist.h"
 
 static int64_t run_start; /* 0 before the first run */
@@ -10,6 +11,7 @@ static int64_t run_start; /* 0 before the first run */
 void tpi_arenas_start(int64_t now) {
     bool forget = TPI_LOAD(run_start) != 0;
     TPI_STORE(run_start, now);
+    tpi_tags_restart();
     for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next)) {
         tpi_local *local = tpi_local_find(arena);
         tpi_lock_take(&arena->ledger.lock);
@@ -93,6 +95,10 @@ size_t tp_arena_stat(const tp_arena *arena, tp_stat which) {
     return 0;
 }
 
+void tpi_arena_mark_on_host(tp_arena *arena) {
+    TPI_STORE(arena->on_host, true);
+}
+
 void tpi_arenas_each(void (*visit)(const char *name, size_t live_bytes)) {
     for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
         if (TPI_LOAD(arena->alive))
@@ -154,7 +160,8 @@ static void capture_arena(tpi_capture *capture, tp_arena *arena) {
                              .failed = TPI_LOAD(arena->failed),
                              .bad_frees = TPI_LOAD(arena->bad_frees),
                              .limit = TPI_LOAD(arena->option[TP_OPTION_LIMIT]),
-                             .external = TPI_LOAD(arena->external)};
+                             .external = TPI_LOAD(arena->external),
+                             .on_host = TPI_LOAD(arena->on_host)};
     bool locked = tpi_lock_take_unless_stuck(&arena->ledger.lock, capture->urgent);
     capture_ledger(capture, &arena->ledger, &out);
     if (locked)

@@ -54,6 +54,31 @@ static bool take_notes(const flattener *f) {
     return first != TPI_NONE;
 }
 
+/* The monitor's timers are named as MPI's functions are. One that encloses its namesake is the
+ * program's own. */
+static bool is_mpi_call(const flattener *f, size_t visit) {
+    const char *name = name_at(f, visit);
+    if (strncmp(name, "MPI_", 4) != 0 || name[4] < 'A' || name[4] > 'Z' ||
+        name[5 + strspn(name + 5, "abcdefghijklmnopqrstuvwxyz_")])
+        return false;
+    for (size_t at = visit + 1; at < f->visits[visit].end; at = f->visits[at].end)
+        if (strcmp(name_at(f, at), name) == 0)
+            return false;
+    return true;
+}
+
+/* Each rank must add these up itself: the most of a sum is not the sum of the most. */
+static void add_mpi_calls(const flattener *f, tpi_timer *row, size_t visit) {
+    const tpi_timer *time = &f->times[f->visits[visit].timer];
+    bool is_mpi = is_mpi_call(f, visit);
+    double seconds = is_mpi ? 0 : time->exclusive.max;
+    for (size_t at = visit + 1; !is_mpi && at < f->visits[visit].end; at = f->visits[at].end)
+        if (entered(f, at) && is_mpi_call(f, at))
+            seconds += f->times[f->visits[at].timer].exclusive.max;
+    row->is_mpi = is_mpi && (row->is_mpi || !row->exclusive_with_mpi.measured);
+    row->exclusive_with_mpi = tpi_spread_of(row->exclusive_with_mpi.max + seconds, f->rank);
+}
+
 /* Numbers the rows that visits [begin, end) need, and fills them if they are already there. */
 static void add_visits(const flattener *f, tpi_flat *flat, size_t begin, size_t end) {
     for (size_t at = begin; at < end; at++) {
@@ -72,6 +97,8 @@ static void add_visits(const flattener *f, tpi_flat *flat, size_t begin, size_t 
         tpi_timer *row = &flat->rows[name->row];
         row->name = name_at(f, at);
         row->max_calls = row->calls += time->calls;
+        if (f->profile->meta.times_mpi)
+            add_mpi_calls(f, row, at);
         for (int m = 0; m < TPI_METRIC_COUNT; m++) {
             const tpi_spread *part = &time->metrics[m];
             if (part->measured && (outermost || !tpi_metrics[m].nests))

@@ -55,7 +55,10 @@ typedef struct tpi_timer {
         };
         tpi_spread metrics[TPI_METRIC_COUNT];
     };
-    uint64_t max_calls; /* on any one rank; only in a flat table */
+    /* The rest is only in a flat table. */
+    uint64_t max_calls;            /* on any one rank */
+    tpi_spread exclusive_with_mpi; /* and the MPI calls that it made itself, if those were timed */
+    bool is_mpi;                   /* such a call */
 } tpi_timer;
 
 /* The main threads' timers by name. Spreads are over all ranks, and one that lacks the name counts
@@ -95,12 +98,23 @@ typedef struct tpi_arena_figures {
     uint64_t failed, bad_frees;
     uint64_t limit; /* bytes per rank; 0 is none */
     bool external;  /* memory that the program supplied or only reported: maybe not in our pages */
+    bool on_host;   /* external, but known to be in our pages */
     tpi_site *sites;
     size_t site_count;
     tpi_named_usage *flat;
     size_t flat_count;
     uint64_t lacks;
 } tpi_arena_figures;
+
+/* The tag that every MultiFab has. */
+#define TPI_TAG_OF_ALL "All"
+
+/* The bytes of AMReX's MultiFabs that have one tag. A MultiFab may have several. Spreads are over
+ * all ranks; one that lacks the tag counts as 0. */
+typedef struct tpi_tag {
+    const char *name;
+    tpi_spread live_bytes, peak_bytes;
+} tpi_tag;
 
 typedef struct tpi_operation {
     const char *name; /* "MPI_Allreduce" */
@@ -192,6 +206,7 @@ typedef struct tpi_meta {
     bool shortened;              /* for lack of memory: only the largest rows are here */
     bool plain;                  /* a program with no timers: the only one is its whole process */
     uint64_t processes; /* of a plain run's command, of which this took the most CPU time */
+    bool times_mpi;     /* MPI calls are timers; only flattening needs it: never saved */
     uint64_t steps;
     uint64_t threads; /* that used a timer, over all ranks; each main thread counts */
     uint64_t cpus;    /* allowed to one process; the most over ranks */
@@ -228,6 +243,8 @@ typedef struct tpi_profile {
     size_t region_count;
     tpi_arena_figures *arenas; /* in order of creation */
     size_t arena_count;
+    tpi_tag *tags;
+    size_t tag_count;
     tpi_communicator *communicators;
     size_t communicator_count;
     tpi_finding *findings;

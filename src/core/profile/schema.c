@@ -41,6 +41,8 @@ static const tpi_field flat_fields[] = {
     FIELD(calls, COUNT, TPI_REQUIRED | TPI_SUM),
     FIELD(max_calls, COUNT, TPI_MOST),
     METRICS,
+    FIELD(exclusive_with_mpi, SPREAD, 0),
+    KEYED("mpi", is_mpi, BOOL, TPI_SPARSE | TPI_LEAST),
 };
 static const tpi_record flat_record = RECORD(flat_fields, 0, 0);
 #undef OWNER
@@ -85,10 +87,17 @@ static const tpi_field arena_fields[] = {
     FIELD(bad_frees, COUNT, TPI_SUM),
     FIELD(limit, COUNT, TPI_SPARSE | TPI_MOST),
     FIELD(external, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(on_host, BOOL, TPI_SPARSE | TPI_MOST),
     LIST("flat", flat, flat_count, named_usage_record, TPI_PAIRED),
     LIST("sites", sites, site_count, site_record, TPI_PAIRED),
 };
 static const tpi_record arena_record = RECORD(arena_fields, AT(lacks), 0);
+#undef OWNER
+
+#define OWNER tpi_tag
+static const tpi_field tag_fields[] = {NAME, FIELD(live_bytes, SPREAD, 0),
+                                       FIELD(peak_bytes, SPREAD, 0)};
+static const tpi_record tag_record = RECORD(tag_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_operation
@@ -234,6 +243,7 @@ static const tpi_field list_fields[] = {
     LIST("flat", flat.rows, flat.count, flat_record, TPI_PAIRED),
     LIST("regions", regions, region_count, region_record, TPI_PAIRED),
     LIST("arenas", arenas, arena_count, arena_record, TPI_PAIRED),
+    LIST("multifab_tags", tags, tag_count, tag_record, TPI_PAIRED | TPI_SPARSE),
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
 };

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hush.h"
 #include "base/process.h"
+#include "core/arena/tags.h"
 #include "core/params/params.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
@@ -51,6 +52,7 @@ static bool capture_run(tpi_capture *capture) {
         meta->left_out_seconds =
             tpi_spread_of((double)(capture->start - start) * capture->tick_seconds, capture->rank);
     meta->steps = tpi_counted_steps();
+    meta->times_mpi = tpi_place->job && tpi_active->comm_enabled;
     meta->cpus = tpi_who->cpus;
     meta->timer_cost = timer_cost_ticks * capture->tick_seconds;
     meta->print_threshold = tpi_active->print_threshold;
@@ -85,7 +87,8 @@ static bool capture_process(tpi_capture *capture) {
 }
 
 static bool capture_arenas(tpi_capture *capture) {
-    return !tpi_active->memprof_enabled || tpi_arenas_capture(capture);
+    return !tpi_active->memprof_enabled ||
+           (tpi_arenas_capture(capture) && tpi_tags_capture(capture));
 }
 
 /* Arenas count their untouched pages too, so what lies outside them is at least this. */
@@ -95,6 +98,8 @@ static bool capture_outside_arenas(tpi_capture *capture) {
     for (size_t i = 0; i < profile->arena_count; i++)
         if (!profile->arenas[i].external)
             bytes -= profile->arenas[i].resident_bytes.max;
+        else if (profile->arenas[i].on_host)
+            bytes -= profile->arenas[i].usage.live_bytes.max;
     if (profile->meta.resident_bytes.measured)
         profile->meta.outside_arenas_bytes = tpi_spread_of(TPI_MAX(bytes, 0), capture->rank);
     return true;

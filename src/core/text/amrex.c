@@ -37,7 +37,8 @@ static void put_timers(tpi_page *page, const tpi_sheet *sheet, const char *word,
 }
 
 /* The widths allow for the folded rows too. */
-static void put_pair(tpi_page *page, const tpi_flat *flat) {
+static void put_pair(tpi_page *page, const tpi_flat *with_mpi) {
+    const tpi_flat own = tpi_flat_as_amrex(page->analysis, with_mpi), *flat = &own;
     int names = 0, calls = LEAST_CALLS_WIDTH;
     char digits[24];
     tpi_sheet sheets[2];

@@ -1,4 +1,4 @@
-/* Memory by site, arena, rank and host. */
+/* Memory by site, tag, arena, rank and host. */
 #include "core/text/sections.h"
 
 static const char *site_note(tpi_page *page, const tpi_line *line) {
@@ -8,6 +8,11 @@ static const char *site_note(tpi_page *page, const tpi_line *line) {
 
 static const char *arena_note(tpi_page *page, const tpi_line *line) {
     return page->analysis->whole->arenas[line->source].external ? " (external)" : NULL;
+}
+
+static const char *tag_note(tpi_page *page, const tpi_line *line) {
+    double tags = line->of[TPI_COL_BLOCKS];
+    return tags > 1 ? tpi_format(page->note, sizeof page->note, " (%.0f tags)", tags) : NULL;
 }
 
 static const char *rank_note(tpi_page *page, const tpi_line *line) {
@@ -25,6 +30,11 @@ static const tpi_layout site_layout = {"Memory",
                                         {"still live", TPI_COL_LIVE, TPI_HIDES_ZERO},
                                         {"blocks", TPI_COL_BLOCKS, TPI_HIDES_ZERO}},
                                        .note = site_note};
+static const tpi_layout tag_layout = {"MultiFabs by tag",
+                                      {{"sum of peaks", TPI_COL_PEAK, 0},
+                                       {"% of all", TPI_COL_SHARE, 0},
+                                       {"still live", TPI_COL_LIVE, TPI_HIDES_ZERO}},
+                                      .note = tag_note};
 static const tpi_layout arena_layout = {"Arenas now",
                                         {{"asked for", TPI_COL_LIVE, 0},
                                          {"resident", TPI_COL_RESIDENT, TPI_HIDES_ZERO},
@@ -76,7 +86,9 @@ void tpi_write_memory(tpi_page *page) {
     const tpi_meta *meta = page->meta;
     bool has_process =
         tpi_most(&meta->resident_bytes) > 0 || tpi_most(&meta->peak_resident_bytes) > 0;
-    if (write_sheet(page, tpi_analyse_sites, &site_layout) && meta->ranks > 1)
+    size_t lines = write_sheet(page, tpi_analyse_sites, &site_layout);
+    lines += write_sheet(page, tpi_analyse_tags, &tag_layout);
+    if (lines && meta->ranks > 1)
         tpi_page_print(page, "Bytes are the most on any one rank; counts are totals.");
     if (meta->from_log)
         return;

@@ -72,3 +72,40 @@ TEST(timers_that_the_main_thread_never_entered_are_left_out) {
     ck_assert_uint_eq(profile.flat.count, 1);
     ck_assert_uint_eq(profile.region_count, 0);
 }
+
+static const tpi_timer *row_of(const tpi_flat *flat, const char *name) {
+    const tpi_timer *row = flat->rows;
+    while (row < flat->rows + flat->count && strcmp(row->name, name) != 0)
+        row++;
+    ck_assert(row < flat->rows + flat->count);
+    return row;
+}
+
+TEST(a_timer_also_has_its_time_with_the_mpi_calls_that_it_made) {
+    tpi_profile_init(&profile);
+    profile.meta.times_mpi = true;
+    size_t outside = add_timer(&profile, TPI_NONE, "f", 1, 30, 1);
+    add_timer(&profile, outside, "MPI_Wait", 1, 16, 16);
+    size_t inside =
+        add_timer(&profile, add_timer(&profile, outside, "REG::a", 1, 13, 3), "f", 1, 10, 2);
+    add_timer(&profile, inside, "MPI_Wait", 1, 4, 4);
+    add_timer(&profile, inside, "MPI_Wait()", 1, 4, 4);
+    flatten_all(&profile);
+    assert_row(&profile.flat, "f", 2, 30, 3);
+    ck_assert_double_eq(row_of(&profile.flat, "f")->exclusive_with_mpi.max, 23);
+    ck_assert_double_eq(row_of(&profile.regions[0].flat, "f")->exclusive_with_mpi.max, 6);
+    ck_assert_double_eq(row_of(&profile.flat, "REG::a")->exclusive_with_mpi.max, 3);
+    ck_assert(row_of(&profile.flat, "MPI_Wait")->is_mpi);
+    ck_assert(!row_of(&profile.flat, "MPI_Wait()")->is_mpi);
+}
+
+TEST(a_timer_that_is_named_after_the_mpi_call_inside_it_stays_the_programs) {
+    tpi_profile_init(&profile);
+    profile.meta.times_mpi = true;
+    size_t f = add_timer(&profile, TPI_NONE, "f", 1, 10, 1);
+    add_timer(&profile, add_timer(&profile, f, "MPI_Barrier", 1, 9, 2), "MPI_Barrier", 1, 7, 7);
+    flatten_all(&profile);
+    ck_assert_double_eq(row_of(&profile.flat, "f")->exclusive_with_mpi.max, 1);
+    ck_assert_double_eq(row_of(&profile.flat, "MPI_Barrier")->exclusive_with_mpi.max, 9);
+    ck_assert(!row_of(&profile.flat, "MPI_Barrier")->is_mpi);
+}

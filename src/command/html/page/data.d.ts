@@ -8,7 +8,7 @@ type Figure = "min" | "mean" | "max" | "rank" | "share" | "calls" | "exclusive" 
   | "lost" | "bytes" | "allocs" | "peak" | "at_peak" | "live";
 interface Line extends Partial<Record<Figure, number>> { name: string; depth: number; source: number; is_misnested?: boolean }
 
-interface Analysis extends Record<"timers" | "flat" | "imbalance" | "sites" | "communicators", Line[]> {
+interface Analysis extends Record<"timers" | "flat" | "imbalance" | "sites" | "tags" | "communicators", Line[]> {
   metrics: { key: Figure; unit: "seconds" | "bytes" | "count" | "percent" }[];
   regions: Line[][];
   per_step: number; // these two are negative if absent

@@ -69,6 +69,21 @@ function addMemory({ meta, analysis }) {
 }
 
 /** @param {Profile} profile */
+function addTags({ meta, analysis }) {
+  const ranks = meta.ranks > 1 ? " Sizes are the most on any one rank." : "";
+  addGrid("MultiFabs", `A MultiFab may have several tags, or none.${ranks}`, {
+    first: "Tag",
+    roots: sheetTrees(analysis.tags),
+    sortBy: "Sum of peaks",
+    columns: [
+      column("Still live", "live", (live) => bytes(live || null)),
+      column("Sum of peaks", "peak", bytes),
+      column("% of all", "share", percent),
+    ],
+  });
+}
+
+/** @param {Profile} profile */
 function addCommunicators({ communicators, analysis }) {
   const names = new Map(communicators.map(({ id, name }) => [id, name]));
   const about = (/** @type {Line} */ line) => {
@@ -133,6 +148,7 @@ export function showProfile(profile) {
   addRunSummary(profile);
   addTimers(profile);
   addMemory(profile);
+  addTags(profile);
   addCommunicators(profile);
   addParameters(profile);
   addRunFacts(profile);
