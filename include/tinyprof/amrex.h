@@ -14,6 +14,7 @@
 #endif
 
 #include "amrex_private.h"
+#include "amrex_run.h"
 
 #undef BL_PROFILE
 #undef BL_PROFILE_VAR
@@ -36,7 +37,7 @@
 #ifdef TP_DISABLE
 #define BL_PROFILE_TINY_FLUSH() ((void)0)
 #else
-#define BL_PROFILE_TINY_FLUSH() ((void)tp_flush())
+#define BL_PROFILE_TINY_FLUSH() tp_private_amrex()->flush()
 #endif
 
 /* AMReX's header has the rest of the family. */

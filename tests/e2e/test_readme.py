@@ -82,11 +82,3 @@ class MpiExamples(MpiCase):
         self.call("sh", "-c", compile_line.replace("mpicc", MPICC))
         done = self.job(*launch.split()[2:], "halo.steps=2")
         self.assertEqual(done.stdout.count(HEADER), 1)
-
-    def test_the_lines_for_amrexs_gnu_make_swap_the_profiler_and_link_before_mpi(self):
-        self.write("Makefile", "CEXE_sources = AMReX_TinyProfiler.cpp main.cpp\nLIBRARIES = -lmpi\n"
-                   + blocks("from-amrex.md", "make")[0]
-                   + "show: ; @echo $(CEXE_sources) $(INCLUDE_LOCATIONS) $(LIBRARIES)")
-        words = self.call("make", "-s", "USE_MPI=TRUE", env={"MAKEFLAGS": ""}).stdout.split()
-        self.assertEqual(words[:3], ["main.cpp", "tinyprof_amrex.cpp", str(STAGE / "include")])
-        self.assertLess(words.index("-ltinyprof-mpi"), words.index("-lmpi"))

@@ -12,7 +12,7 @@ from pathlib import Path
 CORE = [["include"], ["base"], ["core/params", "core/profile", "core/hooks"],
         ["core/timer", "core/analysis"],
         ["core/arena", "core/text", "core/timeline", "core/backends"],
-        ["core/settings", "core/signals"], ["core/run"]]
+        ["core/settings", "core/signals"], ["core/run"], ["core/amrex"]]
 COMMAND = [["command/load", "command/amrex_log", "command/export", "command/params"],
            ["command/diff"], ["command/html"], ["command/cli"]]
 

@@ -21,7 +21,7 @@ static void use_fabs() {
     BL_PROFILE_REGION("fabs");
     BoxArray boxes(Box(IntVect(0), IntVect(15)));
     boxes.maxSize(8);
-    MultiFab field(boxes, DistributionMapping(boxes), 2, 1);
+    MultiFab field(boxes, DistributionMapping(boxes), 2, 1, MFInfo().SetTag("field[level=0]"));
     field.setVal(1.0);
     field.FillBoundary();
     Print() << "sum " << field.sum(0) << "\n";
@@ -66,12 +66,29 @@ static void use_supplied_memory() {
 }
 #endif
 
+static void report_while_holding_fabs(bool dies) {
+    BoxArray boxes(Box(IntVect(0), IntVect(127)));
+    MultiFab held(boxes, DistributionMapping(boxes), 2, 0, MFInfo().SetTag("held"));
+    held.setVal(1.0);
+    if (dies)
+        Abort("on purpose");
+    ParmParse("tiny_profiler").add("output_file", std::string("late.txt"));
+    BL_PROFILE_TINY_FLUSH();
+}
+
 static void finish(const std::string &then) {
     BL_PROFILE("finish");
     if (then == "abort")
         Abort("on purpose");
     if (then == "segfault")
         *static_cast<volatile int *>(nullptr) = 1; // NOLINT(clang-analyzer-core.NullDereference)
+    if (then == "hold" || then == "hold and abort")
+        report_while_holding_fabs(then != "hold");
+    if (then == "count") {
+        std::vector<int> counts{-1};
+        ParmParse("test").queryarr("counts", counts);
+        Print() << "last count " << counts.back() << "\n";
+    }
     if (then == "list")
         TinyProfiler::PrintCallStack(OutStream());
     if (then == "rename")
