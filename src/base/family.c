@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,7 +76,22 @@ bool tpi_family_parse(tpi_family *family, const char *value) {
     return value;
 }
 
+/* A mark that others can read, and that goes with the process: its limit on file locks, which Linux
+ * keeps but does not use. */
+static rlim_t last_mark(const tpi_family *family) {
+    return family->secret >> 34 | 1U << 30;
+}
+
 bool tpi_family_top_lives(const tpi_family *family) {
     uint64_t born = 0;
-    return read_birth(family->top, &born) && born == family->born;
+    struct rlimit locks = {0};
+    prlimit((pid_t)family->top, RLIMIT_LOCKS, NULL, &locks);
+    return locks.rlim_cur != last_mark(family) && read_birth(family->top, &born) &&
+           born == family->born;
+}
+
+void tpi_family_dissolve(const tpi_family *family) {
+    struct rlimit locks = {0};
+    getrlimit(RLIMIT_LOCKS, &locks);
+    setrlimit(RLIMIT_LOCKS, &(struct rlimit){last_mark(family), locks.rlim_max});
 }

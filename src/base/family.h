@@ -36,5 +36,7 @@ void tpi_family_put(tpi_text *text, const tpi_family *family);
 bool tpi_family_parse(tpi_family *family, const char *value);
 /* Whether the top process is on this host, and has not ended. */
 bool tpi_family_top_lives(const tpi_family *family);
+/* For the top process, as it ends: it counts as dead from now on. */
+void tpi_family_dissolve(const tpi_family *family);
 
 #endif

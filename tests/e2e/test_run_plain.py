@@ -302,6 +302,18 @@ class Scripts(PlainCase):
         self.assertEqual((self.read("p.json"), self.read("log").count(HEADER)), (saved, 1))
         self.assert_no_scratch(top.pid)
 
+    def test_nor_does_one_that_ends_between_the_tops_report_and_its_death(self):
+        reader, writer = os.pipe()
+        with subprocess.Popen([TINYPROF, "run", SAVE, "--", "./app", "behind", "fill"], env=ENV,
+                              cwd=self.folder, stdout=writer, stderr=subprocess.DEVNULL) as top:
+            os.close(writer)
+            with open(reader, "rb") as output:
+                self.await_that(lambda: "p.json" in self.files())
+                self.write("go", "")
+                self.await_that(lambda: "done" in self.files())
+                output.read()
+        self.assert_no_scratch(top.pid)
+
     def test_an_inner_tinyprof_run_makes_the_report(self):
         for ending in "", "; ./app work=100":
             done = self.profile("sh", "-c", f'./app work=50; "$0" run -- ./app{ending}', TINYPROF)

@@ -108,17 +108,24 @@ void tpi_member_tell_of_child(const char *line) {
     leave_word(line);
 }
 
+/* In this order, so that a child which makes the file anew finds out, and removes it. The first
+ * process of a container outlives a fatal signal. */
 static void clean_up(void) {
-    if (tpi_member_is_top())
-        tpi_scratch_remove(&family);
+    if (!tpi_member_is_top())
+        return;
+    if (top != 1)
+        tpi_family_dissolve(&family);
+    tpi_scratch_remove(&family);
 }
 
 void tpi_member_depart(const char *line) {
-    if (!tpi_member_is_top())
+    if (!tpi_member_is_top()) {
         leave_word(line);
-    else if (line && !family.has_reporter)
+        return;
+    }
+    if (line && !family.has_reporter)
         core->warn("%s", line);
-    clean_up();
+    tpi_scratch_remove(&family);
 }
 
 static void become_reporter(void) {

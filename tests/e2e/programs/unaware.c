@@ -138,6 +138,26 @@ static void await_file(const char *name) {
         usleep(10000);
 }
 
+/* A grandchild that ends when there is a file "go". Then there is one called "done". */
+static void leave_behind(void) {
+    if (fork())
+        return;
+    if (!fork()) {
+        await_file("go");
+        _exit(0);
+    }
+    wait(NULL);
+    close(creat("done", 0666));
+    _exit(0);
+}
+
+/* More than a pipe holds, so that exit waits for the reader. */
+static void fill_buffer(void) {
+    static char buffer[4 << 20];
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+    printf("%*s", 2 << 20, "");
+}
+
 #define STEP(name, action)                                                                         \
     if (strcmp(step, name) == 0) {                                                                 \
         action;                                                                                    \
@@ -175,6 +195,8 @@ int main(int argc, char **argv) {
         STEP("count", count_descriptors())
         STEP("open", show_open_descriptors())
         STEP("spawn", spawn_and_wait(value))
+        STEP("behind", leave_behind())
+        STEP("fill", fill_buffer())
         STEP("fork", fork_and_wait())
         STEP("daemon", become_daemon())
         STEP("vfork", kill_child_of_vfork())
