@@ -2,7 +2,7 @@
 
 OVERHEAD := $(BUILD)/bench/overhead
 OVERHEAD_SOURCES := tests/bench/overhead
-OVERHEAD_PROGRAMS := tinyprof tinyprof-openmp heat heat-disabled scale
+OVERHEAD_PROGRAMS := tinyprof tinyprof-openmp heat heat-disabled scale tiles
 
 $(OVERHEAD)/tinyprof-openmp: VARIANT := -fopenmp -Wl,--no-as-needed
 $(OVERHEAD)/tinyprof $(OVERHEAD)/tinyprof-openmp: $(OVERHEAD_SOURCES)/tinyprof.c \
@@ -10,9 +10,9 @@ $(OVERHEAD)/tinyprof $(OVERHEAD)/tinyprof-openmp: $(OVERHEAD_SOURCES)/tinyprof.c
 	$(call announce,CC)
 	$(Q)$(CC) -O2 -g -pthread $(VARIANT) $< $(STAGED_FLAGS) -o $@
 
-$(OVERHEAD)/scale: $(OVERHEAD_SOURCES)/scale.c $(STAGED)
+$(OVERHEAD)/scale $(OVERHEAD)/tiles: $(OVERHEAD)/%: $(OVERHEAD_SOURCES)/%.c $(STAGED)
 	$(call announce,CC)
-	$(Q)$(CC) -O2 $< $(STAGED_FLAGS) -o $@
+	$(Q)$(CC) -O2 -pthread $< $(STAGED_FLAGS) -o $@
 
 # Both get the same alignment, or where the loops happen to lie would outweigh the timers.
 $(OVERHEAD)/heat-disabled: VARIANT := -DTP_DISABLE

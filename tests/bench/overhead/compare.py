@@ -16,7 +16,6 @@ ROUNDS = int(os.environ.get("ROUNDS", 7))
 OFF = "tiny_profiler.enabled=0"
 
 # Title, workload, our program, parameters, the most times the floor, the least speed-up on AMReX.
-# The aim of 1.5 times raw jemalloc is no promise, so it has no verdict.
 ROWS = [
     ("timer, literal name", "timer", "tinyprof", [], 1.15, None),
     ("  eight, on two levels", "tree", "tinyprof", [], 1.15, None),
@@ -24,7 +23,7 @@ ROWS = [
     ("  on two threads", "timer2", "tinyprof", [], 1.15, None),
     ("1,000 run-time names", "names", "tinyprof", [], 2.5, None),
     ("timer, enabled=false", "timer", "tinyprof", [OFF], None, 6),
-    ("256-byte alloc/free", "fixed", "tinyprof", [], None, 6),
+    ("256-byte alloc/free", "fixed", "tinyprof", [], 1.5, 6),
     ("  under a limit", "fixed", "tinyprof", ["tiny_profiler.arena.bench.limit=1GB"], None, None),
     ("  10,000 at a time", "burst", "tinyprof", [], None, None),
     ("churn", "churn", "tinyprof", [], None, 10),
@@ -34,6 +33,10 @@ ROWS = [
 ]
 FOOTPRINTS = [("resident / asked, churn's sizes", "footprint_small", 1.35),
               ("resident / asked, from 1 MiB", "footprint_large", 1.05)]
+TILE_BYTES = [100000, 300000, 1 << 20]
+TILES = [("100 KB", "own", TILE_BYTES[:1]), ("300 KB", "own", TILE_BYTES[1:2]),
+         ("1 MiB", "own", TILE_BYTES[2:]), ("the three in turn", "own", TILE_BYTES),
+         ("  tracked", "tracked", TILE_BYTES), ("  in supplied memory", "supplied", TILE_BYTES)]
 TIMER_WORKLOADS = {"timer", "timer2", "tree", "names"}
 
 
@@ -104,6 +107,23 @@ def compare(title, workload, ours, parameters, most, least):
     print(line.rstrip(), flush=True)
 
 
+def tile_time(kind, threads, sizes):
+    with tempfile.TemporaryDirectory() as folder:
+        output = subprocess.run([FOLDER / "tiles", kind, str(threads), *map(str, sizes)],
+                                cwd=folder, check=True, capture_output=True, text=True).stdout
+    return float(re.search(r"^result (\S+)", output, re.M).group(1))
+
+
+def compare_tiles():
+    print(f"{'ns per large block':30}{'1 thread':>9}{'rate of 2 together':>21}"
+          f"{'rate of 8 together':>25}")
+    for title, kind, sizes in TILES:
+        one, *several = (statistics.median(tile_time(kind, threads, sizes) for _ in range(3))
+                         for threads in (1, 2, 8))
+        verdicts = "".join(verdict(one / time, 0.8, False) for time in several)
+        print(f"{title:30}{one:9.1f}{verdicts}".rstrip(), flush=True)
+
+
 def start_solver(program, words, cpu):
     return subprocess.Popen([FOLDER / program, "params/heat.inputs", *words],
                             text=True, stdout=subprocess.PIPE,
@@ -163,6 +183,8 @@ def main():
     for title, workload, most in FOOTPRINTS:
         if wanted(workload):
             print(f"{title:32}{verdict(measure('tinyprof', workload, []), most, True)}".rstrip())
+    if wanted("tiles"):
+        compare_tiles()
     if wanted("solver"):
         compare_solver()
     if wanted("scale"):
