@@ -21,6 +21,18 @@ def timer(name, own, *children, calls=1, threads=1):
             "inclusive": spread(inclusive), "exclusive": spread(own), "children": list(children)}
 
 
+def estimated(error, *words, **options):
+    """A timer whose time is known to within `error`."""
+    return {**timer(*words, **options), "error_seconds": error}
+
+
+def hot(kernel=2.0, exact=1.0, **meta):
+    """A profile with estimates. The reader works out its `flat`."""
+    step = timer("step", 0.5, estimated(0.12, "kernel", kernel, calls=10**8), timer("exact", exact),
+                 estimated(0.03, "tiny", 0.002, calls=10**6), estimated(0.04, "unseen", 0))
+    return profile(timer("main", 1, step), meta={"timer_cost": 2e-8, **meta}, flat=None)
+
+
 def arena(name, sites):
     """`sites` maps paths such as "main/step" to their peak bytes."""
     def usage(size):

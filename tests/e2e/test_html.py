@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from runs import SAMPLE_LOG, arena, hostile, profile, solver, spread, timer
+from runs import SAMPLE_LOG, arena, hostile, hot, profile, solver, spread, timer
 from support import ROOT, TINYPROF, Case, heavy, need, node_tests
 
 
@@ -55,6 +55,8 @@ class Html(Case):
         self.page("large", "report", large(1))
         self.page("diff", "diff", solver(extra=[timer("old", 1)]), solver(0.08, init=0.2),
                   words=["--fail-over", "10"])
+        self.page("hot", "report", hot(profiler_seconds=0.045))
+        self.page("hot-diff", "diff", hot(), hot(2.2, 1.1))
         self.page("hostile-diff", "diff", hostile(1), hostile(2))
         self.page("large-diff", "diff", large(1), large(2))
         node_tests(ROOT / "tests/command/html/page.test.cjs", env={

@@ -6,7 +6,9 @@
 #include "command/export/export.h"
 #include "command/html/html.h"
 #include "core/analysis/select.h"
+#include "core/profile/bounds.h"
 #include "core/profile/save.h"
+#include "core/text/units.h"
 
 enum { TREE, AMREX, JSON, CSV, FOLDED, HTML, NOT_GIVEN = -1 };
 static const char *const formats[] = {"tree", "amrex", "json", "csv", "folded", "html", NULL};
@@ -58,6 +60,15 @@ static const tpi_cli_command command = {
     .option_count = TPI_COUNT(options),
 };
 
+/* A flame graph does not draw the marks. */
+static void write_folded(const tpi_profile *profile, tpi_text *out) {
+    double bound = tpi_largest_bound(profile->timers, profile->timer_count);
+    if (tpi_report_folded(profile, &given.report, out))
+        tpi_warn("some of these times are estimates; the largest 95 %% bound is "
+                 "%s. " TPI_HOW_TO_BE_EXACT,
+                 tpi_trimmed(tpi_time_cell(bound)).text);
+}
+
 static void write_report(const tpi_profile *profile, tpi_text *out) {
     tpi_report_options *report = &given.report;
     report->tree = given.format == TREE;
@@ -70,7 +81,7 @@ static void write_report(const tpi_profile *profile, tpi_text *out) {
     if (report->tree || report->amrex)
         TPI_CLI_CHECK_MEMORY(tpi_report_text(profile, report, out));
     else if (given.format == FOLDED)
-        tpi_report_folded(profile, report, out);
+        write_folded(profile, out);
     else if (!tpi_profile_select(profile, report->filter, report->depth, &view))
         TPI_CLI_FAIL("out of memory");
     else if (given.format == CSV)

@@ -22,6 +22,31 @@ static double side_figure(const tpi_comparison *c, const tpi_timer *timer, int s
                                      : tpi_quotient(tpi_all_threads(timer, TPI_INCLUSIVE), calls);
 }
 
+/* The bound on a figure is that figure of a timer whose times are the bounds. */
+static tpi_change change_in(const tpi_comparison *c, const tpi_timer_change *timer, int which) {
+    tpi_change change = tpi_change_of(side_figure(c, timer->sides[TPI_BEFORE], TPI_BEFORE, which),
+                                      side_figure(c, timer->sides[TPI_AFTER], TPI_AFTER, which));
+    for (int side = 0; side < TPI_SIDES && which != TPI_CHANGE_CALLS; side++) {
+        const tpi_timer *own = timer->sides[side];
+        if (!own)
+            continue;
+        const tpi_timer bounds = {.calls = own->calls,
+                                  .threads = own->threads,
+                                  .inclusive = tpi_spread_of(own->error_seconds, -1),
+                                  .exclusive = tpi_spread_of(own->exclusive_error_seconds, -1)};
+        change.errors[side] = tpi_figure(side_figure(c, &bounds, side, which));
+    }
+    return change;
+}
+
+/* `change`, with another figure in place of the one before. */
+static tpi_change measured_from(const tpi_change *change, double before, double scale) {
+    tpi_change moved = tpi_change_of(before, change->sides[TPI_AFTER]);
+    moved.errors[TPI_BEFORE] = change->errors[TPI_BEFORE] * scale;
+    moved.errors[TPI_AFTER] = change->errors[TPI_AFTER];
+    return moved;
+}
+
 /* How much longer a timer may take just because the run has another number of steps. In a shorter
  * run it is expected to shrink only as far as its calls did: start-up does not shrink at all. */
 static double allowance(const tpi_comparison *c, const tpi_change *calls) {
@@ -36,7 +61,7 @@ static double allowance(const tpi_comparison *c, const tpi_change *calls) {
 static tpi_change surprise(const tpi_change *change, double scale) {
     double before = change->sides[TPI_BEFORE], after = change->sides[TPI_AFTER];
     double nearest = fmax(fmin(before, before * scale), fmin(after, fmax(before, before * scale)));
-    return tpi_change_of(before < 0 ? before : nearest, after);
+    return measured_from(change, before < 0 ? before : nearest, nearest == before ? 1 : scale);
 }
 
 /* A timer that appeared may only wrap old code, so it counts through its parents and the total. */
@@ -44,26 +69,34 @@ static void judge(tpi_comparison *c, tpi_timer_change *timer, bool counts) {
     const tpi_timer *before = timer->sides[TPI_BEFORE], *after = timer->sides[TPI_AFTER];
     tpi_change *of = timer->of;
     for (int i = 0; i <= TPI_CHANGE_PER_STEP; i++)
-        of[i] = tpi_change_of(side_figure(c, before, TPI_BEFORE, i),
-                              side_figure(c, after, TPI_AFTER, i));
+        of[i] = change_in(c, timer, i);
+    for (int side = 0; side < TPI_SIDES; side++)
+        c->largest_bound = fmax(
+            c->largest_bound, fmax(of[TPI_INCLUSIVE].errors[side], of[TPI_EXCLUSIVE].errors[side]));
     double scale = allowance(c, &of[TPI_CHANGE_CALLS]);
     double expected = tpi_figure(of[TPI_INCLUSIVE].sides[TPI_BEFORE]) * scale;
     double allowed = fmax(expected * c->options.fail_over / 100, c->options.floor_seconds);
-    of[TPI_CHANGE_EXPECTED] = tpi_change_of(expected, of[TPI_INCLUSIVE].sides[TPI_AFTER]);
+    of[TPI_CHANGE_EXPECTED] = measured_from(&of[TPI_INCLUSIVE], expected, scale);
     of[TPI_CHANGE_SURPRISE] =
         surprise(&of[c->options.by_name ? TPI_EXCLUSIVE : TPI_INCLUSIVE], scale);
-    timer->fails = c->options.gate && counts && before && after &&
-                   of[TPI_CHANGE_EXPECTED].by > allowed * (1 + rounding);
+    double least_growth = of[TPI_CHANGE_EXPECTED].by - tpi_change_bound(&of[TPI_CHANGE_EXPECTED]);
+    timer->fails =
+        c->options.gate && counts && before && after && least_growth > allowed * (1 + rounding);
     c->failures += timer->fails;
+}
+
+/* A change that may be only the error of estimates comes after the others. */
+static double size_of(const tpi_change *change) {
+    return fabs(change->by) * (tpi_is_within_bounds(change) ? slight : 1);
 }
 
 /* The seconds that the change per step explains or, failing that, the change per call. */
 static double rate_weight(const tpi_comparison *c, const tpi_change *of) {
     const tpi_change *step = &of[TPI_CHANGE_PER_STEP], *call = &of[TPI_CHANGE_PER_CALL];
     double weight = fmin(step->sides[TPI_BEFORE], step->sides[TPI_AFTER]) >= 0
-                        ? fabs(step->by) * (double)c->options.runs[TPI_AFTER]->meta.steps
+                        ? size_of(step) * (double)c->options.runs[TPI_AFTER]->meta.steps
                     : call->sides[TPI_BEFORE] >= 0
-                        ? fabs(call->by) * of[TPI_CHANGE_CALLS].sides[TPI_AFTER]
+                        ? size_of(call) * of[TPI_CHANGE_CALLS].sides[TPI_AFTER]
                         : 0;
     return weight > 0 || of[TPI_INCLUSIVE].by != 0 ? weight + slight : 0;
 }
@@ -72,7 +105,7 @@ static double rate_weight(const tpi_comparison *c, const tpi_change *of) {
 static double weight_in(const tpi_comparison *c, const tpi_timer_change *timer, int ranking) {
     const tpi_change *of = timer->of;
     if (ranking == TPI_RANK_ALL)
-        return fabs(of[TPI_EXCLUSIVE].by) + slight;
+        return size_of(&of[TPI_EXCLUSIVE]) + slight;
     if (!timer->sides[TPI_BEFORE] || !timer->sides[TPI_AFTER])
         return ranking == (timer->sides[TPI_AFTER] ? TPI_RANK_APPEARED : TPI_RANK_WENT)
                    ? fabs(of[TPI_INCLUSIVE].by) + slight
@@ -83,7 +116,7 @@ static double weight_in(const tpi_comparison *c, const tpi_timer_change *timer, 
     if (ranking <= TPI_RANK_BY_CALLS)
         return fmin(of[ranking].sides[TPI_BEFORE], of[ranking].sides[TPI_AFTER]) < 0
                    ? 0
-                   : fabs(of[ranking].by);
+                   : size_of(&of[ranking]);
     if (ranking == TPI_RANK_BY_RATE)
         return rate_weight(c, of);
     return ranking == TPI_RANK_FAILURES && timer->fails ? of[TPI_CHANGE_EXPECTED].by : 0;

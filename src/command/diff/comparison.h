@@ -24,15 +24,29 @@ typedef struct tpi_compare_options {
 
 /* One figure in both runs. */
 typedef struct tpi_change {
-    double sides[TPI_SIDES]; /* or TPI_ABSENT */
-    double by;               /* an absent side counts as 0 */
-    double factor;           /* after over before, or TPI_ABSENT */
+    double sides[TPI_SIDES];  /* or TPI_ABSENT */
+    double by;                /* an absent side counts as 0 */
+    double factor;            /* after over before, or TPI_ABSENT */
+    double errors[TPI_SIDES]; /* the 95 % bound of a side that is an estimate; else 0 */
 } tpi_change;
 
 static inline tpi_change tpi_change_of(double before, double after) {
     return (tpi_change){{before, after},
                         tpi_figure(after) - tpi_figure(before),
-                        tpi_quotient(after, tpi_figure(before))};
+                        tpi_quotient(after, tpi_figure(before)),
+                        {0, 0}};
+}
+
+/* How much of `by` may be only the errors of estimates. */
+static inline double tpi_change_bound(const tpi_change *change) {
+    return change->errors[TPI_BEFORE] + change->errors[TPI_AFTER];
+}
+
+/* If so, it is called neither slower nor faster. */
+static inline bool tpi_is_within_bounds(const tpi_change *change) {
+    double bound = tpi_change_bound(change);
+    return bound > 0 && change->sides[TPI_BEFORE] >= 0 && change->sides[TPI_AFTER] >= 0 &&
+           __builtin_fabs(change->by) <= bound;
 }
 
 /* A timer's changes are those of its metrics, and then these. All but the first are inclusive. */
@@ -103,7 +117,8 @@ typedef struct tpi_comparison {
     const char *warnings[TPI_MAX_COMPARE_WARNINGS];
     size_t warning_count;
     bool allows_for_steps;
-    size_t failures; /* of the gate, `total` included */
+    double largest_bound; /* of any timer's time in either run; 0 if all are exact */
+    size_t failures;      /* of the gate, `total` included */
 } tpi_comparison;
 
 /* The steps of making one. Those that give nothing report through pool.failed. */

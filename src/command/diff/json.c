@@ -14,10 +14,21 @@ static json_t *percent(const tpi_change *change) {
     return change->factor < 0 ? json_null() : json_real((change->factor - 1) * 100);
 }
 
+/* These two give NULL for a field that is left out. */
+static json_t *bound_json(const tpi_change *change, int side) {
+    return change->errors[side] > 0 ? json_real(change->errors[side]) : NULL;
+}
+
+static json_t *if_true(bool value) {
+    return value ? json_true() : NULL;
+}
+
 static json_t *change_json(const tpi_change *change) {
-    return json_pack("{so so sf so}", "before", figure_json(change->sides[TPI_BEFORE]), "after",
-                     figure_json(change->sides[TPI_AFTER]), "by", change->by, "percent",
-                     percent(change));
+    return json_pack("{so so sf so so* so* so*}", "before", figure_json(change->sides[TPI_BEFORE]),
+                     "after", figure_json(change->sides[TPI_AFTER]), "by", change->by, "percent",
+                     percent(change), "before_error", bound_json(change, TPI_BEFORE), "after_error",
+                     bound_json(change, TPI_AFTER), "within_bounds",
+                     if_true(tpi_is_within_bounds(change)));
 }
 
 static json_t *path_json(const tpi_comparison *c, size_t timer) {
@@ -45,7 +56,10 @@ static const char *key_of(int change) {
 static json_t *side_json(const tpi_timer_change *timer, int side) {
     if (!timer->sides[side])
         return json_null();
-    json_t *object = json_pack("{sI}", "calls", (json_int_t)timer->sides[side]->calls);
+    json_t *object =
+        json_pack("{sI so* so*}", "calls", (json_int_t)timer->sides[side]->calls, "error_seconds",
+                  bound_json(&timer->of[TPI_INCLUSIVE], side), "exclusive_error_seconds",
+                  bound_json(&timer->of[TPI_EXCLUSIVE], side));
     for (int i = 0; i <= TPI_CHANGE_PER_STEP; i++)
         if (i != TPI_CHANGE_CALLS)
             tpi_json_add(&object, key_of(i), figure_json(timer->of[i].sides[side]));
@@ -57,11 +71,13 @@ static json_t *timer_json(const tpi_timer_change *timer, json_t *path, bool for_
                          : !timer->sides[TPI_AFTER] ? "went"
                                                     : "both";
     json_t *object = json_pack(
-        "{so* so ss so so so sf sb so*}", "path", path, "name", tpi_json_string(timer->name),
-        "status", status, "before", side_json(timer, TPI_BEFORE), "after",
-        side_json(timer, TPI_AFTER), "percent", percent(&timer->of[TPI_INCLUSIVE]), "expected",
-        tpi_figure(timer->of[TPI_CHANGE_EXPECTED].sides[TPI_BEFORE]), "fails", timer->fails,
-        "maybe_in_other", timer->maybe_in_other ? json_true() : NULL);
+        "{so* so ss so so so sf sb so* so* so*}", "path", path, "name",
+        tpi_json_string(timer->name), "status", status, "before", side_json(timer, TPI_BEFORE),
+        "after", side_json(timer, TPI_AFTER), "percent", percent(&timer->of[TPI_INCLUSIVE]),
+        "expected", tpi_figure(timer->of[TPI_CHANGE_EXPECTED].sides[TPI_BEFORE]), "fails",
+        timer->fails, "maybe_in_other", if_true(timer->maybe_in_other), "within_bounds",
+        if_true(tpi_is_within_bounds(&timer->of[TPI_INCLUSIVE])), "exclusive_within_bounds",
+        if_true(tpi_is_within_bounds(&timer->of[TPI_EXCLUSIVE])));
     json_t *changes = for_page ? json_object() : NULL;
     for (int i = 0; for_page && i < TPI_CHANGES; i++)
         tpi_json_add(&changes, key_of(i), change_json(&timer->of[i]));
@@ -122,6 +138,8 @@ void tpi_report_diff_json(const tpi_comparison *c, bool for_page, tpi_text *out)
     tpi_json_add(&root, "before", run_json(c, TPI_BEFORE));
     tpi_json_add(&root, "after", run_json(c, TPI_AFTER));
     tpi_json_add(&root, "warnings", tpi_json_strings(c->warnings, c->warning_count));
+    if (c->largest_bound > 0)
+        tpi_json_add(&root, "largest_error_seconds", json_real(c->largest_bound));
     tpi_json_add(&root, "total", timer_json(&c->total, NULL, for_page));
     tpi_json_add(&root, "timers", timers_json(c, for_page));
     tpi_json_add(&root, "memory", memory_json(c, for_page));

@@ -47,18 +47,22 @@ typedef struct change_table {
 #define GREEN "32"
 #define YELLOW "33"
 
+#define IN_BOUNDS "in bounds"
+
 /* "+1.20 s " or "-3 B  "; empty if there is no change. */
 static tpi_cell change_cell(const tpi_change *change, tpi_unit unit) {
     tpi_cell cell = {""};
     if (change->by != 0)
         tpi_format(cell.text, sizeof cell.text, "%c%s", change->by > 0 ? '+' : '-',
                    tpi_cell_in(unit, fabs(change->by)).text);
-    return cell;
+    return tpi_marked(cell, tpi_change_bound(change) > 0);
 }
 
 /* "+12.5%", or "x41" for a large factor; empty if there is none. */
 static tpi_cell growth_cell(const tpi_change *change) {
     tpi_cell cell = {""};
+    if (tpi_is_within_bounds(change))
+        return (tpi_cell){IN_BOUNDS};
     if (change->factor >= LARGE_FACTOR)
         tpi_format(cell.text, sizeof cell.text, "x%.3g", change->factor);
     else if (fabs(change->factor - 1) < 0.0005)
@@ -70,8 +74,9 @@ static tpi_cell growth_cell(const tpi_change *change) {
 
 static tpi_cell cell_of(const tpi_change *change, int part, tpi_unit unit) {
     return part == GROWTH ? growth_cell(change)
-           : part == BY   ? change_cell(change, unit)
-                          : tpi_cell_in(unit, change->sides[part]);
+           : part == BY
+               ? change_cell(change, unit)
+               : tpi_marked(tpi_cell_in(unit, change->sides[part]), change->errors[part] > 0);
 }
 
 static tpi_row row_of(const change_table *layout, const tpi_timer_change *timer) {
@@ -209,11 +214,11 @@ static void write_run(const diff_page *page, int side, tpi_text *line) {
     tpi_put(line, side == TPI_BEFORE ? "Before  " : "After   ");
     tpi_put_name(line, c->options.names[side], FILE_COLUMNS);
     tpi_printf(line, ": %s",
-               tpi_trimmed(tpi_time_cell(c->total.of[TPI_INCLUSIVE].sides[side])).text);
+               tpi_trimmed(cell_of(&c->total.of[TPI_INCLUSIVE], side, TPI_SECONDS)).text);
     if (steps)
         tpi_printf(line, ", %llu %s, %s per step", (unsigned long long)steps,
                    steps == 1 ? "step" : "steps",
-                   tpi_trimmed(tpi_time_cell(c->total.of[TPI_CHANGE_PER_STEP].sides[side])).text);
+                   tpi_trimmed(cell_of(&c->total.of[TPI_CHANGE_PER_STEP], side, TPI_SECONDS)).text);
     if (cpu >= 0)
         tpi_printf(line, ", CPU time %s", tpi_trimmed(tpi_time_cell(cpu)).text);
     say(page, NULL, line);
@@ -238,7 +243,7 @@ static void write_summary(const diff_page *page, tpi_text *line) {
     if (*per_step.text &&
         c->options.runs[TPI_BEFORE]->meta.steps != c->options.runs[TPI_AFTER]->meta.steps)
         tpi_printf(line, ", %s per step", per_step.text);
-    say(page, seconds->by > 0 ? RED : GREEN, line);
+    say(page, tpi_is_within_bounds(seconds) ? NULL : seconds->by > 0 ? RED : GREEN, line);
 }
 
 static void write_notes(const diff_page *page, tpi_text *line) {
@@ -246,6 +251,13 @@ static void write_notes(const diff_page *page, tpi_text *line) {
     if (c->options.by_name)
         tpi_printf(page->out, "Timers are compared by name%s.\n",
                    c->knows_params ? "" : ", because a log holds no call tree (and no parameters)");
+    if (c->largest_bound > 0) {
+        tpi_printf(page->out,
+                   "~ Estimated; the largest 95 %% bound is %s. " TPI_HOW_TO_BE_EXACT "\n",
+                   tpi_trimmed(tpi_time_cell(c->largest_bound)).text);
+        tpi_put(page->out,
+                "A change that is \"" IN_BOUNDS "\" may be only the error of those estimates.\n");
+    }
     for (size_t i = 0; i < c->warning_count; i++) {
         tpi_put(line, "Warning: ");
         tpi_put_printable(line, c->warnings[i]);
@@ -289,10 +301,11 @@ static void write_verdict(const diff_page *page, tpi_text *line) {
                                        TPI_RANK_FAILURES,
                                        {FOUR_COLUMNS(first, TPI_CHANGE_EXPECTED)}});
     tpi_put(page->out, "\n");
-    tpi_printf(line, "%s grew by more than %g%% and %s%s.",
+    tpi_printf(line, "%s grew by more than %g%% and %s%s%s.",
                c->failures ? "Failed: time" : "Passed: nothing", c->options.fail_over,
                tpi_trimmed(tpi_time_cell(c->options.floor_seconds)).text,
-               c->allows_for_steps ? ", allowing for the number of steps" : "");
+               c->allows_for_steps ? ", allowing for the number of steps" : "",
+               c->largest_bound > 0 ? ", beyond the bounds of estimates" : "");
     say(page, c->failures ? RED : GREEN, line);
 }
 

@@ -125,7 +125,7 @@ static tpi_timer region_total(const tpi_region *region) {
     for (size_t i = 0; i < region->flat.count; i++) {
         const tpi_timer *row = &region->flat.rows[i];
         if (is_region_timer(row->name, region->name))
-            return (tpi_timer){.inclusive = row->inclusive};
+            return (tpi_timer){.inclusive = row->inclusive, .error_seconds = row->error_seconds};
         total.inclusive.max += row->exclusive.max;
     }
     return total;

@@ -70,13 +70,29 @@ static void put_count(const csv_writer *s, uint64_t count, bool is_absent, const
     tpi_put(s->out, after);
 }
 
-/* Ends a line with a timer's metrics or, with no timer, with their headings. */
+static void put_bounds(const csv_writer *s, const tpi_timer *timer) {
+    if (!timer) {
+        tpi_put(s->out, ",error_seconds,exclusive_error_seconds");
+        return;
+    }
+    const double bounds[] = {timer->error_seconds, timer->exclusive_error_seconds};
+    for (size_t i = 0; i < TPI_COUNT(bounds); i++) {
+        tpi_put(s->out, ",");
+        if (bounds[i] > 0)
+            tpi_printf(s->out, "%.9g", tpi_figure(bounds[i]));
+    }
+}
+
+/* Ends a line with a timer's metrics or, with no timer, with their headings. The bounds stand
+ * before any later metric, so that no column ever moves. */
 static void put_metrics(const csv_writer *s, const tpi_timer *timer) {
     for (int m = 0; m < TPI_METRIC_COUNT; m++) {
         if (timer)
             put_spread(s, &timer->metrics[m], tpi_metrics[m].unit);
         else
             put_spread_heading(s, tpi_metrics[m].key);
+        if (m == TPI_CPU)
+            put_bounds(s, timer);
     }
     tpi_put(s->out, "\n");
 }

@@ -18,8 +18,8 @@ void tpi_report_csv(const tpi_profile *profile, tpi_csv_table table, tpi_report_
 
 /* A line's count is its exclusive time in nanoseconds, summed over threads and ranks. So that
  * widths stay true, a timer at the options' depth takes its descendants' time, and the filter keeps
- * every stack that passes through a match. */
-void tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
+ * every stack that passes through a match. Gives whether any count is an estimate. */
+bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
                        tpi_text *out);
 
 #endif

@@ -10,7 +10,7 @@
 typedef struct frame {
     size_t depth;
     double seconds;
-    bool chosen;
+    bool chosen, is_estimate;
 } frame;
 
 /* A semicolon would start a frame, and a number after the last blank would be read as a count. */
@@ -40,8 +40,11 @@ static void weigh(const tpi_profile *profile, const tpi_report_options *options,
     for (size_t i = 0; i < profile->timer_count; i++) {
         const tpi_timer *timer = &profile->timers[i];
         frame above = timer->parent == TPI_NONE ? (frame){0} : frames[timer->parent];
-        frames[i] = (frame){above.depth + 1, tpi_all_threads(timer, TPI_EXCLUSIVE),
-                            above.chosen || tpi_name_matches(timer->name, options->filter)};
+        frames[i] =
+            (frame){above.depth + 1, tpi_all_threads(timer, TPI_EXCLUSIVE),
+                    above.chosen || tpi_name_matches(timer->name, options->filter),
+                    (options->depth == above.depth + 1 ? timer->error_seconds
+                                                       : timer->exclusive_error_seconds) > 0};
     }
     for (size_t i = profile->timer_count; options->depth && i-- > 0;) {
         if (frames[i].depth > options->depth) {
@@ -51,7 +54,9 @@ static void weigh(const tpi_profile *profile, const tpi_report_options *options,
     }
 }
 
-void tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
+/* An estimate is marked by a further stack, which weighs nothing. So no frame changes its name or
+ * its width, and the file can be compared with that of an exact run. */
+bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
                        tpi_text *out) {
     tpi_pool scratch = {0};
     tpi_text name = {0};
@@ -60,6 +65,7 @@ void tpi_report_folded(const tpi_profile *profile, const tpi_report_options *opt
     tpi_branch *branches =
         tpi_timer_branches(&scratch, profile->timers, count, false, options->sort);
     tpi_outline outline = tpi_outline_of(&scratch, branches, count, 0, 0);
+    bool has_estimates = false;
     if (frames)
         weigh(profile, options, frames);
     for (size_t i = 0; frames && i < outline.count; i++) {
@@ -68,8 +74,14 @@ void tpi_report_folded(const tpi_profile *profile, const tpi_report_options *opt
             put_stack(out, profile, timer, &name);
             tpi_printf(out, " %.0f\n", frames[timer].seconds * 1e9);
         }
+        if (frames[timer].chosen && frames[timer].is_estimate) {
+            put_stack(out, profile, timer, &name);
+            tpi_put(out, ";(estimated) 0\n");
+            has_estimates = true;
+        }
     }
     out->failed |= scratch.failed || name.failed;
     tpi_text_release(&name);
     tpi_pool_release(&scratch);
+    return has_estimates;
 }

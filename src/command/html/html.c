@@ -7,6 +7,18 @@
 /* page_head and page_tail. The JSON between them is inert, because it never holds a '<'. */
 #include "page.inc"
 
+/* The keys of its figures that are estimates, if it has any. */
+static void put_estimates(tpi_text *out, const tpi_line *line) {
+    bool any = false;
+    for (int column = 0; column < TPI_COLUMN_COUNT; column++) {
+        if (!tpi_is_estimate(line, column))
+            continue;
+        tpi_printf(out, "%s\"%s\"", any ? "," : ",\"estimates\":[", tpi_column_key(column));
+        any = true;
+    }
+    tpi_put(out, any ? "]" : "");
+}
+
 /* jansson would take longer over a large profile's lines than over reading it. Six digits are more
  * than the page shows, but counts are whole. An absent figure is left out. */
 static void put_sheet(tpi_text *out, const char *start, tpi_sheet sheet) {
@@ -17,6 +29,7 @@ static void put_sheet(tpi_text *out, const char *start, tpi_sheet sheet) {
         tpi_put_json(out, line->name);
         tpi_printf(out, ",\"depth\":%zu,\"source\":%lld%s", line->indent.depth,
                    (long long)line->source, line->is_misnested ? ",\"is_misnested\":true" : "");
+        put_estimates(out, line);
         for (int column = 0; column < TPI_COLUMN_COUNT; column++)
             if (line->of[column] >= 0 &&
                 (line->is_spread || (column != TPI_COL_MIN && column != TPI_COL_IMBALANCE)))
@@ -36,8 +49,11 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
                                         [TPI_RATIO] = "count"};
     const tpi_profile *profile = a->whole;
     tpi_run_figures run = tpi_analyse_run(profile);
-    tpi_printf(out, "{\"per_step\":%g,\"least_limit\":%g,\"metrics\":[", run.per_step,
-               run.least_limit);
+    tpi_printf(out, "{\"per_step\":%g,\"least_limit\":%g,\"cost\":%g,\"cost_share\":%g,",
+               run.per_step, run.least_limit, run.cost, run.cost_share);
+    tpi_sheet timers = tpi_analyse_timers(a, NULL), flat = tpi_analyse_timers(a, &profile->flat);
+    tpi_printf(out, "\"largest_error\":%g,\"metrics\":[",
+               TPI_MAX(tpi_sheet_bound(&timers), tpi_sheet_bound(&flat)));
     for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
         tpi_printf(out, "%s{\"key\":\"%s\",\"unit\":\"%s\"}", m > TPI_FIRST_FURTHER ? "," : "",
                    tpi_metrics[m].key, units[tpi_metrics[m].unit]);
@@ -45,8 +61,8 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
     tpi_put(out, "],\"regions\":[");
     for (size_t i = 0; profile->meta.from_log && i < profile->region_count; i++)
         put_sheet(out, i ? "," : "", tpi_analyse_timers(a, &profile->regions[i].flat));
-    put_sheet(out, "],\"timers\":", tpi_analyse_timers(a, NULL));
-    put_sheet(out, ",\"flat\":", tpi_analyse_timers(a, &profile->flat));
+    put_sheet(out, "],\"timers\":", timers);
+    put_sheet(out, ",\"flat\":", flat);
     put_sheet(out, ",\"imbalance\":", tpi_analyse_imbalance(a));
     put_sheet(out, ",\"sites\":", tpi_analyse_sites(a));
     put_sheet(out, ",\"tags\":", tpi_analyse_tags(a));

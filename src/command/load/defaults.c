@@ -1,6 +1,7 @@
 /* Values for the fields that a profile may lack. */
 #include "base/compiler.h"
 #include "command/load/fields.h"
+#include "core/profile/bounds.h"
 #include "core/profile/flatten.h"
 
 static void fill(uint64_t *count, uint64_t value) {
@@ -9,8 +10,11 @@ static void fill(uint64_t *count, uint64_t value) {
 }
 
 static void fill_flat(const tpi_flat *flat, uint64_t ranks) {
-    for (tpi_timer *row = flat->rows; row && row < flat->rows + flat->count; row++)
+    for (tpi_timer *row = flat->rows; row && row < flat->rows + flat->count; row++) {
         fill(&row->max_calls, row->calls / ranks + (row->calls % ranks != 0));
+        if (row->exclusive_error_seconds == 0)
+            row->exclusive_error_seconds = row->error_seconds;
+    }
 }
 
 /* Only the mean can be known, and only if no other thread has timers at the top. */
@@ -43,6 +47,7 @@ bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_flat) {
         threads = TPI_MAX(threads, timer->threads);
     }
     fill(&meta->threads, threads);
+    tpi_profile_bound_exclusive(profile);
     fill_flat(&profile->flat, meta->ranks);
     for (size_t i = 0; i < profile->region_count; i++)
         fill_flat(&profile->regions[i].flat, meta->ranks);

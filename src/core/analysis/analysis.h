@@ -17,7 +17,7 @@ void tpi_analyse_untimed(tpi_analysis *a, tpi_sheet *timers);
 tpi_sheet tpi_analyse_imbalance(tpi_analysis *a);
 
 typedef struct tpi_run_figures {
-    double cost, cost_share; /* of timing, to a thread that enters every timer */
+    double cost, cost_share; /* of the profiler, to a thread */
     double per_step;
     double cpu_share;   /* a rank's mean CPU time, of one core's */
     double least_limit; /* of any host's cgroup */

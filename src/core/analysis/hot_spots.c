@@ -1,5 +1,6 @@
 /* Exclusive time by name. */
 #include "core/analysis/analysis.h"
+#include "core/profile/bounds.h"
 
 #include <string.h>
 
@@ -10,6 +11,7 @@ typedef struct spot {
     uint64_t calls, threads; /* the most threads on any of its paths */
     double seconds;          /* over all threads */
     tpi_spread spread;
+    double error;
     bool exact; /* else only the mean is known, and `max` is a lower bound */
 } spot;
 
@@ -19,6 +21,7 @@ static void add_path(spot *s, const tpi_timer *timer) {
     s->calls += timer->calls;
     s->threads = TPI_MAX(s->threads, timer->threads);
     s->seconds += tpi_all_threads(timer, TPI_EXCLUSIVE);
+    s->error = tpi_bounds_join(s->error, timer->exclusive_error_seconds);
     double mean = s->seconds / (double)s->threads;
     double max = TPI_MAX(tpi_most(&s->spread), tpi_most(&timer->exclusive));
     s->spread =
@@ -81,6 +84,7 @@ tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
         bool is_spread = s->exact ? s->threads > 1 || s->spread.min < s->spread.max
                                   : s->threads > 1 && s->spread.avg < s->spread.max;
         tpi_line_spread(a, line, &s->spread, is_spread);
+        line->of[TPI_COL_ERROR] = tpi_bound(s->error);
         line->of[TPI_COL_CALLS] = (double)s->calls;
         line->of[TPI_COL_SHARE] = tpi_share(s->spread.max, a->whole->meta.seconds.max);
         *s = spots[--count];

@@ -17,6 +17,22 @@ tpi_unit tpi_column_unit(const tpi_sheet *sheet, int column) {
                                       : tpi_metrics[column - TPI_COL_METRICS].unit;
 }
 
+bool tpi_is_estimate(const tpi_line *line, int column) {
+    bool of_spread = column <= TPI_COL_MAX || column == TPI_COL_PER_CALL || column == TPI_COL_LOST;
+    return line->of[column] >= 0 &&
+           (of_spread ? line->of[TPI_COL_ERROR] > 0
+                      : column == TPI_COL_EXCLUSIVE && line->of[TPI_COL_EXCLUSIVE_ERROR] > 0);
+}
+
+double tpi_sheet_bound(const tpi_sheet *sheet) {
+    double largest = 0;
+    for (size_t i = 0; i < sheet->count; i++) {
+        const double *of = sheet->lines[i].of;
+        largest = TPI_MAX(largest, TPI_MAX(of[TPI_COL_ERROR], of[TPI_COL_EXCLUSIVE_ERROR]));
+    }
+    return largest;
+}
+
 bool tpi_analysis_begin(tpi_analysis *a, const tpi_profile *profile,
                         const tpi_report_options *options) {
     *a = (tpi_analysis){.whole = profile, .options = *options};

@@ -6,7 +6,8 @@
 #include "core/analysis/figure.h"
 #include "core/analysis/outline.h"
 
-/* COLUMN(id, key, unit). The first three are a spread, in the unit of their sheet. */
+/* COLUMN(id, key, unit). The first three are a spread, in the unit of their sheet. The errors are
+ * the 95 % bounds on that spread and on exclusive time, and are absent where those are exact. */
 #define TPI_COLUMNS(COLUMN)                                                                        \
     COLUMN(TPI_COL_MIN, "min", TPI_SECONDS)                                                        \
     COLUMN(TPI_COL_MEAN, "mean", TPI_SECONDS)                                                      \
@@ -17,6 +18,8 @@
     COLUMN(TPI_COL_CALLS, "calls", TPI_NUMBER)                                                     \
     COLUMN(TPI_COL_THREADS, "threads", TPI_NUMBER)                                                 \
     COLUMN(TPI_COL_EXCLUSIVE, "exclusive", TPI_SECONDS)                                            \
+    COLUMN(TPI_COL_ERROR, "error", TPI_SECONDS)                                                    \
+    COLUMN(TPI_COL_EXCLUSIVE_ERROR, "exclusive_error", TPI_SECONDS)                                \
     COLUMN(TPI_COL_PER_CALL, "per_call", TPI_SECONDS)                                              \
     COLUMN(TPI_COL_LOST, "lost", TPI_SECONDS)                                                      \
     COLUMN(TPI_COL_BYTES, "bytes", TPI_BYTES)                                                      \
@@ -57,6 +60,10 @@ typedef struct tpi_sheet {
 
 const char *tpi_column_key(int column);
 tpi_unit tpi_column_unit(const tpi_sheet *sheet, int column);
+/* Whether the line's figure in that column is an estimated time. */
+bool tpi_is_estimate(const tpi_line *line, int column);
+/* The largest bound on any of its estimates; 0 if it has none. */
+double tpi_sheet_bound(const tpi_sheet *sheet);
 
 /* What sheets are made from, and their memory. If that runs out they are incomplete, and
  * tpi_analysis_end says so. */
@@ -80,6 +87,10 @@ tpi_line *tpi_line_add(tpi_analysis *a, tpi_sheet *sheet, const char *name, size
 /* Fills the three columns of a spread, its imbalance and its rank. */
 void tpi_line_spread(const tpi_analysis *a, tpi_line *line, const tpi_spread *spread,
                      bool is_spread);
+/* For the two columns of errors. */
+static inline double tpi_bound(double seconds) {
+    return tpi_figure(seconds) > 0 ? tpi_figure(seconds) : TPI_ABSENT;
+}
 /* The seconds below which timers fold. */
 double tpi_smallest_seconds(const tpi_analysis *a);
 

@@ -1,9 +1,11 @@
 /* The timers' figures. */
 #include "core/analysis/analysis.h"
+#include "core/profile/bounds.h"
 
 #include <string.h>
 
-/* A timer is distorted if its mean call is shorter than this many times the cost of timing it. */
+/* A timer is distorted if its mean call is shorter than this many times the cost of timing it.
+ * An estimated one was not timed. */
 #define DISTORTED_BELOW 10.0
 
 static void fill_times(const tpi_analysis *a, tpi_line *line, const tpi_timer *timer,
@@ -11,6 +13,8 @@ static void fill_times(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     tpi_line_spread(a, line, &timer->inclusive, is_spread);
     line->of[TPI_COL_SHARE] = tpi_share(line->of[TPI_COL_MAX], a->whole->meta.seconds.max);
     line->of[TPI_COL_EXCLUSIVE] = tpi_mean(&timer->exclusive);
+    line->of[TPI_COL_ERROR] = tpi_bound(timer->error_seconds);
+    line->of[TPI_COL_EXCLUSIVE_ERROR] = tpi_bound(timer->exclusive_error_seconds);
     for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
         line->of[TPI_COL_METRICS + m] = tpi_mean(&timer->metrics[m]);
 }
@@ -22,7 +26,8 @@ static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     line->of[TPI_COL_CALLS] = calls;
     line->of[TPI_COL_THREADS] = (double)timer->threads;
     line->of[TPI_COL_PER_CALL] = tpi_quotient(seconds, calls);
-    line->is_distorted = seconds < DISTORTED_BELOW * tpi_figure(a->whole->meta.timer_cost) * calls;
+    line->is_distorted = line->of[TPI_COL_ERROR] < 0 &&
+                         seconds < DISTORTED_BELOW * tpi_figure(a->whole->meta.timer_cost) * calls;
 }
 
 /* The sum of the means that the folded rows would have shown. Each is over the threads that entered
@@ -34,6 +39,9 @@ static void fill_other(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     for (size_t i = 0; i < place->count; i++) {
         const tpi_timer *timer = &timers[place->branches[i]];
         line->of[TPI_COL_CALLS] += (double)timer->calls;
+        sum.error_seconds = tpi_bounds_join(sum.error_seconds, timer->error_seconds);
+        sum.exclusive_error_seconds =
+            tpi_bounds_join(sum.exclusive_error_seconds, timer->exclusive_error_seconds);
         for (int m = 0; m < TPI_METRIC_COUNT; m++)
             if (timer->metrics[m].measured)
                 sum.metrics[m] = tpi_spread_of(
@@ -86,8 +94,12 @@ tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat) {
 
 void tpi_analyse_untimed(tpi_analysis *a, tpi_sheet *timers) {
     const tpi_meta *meta = &a->whole->meta;
-    const tpi_timer untimed = {.inclusive = meta->untimed_seconds,
-                               .exclusive = meta->untimed_seconds};
+    tpi_timer untimed = {.inclusive = meta->untimed_seconds, .exclusive = meta->untimed_seconds};
+    for (size_t i = 0; i < a->whole->timer_count; i++)
+        if (a->whole->timers[i].parent == TPI_NONE)
+            untimed.error_seconds =
+                tpi_bounds_join(untimed.error_seconds, a->whole->timers[i].error_seconds);
+    untimed.exclusive_error_seconds = untimed.error_seconds;
     if (!meta->from_log && !a->options.filter)
         fill_times(a, tpi_line_add(a, timers, "(untimed)", TPI_NONE), &untimed, meta->ranks > 1);
 }
@@ -100,18 +112,26 @@ tpi_sheet tpi_analyse_imbalance(tpi_analysis *a) {
             continue;
         tpi_line *line = tpi_line_add(a, &sheet, a->part.timers[i].name, i);
         tpi_line_spread(a, line, own, true);
+        line->of[TPI_COL_ERROR] = tpi_bound(a->part.timers[i].exclusive_error_seconds);
         line->of[TPI_COL_LOST] = tpi_figure(own->max - own->avg);
         line->of[TPI_COL_SHARE] = tpi_share(line->of[TPI_COL_LOST], own->max);
     }
     return sheet;
 }
 
+/* All that a profile without `profiler_seconds` tells of it. */
+static double cost_of_timers(const tpi_profile *profile) {
+    double calls = 0;
+    for (size_t i = 0; i < profile->timer_count; i++)
+        calls += (double)profile->timers[i].calls / (double)TPI_MAX(profile->timers[i].threads, 1U);
+    return calls * tpi_figure(profile->meta.timer_cost);
+}
+
 tpi_run_figures tpi_analyse_run(const tpi_profile *profile) {
     const tpi_meta *meta = &profile->meta;
-    double seconds = tpi_figure(meta->seconds.max), cost = 0, limit = TPI_ABSENT;
-    for (size_t i = 0; i < profile->timer_count; i++)
-        cost += (double)profile->timers[i].calls / (double)TPI_MAX(profile->timers[i].threads, 1U);
-    cost *= tpi_figure(meta->timer_cost);
+    double seconds = tpi_figure(meta->seconds.max), limit = TPI_ABSENT;
+    double cost =
+        meta->profiler_seconds > 0 ? tpi_figure(meta->profiler_seconds) : cost_of_timers(profile);
     cost = cost > 0 ? TPI_MIN(cost, seconds) : TPI_ABSENT;
     for (size_t i = 0; i < profile->host_count; i++) {
         double own = (double)profile->hosts[i].limit_bytes;

@@ -1,5 +1,6 @@
 #include "core/profile/flatten.h"
 
+#include "core/profile/bounds.h"
 #include "core/profile/walk.h"
 
 #include <string.h>
@@ -79,6 +80,20 @@ static void add_mpi_calls(const flattener *f, tpi_timer *row, size_t visit) {
     row->exclusive_with_mpi = tpi_spread_of(row->exclusive_with_mpi.max + seconds, f->rank);
 }
 
+/* Where a timer calls itself, the inner time is added to the row's exclusive time and taken from
+ * it, and so is its error. */
+static void add_bounds(const flattener *f, tpi_timer *row, size_t visit, bool outermost) {
+    size_t timer = f->visits[visit].timer, enclosing = f->notes[visit].enclosing;
+    double own = f->times[timer].error_seconds, *exclusive = &row->exclusive_error_seconds;
+    if (outermost)
+        row->error_seconds = tpi_bounds_join(row->error_seconds, own);
+    if (outermost || f->visits[enclosing].timer != f->profile->timers[timer].parent)
+        *exclusive = tpi_bounds_join(*exclusive, own);
+    for (size_t at = visit + 1; at < f->visits[visit].end; at = f->visits[at].end)
+        if (entered(f, at) && f->notes[at].name != f->notes[visit].name)
+            *exclusive = tpi_bounds_join(*exclusive, f->times[f->visits[at].timer].error_seconds);
+}
+
 /* Numbers the rows that visits [begin, end) need, and fills them if they are already there. */
 static void add_visits(const flattener *f, tpi_flat *flat, size_t begin, size_t end) {
     for (size_t at = begin; at < end; at++) {
@@ -97,6 +112,7 @@ static void add_visits(const flattener *f, tpi_flat *flat, size_t begin, size_t 
         tpi_timer *row = &flat->rows[name->row];
         row->name = name_at(f, at);
         row->max_calls = row->calls += time->calls;
+        add_bounds(f, row, at, outermost);
         if (f->profile->meta.times_mpi)
             add_mpi_calls(f, row, at);
         for (int m = 0; m < TPI_METRIC_COUNT; m++) {

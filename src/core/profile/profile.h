@@ -57,6 +57,7 @@ typedef struct tpi_timer {
     };
     /* 0 if its time is exact. Else the 95 % bound on any one thread's inclusive time. */
     double error_seconds;
+    double exclusive_error_seconds; /* it has one if a child has, too: see bounds.h */
     /* The rest is only in a flat table. */
     uint64_t max_calls;            /* on any one rank */
     tpi_spread exclusive_with_mpi; /* and the MPI calls that it made itself, if those were timed */

@@ -23,6 +23,9 @@ static const tpi_record times_record = {metric_fields, .field_count = TPI_FIRST_
 static const tpi_record further_record = {metric_fields + TPI_FIRST_FURTHER,
                                           .field_count = TPI_METRIC_COUNT - (int)TPI_FIRST_FURTHER};
 #define METRICS GROUP(NULL, 0, times_record), GROUP("metrics", 0, further_record)
+#define BOUNDS                                                                                     \
+    FIELD(error_seconds, REAL, TPI_SPARSE | TPI_MOST),                                             \
+        FIELD(exclusive_error_seconds, REAL, TPI_SPARSE | TPI_MOST)
 
 static const tpi_field timer_fields[] = {
     NAME,
@@ -30,7 +33,7 @@ static const tpi_field timer_fields[] = {
     FIELD(threads, COUNT, TPI_SUM),
     FIELD(ranks, COUNT, TPI_SUM),
     METRICS,
-    FIELD(error_seconds, REAL, TPI_SPARSE | TPI_MOST),
+    BOUNDS,
 };
 const tpi_record tpi_timer_record = RECORD(timer_fields, 0, AT(threads));
 
@@ -42,7 +45,7 @@ static const tpi_field flat_fields[] = {
     FIELD(calls, COUNT, TPI_REQUIRED | TPI_SUM),
     FIELD(max_calls, COUNT, TPI_MOST),
     METRICS,
-    FIELD(error_seconds, REAL, TPI_SPARSE | TPI_MOST),
+    BOUNDS,
     FIELD(exclusive_with_mpi, SPREAD, 0),
     KEYED("mpi", is_mpi, BOOL, TPI_SPARSE | TPI_LEAST),
 };

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "core/arena/tags.h"
 #include "core/params/params.h"
+#include "core/profile/bounds.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
 #include "core/run/labels.h"
@@ -181,6 +182,7 @@ static bool gather(tpi_profile *profile, recipe plan, bool urgent) {
     bool has_paths = !plan.most || (tpi_timers_choose(&capture) && tpi_arenas_choose(&capture));
     while (has_paths && *sources && (*sources)(&capture))
         sources++;
+    tpi_profile_bound_exclusive(profile);
     tpi_index_release(&capture.kept);
     tpi_pool_release(&capture.scratch);
     return !*sources && !profile->pool.failed;

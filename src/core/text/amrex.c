@@ -1,5 +1,6 @@
 /* AMReX's tables of timers, for the run and each region, and of memory, as in AMReX 26.10. */
 #include "base/escape.h"
+#include "core/profile/bounds.h"
 #include "core/text/sections.h"
 
 #include <string.h>
@@ -163,4 +164,9 @@ void tpi_write_amrex(tpi_page *page) {
     for (size_t i = 0; i < part->arena_count; i++)
         put_arena(page, &part->arenas[i]);
     tpi_text_cut(&page->sentence, 0);
+    /* A region's timers are among the whole run's. */
+    double bound = tpi_largest_bound(part->flat.rows, part->flat.count);
+    if (bound > 0)
+        tpi_page_print(page, "Some times are estimates, within %s (95 %%). " TPI_HOW_TO_BE_EXACT,
+                       tpi_trimmed(tpi_time_cell(bound)).text);
 }

@@ -41,8 +41,9 @@ uint64_t tpi_page_sheet(tpi_page *page, const tpi_sheet *sheet, const tpi_layout
                        .bar = layout->has_bars ? tpi_figure(line->of[TPI_COL_SHARE]) : 0};
         for (size_t c = 0; c < TPI_TABLE_COLUMNS; c++)
             if (is_shown(line, &headings[c]))
-                row.cells[c] = tpi_cell_in(tpi_column_unit(sheet, headings[c].column),
-                                           line->of[headings[c].column]);
+                row.cells[c] = tpi_marked(tpi_cell_in(tpi_column_unit(sheet, headings[c].column),
+                                                      line->of[headings[c].column]),
+                                          tpi_is_estimate(line, headings[c].column));
         tpi_table_add(&table, &row);
     }
     tpi_page_table(page, &table);

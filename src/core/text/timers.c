@@ -11,17 +11,15 @@ static bool has_spread(const tpi_sheet *sheet) {
     return false;
 }
 
-static void write_hot_spots(tpi_page *page) {
-    tpi_sheet spots = tpi_analyse_hot_spots(page->analysis);
-    tpi_page_sheet(
-        page, &spots,
-        &(tpi_layout){"Hot spots",
-                      {{"calls", TPI_COL_CALLS, 0},
-                       {has_spread(&spots) ? "excl. mean" : "exclusive", TPI_COL_MEAN, 0},
-                       {"max", TPI_COL_MAX, 0},
-                       {"rank", TPI_COL_RANK, 0},
-                       {"% run", TPI_COL_SHARE, 0}},
-                      .has_bars = true});
+static void write_hot_spots(tpi_page *page, const tpi_sheet *spots) {
+    tpi_page_sheet(page, spots,
+                   &(tpi_layout){"Hot spots",
+                                 {{"calls", TPI_COL_CALLS, 0},
+                                  {has_spread(spots) ? "excl. mean" : "exclusive", TPI_COL_MEAN, 0},
+                                  {"max", TPI_COL_MAX, 0},
+                                  {"rank", TPI_COL_RANK, 0},
+                                  {"% run", TPI_COL_SHARE, 0}},
+                                 .has_bars = true});
 }
 
 static const char *note_of(tpi_page *page, const tpi_line *line) {
@@ -93,12 +91,16 @@ static void write_region(tpi_page *page, const tpi_region *region) {
 
 static void write_cost(tpi_page *page) {
     tpi_run_figures run = tpi_analyse_run(page->analysis->whole);
-    if (run.cost >= 0)
-        tpi_page_print(
-            page, "Profiler's own cost: about %s%s, %s%.*f %% of the run (%s a call).",
-            tpi_trimmed(tpi_time_cell(run.cost)).text, page->meta->threads > 1 ? " a thread" : "",
-            run.cost_share < 0.01 ? "under " : "", run.cost_share < 1 ? 2 : 1,
-            TPI_MAX(run.cost_share, 0.01), tpi_trimmed(tpi_time_cell(page->meta->timer_cost)).text);
+    if (run.cost < 0)
+        return;
+    tpi_printf(&page->sentence, "Profiler's own cost: about %s%s, %s%.*f %% of the run",
+               tpi_trimmed(tpi_time_cell(run.cost)).text,
+               page->meta->threads > 1 ? " a thread" : "", run.cost_share < 0.01 ? "under " : "",
+               run.cost_share < 1 ? 2 : 1, TPI_MAX(run.cost_share, 0.01));
+    if (page->meta->profiler_seconds <= 0)
+        tpi_printf(&page->sentence, " (%s a call)",
+                   tpi_trimmed(tpi_time_cell(page->meta->timer_cost)).text);
+    tpi_page_print(page, ".");
 }
 
 void tpi_write_cpu_time(tpi_page *page) {
@@ -118,11 +120,16 @@ void tpi_write_cpu_time(tpi_page *page) {
 
 void tpi_write_timers(tpi_page *page) {
     const tpi_profile *part = &page->analysis->part;
-    write_hot_spots(page);
+    tpi_sheet spots = tpi_analyse_hot_spots(page->analysis);
+    write_hot_spots(page, &spots);
     tpi_sheet sheet = tpi_analyse_timers(page->analysis, NULL);
     tpi_analyse_untimed(page->analysis, &sheet);
     write_table(page, &sheet, part->meta.from_log ? "Timers (flat)" : "Timers", part->timers,
                 part->timer_count);
+    double bound = TPI_MAX(tpi_sheet_bound(&spots), tpi_sheet_bound(&sheet));
+    if (bound > 0)
+        tpi_page_print(page, "~ Estimated; the largest 95 %% bound is %s. " TPI_HOW_TO_BE_EXACT,
+                       tpi_trimmed(tpi_time_cell(bound)).text);
     write_cost(page);
     tpi_write_cpu_time(page);
     write_metrics(page, &sheet);

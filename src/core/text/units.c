@@ -67,6 +67,10 @@ tpi_cell tpi_cell_in(tpi_unit unit, double figure) {
                                 : tpi_count_cell)(figure);
 }
 
+tpi_cell tpi_marked(tpi_cell cell, bool is_estimate) {
+    return is_estimate && *cell.text ? cell_of("~%s", cell.text) : cell;
+}
+
 tpi_cell tpi_trimmed(tpi_cell cell) {
     for (size_t end = strlen(cell.text); end && cell.text[end - 1] == ' ';)
         cell.text[--end] = '\0';

@@ -15,6 +15,11 @@ tpi_cell tpi_time_cell(double seconds);
 tpi_cell tpi_bytes_cell(double bytes);
 tpi_cell tpi_count_cell(double count);
 
+/* With the mark of an estimate, if it is one. */
+tpi_cell tpi_marked(tpi_cell cell, bool is_estimate);
+/* Ends the line that explains the mark. */
+#define TPI_HOW_TO_BE_EXACT "tiny_profiler.max_overhead=0 times every call."
+
 /* Without its padding, for a sentence. */
 tpi_cell tpi_trimmed(tpi_cell cell);
 

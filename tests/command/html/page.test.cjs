@@ -55,6 +55,25 @@ check("a crash is placed on its own rank, beside the process's memory", "crashed
   assert.match(text, /resident.*3\.00 MiBoutside arenas.*1\.00 MiBcgroup limit1\.00 GiB/);
 });
 
+check("estimates are marked and bounded, and the cost is stated", "hot", async (page) => {
+  const step = ["step", "1", "3.50 s", "", "~500 ms", "130 ms", "3.50 s", "77.8%"];
+  assert.deepEqual(await cells(page, "timers", 1), step);
+  assert.deepEqual((await cells(page, "timers", 2)).slice(2, 4), ["~2.00 s", "120 ms"]);
+  assert.match(await frame(page, "kernel").textContent(), /~2\.00 s/);
+  const text = await page.locator("main").textContent();
+  assert.match(text, /bound is 130 ms\. tiny_profiler\.max_overhead=0/);
+  assert.match(text, /own costabout 45\.0 ms, 1\.0% of the run/);
+});
+
+check("a change within the bounds has no colour, and ranks last", "hot-diff", async (page) => {
+  assert.equal((await names(page, "what-changed"))[0], "main › step › exact");
+  const kernel = page.locator("#what-changed .row", { hasText: "kernel" });
+  assert.match(await kernel.textContent(), /~2\.00 s~2\.20 s~\+200 ms~\+10\.0%in bounds/);
+  assert.equal(await kernel.locator(".slower").count(), 0);
+  assert.equal(await page.locator("#what-changed-0 .slower").count(), 2);
+  assert.doesNotMatch(await frame(page, "kernel").textContent(), /%/);
+});
+
 check("billions of calls fit in their column", "crashed", async (page) => {
   const cut = await page
     .locator("#timers .row > div")

@@ -1,5 +1,6 @@
 #include "core/profile/sample.h"
 
+#include "core/profile/bounds.h"
 #include "core/profile/flatten.h"
 #include "core/profile/save.h"
 #include "core/text/report.h"
@@ -56,6 +57,10 @@ static void add_timers(tpi_profile *p, dice *d) {
                 add_timer(p, next ? next - 1 : TPI_NONE, names[i], 1 + i, seconds, seconds / 3);
         }
     }
+    for (size_t i = 0; i < p->timer_count; i++)
+        p->timers[i].error_seconds = coin(d) ? 0 : figure(d).max;
+    tpi_profile_bound_exclusive(p);
+    tpi_profile_add_cost(p, figure(d).max);
     flatten_all(p);
     for (int thread = 0; thread < 3 && p->timer_count; thread++)
         *APPEND(p, p->open, p->open_count) =

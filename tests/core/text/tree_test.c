@@ -113,6 +113,8 @@ TEST(the_profiler_estimates_its_cost_and_marks_only_the_timers_that_it_distorts)
     assert_contains(REPORT(0), "smaller * ");
     assert_lacks(REPORT(0), "solve *");
     assert_contains(REPORT(0), "about 10.0 ms, 0.10 % of the run (10.0 ns a call)");
+    profile.meta.profiler_seconds = 0.3;
+    assert_contains(REPORT(0), "own cost: about 300 ms, 3.0 % of the run.\n");
 }
 
 TEST(hot_spots_add_up_a_name_over_its_paths) {

@@ -5,14 +5,23 @@ interface Spread { min: number; avg: number; max: number }
 
 /** The columns of core/analysis/sheet.h. An absent figure is left out. */
 type Figure = "min" | "mean" | "max" | "rank" | "share" | "calls" | "exclusive" | "per_call"
-  | "lost" | "bytes" | "allocs" | "peak" | "at_peak" | "live";
-interface Line extends Partial<Record<Figure, number>> { name: string; depth: number; source: number; is_misnested?: boolean }
+  | "error" | "exclusive_error" | "lost" | "bytes" | "allocs" | "peak" | "at_peak" | "live";
+interface Line extends Partial<Record<Figure, number>> {
+  name: string;
+  depth: number;
+  source: number;
+  is_misnested?: boolean;
+  estimates?: Figure[];
+}
 
 interface Analysis extends Record<"timers" | "flat" | "imbalance" | "sites" | "tags" | "communicators", Line[]> {
   metrics: { key: Figure; unit: "seconds" | "bytes" | "count" | "percent" }[];
   regions: Line[][];
-  per_step: number; // these two are negative if absent
+  per_step: number; // these four are negative if absent
   least_limit: number;
+  cost: number;
+  cost_share: number;
+  largest_error: number;
 }
 
 interface Meta {
@@ -63,7 +72,12 @@ interface Timing {
   per_call: number | null;
   per_step: number | null;
 }
-interface Difference extends Record<Side | "percent", number | null> { by: number }
+interface Difference extends Record<Side | "percent", number | null> {
+  by: number;
+  before_error?: number;
+  after_error?: number;
+  within_bounds?: boolean;
+}
 interface Change extends Record<Side, Timing | null> {
   name: string;
   status: "both" | "appeared" | "went";
@@ -79,6 +93,7 @@ interface Diff extends Record<Side, { file: string; steps: number }> {
   subtree: string | null;
   allows_for_steps: boolean;
   warnings: string[];
+  largest_error_seconds?: number;
   total: Change;
   timers: (Change & { path: string[] })[];
   memory: { arena: string | null; path: string[]; peak: Difference }[];

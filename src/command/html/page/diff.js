@@ -1,7 +1,9 @@
 // The page of a comparison.
 import { addNotice, addSection, addSummary, button } from "./dom.js";
 import { Flame } from "./flame.js";
-import { bytes, count, percent, seconds, signed, valuesText } from "./format.js";
+import {
+  bytes, count, estimatesText, marked, percent, seconds, signed, valuesText,
+} from "./format.js";
 import { addGrid } from "./grid.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
 
@@ -11,6 +13,29 @@ import { everyNode, pathText, treeNode } from "./tree.js";
 
 /** Growth, or shrinking, by this factor gets the full colour. */
 const FULL_COLOUR = 2;
+const IN_BOUNDS = "in bounds";
+
+/** @param {Difference} difference */
+const hasEstimate = (difference) => difference.before_error ?? difference.after_error;
+
+/**
+ * @template T
+ * @param {string} title
+ * @param {(data: T) => Difference} figure
+ * @param {"by" | "percent"} part
+ * @param {Formatter} format
+ * @returns {Column<T>}
+ */
+function changeColumn(title, figure, part, format) {
+  return {
+    title,
+    value: (d) => figure(d)[part],
+    estimated: (d) => hasEstimate(figure(d)),
+    inBounds: (d) => figure(d).within_bounds,
+    format: signed(format),
+    change: true,
+  };
+}
 
 /**
  * @template T
@@ -19,17 +44,24 @@ const FULL_COLOUR = 2;
  * @returns {Column<T>[]}
  */
 function changeColumns(figure, format) {
+  /** @type {(title: string, side: Side) => Column<T>} */
+  const sideColumn = (title, side) => ({
+    title,
+    value: (d) => figure(d)[side],
+    estimated: (d) => figure(d)[`${side}_error`],
+    format,
+  });
   return [
-    { title: "Before", value: (d) => figure(d).before, format },
-    { title: "After", value: (d) => figure(d).after, format },
-    { title: "Change", value: (d) => figure(d).by, format: signed(format), change: true },
-    { title: "%", value: (d) => figure(d).percent, format: signed(percent), change: true },
+    sideColumn("Before", "before"),
+    sideColumn("After", "after"),
+    changeColumn("Change", figure, "by", format),
+    changeColumn("%", figure, "percent", percent),
   ];
 }
 
-/** @param {Change} timer */
-function statusText(timer) {
-  if (timer.status === "both") return "";
+/** @param {Change} timer @param {"inclusive" | "exclusive"} figure */
+function statusText(timer, figure) {
+  if (timer.status === "both") return timer.changes[figure].within_bounds ? IN_BOUNDS : "";
   return timer.maybe_in_other ? `${timer.status}, or in “Other”` : timer.status;
 }
 
@@ -57,7 +89,8 @@ function addChangeFlame(diff, roots) {
   const figure = diff.by === "name" ? "exclusive" : "inclusive";
   /** @type {Side} */
   let side = "after";
-  const changeOf = (/** @type {Change} */ timer) => timer.changes.surprise.percent;
+  const changeOf = (/** @type {Change} */ { changes: { surprise } }) =>
+    surprise.within_bounds ? 0 : surprise.percent;
   const allowing = diff.allows_for_steps ? ", allowing for the steps" : "";
   const note =
     `Width is ${figure} time. Red is slower and blue faster${allowing}; ` +
@@ -80,11 +113,13 @@ function addChangeFlame(diff, roots) {
     value: (timer) => timer[side]?.[figure] ?? 0,
     fill: ({ data }) => changeFill(data, changeOf(data)),
     label: (timer) =>
-      timer.status === "both" ? signed(percent)(changeOf(timer) || null) : timer.status,
+      timer.status === "both"
+        ? marked(signed(percent)(changeOf(timer) || null), hasEstimate(timer.changes.surprise))
+        : timer.status,
     describe: (timer) => {
-      const { before, after } = timer ?? diff.total;
-      const times = [before, after].map((t) =>
-        t ? seconds(t[timer ? figure : "inclusive"]) : "absent",
+      const change = timer ? timer.changes[figure] : diff.total.changes.inclusive;
+      const times = /** @type {Side[]} */ (["before", "after"]).map(
+        (run) => marked(seconds(change[run]), change[`${run}_error`]) || "absent",
       );
       return times.join(" → ");
     },
@@ -102,10 +137,7 @@ function addTimerChanges(diff) {
   const nodes = everyNode(roots);
   /** @type {(title: string, figure: keyof Timing) => Column<Change>} */
   const growthColumn = (title, figure) => ({
-    title,
-    value: (timer) => timer.changes[figure].percent,
-    format: signed(percent),
-    change: true,
+    ...changeColumn(title, (timer) => timer.changes[figure], "percent", percent),
     hidden: figure === "per_step" && !(diff.before.steps && diff.after.steps),
   });
   /** @type {(text: (timer: Change) => string) => Column<Change>} */
@@ -122,7 +154,7 @@ function addTimerChanges(diff) {
     first: "Timer",
     roots: flat(nodes),
     sortBy: "Change",
-    columns: [...columnsOf("exclusive", seconds), noteColumn(statusText)],
+    columns: [...columnsOf("exclusive", seconds), noteColumn((t) => statusText(t, "exclusive"))],
   });
   addGrid("Timers", "Inclusive time.", {
     first: "Timer",
@@ -132,7 +164,7 @@ function addTimerChanges(diff) {
       ...columnsOf("inclusive", seconds),
       growthColumn("Per call", "per_call"),
       growthColumn("Per step", "per_step"),
-      noteColumn((timer) => (timer.fails ? "over the limit" : statusText(timer))),
+      noteColumn((timer) => (timer.fails ? "over the limit" : statusText(timer, "inclusive"))),
     ],
     activate: (node) => flame.reveal(node),
   });
@@ -175,25 +207,33 @@ function addSettingChanges(title, changes) {
 /** @param {Diff} diff */
 export function showDiff(diff) {
   const { total, gate } = diff;
-  const { before, after, by, percent: share } = total.changes.inclusive;
+  const time = total.changes.inclusive;
   const kind = (/** @type {number | null} */ change) =>
     !change ? "" : change > 0 ? "slower" : "faster";
-  const perStep = total.changes.per_step.percent;
+  /** @type {(change: Difference, part: "by" | "percent", format: Formatter) => string[]} */
+  const growth = (change, part, format) =>
+    change.within_bounds
+      ? [part === "by" ? marked(signed(format)(change.by), true) : IN_BOUNDS]
+      : [marked(signed(format)(change[part]), hasEstimate(change)), kind(change[part])];
   addSummary(
     `${diff.before.file} → ${diff.after.file}${diff.subtree ? `, in ${diff.subtree}` : ""}`,
     [
-      ["Before", seconds(before)],
-      ["After", seconds(after)],
-      ["Change", signed(seconds)(by), kind(by)],
-      ["In per cent", signed(percent)(share), kind(share)],
+      ["Before", marked(seconds(time.before), time.before_error)],
+      ["After", marked(seconds(time.after), time.after_error)],
+      ["Change", ...growth(time, "by", seconds)],
+      ["In per cent", ...growth(time, "percent", percent)],
       ["Steps", diff.allows_for_steps ? `${diff.before.steps} → ${diff.after.steps}` : ""],
-      ["Per step", signed(percent)(perStep), kind(perStep)],
+      ["Per step", ...growth(total.changes.per_step, "percent", percent)],
       gate
         ? [`Limit of ${gate.fail_over}%`, gate.failures ? "failed" : "passed", kind(gate.failures)]
         : [],
     ],
   );
   for (const warning of diff.warnings) addNotice(`Warning: ${warning}.`);
+  if (diff.largest_error_seconds) {
+    const unsure = `A change that is “${IN_BOUNDS}” may be only the error of those estimates.`;
+    addNotice(`${estimatesText(diff.largest_error_seconds)} ${unsure}`);
+  }
   if (diff.by === "name") addNotice("Timers are compared by name, without a call tree.");
   addTimerChanges(diff);
   addMemoryChanges(diff);

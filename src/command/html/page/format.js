@@ -39,6 +39,19 @@ export function signed(format) {
   return orBlank((value) => (value > 0 ? "+" : value < 0 ? "−" : "") + format(Math.abs(value)));
 }
 
+/** With the mark of an estimate, if it is one. @param {string} text @param {unknown} isEstimate */
+export function marked(text, isEstimate) {
+  return isEstimate && text ? `~${text}` : text;
+}
+
+/** What that mark means. @param {number} largestBound */
+export function estimatesText(largestBound) {
+  return (
+    `Times with ~ are estimated; the largest 95% bound is ${seconds(largestBound)}. ` +
+    "tiny_profiler.max_overhead=0 times every call."
+  );
+}
+
 /**
  * Shows the characters that would be invisible, end the line or reorder their neighbours.
  * @param {string} text

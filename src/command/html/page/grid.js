@@ -1,7 +1,7 @@
 // A table of trees that sorts, searches and folds. Of a long one, only the rows in view are in
 // the document.
 import { addSection, button, element, onKeys, onSearch } from "./dom.js";
-import { count } from "./format.js";
+import { count, marked } from "./format.js";
 import { everyNode, pathText, shortPath } from "./tree.js";
 
 /** @import { Section } from "./dom.js" */
@@ -24,6 +24,8 @@ const LARGE_TREE = 40;
  * @property {(data: T) => number | null} [value]
  * @property {Formatter} [format]
  * @property {(data: T) => string} [text]
+ * @property {(data: T) => unknown} [estimated] Whether the value is an estimate.
+ * @property {(data: T) => unknown} [inBounds] Whether a change may be only the error of estimates.
  * @property {boolean} [bar] The value is in per cent, drawn behind its figure.
  * @property {boolean} [change] Coloured by its sign, and sorted by its size.
  * @property {number} [width] In pixels.
@@ -126,12 +128,12 @@ class Grid {
 
   /** @param {number} index */
   sort(index) {
-    const { value, text, change } = this.columns[index];
+    const { value, text, change, inBounds } = this.columns[index];
     const descending = this.order.column === index ? !this.order.descending : !!value;
     this.order = { column: index, descending };
     const keyOf = (/** @type {Tree<T>} */ { name, data }) => {
       if (!value) return (text ? text(data) : name).toLowerCase();
-      const figure = value(data);
+      const figure = inBounds?.(data) ? 0 : value(data);
       return figure === null || Number.isNaN(figure) ? -1 : change ? Math.abs(figure) : figure;
     };
     /** @type {(a: Tree<T>, b: Tree<T>) => number} */
@@ -261,11 +263,12 @@ class Grid {
   }
 
   /** @param {Column<T>} column @param {T} data */
-  cell({ value, format, text, bar, change }, data) {
+  cell({ value, format, text, estimated, inBounds, bar, change }, data) {
     if (!value || !format) return element("div", { role: "gridcell" }, text?.(data) ?? "");
     const figure = value(data);
-    const cell = element("div", { role: "gridcell", class: "number" }, format(figure));
-    if (change && figure) cell.classList.add(figure > 0 ? "slower" : "faster");
+    const shown = marked(format(figure), estimated?.(data));
+    const cell = element("div", { role: "gridcell", class: "number" }, shown);
+    if (change && figure && !inBounds?.(data)) cell.classList.add(figure > 0 ? "slower" : "faster");
     if (bar && figure) {
       cell.classList.add("bar");
       cell.style.setProperty("--share", `${figure}%`);

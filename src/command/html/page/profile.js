@@ -1,6 +1,6 @@
 // The page of one profile.
 import { addNotice, addSummary } from "./dom.js";
-import { bytes, count, percent, seconds, valuesText } from "./format.js";
+import { bytes, count, estimatesText, percent, seconds, valuesText } from "./format.js";
 import { addGrid } from "./grid.js";
 import { column, sheetTrees } from "./sheet.js";
 import { addTimers } from "./timers.js";
@@ -34,6 +34,7 @@ function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) 
   for (const { text, path } of findings.slice(0, FINDINGS_SHOWN))
     addNotice(path ? `${text} (${path.join(" › ")})` : text);
   if (findings.length > FINDINGS_SHOWN) addNotice("The profile has more findings.");
+  if (analysis.largest_error) addNotice(estimatesText(analysis.largest_error));
   if (meta.shortened) addNotice("Memory ran out, so smaller timers and sites are left out.");
   if (!timers.length) addNotice("No timer ran.");
   for (const { name, failed } of arenas) {
@@ -126,6 +127,7 @@ function addParameters({ params, param_sources }) {
 function addRunFacts({ meta, analysis }) {
   const start = new Date((meta.start_time || NaN) * 1000).toJSON() ?? "";
   const most = meta.ranks > 1 ? ", most on a rank" : "";
+  const cost = `about ${seconds(analysis.cost)}, ${percent(analysis.cost_share)} of the run`;
   const roots = [
     ["started", start.replace("T", " ").replace(".000Z", " UTC")],
     ["ended by", meta.ended_by],
@@ -135,6 +137,7 @@ function addRunFacts({ meta, analysis }) {
     [`resident${most}`, bytes(meta.resident_bytes?.max || null)],
     [`outside arenas${most}`, bytes(meta.outside_arenas_bytes?.max || null)],
     ["cgroup limit", bytes(analysis.least_limit < 0 ? null : analysis.least_limit)],
+    [`profiler's own cost${meta.threads > 1 ? " to a thread" : ""}`, analysis.cost < 0 ? "" : cost],
     ["cost of timing a call", seconds(meta.timer_cost || null)],
     ["tinyprof", meta.library_version],
     ...Object.entries(meta.labels),

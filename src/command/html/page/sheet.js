@@ -16,5 +16,12 @@ export function sheetTrees(lines) {
 
 /** @param {string} title @param {Figure} key @param {Formatter} format @returns {Column<Line>} */
 export function column(title, key, format, hidden = false) {
-  return { title, value: (line) => line[key] ?? null, format, hidden, bar: key === "share" };
+  return {
+    title,
+    value: (line) => line[key] ?? null,
+    estimated: (line) => line.estimates?.includes(key),
+    format,
+    hidden,
+    bar: key === "share",
+  };
 }

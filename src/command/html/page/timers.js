@@ -1,7 +1,7 @@
 // A profile's sections on time: the flame graph, the tree, names, regions and imbalance.
 import { addSection } from "./dom.js";
 import { Flame } from "./flame.js";
-import { bytes, count, percent, seconds } from "./format.js";
+import { bytes, count, marked, percent, seconds } from "./format.js";
 import { addGrid } from "./grid.js";
 import { column, sheetTrees } from "./sheet.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
@@ -17,13 +17,15 @@ function warmFill(name) {
 }
 
 /** @param {Analysis} analysis @param {boolean} spread @returns {Column<Line>[]} */
-function timeColumns({ metrics, timers }, spread) {
+function timeColumns({ metrics, timers, largest_error }, spread) {
   const formats = { seconds, bytes, count, percent };
   return [
     column("Calls", "calls", count),
     column("Inclusive", "mean", seconds),
     column("Incl. max", "max", seconds, !spread),
+    column("Incl. ±", "error", seconds, !largest_error),
     column("Exclusive", "exclusive", seconds),
+    column("Excl. ±", "exclusive_error", seconds, !largest_error),
     column("Per call", "per_call", seconds),
     column("% of run", "share", percent),
     ...metrics
@@ -41,18 +43,20 @@ function timeColumns({ metrics, timers }, spread) {
 /** @param {Meta} meta @param {Tree<Line>[]} roots */
 function addFlame(meta, roots) {
   // Without a tree, only exclusive times can stand side by side.
-  const value = (/** @type {Line} */ line) => (meta.from_log ? line.exclusive : line.mean) ?? 0;
+  const width = meta.from_log ? "exclusive" : "mean";
+  /** @type {(line: Line, key: Figure) => string} */
+  const time = (line, key) => marked(seconds(line[key] ?? 0), line.estimates?.includes(key));
   const note = `Width is ${meta.from_log ? "exclusive" : "inclusive"} time.`;
   return new Flame(addSection("Flame graph", note), {
     roots,
     title: "whole run",
     total: () => meta.seconds.avg,
-    value,
+    value: (line) => line[width] ?? 0,
     fill: (node) => warmFill(node.name),
-    label: (line) => seconds(value(line)),
+    label: (line) => time(line, width),
     describe: (line) =>
       line
-        ? `${seconds(line.mean ?? 0)} inclusive, ${seconds(line.exclusive ?? 0)} exclusive, ` +
+        ? `${time(line, "mean")} inclusive, ${time(line, "exclusive")} exclusive, ` +
           `${percent(line.share ?? 0)} of the run, calls: ${count(line.calls ?? 0)}`
         : seconds(meta.seconds.avg),
   });
