@@ -121,9 +121,8 @@ class Skipping(Job):
         self.check(f"{START} timers=1 0:finalize 1:flush MPI_Finalize", 2, [0, 1, 2])
 
     def test_a_rank_need_never_start_a_run(self):
-        init = "MPI_Init" if is_open_mpi() else "MPI_Init use_world"
-        self.check(f"{init} !0:initialize timers=1 1:flush 2:finalize MPI_Finalize", 2, [1, 2])
-        self.check(f"{init} 1:initialize timers=1 MPI_Finalize", 1, [1])
+        self.check("MPI_Init !0:initialize timers=1 1:flush 2:finalize MPI_Finalize", 2, [1, 2])
+        self.check("MPI_Init 1:initialize timers=1 MPI_Finalize", 1, [1])
 
     def test_a_second_run_needs_no_rank_that_is_done(self):
         self.check(f"{START} !0:finalize !0:initialize timers=1 MPI_Finalize", 2, [1, 2])

@@ -4,6 +4,7 @@
 #include "addons/mpi/capture.h"
 #include "addons/mpi/faults.h"
 #include "addons/mpi/foreign.h"
+#include "addons/mpi/roll.h"
 #include "addons/mpi/team.h"
 #include "tinyprof/timer.h"
 
@@ -83,6 +84,7 @@ void tpi_mpi_before_init(void) {
     resident_before_init = tpi_resident_bytes();
     if (wanted == TPI_MONITOR_ON)
         tp_begin("MPI_Init");
+    tpi_roll_open();
 }
 
 int tpi_mpi_after_init(int result) {
@@ -95,16 +97,20 @@ int tpi_mpi_after_init(int result) {
         begin_running();
         tpi_team_form();
         tpi_mpi_core->rejoin();
+    } else {
+        tpi_roll_close();
     }
     if (timed)
         tp_end("MPI_Init");
-    if (result == MPI_SUCCESS)
+    if (result == MPI_SUCCESS) {
         tpi_mpi_core->autostart();
+        tpi_team_await_starters();
+    }
     return result;
 }
 
-static bool join(int *rank, int *ranks) {
-    return tpi_team_join(is_running(), rank, ranks);
+static void join(tpi_seat *seat) {
+    tpi_team_join(is_running(), seat);
 }
 
 tp_status tp_mpi_set_communicator(MPI_Comm comm) {

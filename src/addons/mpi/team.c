@@ -1,24 +1,40 @@
 #include "addons/mpi/team.h"
 
+#include "addons/mpi/roll.h"
 #include "addons/mpi/state.h"
+#include "base/hash.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#ifdef TPI_MPI_PRELOADED
+#define IS_PRELOADED true
+#else
+#define IS_PRELOADED false
+#endif
 
 /* Text travels in pieces, so that a rank with no memory left can still take it and drop it. */
-enum { PIECE_BYTES = 64 << 10, EVERYONE = -1 };
+enum { PIECE_BYTES = 64 << 10, EVERYONE = -1, FORMING_TAG = 29808 };
 
 typedef struct team {
     MPI_Comm comm;
     int rank, size, leader;
+    int job_rank, job_size; /* in the communicator of which it may be only a part */
+    uint64_t token;
+    bool is_local;
     bool measuring; /* some rank will call for another report */
     bool was_left;  /* by this rank, in the middle of that run */
 } team;
 
-/* The team of the latest tp_mpi_set_communicator, or the world's. */
+/* The team of the latest tp_mpi_set_communicator, or the roll call's. */
 static team own;
 static bool has_team;
+/* With no roll call, all ranks are taken to be linked. Their team forms when a run first joins. */
+static bool is_unasked = !IS_PRELOADED;
+static bool awaits_starters, is_spawned, has_said_why;
+static const char *why_alone;
 /* The teams that this rank has left, oldest first. Their other ranks may still wait for it. */
 static team *former;
 static size_t former_count;
@@ -28,14 +44,24 @@ enum { STEP, STARTER, MEASURER, FIGURES };
 static int least[FIGURES];
 static MPI_Request meeting = MPI_REQUEST_NULL;
 
-/* Unlike a duplicate, this calls none of the program's attribute callbacks. */
-static bool form(team *t, MPI_Comm from) {
-    MPI_Group group;
+/* Unlike a duplicate, this calls none of the program's attribute callbacks. With `members`, only
+ * they take part. Open MPI then sends them messages on `from`, so none may be receiving for the
+ * program. */
+static bool form(team *t, MPI_Comm from, const int *members, int count) {
+    MPI_Group group, part;
     if (PMPI_Comm_group(from, &group) != MPI_SUCCESS)
         return false;
     *t = (team){0};
-    bool formed = PMPI_Comm_create(from, group, &t->comm) == MPI_SUCCESS;
+    bool formed = false;
+    if (!members) {
+        formed = PMPI_Comm_create(from, group, &t->comm) == MPI_SUCCESS;
+    } else if (PMPI_Group_incl(group, count, members, &part) == MPI_SUCCESS) {
+        formed = PMPI_Comm_create_group(from, part, FORMING_TAG, &t->comm) == MPI_SUCCESS;
+        PMPI_Group_free(&part);
+    }
     PMPI_Group_free(&group);
+    PMPI_Comm_rank(from, &t->job_rank);
+    PMPI_Comm_size(from, &t->job_size);
     if (formed) {
         PMPI_Comm_set_errhandler(t->comm, MPI_ERRORS_RETURN);
         PMPI_Comm_rank(t->comm, &t->rank);
@@ -44,30 +70,69 @@ static bool form(team *t, MPI_Comm from) {
     return formed;
 }
 
-/* Only inside MPI_Init is it certain that no rank is in a collective call of the program's, which
- * ours would match. But of several programs in one job, some may lack this library, and only
- * Open MPI's launcher says how many there are. */
-void tpi_team_form(void) {
-    const char *programs = getenv("OMPI_NUM_APP_CTX");
-    if (programs && strcmp(programs, "1") == 0)
-        has_team = form(&own, MPI_COMM_WORLD);
+static bool is_under_run(void) {
+    const char *autostart = getenv("TINYPROF_AUTOSTART");
+    return autostart && strcmp(autostart, "1") == 0;
 }
 
-bool tpi_team_join(bool mpi_runs, int *rank, int *ranks) {
-    if (mpi_runs && !has_team)
-        has_team = form(&own, MPI_COMM_WORLD);
-    if (own.size) {
-        *rank = own.rank;
-        *ranks = own.size;
+/* No rank returns before all have formed the team, which the roll call relies on. */
+static void compare_notes(void) {
+    enum { PRELOADED, AUTOSTARTS, TOKEN, NOTES };
+    uint64_t salt = tpi_hash_word((uint64_t)tpi_mpi_core->now() ^ (uint64_t)getpid() << 40);
+    uint64_t most[NOTES] = {IS_PRELOADED, is_under_run(), salt >> 1};
+    PMPI_Allreduce(MPI_IN_PLACE, most, NOTES, MPI_UINT64_T, MPI_MAX, own.comm);
+    own.is_local = most[PRELOADED];
+    own.token = most[TOKEN];
+    awaits_starters = most[AUTOSTARTS] && !own.is_local;
+}
+
+/* Only inside MPI_Init is it certain that no rank is in a call of the program's, which ours would
+ * match. */
+void tpi_team_form(void) {
+    PMPI_Comm_rank(MPI_COMM_WORLD, &own.job_rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &own.job_size);
+    tpi_roll roll = tpi_roll_call(own.job_rank, own.job_size, !IS_PRELOADED);
+    is_unasked = roll.outcome == TPI_ROLL_UNASKED;
+    why_alone = roll.why_alone;
+    has_team =
+        roll.outcome == TPI_ROLL_TEAM && form(&own, MPI_COMM_WORLD, roll.members, roll.count);
+    if (has_team)
+        compare_notes();
+    tpi_roll_close();
+}
+
+/* Where `tinyprof run` is on only some ranks, the others have no run to start. */
+void tpi_team_await_starters(void) {
+    if (awaits_starters)
+        tpi_mpi_core->attend();
+}
+
+void tpi_team_join(bool mpi_runs, tpi_seat *seat) {
+    MPI_Comm parent = MPI_COMM_NULL;
+    if (mpi_runs && !has_team && is_unasked)
+        has_team = form(&own, MPI_COMM_WORLD, NULL, 0);
+    if (mpi_runs && is_under_run())
+        PMPI_Comm_get_parent(&parent);
+    is_spawned |= parent != MPI_COMM_NULL;
+    if (own.job_size) {
+        seat->rank = own.job_rank;
+        seat->ranks = own.job_size;
     } else {
-        tpi_mpi_core->launcher(rank, ranks);
+        tpi_mpi_core->launcher(&seat->rank, &seat->ranks);
     }
-    return has_team;
+    seat->has_team = has_team;
+    seat->is_first = own.size ? own.rank == 0 : seat->rank == 0 || why_alone;
+    seat->is_local = IS_PRELOADED || own.is_local;
+    seat->is_spawned = is_spawned;
+    seat->token = own.token;
+    seat->why_alone = has_team || has_said_why ? NULL : why_alone;
+    has_said_why = why_alone;
 }
 
 /* A rank that left in mid-run may still lead, and so write nothing: a report of the ranks that
  * stayed behind would replace the one that the program asked for. */
 void tpi_team_arrive(tpi_job_step wanted, bool measuring) {
+    awaits_starters = false;
     least[STEP] = (int)wanted;
     least[STARTER] = wanted == TPI_JOB_START ? own.rank : INT_MAX;
     least[MEASURER] = measuring || own.was_left ? own.rank : INT_MAX;
@@ -143,7 +208,8 @@ bool tpi_team_merge(tpi_profile *profile) {
         if (own.rank + step < own.size)
             whole &= receive_ranks(&own, profile, own.rank + (int)step);
     }
-    profile->meta.rank = -1;
+    if (own.size > 1 || own.job_size == 1)
+        profile->meta.rank = -1;
     return whole;
 }
 
@@ -203,7 +269,7 @@ tp_status tpi_team_move(MPI_Comm comm) {
     int inter = 0;
     team fresh;
     if (comm == MPI_COMM_NULL || PMPI_Comm_test_inter(comm, &inter) != MPI_SUCCESS || inter ||
-        !form(&fresh, comm))
+        !form(&fresh, comm, NULL, 0))
         return tpi_mpi_fail(TP_BAD_VALUE, "tp_mpi_set_communicator needs an intracommunicator");
     team *room = tpi_realloc(former, (former_count + 1) * sizeof *former);
     int all_have_room = room != NULL;

@@ -38,6 +38,8 @@ typedef struct tpi_core {
     void (*disband)(void);
     /* After that, on every rank, with or without a run: see tpi_job_depart. Collective. */
     void (*depart)(void);
+    /* For a rank without a run, while others start theirs in MPI_Init. Collective. */
+    void (*attend)(void);
 
     /* signals/signals.h */
     void (*yield_signal)(int number);

@@ -5,6 +5,7 @@
 #include "base/signal_stack.h"
 #include "base/streams.h"
 #include "core/run/job.h"
+#include "core/run/kept.h"
 #include "core/run/output.h"
 #include "core/run/plain.h"
 #include "core/run/snapshot.h"
@@ -111,7 +112,7 @@ static void flush_streams(void *unused) {
 }
 
 static bool owes_report(void) {
-    return has_run() && !tpi_run_gave_up() && !tpi_run_is_dying();
+    return has_run() && (tpi_is_kept() || !tpi_run_gave_up()) && !tpi_run_is_dying();
 }
 
 /* Urgent, because programs exit from signal handlers. */
@@ -124,11 +125,13 @@ static void report_exit(bool flushes) {
     report_urgently((tpi_occasion){.ended_by = "exit", .complete = true},
                     tpi_was_interrupted() ? PATIENCE_MILLISECONDS : EXIT_PATIENCE_MILLISECONDS,
                     true);
+    if (tpi_is_kept())
+        tpi_job_let_waiters_save();
     tpi_signals_await_death();
 }
 
 void tpi_report_plain_exit(void) {
-    if (tpi_plain_is_on())
+    if (tpi_plain_is_on() || tpi_is_kept())
         report_exit(false);
 }
 

@@ -73,7 +73,8 @@ bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own) {
     expand(&text, pattern, ending);
     if (own && !is_device && !tpi_file_name_has(pattern, 'r'))
         tpi_printf(&text, ".%d", tpi_file_rank());
-    if (tpi_who->is_forked_child && !is_device && !tpi_file_name_has(pattern, 'p'))
+    if ((tpi_who->is_forked_child || tpi_place->is_spawned) && !is_device &&
+        !tpi_file_name_has(pattern, 'p'))
         tpi_printf(&text, ".pid%d", (int)getpid());
     expand(&text, ending, ending + strlen(ending));
     return !text.failed;

@@ -8,6 +8,7 @@
 #include "base/lock.h"
 #include "core/params/params.h"
 #include "core/run/identity.h"
+#include "core/run/kept.h"
 #include "core/settings/active.h"
 
 #include <string.h>
@@ -32,6 +33,9 @@ typedef struct file_header {
 
 static const tpi_job *attached;
 static tpi_verdict verdict;
+static bool is_addons; /* the run */
+static uint64_t token;
+static const char *why_alone;
 static tpi_job_place place = {.leads = true, .ranks = 1};
 const tpi_job_place *const tpi_place = &place;
 
@@ -43,7 +47,7 @@ void tpi_job_attach(const tpi_job *job) {
 static void make_run_id(void) {
     if (!place.together && place.ranks > 1) {
         tpi_format(place.run_id, sizeof place.run_id, "launch-%d-%016llx", place.ranks,
-                   (unsigned long long)tpi_launch_hash());
+                   (unsigned long long)(token ? token : tpi_launch_hash()));
         return;
     }
     uint64_t salt = tpi_hash_word(tpi_hash_text(tpi_who->host, strlen(tpi_who->host)) ^
@@ -87,15 +91,27 @@ static void skip_files(void) {
 }
 
 static void join(void) {
-    place.together = attached && attached->join(&place.rank, &place.ranks);
-    TPI_PUBLISH(place.job, place.together || place.ranks > 1 ? attached : NULL);
+    tpi_seat seat = {.rank = place.rank, .ranks = place.ranks};
+    if (attached)
+        attached->join(&seat);
+    place.rank = seat.rank;
+    place.ranks = seat.ranks;
+    place.together = seat.has_team && (!seat.is_local || seat.ranks == 1);
+    place.is_local = seat.is_local;
+    place.merges_later = seat.has_team && !place.together;
+    place.is_spawned = seat.is_spawned;
+    why_alone = seat.why_alone;
+    TPI_PUBLISH(place.job, seat.has_team || place.ranks > 1 ? attached : NULL);
     bool is_launched = !place.job && !tpi_who->is_forked_child;
     if (is_launched)
         tpi_ask_launcher(&place.rank, &place.ranks);
+    bool is_as_without = seat.is_local && !is_addons; /* the add-on */
     /* Some launchers give no number of ranks. */
-    place.apart = !place.together && (place.ranks > 1 || (is_launched && tpi_who->launcher_rank));
+    place.apart = (!seat.has_team || is_as_without) &&
+                  (place.ranks > 1 || (is_launched && tpi_who->launcher_rank));
     /* Without the add-on, ranks may be unrelated tasks, each with its own mistakes to tell. */
-    place.leads = !place.job || place.rank == 0;
+    place.leads = !place.job || seat.is_first || is_as_without;
+    token = seat.token;
     make_run_id();
     if (!place.together)
         return;
@@ -131,9 +147,10 @@ static tp_status read_from_bundle(void *user, const char *path, tpi_text *conten
     return tpi_params_read_file(path, contents);
 }
 
-tp_status tpi_job_load(int argc, char **argv, bool are_loaded) {
+tp_status tpi_job_load(int argc, char **argv, bool are_loaded, bool by_addon) {
     tp_params *params = tp_params_global();
     tpi_text bundle = {0};
+    is_addons = by_addon;
     join();
     if (place.together && !place.leads)
         attached->broadcast(&bundle);
@@ -179,6 +196,8 @@ static void settle_start(bool measuring) {
     settle(measuring);
     if (verdict.status != TP_OK && place.leads && verdict.rank != place.rank)
         tpi_warn("rank %d: %s", verdict.rank, verdict.message);
+    if (why_alone && measuring)
+        tpi_warn("rank %d reports alone: %s", place.rank, why_alone);
     if (attached)
         attached->start(measuring && tpi_active->comm_enabled);
 }
@@ -232,12 +251,38 @@ void tpi_job_stand_by(tpi_job_step step) {
 }
 
 void tpi_job_depart(void) {
+    bool led = place.leads;
     if (attached)
         tpi_job_meet(TPI_JOB_NOTHING, NULL);
+    place.leads = led;
+    place.together = place.merges_later = false;
+}
+
+void tpi_job_attend(void) {
+    bool led = place.leads;
+    if (attached && meet_once(TPI_JOB_NOTHING, NULL) == TPI_JOB_START)
+        go_along(TPI_JOB_START, NULL);
+    place.leads = led;
+}
+
+void tpi_job_gather(void) {
+    place.together |= place.merges_later;
+    place.apart &= !place.merges_later;
+    place.merges_later = false;
+}
+
+bool tpi_job_scatter(tp_status status) {
+    tpi_verdict own = {.rank = place.rank, .status = status};
+    attached->agree(&own);
+    place.together = false;
+    place.apart = !is_addons;
+    place.leads |= place.apart;
+    return own.status == TP_OK;
 }
 
 void tpi_job_let_waiters_save(void) {
-    if (place.together && place.ranks > 1 && *tpi_active->profile_file)
+    bool has_team = place.together || place.merges_later;
+    if (has_team && place.ranks > 1 && (*tpi_active->profile_file || tpi_is_kept()))
         tpi_sleep_microseconds(GRACE_MICROSECONDS);
 }
 
@@ -265,6 +310,7 @@ void tpi_job_stand_alone(bool asks_launcher) {
 }
 
 void tpi_job_leave(void) {
+    tpi_kept_drop(false);
     if (place.job)
         attached = NULL;
     place = (tpi_job_place){.leads = true, .ranks = 1};

@@ -25,10 +25,23 @@ typedef enum tpi_job_step {
     TPI_JOB_NOTHING
 } tpi_job_step;
 
+/* What the add-on knows of this process. */
+typedef struct tpi_seat {
+    int rank, ranks;
+    bool has_team; /* it can talk to the ranks that are profiled with it */
+    bool is_first; /* of those, or of the job */
+    /* Some rank's program does not link the add-on, and so expects no call of ours to wait for
+     * another rank. The team meets only in MPI_Finalize. */
+    bool is_local;
+    bool is_spawned;       /* by a job that may have the same settings */
+    uint64_t token;        /* the same on all of a team, and in no other; or 0 */
+    const char *why_alone; /* if the user should be told */
+} tpi_seat;
+
 /* What the add-on supplies. None of it may leave another rank waiting, whatever fails here. */
 typedef struct tpi_job {
-    /* Gives false if the ranks cannot talk yet, or any more; then it gives what it knows. */
-    bool (*join)(int *rank, int *ranks);
+    /* Changes what it knows of. There is no team before MPI runs, or after. */
+    void (*join)(tpi_seat *seat);
     /* Every step opens with a meeting. `arrive` does not wait; ask `have_met` until it is true. The
      * step's leader is the lowest rank that starts, or for a report the lowest that measures. */
     void (*arrive)(tpi_job_step wanted, bool measuring);
@@ -57,9 +70,12 @@ typedef struct tpi_job {
 typedef struct tpi_job_place {
     const tpi_job *job; /* NULL in a lone process, and without the add-on */
     bool together;      /* the other ranks take part in each tp_flush and tp_finalize */
-    bool apart;         /* there are other ranks, but no way to talk to them */
-    bool leads;         /* it speaks for the job, and writes the job's files */
-    bool waits;         /* for other ranks to come to a meeting */
+    bool apart;         /* there are other ranks, but it reports as if it could not reach them */
+    bool is_local;      /* see tpi_seat */
+    bool merges_later;  /* and there is a team to meet in MPI_Finalize */
+    bool is_spawned;
+    bool leads; /* it speaks for the job, and writes the job's files */
+    bool waits; /* for other ranks to come to a meeting */
     int rank, ranks;
     char run_id[64];
     bool failed_start; /* on any rank */
@@ -68,8 +84,9 @@ typedef struct tpi_job_place {
 extern TPI_HIDDEN const tpi_job_place *const tpi_place;
 
 /* Starts a run: joins, and loads the global parameters unless they `are_loaded`. Files come from
- * the leader. Gives this rank's status. */
-tp_status tpi_job_load(int argc, char **argv, bool are_loaded);
+ * the leader. Gives this rank's status. `by_addon` if an add-on or adapter starts the run, not
+ * the program. */
+tp_status tpi_job_load(int argc, char **argv, bool are_loaded, bool by_addon);
 /* Both give the job's status, and set tp_last_error if that is a failure. `measuring` says that
  * this rank will report again. */
 tp_status tpi_job_started(tp_status status, bool measuring);
@@ -90,6 +107,13 @@ void tpi_job_meet(tpi_job_step step, const tpi_waiter *waiter);
 void tpi_job_stand_by(tpi_job_step step);
 /* Stands by for whatever the others do, until they all depart. */
 void tpi_job_depart(void);
+/* Stands by while the others start a run, if they do. */
+void tpi_job_attend(void);
+
+/* In MPI_Finalize, where local ranks come together for one step. */
+void tpi_job_gather(void);
+/* Ends that step, and leaves the run's own status as it is. Gives whether all ranks succeeded. */
+bool tpi_job_scatter(tp_status status);
 
 /* The rest is not collective. */
 

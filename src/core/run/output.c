@@ -8,6 +8,7 @@
 #include "core/profile/wire.h"
 #include "core/run/file_name.h"
 #include "core/run/identity.h"
+#include "core/run/kept.h"
 #include "core/run/plain.h"
 #include "core/run/render.h"
 #include "core/settings/active.h"
@@ -208,11 +209,17 @@ void tpi_output_remove_own_profile(bool final) {
 }
 
 static bool write_text_file(delivery *d, const tpi_text *text) {
+    static char replaced[PATH_MAX]; /* a local run has two: its rank's, and the job's */
     char path[PATH_MAX];
-    int error = !tpi_file_name(path, output_file, !tpi_place->leads) ? ENAMETOOLONG
-                : state.replaced_text ? tpi_file_append(path, text->data, text->length)
-                                      : tpi_file_replace(path, text->data, text->length);
-    state.replaced_text |= !error;
+    bool fits = tpi_file_name(path, output_file, !tpi_place->leads);
+    bool is_new = !state.replaced_text || (d->occasion->unasked && strcmp(path, replaced) != 0);
+    int error = !fits    ? ENAMETOOLONG
+                : is_new ? tpi_file_replace(path, text->data, text->length)
+                         : tpi_file_append(path, text->data, text->length);
+    if (!d->occasion->unasked) {
+        state.replaced_text |= !error;
+        tpi_format(replaced, sizeof replaced, "%s", path);
+    }
     note(d, &state.told_text, error, "the report", path);
     return !error;
 }
@@ -228,14 +235,17 @@ static void print_report(delivery *d, const tpi_profile *profile) {
         prepare_apart(output_file, !tpi_place->leads);
     bool to_file = names_file(output_file) && !state.refused_text && !state.text_clashes;
     /* Also for a file, which may be /dev/stdout. A background thread may be the one to flush. */
-    if (!d->occasion->urgent && (to_file || !sink.write))
+    bool to_sink = sink.write && !d->occasion->unasked;
+    bool may_wait = d->occasion->complete && !tpi_place->together && !*output_file && !to_sink;
+    if (!d->occasion->urgent && (to_file || !to_sink))
         tpi_streams_flush(d->occasion->complete || tpi_timers_on_main_thread());
     if (!render(profile, &options, &text)) {
         note(d, &state.told_stdout, ENOMEM, "the report", "memory");
     } else if (to_file && write_text_file(d, &text)) {
         d->printed = d->printed_to_file = true;
-    } else {
-        int error = tpi_output_print(text.data, text.length, d->occasion->urgent);
+    } else if (!may_wait || !tpi_kept_takes_report(&text)) {
+        int error =
+            tpi_output_print(text.data, text.length, d->occasion->urgent || d->occasion->unasked);
         d->printed = !error;
         note(d, &state.told_stdout, error, "the report", "standard output");
         if (error)
@@ -302,6 +312,11 @@ static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
     bool merging = tpi_place->together && d->occasion->collective;
     bool own = tpi_file_name_has(pattern, 'r') || (tpi_place->ranks > 1 && !merging);
     profile->meta.ranks = have_snapshot;
+    if (tpi_place->merges_later && d->occasion->complete && d->occasion->collective) {
+        tpi_keep(profile, tpi_place->apart);
+        if (tpi_is_kept() && !tpi_place->apart)
+            return;
+    }
     if (have_snapshot && names_file(pattern) && own)
         save_profile(d, profile, true);
     if (merging)
@@ -393,22 +408,28 @@ static void deliver_plain(delivery *d, tpi_profile *profile, bool have_snapshot)
 }
 
 static tp_status report(const tpi_occasion *occasion) {
+    bool is_kept = tpi_is_kept(), is_extra = is_kept || occasion->unasked;
+    if (is_kept && !occasion->collective && tpi_kept_complete_delivery(occasion->urgent))
+        return TP_OK;
     TPI_STORE(is_overtaken, occasion->urgent && !is_interim(occasion->ended_by));
     take_changes();
     char message[TPI_MESSAGE_BYTES];
     delivery d = {.occasion = occasion, .problems = tpi_text_in(message, sizeof message)};
     tpi_profile profile;
-    bool have_snapshot = tpi_snapshot_that_fits(&profile, occasion->urgent);
-    profile.meta.ended_by = occasion->ended_by;
-    profile.meta.complete = occasion->complete;
+    bool have_snapshot =
+        is_kept ? tpi_kept_profile(&profile) : tpi_snapshot_that_fits(&profile, occasion->urgent);
+    if (!is_kept) {
+        profile.meta.ended_by = occasion->ended_by;
+        profile.meta.complete = occasion->complete;
+    }
     if (occasion->early)
         profile.open_count = 0;
     (tpi_plain_is_on() ? deliver_plain : deliver)(&d, &profile, have_snapshot);
     /* A checkpoint comes too often to write so large a file. */
-    if (*tpi_active->trace_file && !state.timeline_clashes &&
+    if (*tpi_active->trace_file && !state.timeline_clashes && !is_extra &&
         strcmp(occasion->ended_by, "checkpoint") != 0)
         deliver_timeline(&d);
-    if (occasion->complete && !occasion->urgent)
+    if (occasion->complete && !occasion->urgent && !is_extra)
         note_used_anywhere(&profile);
     tpi_profile_release(&profile);
     return conclude(&d);

@@ -12,6 +12,7 @@ typedef struct tpi_occasion {
     bool collective; /* every rank is here */
     bool early;      /* the program goes on, so its open timers are no news */
     bool silent;     /* save the profile, but print no report */
+    bool unasked;    /* of a local run (job.h), at a moment that its program did not choose */
 } tpi_occasion;
 
 static inline tpi_job_step tpi_step_of(const tpi_occasion *collective) {

@@ -11,6 +11,7 @@
 #include "core/run/ending.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
+#include "core/run/kept.h"
 #include "core/run/output.h"
 #include "core/run/plain.h"
 #include "core/run/snapshot.h"
@@ -102,7 +103,17 @@ static void stop_plain(void) {
     tpi_plain_give_way();
 }
 
-static tp_status initialize(int argc, char **argv, bool params_are_loaded) {
+/* A run that no merge has covered reports alone after all. */
+static void end_keeping(bool merged) {
+    if (tpi_is_kept() && !merged)
+        tpi_output_report(
+            &(tpi_occasion){.ended_by = "finalize", .complete = true, .unasked = true});
+    if (tpi_is_kept())
+        tpi_endings_stop();
+    tpi_kept_drop(merged);
+}
+
+static tp_status initialize(int argc, char **argv, bool params_are_loaded, bool by_addon) {
     if (run.started && !run.provisional)
         return tpi_complain(TP_BAD_CALL, "tp_initialize was called twice; the first run goes on");
     if (!run.ever_started) {
@@ -112,13 +123,14 @@ static tp_status initialize(int argc, char **argv, bool params_are_loaded) {
     }
     if (run.measuring)
         stop_measuring();
+    end_keeping(false);
     run.ever_started = run.started = run.open = true;
     run.provisional = false;
 
     argc = argv ? argc : 0;
     tpi_identity_read(argc, argv, run.is_forked_child);
     tpi_params_set_quiet(tp_params_global(), true);
-    tp_status status = tpi_job_load(argc, argv, params_are_loaded);
+    tp_status status = tpi_job_load(argc, argv, params_are_loaded, by_addon);
     status = tpi_settings_activate(status, tpi_place->leads);
     if (tpi_active->enabled && !start_measuring())
         status = tpi_complain(TP_NO_MEMORY, "out of memory; this run is not profiled");
@@ -136,7 +148,9 @@ static tp_status report(const tpi_occasion *occasion) {
 
 static tp_status flush(bool collective) {
     tpi_run_survived();
-    tp_status status = report(&(tpi_occasion){.ended_by = "flush", .collective = collective});
+    bool is_one_of_many = collective && tpi_place->merges_later && !tpi_place->leads;
+    tp_status status = report(
+        &(tpi_occasion){.ended_by = "flush", .collective = collective, .silent = is_one_of_many});
     if (!collective || !tpi_place->together)
         return status;
     status = tpi_job_agree(status, run.measuring);
@@ -161,12 +175,14 @@ static void close_run(bool early) {
     tpi_changes_end();
     tpi_settings_refresh();
     if (status == TP_OK && tpi_place->leads)
-        status = tpi_check_unused(tpi_active, tpi_place->ranks == 1 || !tpi_place->job);
+        status = tpi_check_unused(tpi_active, tpi_place->ranks == 1 || tpi_place->apart);
     status = tpi_job_agree(status, false);
     if (measured)
         stop_for_good();
     if (measured && merged && (status == TP_OK || status == TP_UNUSED_PARAMS))
         tpi_output_remove_own_profile(true);
+    if (tpi_is_kept())
+        tpi_endings_start();
     run.open = false;
 }
 
@@ -185,7 +201,7 @@ static tp_status finalize(void) {
 static tp_status initialize_own(int argc, char **argv, bool params_are_loaded) {
     if (!tpi_turn_enter())
         return TP_BAD_CALL;
-    tp_status status = initialize(argc, argv, params_are_loaded);
+    tp_status status = initialize(argc, argv, params_are_loaded, params_are_loaded);
     tpi_changes_are_late();
     tpi_warn_of_unread_words();
     return tpi_turn_leave(status);
@@ -232,7 +248,7 @@ static void start_provisional(void) {
     if (TPI_LOAD(run.ever_started) || !tpi_turn_enter())
         return;
     if (!run.ever_started) {
-        initialize(0, NULL, false);
+        initialize(0, NULL, false, true);
         run.provisional = true;
         if (run.has_other_core && run.measuring)
             stop_for_good();
@@ -295,13 +311,33 @@ static void rejoin(void) {
     tpi_turn_leave(TP_OK);
 }
 
+/* The run goes on, or has ended, as it would without the add-on. */
+static void merge_local_run(void) {
+    if (!tpi_place->merges_later || !(tpi_is_kept() || (run.measuring && !tpi_run_gave_up())))
+        return;
+    tpi_job_gather();
+    tp_status status = tpi_output_report(&(tpi_occasion){.ended_by = "finalize",
+                                                         .complete = true,
+                                                         .collective = true,
+                                                         .early = run.measuring,
+                                                         .unasked = true});
+    bool merged = tpi_job_scatter(status);
+    if (merged)
+        tpi_output_remove_own_profile(true);
+    end_keeping(merged);
+}
+
 static void disband(void) {
     if (!tpi_turn_enter())
         return;
-    if (run.measuring && tpi_run_gave_up())
-        stop_for_good();
-    if (run.open)
+    if (tpi_place->is_local && !(run.open && run.provisional)) {
+        merge_local_run();
+    } else if (run.open) {
+        if (run.measuring && tpi_run_gave_up())
+            stop_for_good();
+        tpi_job_gather();
         close_run(true);
+    }
     tpi_turn_leave(TP_OK);
 }
 
@@ -320,6 +356,7 @@ static const tpi_core core = {.autostart = autostart,
                               .rejoin = rejoin,
                               .disband = disband,
                               .depart = tpi_job_depart,
+                              .attend = tpi_job_attend,
                               .yield_signal = tpi_signal_yield,
                               .retake_signal = tpi_signal_retake,
                               .pack = tpi_profile_pack,
