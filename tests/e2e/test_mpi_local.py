@@ -83,6 +83,12 @@ class Local(GuestCase):
         self.assertEqual((done.stdout.count(HEADER), self.files()), (2, ["p.0.json", "p.1.json"]))
         self.assertEqual(self.load("p.1.json")["meta"]["ended_by"], "finalize")
 
+    def test_an_adapter_learns_whether_every_rank_is_profiled(self):
+        asks = RUN + core_only("MPI_Init has_all_ranks MPI_Finalize")
+        self.assertEqual(said(self.job(2, *asks), "has_all_ranks"), [1, 1])
+        done = self.job(2, *asks, ":", "-n", 1, *core_only("MPI_Init MPI_Finalize"))
+        self.assertEqual(said(done, "has_all_ranks"), [0, 0])
+
     def test_a_lone_rank_reports_in_tp_finalize(self):
         steps = "MPI_Init initialize finalize finds=p.json MPI_Finalize"
         done = self.job(1, *RUN, *core_only(steps))

@@ -121,6 +121,7 @@ void tpi_team_join(bool mpi_runs, tpi_seat *seat) {
         tpi_mpi_core->launcher(&seat->rank, &seat->ranks);
     }
     seat->has_team = has_team;
+    seat->has_all = has_team && own.size == own.job_size;
     seat->is_first = own.size ? own.rank == 0 : seat->rank == 0 || why_alone;
     seat->is_local = IS_PRELOADED || own.is_local;
     seat->is_spawned = is_spawned;

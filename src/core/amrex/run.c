@@ -101,7 +101,7 @@ static bool is_on(void) {
 static bool has_all_ranks(void) {
     int rank = 0, ranks = 1;
     tpi_ask_launcher(&rank, &ranks);
-    return tpi_place->job ? tpi_place->together : ranks == 1;
+    return tpi_place->job ? tpi_place->has_all : ranks == 1;
 }
 
 static void flush(void) {

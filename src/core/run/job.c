@@ -97,6 +97,7 @@ static void join(void) {
     place.rank = seat.rank;
     place.ranks = seat.ranks;
     place.together = seat.has_team && (!seat.is_local || seat.ranks == 1);
+    place.has_all = seat.has_all;
     place.is_local = seat.is_local;
     place.merges_later = seat.has_team && !place.together;
     place.is_spawned = seat.is_spawned;

@@ -29,6 +29,7 @@ typedef enum tpi_job_step {
 typedef struct tpi_seat {
     int rank, ranks;
     bool has_team; /* it can talk to the ranks that are profiled with it */
+    bool has_all;  /* and no rank is missing from them */
     bool is_first; /* of those, or of the job */
     /* Some rank's program does not link the add-on, and so expects no call of ours to wait for
      * another rank. The team meets only in MPI_Finalize. */
@@ -71,11 +72,10 @@ typedef struct tpi_job_place {
     const tpi_job *job; /* NULL in a lone process, and without the add-on */
     bool together;      /* the other ranks take part in each tp_flush and tp_finalize */
     bool apart;         /* there are other ranks, but it reports as if it could not reach them */
-    bool is_local;      /* see tpi_seat */
-    bool merges_later;  /* and there is a team to meet in MPI_Finalize */
-    bool is_spawned;
-    bool leads; /* it speaks for the job, and writes the job's files */
-    bool waits; /* for other ranks to come to a meeting */
+    bool merges_later;  /* its calls are local, and there is a team to meet in MPI_Finalize */
+    bool has_all, is_local, is_spawned; /* see tpi_seat */
+    bool leads;                         /* it speaks for the job, and writes the job's files */
+    bool waits;                         /* for other ranks to come to a meeting */
     int rank, ranks;
     char run_id[64];
     bool failed_start; /* on any rank */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #ifdef TIMED
 #include <tinyprof.h>
+#include <tinyprof/amrex_run.h>
 #include <tinyprof/private.h>
 #endif
 
@@ -115,6 +116,7 @@ static void take(const char *step, char *text) {
 #ifdef TIMED
     STEP("initialize", say(step, tp_initialize(*text ? 2 : 1, (char *[]){program, text, NULL})))
     STEP("adapter", say(step, tp_private_initialize_with(0, NULL, load_nothing)))
+    STEP("has_all_ranks", say(step, tp_private_amrex()->has_all_ranks()))
     STEP("flush", say(step, tp_flush()))
     STEP("finalize", say(step, tp_finalize()))
     STEP("time", time_own_work(text))
