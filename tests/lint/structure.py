@@ -79,7 +79,8 @@ def dependencies(facts):
     """(file, line, the file that it needs, why)"""
     homes = defaultdict(set)
     for kind, path, _, name, _ in facts:
-        if kind == "definition":
+        # The preload stands in front of other libraries' functions, whose callers do not need it.
+        if kind == "definition" and (module(path) != "addons/preload" or name.startswith("tpi_")):
             homes[name].add(path)
     for kind, path, line, name, other in facts:
         if kind == "include":

@@ -54,6 +54,13 @@ class Structure(unittest.TestCase):
         self.assertRegex(done.stderr, pattern, additions)
         self.assertEqual(done.returncode, 1)
 
+    def test_a_call_of_the_c_library_is_no_use_of_the_preload(self):
+        def tree(name):
+            return {"src/addons/preload/front.c": f"int {name}(void) {{ return 0; }}",
+                    RUN: f"int {name}(void);\nint tpi_ask(void) {{ return {name}(); }}"}
+        self.assertEqual(check(tree("pause")).stderr, "")
+        self.finds("core/run may not depend on src/addons/preload", tree("tpi_front"))
+
     def test_a_tree_that_keeps_the_rules_passes(self):
         done = check({})
         self.assertEqual((done.returncode, done.stderr), (0, ""))
