@@ -30,7 +30,9 @@ typedef enum tpi_lock_rank {
     TPI_LOCK_TIMER_TREE,
     TPI_LOCK_HOOKS,
     TPI_LOCK_TIMELINE,
-    /* The MPI add-on: adopting a communicator adds it to the list, which clears old records. */
+    /* The MPI add-on: dropping a handle, or adopting a communicator, changes the list of them,
+     * which clears old records. */
+    TPI_LOCK_MPI_HANDLES,
     TPI_LOCK_MPI_ADOPTION,
     TPI_LOCK_MPI_COMMUNICATORS,
     TPI_LOCK_MPI_RECORD,

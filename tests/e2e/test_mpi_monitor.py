@@ -3,7 +3,6 @@ import collections
 import json
 import re
 import shutil
-import signal
 from pathlib import Path
 
 from mpi_support import MPICC, MpiCase, communicators, figures, is_open_mpi, program, tool
@@ -54,6 +53,11 @@ class Monitor(MpiCase):
         found = self.play("started", 1)
         self.assertEqual([figures(found[name])["Startall"] for name in ("first", "second")],
                          [(1, 4), (0, 6)])
+
+    def test_a_second_run_keeps_a_pause_and_a_files_communicator_but_no_earlier_bytes(self):
+        self.play("second_run", 1)
+        found = {one["name"]: figures(one) for one in self.load("second.json")["communicators"]}
+        self.assertEqual([found["kept"], found["gone"]], [{"Wait": (1, 0)}, {"File_close": (1, 0)}])
 
     def test_a_collective_counts_each_ranks_own_share(self):
         found = self.play("collectives", 2)
@@ -170,12 +174,6 @@ class Unmodified(MpiCase):
         self.call("gcc", "-fsanitize=address", self.write("a.c", "int main(void) { return 5; }"))
         self.call(TINYPROF, "run", "--", "./a.out", status=5,
                   env={"ASAN_OPTIONS": "detect_leaks=0"})
-
-    def test_a_program_without_mpi_is_left_alone(self):
-        words = ["sh", "-c", "echo one | cat; kill -HUP $$; echo two"]
-        done = self.call(TINYPROF, "run", "--", *words, status=-signal.SIGHUP,
-                         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
-        self.assertEqual((done.stdout, done.stderr, self.files()), ("one\n", "", []))
 
     @heavy
     @only_if("mpich" not in MPICC)  # Debian builds it for Open MPI

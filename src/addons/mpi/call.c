@@ -1,5 +1,7 @@
 #include "addons/mpi/call.h"
 
+#include "addons/mpi/payload.h"
+
 #define NAME(Name, ...) "MPI_" #Name,
 const char *const tpi_operation_names[TPI_OPERATIONS] = {TPI_CALLS(NAME)};
 
@@ -70,22 +72,41 @@ bool tpi_call_stop(tpi_call *call, int result) {
     return result == MPI_SUCCESS;
 }
 
+/* Under the record's lock. False if that needs the registry. */
+TPI_INLINE bool add_in_place(tpi_comm *record, uint64_t serial, int operation, tpi_totals more) {
+    tpi_totals *totals = tpi_comm_totals(record, (unsigned)operation);
+    if (TPI_UNLIKELY(!totals || record->serial != serial))
+        return false;
+    tpi_totals_add(totals, more);
+    return true;
+}
+
 void tpi_call_end(tpi_call *call) {
     if (!call->counted)
         return;
     tpi_comm *record = call->record;
-    int64_t ticks = TPI_MAX(call->end - call->start, 0);
-    tpi_totals totals = {1, call->bytes, ticks};
+    tpi_totals more = {1, call->bytes, call->received, TPI_MAX(call->end - call->start, 0)};
     tpi_comm_lock(record);
-    bool is_kept = record->serial == call->serial;
-    if (TPI_LIKELY(is_kept)) {
-        if (call->recent) {
-            TPI_STORE(call->recent->bytes, call->bytes);
-            TPI_PUBLISH(call->recent->ticks, ticks);
-        }
-        tpi_totals_add(&record->totals[call->operation], totals);
+    if (TPI_LIKELY(call->recent && record->serial == call->serial)) {
+        TPI_STORE(call->recent->bytes, more.bytes);
+        TPI_PUBLISH(call->recent->ticks, more.ticks);
     }
+    bool added = add_in_place(record, call->serial, call->operation, more);
     tpi_comm_unlock(record);
-    if (TPI_UNLIKELY(!is_kept) && call->recent)
-        tpi_comms_add_to_older(call->operation, totals);
+    if (TPI_UNLIKELY(!added))
+        tpi_comm_count(record, call->serial, call->operation, more);
+}
+
+void tpi_due_pay(const tpi_due *due, tpi_comm *record, uint64_t serial, const MPI_Status *status) {
+    uint64_t bytes = tpi_arrived_bytes(status, due->room, due->is_message);
+    if (!bytes || due->resets != TPI_LOAD(tpi_comms_resets))
+        return;
+    tpi_totals more = {.bytes = bytes, .received = due->is_message ? bytes : 0};
+    tpi_comm_lock(record);
+    if (due->recent && due->recent->start == due->start)
+        TPI_BUMP(due->recent->bytes, bytes);
+    bool added = add_in_place(record, serial, due->operation, more);
+    tpi_comm_unlock(record);
+    if (TPI_UNLIKELY(!added))
+        tpi_comm_count(record, serial, due->operation, more);
 }

@@ -1,5 +1,5 @@
 /* One wrapped call, from its start to its end: the hot path. It shares its two clock readings with
- * its timer, allocates nothing, and locks only under MPI_THREAD_MULTIPLE. */
+ * its timer, and after an operation's first call it locks only under MPI_THREAD_MULTIPLE. */
 #ifndef TPI_MPI_CALL_H
 #define TPI_MPI_CALL_H
 
@@ -14,7 +14,7 @@ typedef struct tpi_call {
     tpi_comm *record;
     uint64_t serial;
     MPI_Comm handle; /* if it has no record yet, and may get one; else MPI_COMM_NULL */
-    uint64_t bytes;
+    uint64_t bytes, received;
 
     int64_t start, end;
     void *timer;
@@ -29,7 +29,7 @@ TPI_INLINE void tpi_call_init(tpi_call *call, int operation) {
     call->record = &tpi_no_comm;
     call->serial = tpi_no_comm.serial;
     call->handle = MPI_COMM_NULL;
-    call->bytes = 0;
+    call->bytes = call->received = 0;
 }
 
 /* `handle` may be invalid. */
@@ -38,5 +38,25 @@ void tpi_call_begin(tpi_call *call);
 /* Stops the clock. Gives whether the call succeeded, and so whether its arguments were valid. */
 bool tpi_call_stop(tpi_call *call, int result);
 void tpi_call_end(tpi_call *call);
+
+/* Bytes that a call will be owed, once a status says how many came. */
+typedef struct tpi_due {
+    uint64_t room; /* the most that can come; 0 if nothing is due */
+    bool is_message;
+    int operation;
+    unsigned resets;
+    tpi_recent *recent;
+    int64_t start;
+} tpi_due;
+
+/* Nothing is due to a call that is not counted. */
+TPI_INLINE tpi_due tpi_call_due(const tpi_call *call, uint64_t room, bool is_message) {
+    if (!room || !call->counted)
+        return (tpi_due){0};
+    return (tpi_due){room,         is_message, call->operation, TPI_LOAD(tpi_comms_resets),
+                     call->recent, call->start};
+}
+
+void tpi_due_pay(const tpi_due *due, tpi_comm *record, uint64_t serial, const MPI_Status *status);
 
 #endif

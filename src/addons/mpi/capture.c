@@ -49,16 +49,17 @@ static void capture_recent(const capture *c, const tpi_comm *record, tpi_communi
                                    .peer = e->peer,
                                    .in_progress = e->ticks < 0};
         if (e->ticks < 0)
-            tpi_totals_add(&totals[e->operation], (tpi_totals){1, 0, ticks});
+            tpi_totals_add(&totals[e->operation], (tpi_totals){.calls = 1, .ticks = ticks});
     }
 }
 
 static void capture_operations(const capture *c, const tpi_comm *record, tpi_communicator *out) {
-    tpi_totals totals[TPI_OPERATIONS];
-    for (size_t i = 0; i < TPI_OPERATIONS; i++) {
-        const tpi_totals *live = &record->totals[i];
-        totals[i] =
-            (tpi_totals){TPI_LOAD(live->calls), TPI_LOAD(live->bytes), TPI_LOAD(live->ticks)};
+    tpi_totals totals[TPI_OPERATIONS] = {0};
+    for (unsigned i = 0; i < TPI_OPERATIONS; i++) {
+        const tpi_totals *live = tpi_comm_totals(record, i);
+        if (live)
+            totals[i] = (tpi_totals){TPI_LOAD(live->calls), TPI_LOAD(live->bytes),
+                                     TPI_LOAD(live->received), TPI_LOAD(live->ticks)};
     }
     capture_recent(c, record, out, totals);
     size_t count = 0;
@@ -68,8 +69,12 @@ static void capture_operations(const capture *c, const tpi_comm *record, tpi_com
     for (size_t i = 0; out->operations && i < TPI_OPERATIONS; i++)
         if (totals[i].calls || totals[i].bytes)
             out->operations[out->operation_count++] = (tpi_operation){
-                tpi_operation_names[i], totals[i].calls, totals[i].bytes,
-                tpi_spread_of(seconds(c, totals[i].ticks), c->moment.rank), .ranks = 1};
+                .name = tpi_operation_names[i],
+                .calls = totals[i].calls,
+                .bytes = totals[i].bytes,
+                .received_bytes = TPI_MIN(totals[i].received, totals[i].bytes),
+                .seconds = tpi_spread_of(seconds(c, totals[i].ticks), c->moment.rank),
+                .ranks = 1};
 }
 
 static const char *copy_of(const capture *c, const char *text, size_t most) {

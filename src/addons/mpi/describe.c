@@ -44,16 +44,34 @@ static int sample(MPI_Comm handle, bool remote, int count, int *world_ranks) {
     return size;
 }
 
-static int neighbors_of(MPI_Comm handle, int rank) {
-    int kind = MPI_UNDEFINED, count = 0, ignored = 0;
+int *tpi_neighbors(MPI_Comm handle, int rank, int *count) {
+    int kind = MPI_UNDEFINED, ins = 0, outs = 0, weighted = 0;
     PMPI_Topo_test(handle, &kind);
     if (kind == MPI_CART)
-        PMPI_Cartdim_get(handle, &count);
+        PMPI_Cartdim_get(handle, &outs);
     else if (kind == MPI_GRAPH)
-        PMPI_Graph_neighbors_count(handle, rank, &count);
+        PMPI_Graph_neighbors_count(handle, rank, &outs);
     else if (kind == MPI_DIST_GRAPH)
-        PMPI_Dist_graph_neighbors_count(handle, &ignored, &count, &ignored);
-    return kind == MPI_CART ? 2 * count : count;
+        PMPI_Dist_graph_neighbors_count(handle, &ins, &outs, &weighted);
+    *count = kind == MPI_CART ? 2 * outs : outs;
+    int *ranks = outs ? tpi_calloc(2 * ((size_t)outs + (size_t)ins) + 1, sizeof *ranks) : NULL;
+    if (!ranks)
+        return NULL;
+    int *weights = ranks + outs, *sources = weights + outs;
+    for (size_t i = 0; kind == MPI_CART && i < (size_t)outs; i++)
+        PMPI_Cart_shift(handle, (int)i, 1, &ranks[2 * i], &ranks[2 * i + 1]);
+    if (kind == MPI_GRAPH)
+        PMPI_Graph_neighbors(handle, rank, outs, ranks);
+    else if (kind == MPI_DIST_GRAPH)
+        PMPI_Dist_graph_neighbors(handle, ins, sources, sources + ins, outs, ranks, weights);
+    return ranks;
+}
+
+static void count_neighbors(tpi_shape *shape, MPI_Comm handle) {
+    int *ranks = tpi_neighbors(handle, shape->rank, &shape->neighbors);
+    for (int i = 0; i < shape->neighbors; i++)
+        shape->reached += !ranks || ranks[i] != MPI_PROC_NULL;
+    free(ranks);
 }
 
 static tpi_shape shape_of(MPI_Comm handle) {
@@ -61,7 +79,7 @@ static tpi_shape shape_of(MPI_Comm handle) {
     PMPI_Comm_rank(handle, &shape.rank);
     shape.peers = shape.size = sample(handle, false, 1, &shape.leader);
     if (!is_inter(handle)) {
-        shape.neighbors = neighbors_of(handle, shape.rank);
+        count_neighbors(&shape, handle);
         return shape;
     }
     /* A leader in another world is negative, and as unsigned it loses. */

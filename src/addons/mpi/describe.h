@@ -23,6 +23,10 @@ void tpi_comm_made(tpi_comm *parent, MPI_Comm handle, tpi_making how, const char
 tpi_comm *tpi_comm_adopt(MPI_Comm handle);
 void tpi_comm_renamed(tpi_comm *record, MPI_Comm handle);
 
+/* Those that `rank` sends to in a topology, in the order of a neighbour collective's blocks. Free
+ * them. NULL if there are none, or memory ran out. */
+int *tpi_neighbors(MPI_Comm handle, int rank, int *count);
+
 /* Cheaper than tpi_process_resident. It leaves errno alone. */
 int64_t tpi_resident_bytes(void);
 

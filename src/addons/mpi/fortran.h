@@ -1,11 +1,21 @@
 /* Handles and statuses that may be Fortran's. An MPI with no Fortran library may lack MPI_Fint and
- * all that converts it, so only this file names them. */
+ * all that converts it, so only fortran.h and fortran.c name them. */
 #ifndef TPI_MPI_FORTRAN_H
 #define TPI_MPI_FORTRAN_H
 
 #include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+/* After MPI_ERR_IN_STATUS, Open MPI's Fortran gives back neither requests nor statuses. */
+#ifdef OPEN_MPI
+#define TPI_FORTRAN_ANSWERS_IN_ERROR false
+#else
+#define TPI_FORTRAN_ANSWERS_IN_ERROR true
+#endif
+
+/* The number that a Fortran wait or test for any or some requests gives to the first of them. */
+int tpi_fortran_first_index(int operation, void (*procedure)(void));
 
 #ifdef TPI_MPI_FORTRAN
 
@@ -17,10 +27,10 @@ static inline size_t tpi_request_bytes(bool fortran) {
     return fortran ? sizeof(MPI_Fint) : sizeof(MPI_Request);
 }
 
-/* Of MPICH's Fortran, only mpi_f08 comes here. */
+/* C has one value for a status and for statuses. Of MPICH's Fortran, only mpi_f08 comes here. */
 static inline bool tpi_status_is_ignored(const void *status, bool fortran) {
     if (!fortran)
-        return status == MPI_STATUS_IGNORE || status == MPI_STATUSES_IGNORE;
+        return status == MPI_STATUS_IGNORE;
 #ifdef OPEN_MPI
     return status == MPI_F_STATUS_IGNORE || status == MPI_F_STATUSES_IGNORE;
 #else
@@ -55,7 +65,7 @@ static inline size_t tpi_request_bytes(bool fortran) {
 
 static inline bool tpi_status_is_ignored(const void *status, bool fortran) {
     (void)fortran;
-    return status == MPI_STATUS_IGNORE || status == MPI_STATUSES_IGNORE;
+    return status == MPI_STATUS_IGNORE;
 }
 
 typedef MPI_Status tpi_status_room;

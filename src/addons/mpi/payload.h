@@ -3,6 +3,7 @@
 #define TPI_MPI_PAYLOAD_H
 
 #include "addons/mpi/fortran.h"
+#include "addons/mpi/registry.h"
 
 #include <stdint.h>
 
@@ -13,10 +14,26 @@ typedef struct tpi_counts {
     size_t item_bytes;
 } tpi_counts;
 
+static inline MPI_Count tpi_count_at(tpi_counts counts, int i) {
+    return counts.item_bytes == sizeof(int) ? ((const int *)counts.items)[i]
+                                            : ((const MPI_Count *)counts.items)[i];
+}
+
 uint64_t tpi_bytes(MPI_Count count, MPI_Datatype type);
 uint64_t tpi_received_bytes(const MPI_Status *status);
-MPI_Count tpi_sum(tpi_counts counts);
-/* Each count has a type of its own: an MPI_Datatype, or from Fortran an MPI_Fint. */
-uint64_t tpi_mixed_bytes(tpi_counts counts, const void *types, bool fortran);
+/* 0 for a message that was cancelled, or did not fit. */
+uint64_t tpi_arrived_bytes(const MPI_Status *status, uint64_t room, bool is_message);
+
+/* The blocks that a collective sends. */
+typedef struct tpi_blocks {
+    tpi_counts counts;
+    MPI_Datatype type;
+    const void *types; /* if each has its own: an MPI_Datatype, or from Fortran an MPI_Fint */
+    bool fortran;
+} tpi_blocks;
+
+uint64_t tpi_blocks_bytes(tpi_blocks blocks);
+/* Leaves out those for MPI_PROC_NULL. */
+uint64_t tpi_neighbor_bytes(tpi_blocks blocks, MPI_Comm comm, const tpi_shape *shape);
 
 #endif

@@ -6,6 +6,7 @@
 enum { BUCKETS = 4096, FIRST_SERIAL = 3, FREED_KEPT = 256 };
 
 tpi_lock tpi_comms_lock = TPI_LOCK_INIT(TPI_LOCK_MPI_COMMUNICATORS);
+unsigned tpi_comms_resets;
 
 tpi_comm tpi_no_comm = {.serial = 1,
                         .lock = TPI_LOCK_INIT(TPI_LOCK_MPI_RECORD),
@@ -60,7 +61,9 @@ static void unlink_handle(tpi_comm *record) {
 static void clear_figures(tpi_comm *record, uint64_t serial) {
     tpi_comm_lock(record);
     TPI_STORE(record->serial, serial);
-    memset(record->totals, 0, sizeof record->totals);
+    for (size_t i = 0; i < TPI_BLOCKS; i++)
+        if (record->blocks[i])
+            memset(record->blocks[i], 0, TPI_BLOCK_ROWS * sizeof(tpi_totals));
     memset(record->recent, 0, sizeof record->recent);
     tpi_comm_unlock(record);
 }
@@ -71,6 +74,15 @@ static void recycle(tpi_comm *record) {
     unused = record;
 }
 
+/* A record keeps its blocks when it is used again. If memory has run out, the figures are lost. */
+static void add_totals(tpi_comm *record, unsigned operation, tpi_totals more) {
+    tpi_totals **block = &record->blocks[operation / TPI_BLOCK_ROWS];
+    if (!*block)
+        TPI_PUBLISH(*block, tpi_pool_lines(&pool, TPI_BLOCK_ROWS * sizeof **block));
+    if (*block)
+        tpi_totals_add(*block + operation % TPI_BLOCK_ROWS, more);
+}
+
 static void fold(tpi_comm *record) {
     tpi_about *sum = &older.about;
     sum->listed.folded++;
@@ -78,25 +90,50 @@ static void fold(tpi_comm *record) {
     sum->made_bytes += record->about.made_bytes;
     sum->freed_bytes += record->about.freed_bytes;
     tpi_comm_lock(record);
-    for (size_t i = 0; i < TPI_OPERATIONS; i++)
-        tpi_totals_add(&older.totals[i], record->totals[i]);
+    for (unsigned i = 0; i < TPI_OPERATIONS; i++) {
+        const tpi_totals *totals = tpi_comm_totals(record, i);
+        if (totals)
+            add_totals(&older, i, *totals);
+    }
     tpi_comm_unlock(record);
     recycle(record);
 }
 
-void tpi_comms_add_to_older(int operation, tpi_totals totals) {
+void tpi_comm_count(tpi_comm *record, uint64_t serial, int operation, tpi_totals more) {
     tpi_lock_take(&tpi_comms_lock);
-    tpi_totals_add(&older.totals[operation], totals);
+    record = record->serial == serial ? record : &older;
+    tpi_comm_lock(record);
+    add_totals(record, (unsigned)operation, more);
+    tpi_comm_unlock(record);
     tpi_lock_drop(&tpi_comms_lock);
+}
+
+static void keep_among_freed(tpi_comm *record) {
+    tpi_comm **place = &freed[freed_count++ % FREED_KEPT];
+    if (*place)
+        fold(*place);
+    *place = record;
 }
 
 static void retire(tpi_comm *record) {
     unlink_handle(record);
     record->about.listed.freed = true;
-    tpi_comm **place = &freed[freed_count++ % FREED_KEPT];
-    if (*place)
-        fold(*place);
-    *place = record;
+    if (!record->holds)
+        keep_among_freed(record);
+}
+
+void tpi_comm_hold(tpi_comm *record, uint64_t serial) {
+    tpi_lock_take(&tpi_comms_lock);
+    if (record->serial == serial && !record->about.listed.freed)
+        record->holds++;
+    tpi_lock_drop(&tpi_comms_lock);
+}
+
+void tpi_comm_release(tpi_comm *record, uint64_t serial) {
+    tpi_lock_take(&tpi_comms_lock);
+    if (record->serial == serial && record->holds && !--record->holds && record->about.listed.freed)
+        keep_among_freed(record);
+    tpi_lock_drop(&tpi_comms_lock);
 }
 
 static tpi_comm *take_record(void) {
@@ -123,7 +160,7 @@ tpi_comm *tpi_comm_add(MPI_Comm handle, tpi_shape shape, const tpi_about *about)
         record->about = *about;
         record->about.listed.size = shape.size;
         record->about.listed.rank = shape.rank;
-        record->children = 0;
+        record->children = record->holds = 0;
         TPI_PUBLISH(record->serial, next_serial++);
         TPI_PUBLISH(record->next_in_bucket, *bucket_of(handle));
         TPI_PUBLISH(record->handle, handle);
@@ -147,7 +184,7 @@ void tpi_comms_reset(bool live_too) {
     tpi_lock_take(&tpi_comms_lock);
     for (tpi_comm *record = records; record; record = record->next) {
         bool is_freed = record->about.listed.freed;
-        if (record->serial >= FIRST_SERIAL && (is_freed || live_too)) {
+        if (record->serial >= FIRST_SERIAL && ((is_freed && !record->holds) || live_too)) {
             if (!is_freed)
                 unlink_handle(record);
             recycle(record);
@@ -155,6 +192,7 @@ void tpi_comms_reset(bool live_too) {
             clear_figures(record, record->serial);
         }
     }
+    TPI_BUMP(tpi_comms_resets, 1);
     memset(freed, 0, sizeof freed);
     tpi_about *sum = &older.about;
     sum->made_bytes = sum->freed_bytes = sum->listed.folded = sum->listed.size = 0;

@@ -10,9 +10,12 @@
 #include "tinyprof/mpi.h"
 
 enum { TPI_RECENT = 16 };
+/* A communicator uses few of the operations, so its totals come in blocks, as they are needed. */
+enum { TPI_BLOCK_ROWS = 8, TPI_BLOCKS = (TPI_OPERATIONS + TPI_BLOCK_ROWS - 1) / TPI_BLOCK_ROWS };
 
 typedef struct tpi_totals {
     uint64_t calls, bytes;
+    uint64_t received; /* those of the bytes that a sender counts too */
     int64_t ticks;
 } tpi_totals;
 
@@ -27,6 +30,7 @@ typedef struct tpi_shape {
     int size, rank;
     int peers;     /* the other group's size in an intercommunicator, else `size` */
     int neighbors; /* that it sends to, in a topology */
+    int reached;   /* those of them that are not MPI_PROC_NULL */
     int leader;    /* the world's rank of its rank 0, which tells apart the parts of a split */
 } tpi_shape;
 
@@ -47,10 +51,11 @@ typedef struct tpi_comm {
     tpi_lock lock;
     unsigned newest;
     tpi_recent recent[TPI_RECENT];
-    tpi_totals totals[TPI_OPERATIONS];
+    tpi_totals *blocks[TPI_BLOCKS];
 
     tpi_about about;
     uint64_t children;
+    uint64_t holds; /* see tpi_comm_hold */
     struct tpi_comm *next, *next_unused;
 } tpi_comm;
 
@@ -67,10 +72,19 @@ TPI_INLINE void tpi_comm_unlock(tpi_comm *record) {
 TPI_INLINE void tpi_totals_add(tpi_totals *totals, tpi_totals more) {
     TPI_BUMP(totals->calls, more.calls);
     TPI_BUMP(totals->bytes, more.bytes);
+    TPI_BUMP(totals->received, more.received);
     TPI_BUMP(totals->ticks, more.ticks);
 }
 
+/* NULL if the record has never counted that operation, nor one beside it. */
+TPI_INLINE tpi_totals *tpi_comm_totals(const tpi_comm *record, unsigned operation) {
+    tpi_totals *block = TPI_ACQUIRE(record->blocks[operation / TPI_BLOCK_ROWS]);
+    return block ? block + operation % TPI_BLOCK_ROWS : NULL;
+}
+
 extern TPI_HIDDEN tpi_lock tpi_comms_lock;
+/* How often tpi_comms_reset has been called. */
+extern TPI_HIDDEN unsigned tpi_comms_resets;
 /* Takes the calls that name no communicator that we know. */
 extern TPI_HIDDEN tpi_comm tpi_no_comm;
 
@@ -79,8 +93,12 @@ tpi_comm *tpi_comm_find(MPI_Comm handle);
 /* Gives &tpi_no_comm if memory ran out. */
 tpi_comm *tpi_comm_add(MPI_Comm handle, tpi_shape shape, const tpi_about *about);
 void tpi_comm_freed(tpi_comm *record, uint64_t serial, int64_t resident_change);
-/* For a call that ends after other threads have freed so much that its record is gone. */
-void tpi_comms_add_to_older(int operation, tpi_totals totals);
+/* A file, window or persistent request may outlive its communicator. While it holds the record,
+ * that is neither added to "older" nor dropped for a new run. */
+void tpi_comm_hold(tpi_comm *record, uint64_t serial);
+void tpi_comm_release(tpi_comm *record, uint64_t serial);
+/* Adds to the totals: to those of "older", if so much has been freed that the record is gone. */
+void tpi_comm_count(tpi_comm *record, uint64_t serial, int operation, tpi_totals more);
 
 /* The records in use, oldest first; none if memory ran out. Read them under tpi_comms_lock. */
 size_t tpi_comms_list(tpi_pool *scratch, const tpi_comm ***list);

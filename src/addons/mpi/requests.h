@@ -1,25 +1,33 @@
-/* Which communicator a request or a matched message belongs to: waits do not say. */
+/* A request, from the call that makes it to the one that completes it. */
 #ifndef TPI_MPI_REQUESTS_H
 #define TPI_MPI_REQUESTS_H
 
-#include "addons/mpi/call.h"
+#include "addons/mpi/fortran.h"
+#include "addons/mpi/handles.h"
 
 /* The caller's own array of MPI_Request, or of MPI_Fint. */
-typedef struct tpi_handles {
-    const void *items;
+typedef struct tpi_requests {
+    void *items;
     int count;
     bool fortran;
-} tpi_handles;
+} tpi_requests;
 
-/* `bytes` is what each MPI_Start of it moves. */
-void tpi_request_keep(const tpi_call *call, tpi_handles request, uint64_t bytes);
+TPI_INLINE void *tpi_request_place(tpi_requests requests, int i) {
+    return (char *)requests.items + (size_t)i * tpi_request_bytes(requests.fortran);
+}
+
+TPI_INLINE MPI_Request tpi_request_at(tpi_requests requests, int i) {
+    return TPI_HANDLE_AT(Request, MPI_Request, requests.items, i, requests.fortran);
+}
+
+/* `room` is for what it will receive or read, and may be 0. */
+void tpi_request_began(const tpi_call *call, tpi_requests request, uint64_t room, bool is_message);
+/* For a persistent one. */
+void tpi_request_prepared(const tpi_call *call, tpi_requests request, uint64_t sent, uint64_t room);
+void tpi_requests_started(tpi_call *call, tpi_requests requests);
 /* Charges the call to the communicator of the first request that has one. */
-void tpi_requests_find(tpi_call *call, tpi_handles requests);
-void tpi_requests_started(tpi_call *call, tpi_handles requests);
-/* After a wait or test, which leaves null those that it completed. */
-void tpi_requests_finished(tpi_handles requests);
-
-void tpi_message_keep(const tpi_call *call, MPI_Message message);
-void tpi_message_find(tpi_call *call, MPI_Message message);
+void tpi_requests_find(tpi_call *call, tpi_requests requests);
+/* `status` is NULL if it failed. */
+void tpi_request_finished(tpi_ticket ticket, const void *place, const MPI_Status *status);
 
 #endif

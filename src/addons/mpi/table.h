@@ -3,7 +3,8 @@
  *     X(Name, name, PARAMETERS, before, after)
  *
  * `before` finds the communicator, and hands no argument to MPI, since any may be invalid.
- * `after` runs only if the call succeeded. wrap.h defines the words that both use. */
+ * `after` runs only if the call succeeded, or is a wait or test.
+ * wrap.h defines the words that both use. */
 #ifndef TPI_MPI_TABLE_H
 #define TPI_MPI_TABLE_H
 
@@ -89,6 +90,46 @@
 #define JOIN(A)          A(INT, socket) MADE(A)
 #define FREE(A)          A(COMM_OUT, freed)
 #define SET_NAME(A)      COMM(A) A(STRING, name)
+#define ASK(A)           A(REQUEST_IN, request) FLAG(A)
+#define PARTED(A, KIND)  A(KIND, buffer) A(INT, parts) A(WIDE_COUNT, count) A(TYPE, type) PEER(A) COMM(A)
+#define SEND_PARTS(A)    PARTED(A, IN)
+#define RECV_PARTS(A)    PARTED(A, OUT)
+
+#define A_FILE(A)        A(FILE, file)
+#define AT(A)            A_FILE(A) A(POSITION, position)
+#define OPEN(A)          COMM(A) A(STRING, path) A(INT, mode) INFO(A) A(FILE_OUT, file)
+#define CLOSE(A)         A(FILE_OUT, file)
+#define DELETE(A)        A(STRING, path) INFO(A)
+#define VIEW(A)          AT(A) A(TYPE, unit) A(TYPE, type) A(STRING, form) INFO(A)
+#define ATOMICITY(A)     A_FILE(A) A(INT, atomic)
+#define SEEK(A)          AT(A) A(INT, whence)
+#define READ(A)          A_FILE(A) GOT(A)
+#define READ_AT(A)       AT(A) GOT(A)
+#define READ_END(A)      A_FILE(A) A(OUT, got)
+#define WRITE(A)         A_FILE(A) SENT(A)
+#define WRITE_AT(A)      AT(A) SENT(A)
+#define WRITE_END(A)     A_FILE(A) A(IN, sent)
+
+#define WINDOW(A)        A(WIN, window)
+#define NEW_WINDOW(A)    A(WIN_OUT, window)
+#define EXTENT(A)        A(ADDRESS, size) A(UNIT, unit) INFO(A) COMM(A)
+#define EXPOSE(A)        A(OUT, base) EXTENT(A)
+#define ALLOCATE(A)      EXTENT(A) A(OUT, base)
+#define DYNAMIC(A)       INFO(A) COMM(A)
+#define ATTACH(A)        WINDOW(A) A(OUT, base) A(ADDRESS, size)
+#define DETACH(A)        WINDOW(A) A(IN, base)
+#define RANK(A)          A(INT, peer)
+#define MODE(A)          A(INT, mode)
+#define EPOCH(A)         A(GROUP, group) MODE(A)
+#define LOCK(A)          A(INT, kind) RANK(A) MODE(A)
+#define SPOT(A)          RANK(A) A(ADDRESS, spot)
+#define TARGET(A)        SPOT(A) A(COUNT, far_count) A(TYPE, far_type)
+#define PUT(A)           SENT(A) TARGET(A) WINDOW(A)
+#define GET(A)           GOT(A) TARGET(A) WINDOW(A)
+#define ADD(A)           SENT(A) TARGET(A) A(OP, op) WINDOW(A)
+#define GET_ADD(A)       SENT(A) GOT(A) TARGET(A) A(OP, op) WINDOW(A)
+#define FETCH(A)         A(IN, sent) A(OUT, got) A(TYPE, type) SPOT(A) A(OP, op)
+#define SWAP(A)          A(IN, sent) A(IN, expected) A(OUT, got) A(TYPE, type) SPOT(A)
 
 /* What follows those lists. A row's PARAMETERS is one of each. */
 #define NOTHING(A)
@@ -108,6 +149,30 @@
 #define PERSISTENT_FORM(X, Name, name, LIST, before, bytes) \
     X(Name##_init, name##_init, (LIST, PERSISTENT), before, PREPARED(bytes))
 
+#define ONE_SIDED(X, Name, name, LIST, bytes) \
+    X(Name, name, (LIST, NOTHING), ON_TARGET, MOVED(UNLESS_NOBODY(peer, bytes))) \
+    X(R##name, r##name, (LIST, REQUEST), ON_TARGET, BEGAN(UNLESS_NOBODY(peer, bytes)))
+
+/* `how` ends the names, as in MPI_File_read_at_all, and AT is _AT if they take a position. */
+#define BLOCKING_IO(X, how, AT) \
+    X(File_read##how, file_read##how, (READ##AT, STATUS), RECEIVING ON_FILE, MOVED(READ_BYTES)) \
+    X(File_write##how, file_write##how, (WRITE##AT, STATUS), ON_FILE, MOVED(SENT_BYTES))
+
+#define NONBLOCKING_IO(X, how, AT) \
+    X(File_iread##how, file_iread##how, (READ##AT, REQUEST), ON_FILE, BEGAN_READING) \
+    X(File_iwrite##how, file_iwrite##how, (WRITE##AT, REQUEST), ON_FILE, BEGAN(SENT_BYTES))
+
+#define BEGINNING_IO(X, how, AT) \
+    X(File_read##how##_begin, file_read##how##_begin, (READ##AT, NOTHING), ON_SPLIT_FILE, \
+      BEGAN_SPLIT_READ) \
+    X(File_write##how##_begin, file_write##how##_begin, (WRITE##AT, NOTHING), ON_FILE, \
+      MOVED(SENT_BYTES))
+
+#define ENDING_IO(X, how) \
+    X(File_read##how##_end, file_read##how##_end, (READ_END, STATUS), RECEIVING ON_SPLIT_FILE, \
+      PAID(TPI_FILE)) \
+    X(File_write##how##_end, file_write##how##_end, (WRITE_END, STATUS), ON_FILE, MOVED(0))
+
 #define COLLECTIVES(X, FORMS) \
     FORMS(X, Bcast, bcast, BCAST, WITH(root), ROOM_FOR(root)) \
     FORMS(X, Reduce, reduce, REDUCE, WITH(root), UNLESS_NOBODY(root, SENT_BYTES)) \
@@ -126,16 +191,15 @@
           SENT_OR(OWN(got_counts, got_type))) \
     FORMS(X, Alltoall, alltoall, ALL, WITH_ALL, SENT_OR(GOT_BYTES)) \
     FORMS(X, Alltoallv, alltoallv, ALL_V, WITH_ALL, \
-          IN_PLACE(sent) ? SUM(got_counts, got_type, peers) : SUM(counts, type, peers)) \
+          IN_PLACE(sent) ? SUM(ALIKE, got_counts, got_type) : SUM(ALIKE, counts, type)) \
     FORMS(X, Alltoallw, alltoallw, ALL_W, WITH_ALL, \
-          IN_PLACE(sent) ? MIXED(got_counts, got_types, peers) : MIXED(counts, types, peers)) \
-    FORMS(X, Neighbor_allgather, neighbor_allgather, ALL, WITH_ALL, SENT_BYTES) \
-    FORMS(X, Neighbor_allgatherv, neighbor_allgatherv, ALLGATHER_V, WITH_ALL, SENT_BYTES) \
-    FORMS(X, Neighbor_alltoall, neighbor_alltoall, ALL, WITH_ALL, SENT_BYTES) \
-    FORMS(X, Neighbor_alltoallv, neighbor_alltoallv, ALL_V, WITH_ALL, \
-          SUM(counts, type, neighbors)) \
+          IN_PLACE(sent) ? SUM(MIXED, got_counts, got_types) : SUM(MIXED, counts, types)) \
+    FORMS(X, Neighbor_allgather, neighbor_allgather, ALL, WITH_ALL, TO_ANY_NEIGHBOR) \
+    FORMS(X, Neighbor_allgatherv, neighbor_allgatherv, ALLGATHER_V, WITH_ALL, TO_ANY_NEIGHBOR) \
+    FORMS(X, Neighbor_alltoall, neighbor_alltoall, ALL, WITH_ALL, TO_ANY_NEIGHBOR) \
+    FORMS(X, Neighbor_alltoallv, neighbor_alltoallv, ALL_V, WITH_ALL, TO_NEIGHBORS(ALIKE, type)) \
     FORMS(X, Neighbor_alltoallw, neighbor_alltoallw, NEIGHBOR_W, WITH_ALL, \
-          MIXED(counts, types, neighbors))
+          TO_NEIGHBORS(MIXED, types))
 
 /* Calls that take a buffer, and have a form for large counts. */
 #define SIZED_CALLS(X) \
@@ -143,29 +207,56 @@
     SENDS(X, Bsend, bsend) \
     SENDS(X, Ssend, ssend) \
     SENDS(X, Rsend, rsend) \
-    X(Recv, recv, (RECV, STATUS), RECEIVING WITH(peer), MOVED(RECEIVED)) \
-    X(Irecv, irecv, (RECV, REQUEST), WITH(peer), BEGAN(ROOM_FOR(peer))) \
-    X(Recv_init, recv_init, (RECV, REQUEST), WITH(peer), PREPARED(ROOM_FOR(peer))) \
-    X(Mrecv, mrecv, (MRECV, STATUS), RECEIVING MATCHED, MOVED(RECEIVED)) \
-    X(Imrecv, imrecv, (MRECV, REQUEST), MATCHED, BEGAN(GOT_BYTES)) \
-    X(Sendrecv, sendrecv, (SENDRECV, STATUS), RECEIVING WITH(peer), MOVED(TO_PEER + RECEIVED)) \
+    X(Recv, recv, (RECV, STATUS), RECEIVING WITH(peer), ARRIVED(RECEIVED)) \
+    X(Irecv, irecv, (RECV, REQUEST), WITH(peer), POSTED(ROOM_FOR(peer))) \
+    X(Recv_init, recv_init, (RECV, REQUEST), WITH(peer), PREPARED_FOR(ROOM_FOR(peer))) \
+    X(Mrecv, mrecv, (MRECV, STATUS), RECEIVING MATCHED, ARRIVED(RECEIVED) GONE(TPI_MESSAGE)) \
+    X(Imrecv, imrecv, (MRECV, REQUEST), MATCHED, POSTED(ROOM_FOR_MESSAGE) GONE(TPI_MESSAGE)) \
+    X(Sendrecv, sendrecv, (SENDRECV, STATUS), RECEIVING WITH(peer), \
+      MOVED(TO_PEER) ARRIVED(RECEIVED)) \
     X(Sendrecv_replace, sendrecv_replace, (REPLACE, STATUS), RECEIVING WITH(peer), \
-      MOVED(ROOM_FOR(peer) + RECEIVED)) \
-    COLLECTIVES(X, BOTH_FORMS)
+      MOVED(ROOM_FOR(peer)) ARRIVED(RECEIVED)) \
+    COLLECTIVES(X, BOTH_FORMS) \
+    BLOCKING_IO(X, , ) NONBLOCKING_IO(X, , ) \
+    BLOCKING_IO(X, _at, _AT) NONBLOCKING_IO(X, _at, _AT) \
+    BLOCKING_IO(X, _shared, ) NONBLOCKING_IO(X, _shared, ) \
+    BLOCKING_IO(X, _all, ) NONBLOCKING_IO(X, _all, ) BEGINNING_IO(X, _all, ) \
+    BLOCKING_IO(X, _at_all, _AT) NONBLOCKING_IO(X, _at_all, _AT) BEGINNING_IO(X, _at_all, _AT) \
+    BLOCKING_IO(X, _ordered, ) BEGINNING_IO(X, _ordered, ) \
+    X(Win_create, win_create, (EXPOSE, NEW_WINDOW), WITH_ALL, MADE_WINDOW) \
+    ONE_SIDED(X, Put, put, PUT, SENT_BYTES) \
+    ONE_SIDED(X, Get, get, GET, GOT_BYTES) \
+    ONE_SIDED(X, Accumulate, accumulate, ADD, SENT_BYTES) \
+    ONE_SIDED(X, Get_accumulate, get_accumulate, GET_ADD, UNLESS_NO_OP(SENT_BYTES) + GOT_BYTES)
 
 #define NEWER_SIZED_CALLS(X) SINCE_MPI_4( \
-    X(Isendrecv, isendrecv, (SENDRECV, REQUEST), WITH(peer), BEGAN(TO_PEER + ROOM_FOR(source))) \
+    X(Isendrecv, isendrecv, (SENDRECV, REQUEST), WITH(peer), \
+      MOVED(TO_PEER) POSTED_WITH_SEND(ROOM_FOR(source))) \
     X(Isendrecv_replace, isendrecv_replace, (REPLACE, REQUEST), WITH(peer), \
-      BEGAN(ROOM_FOR(peer) + ROOM_FOR(source))) \
+      MOVED(ROOM_FOR(peer)) POSTED_WITH_SEND(ROOM_FOR(source))) \
     COLLECTIVES(X, PERSISTENT_FORM))
 
 /* Calls that take a buffer, and have no such form. */
-#define UNSIZED_CALLS(X)
-#define NEWER_UNSIZED_CALLS(X)
+#define UNSIZED_CALLS(X) \
+    ENDING_IO(X, _all) ENDING_IO(X, _at_all) ENDING_IO(X, _ordered) \
+    X(Win_attach, win_attach, (ATTACH, NOTHING), ON_WINDOW, MOVED(0)) \
+    X(Win_detach, win_detach, (DETACH, NOTHING), ON_WINDOW, MOVED(0)) \
+    X(Fetch_and_op, fetch_and_op, (FETCH, WINDOW), ON_TARGET, \
+      MOVED(UNLESS_NOBODY(peer, ITEMS(1 + UNLESS_NO_OP(1))))) \
+    X(Compare_and_swap, compare_and_swap, (SWAP, WINDOW), ON_TARGET, \
+      MOVED(UNLESS_NOBODY(peer, ITEMS(3))))
+
+#define NEWER_UNSIZED_CALLS(X) SINCE_MPI_4( \
+    X(Psend_init, psend_init, (SEND_PARTS, PERSISTENT), WITH(peer), PREPARED(PARTS)) \
+    X(Precv_init, precv_init, (RECV_PARTS, PERSISTENT), WITH(peer), PREPARED_FOR(PARTS)))
 
 /* Calls that give a pointer. They have a form for large counts, and in Fortran one for C_PTR. */
-#define TPI_POINTER_CALLS(X)
+#define TPI_POINTER_CALLS(X) \
+    X(Win_allocate, win_allocate, (ALLOCATE, NEW_WINDOW), WITH_ALL, MADE_WINDOW) \
+    X(Win_allocate_shared, win_allocate_shared, (ALLOCATE, NEW_WINDOW), WITH_ALL, MADE_WINDOW)
 
+#define FILE_CALL(X, name, LIST, TAIL) X(File_##name, file_##name, (LIST, TAIL), ON_FILE, MOVED(0))
+#define SYNC(X, name, LIST, before) X(Win_##name, win_##name, (LIST, WINDOW), before, MOVED(0))
 #define MAKER(X, Name, name, LIST, how) X(Name, name, (LIST, NOTHING), MAKING, MADE_AS(how))
 
 #define PLAIN_CALLS(X) \
@@ -176,14 +267,47 @@
     X(Improbe, improbe, (IMPROBE, STATUS), POLLING WITH(peer), FOUND_IF(*flag)) \
     X(Start, start, (REQUEST, NOTHING), FOR(1), STARTED(1)) \
     X(Startall, startall, (REQUESTS, NOTHING), FOR(VALUE(count)), STARTED(VALUE(count))) \
-    X(Wait, wait, (REQUEST, STATUS), FOR(1), FINISHED(1)) \
-    X(Waitall, waitall, (REQUESTS, STATUS), FOR(VALUE(count)), FINISHED(VALUE(count))) \
-    X(Waitany, waitany, (WAIT_ANY, STATUS), FOR(VALUE(count)), FINISHED(VALUE(count))) \
-    X(Waitsome, waitsome, (SOME, STATUS), FOR(VALUE(count)), FINISHED(VALUE(count))) \
-    X(Test, test, (TEST_ONE, STATUS), POLLING FOR(1), FINISHED(1)) \
-    X(Testall, testall, (TEST_ALL, STATUS), POLLING FOR(VALUE(count)), FINISHED(VALUE(count))) \
-    X(Testany, testany, (TEST_ANY, STATUS), POLLING FOR(VALUE(count)), FINISHED(VALUE(count))) \
-    X(Testsome, testsome, (SOME, STATUS), POLLING FOR(VALUE(count)), FINISHED(VALUE(count))) \
+    X(Wait, wait, (REQUEST, STATUS), AWAITING(1, 1), FINISHED(1)) \
+    X(Waitall, waitall, (REQUESTS, STATUS), AWAITING(VALUE(count), VALUE(count)), FINISHED_ALL) \
+    X(Waitany, waitany, (WAIT_ANY, STATUS), AWAITING(VALUE(count), 1), FINISHED_WHICH(1)) \
+    X(Waitsome, waitsome, (SOME, STATUS), AWAITING(VALUE(count), VALUE(count)), \
+      FINISHED_WHICH(*done)) \
+    X(Test, test, (TEST_ONE, STATUS), POLLING AWAITING(1, 1), FINISHED(*flag != 0)) \
+    X(Testall, testall, (TEST_ALL, STATUS), POLLING AWAITING(VALUE(count), VALUE(count)), \
+      FINISHED(*flag || result != MPI_SUCCESS ? VALUE(count) : 0)) \
+    X(Testany, testany, (TEST_ANY, STATUS), POLLING AWAITING(VALUE(count), 1), \
+      FINISHED_WHICH(*flag != 0)) \
+    X(Testsome, testsome, (SOME, STATUS), POLLING AWAITING(VALUE(count), VALUE(count)), \
+      FINISHED_WHICH(*done)) \
+    X(Request_get_status, request_get_status, (ASK, STATUS), POLLING ASKING, ANSWERED) \
+    X(Request_free, request_free, (REQUEST, NOTHING), UNCOUNTED DROPPING, GONE(TPI_REQUEST)) \
+    X(File_open, file_open, (OPEN, NOTHING), MARKED WITH_ALL, OPENED) \
+    X(File_close, file_close, (CLOSE, NOTHING), CLOSING, GONE(TPI_FILE)) \
+    X(File_delete, file_delete, (DELETE, NOTHING), MARKED, MOVED(0)) \
+    FILE_CALL(X, sync, A_FILE, NOTHING) \
+    FILE_CALL(X, set_size, AT, NOTHING) \
+    FILE_CALL(X, preallocate, AT, NOTHING) \
+    FILE_CALL(X, set_view, VIEW, NOTHING) \
+    FILE_CALL(X, set_info, A_FILE, INFO) \
+    FILE_CALL(X, set_atomicity, ATOMICITY, NOTHING) \
+    FILE_CALL(X, seek_shared, SEEK, NOTHING) \
+    X(Win_create_dynamic, win_create_dynamic, (DYNAMIC, NEW_WINDOW), WITH_ALL, MADE_WINDOW) \
+    X(Win_free, win_free, (NEW_WINDOW, NOTHING), FREEING_WINDOW, GONE(TPI_WINDOW)) \
+    SYNC(X, fence, MODE, ON_WINDOW) \
+    SYNC(X, start, EPOCH, ON_WINDOW) \
+    SYNC(X, post, EPOCH, ON_WINDOW) \
+    SYNC(X, complete, NOTHING, ON_WINDOW) \
+    SYNC(X, wait, NOTHING, ON_WINDOW) \
+    X(Win_test, win_test, (WINDOW, FLAG), POLLING ON_WINDOW, MOVED(0)) \
+    SYNC(X, lock, LOCK, ON_TARGET) \
+    SYNC(X, unlock, RANK, ON_TARGET) \
+    SYNC(X, lock_all, MODE, ON_WINDOW) \
+    SYNC(X, unlock_all, NOTHING, ON_WINDOW) \
+    SYNC(X, flush, RANK, ON_TARGET) \
+    SYNC(X, flush_local, RANK, ON_TARGET) \
+    SYNC(X, flush_all, NOTHING, ON_WINDOW) \
+    SYNC(X, flush_local_all, NOTHING, ON_WINDOW) \
+    SYNC(X, sync, NOTHING, POLLING ON_WINDOW) \
     MAKER(X, Comm_dup, comm_dup, DUP, COPY) \
     MAKER(X, Comm_dup_with_info, comm_dup_with_info, DUP_INFO, COPY) \
     X(Comm_idup, comm_idup, (DUP, REQUEST), MAKING, MADE_AS(COPY) BEGAN(0)) \

@@ -9,6 +9,7 @@
 #define POINTED(Kind, name) (*(name))
 #define IN_PLACE(buffer) ((buffer) == MPI_IN_PLACE)
 #define WIDE_VALUE(name) (name)
+#define FIRST_INDEX 0
 
 typedef const void *c_IN;
 typedef void *c_OUT;

@@ -15,6 +15,7 @@
 #define POINTED HANDLE
 #define IN_PLACE(buffer) ((buffer) == &mpi_fortran_in_place_)
 #define WIDE_VALUE(name) (*(const MPI_Count *)(const void *)(name))
+#define FIRST_INDEX tpi_fortran_first_index(call.operation, (void (*)(void))real)
 
 /* Everything comes by address, and the lengths of strings follow at the end. */
 #define DECLARE(KIND, name) , MPI_Fint *name

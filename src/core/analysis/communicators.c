@@ -1,6 +1,8 @@
 /* Where communication time went. */
 #include "core/analysis/analysis.h"
 
+#include <string.h>
+
 /* Past this many, the communicators with the least time share a row. */
 enum { COMMUNICATORS_SHOWN = 12 };
 
@@ -14,6 +16,38 @@ static double plus(double sum, double part) {
     return sum < 0 && part < 0 ? TPI_ABSENT : tpi_figure(sum) + tpi_figure(part);
 }
 
+static bool is_named(const tpi_operation *operation, const char *start) {
+    return strncmp(operation->name, start, strlen(start)) == 0;
+}
+
+/* Of what MPI_Start moved, the share that was received: all, half or none. */
+static double started_share(const tpi_communicator *c) {
+    bool receives = false, sends = false;
+    for (const tpi_operation *one = c->operations; one < c->operations + c->operation_count;
+         one++) {
+        bool is_receive = is_named(one, "MPI_Recv_init");
+        receives |= is_receive;
+        sends |= !is_receive && strstr(one->name, "_init");
+    }
+    return receives ? (sends ? 0.5 : 1) : 0;
+}
+
+/* A message counts at its sender. Where a profile does not say what was received, the name does;
+ * a call that does both is taken to receive as much as it sends. */
+static double bytes_counted_once(const tpi_communicator *c, const tpi_operation *operation) {
+    static const char *const receives[] = {"MPI_Recv", "MPI_Irecv", "MPI_Mrecv", "MPI_Imrecv"};
+    if (TPI_LACKS(operation, bytes))
+        return TPI_ABSENT;
+    if (!TPI_LACKS(operation, received_bytes))
+        return (double)(operation->bytes - TPI_MIN(operation->received_bytes, operation->bytes));
+    double share = is_named(operation, "MPI_Start") ? started_share(c) : 0;
+    if (is_named(operation, "MPI_Sendrecv") || is_named(operation, "MPI_Isendrecv"))
+        share = 0.5;
+    for (size_t i = 0; i < TPI_COUNT(receives); i++)
+        share = is_named(operation, receives[i]) ? 1 : share;
+    return (double)operation->bytes * (1 - share);
+}
+
 static traffic traffic_of(const tpi_communicator *communicator) {
     double none = communicator->operation_count ? TPI_ABSENT : 0;
     traffic sum = {none, none, TPI_ABSENT};
@@ -21,7 +55,7 @@ static traffic traffic_of(const tpi_communicator *communicator) {
         const tpi_operation *operation = &communicator->operations[i];
         double weight = (double)operation->ranks / (double)TPI_MAX(communicator->ranks, 1U);
         sum.calls = plus(sum.calls, TPI_KNOWN(operation, calls));
-        sum.bytes = plus(sum.bytes, TPI_KNOWN(operation, bytes));
+        sum.bytes = plus(sum.bytes, bytes_counted_once(communicator, operation));
         if (operation->seconds.measured && operation->ranks)
             sum.seconds = plus(sum.seconds, tpi_mean(&operation->seconds) * weight);
     }

@@ -120,7 +120,9 @@ typedef struct tpi_operation {
     const char *name; /* "MPI_Allreduce" */
     uint64_t calls, bytes;
     tpi_spread seconds; /* over the `ranks` that called it */
-    uint64_t ranks, lacks;
+    uint64_t ranks;
+    uint64_t received_bytes; /* those of `bytes` that came in messages, which senders count too */
+    uint64_t lacks;
 } tpi_operation;
 
 typedef struct tpi_recent_operation {

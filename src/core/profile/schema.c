@@ -105,6 +105,7 @@ static const tpi_field operation_fields[] = {
     NAME,
     FIELD(calls, COUNT, TPI_SUM),
     FIELD(bytes, COUNT, TPI_SUM),
+    FIELD(received_bytes, COUNT, TPI_SUM),
     FIELD(ranks, COUNT, TPI_SUM),
     FIELD(seconds, SPREAD, 0),
 };

@@ -99,6 +99,26 @@ static void started(void) {
     MPI_Request_free(&r[1]);
 }
 
+/* One rank. A pause, a file and a receive all begin in one run, and last into the next. */
+static void second_run(void) {
+    MPI_Comm kept = named_copy("kept"), gone = named_copy("gone");
+    MPI_Request request;
+    MPI_File file;
+    MPI_File_open(gone, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    MPI_Comm_free(&gone);
+    MPI_Irecv(out, 1, MPI_INT, 0, 0, kept, &request);
+    MPI_Send(in, 1, MPI_INT, 0, 0, kept);
+    MPI_Pcontrol(0);
+    CHECK(tp_finalize() == TP_OK &&
+          tp_initialize(2, (char *[]){"", "tiny_profiler.profile_file=second.json"}) == TP_OK);
+    tp_pause();
+    tp_resume();
+    MPI_Barrier(kept);
+    MPI_Pcontrol(1);
+    MPI_Wait(&request, statuses);
+    MPI_File_close(&file);
+}
+
 /* Two ranks. Arguments that MPI ignores are given as rubbish. */
 static void collectives(void) {
     int counts[] = {1, 3}, offsets[] = {0, 8}, own[] = {counts[rank], counts[rank]};
@@ -316,8 +336,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(pairs), SCENE(copies),  SCENE(collectives), SCENE(family), SCENE(errors),
-                  SCENE(churn), SCENE(threads), SCENE(inspect),     SCENE(sizes),  SCENE(started)};
+    } scenes[] = {SCENE(pairs),  SCENE(copies),  SCENE(collectives), SCENE(family),
+                  SCENE(errors), SCENE(churn),   SCENE(threads),     SCENE(inspect),
+                  SCENE(sizes),  SCENE(started), SCENE(second_run)};
     const char *scene = argv[argc - 1];
     int level = strcmp(scene, "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     MPI_Init_thread(&argc, &argv, level, &level);
