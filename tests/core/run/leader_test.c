@@ -7,10 +7,8 @@
 #ifndef TESTS_SHARE_MEMORY
 static tpi_job_step step_wanted;
 
-static bool join(int *rank, int *ranks) {
-    *rank = 0;
-    *ranks = 2;
-    return true;
+static void join(tpi_seat *seat) {
+    *seat = (tpi_seat){.ranks = 2, .has_team = true, .is_first = true};
 }
 
 static void arrive(tpi_job_step wanted, bool measuring) {

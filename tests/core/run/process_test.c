@@ -5,10 +5,8 @@
 
 #include <stdlib.h>
 
-static bool join_as_rank_3(int *rank, int *ranks) {
-    *rank = 3;
-    *ranks = 4;
-    return false;
+static void join_as_rank_3(tpi_seat *seat) {
+    *seat = (tpi_seat){.rank = 3, .ranks = 4};
 }
 
 static void start_monitor(bool monitor) {
