@@ -25,7 +25,6 @@ typedef struct tp_private_amrex_host {
     int dimensions; /* 0 if unknown */
     bool has_device;
     bool is_io_rank;
-    bool leaves_run; /* to the program, which will call tp_initialize itself */
 
     bool *aborts_on_unused;
     /* It must not make a key count as used. */

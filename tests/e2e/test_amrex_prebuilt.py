@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from support import HEADER, PROGRAMS, TINYPROF, Case, heavy, need, timers
+from test_amrex import compiled, linked
 
 WARPX = Path(os.environ["TOOL_CACHE"]) / "warpx/bin"
 STEPS = 4
@@ -104,6 +105,46 @@ class WarpX(Case):
         done = self.call(TINYPROF, "run", "max_step=2", "--", WARPX / "warpx.2d", "inputs",
                          env=ALONE)
         self.assertEqual(re.findall(r"STEP (\d) ends", done.stdout), ["1", "2"])
+
+    def test_python_can_use_two_dimensions_and_then_three(self):
+        script = """import amrex.space2d, amrex.space3d
+for module, corner in (amrex.space2d, (7, 7)), (amrex.space3d, (7, 7, 7)):
+    module.initialize([])
+    boxes = module.BoxArray(module.Box(module.IntVect(0), module.IntVect(*corner)))
+    field = module.MultiFab(boxes, module.DistributionMapping(boxes), 1, 0)
+    field.set_val(1.0)
+    print("sum", field.sum(0), flush=True)
+    del field
+    module.finalize()
+"""
+        done = self.call(TINYPROF, "run", "--", WARPX / "python", "-c", script, env=ALONE)
+        self.assertEqual(re.findall(r"sum (.*)", done.stdout), ["64.0", "512.0"])
+        self.assertEqual((done.stdout.count(HEADER), done.stderr), (2, ""))
+        self.assertEqual(done.stdout.count("\nHot spots"), 2)
+
+
+@heavy
+class OddPrograms(Case):
+    def start(self, *flags):
+        program = linked(compiled(PROGRAMS / "amrex_odd.cpp", *flags))
+        return self.call(TINYPROF, "run", "tiny_profiler.profile_file=p.json", "--", program,
+                         env=ALONE)
+
+    def test_timers_and_blocks_may_come_before_initialize_and_end_after_finalize(self):
+        done = self.start()
+        self.assertEqual((done.stdout.count(HEADER), done.stderr), (1, ""))
+        self.assertEqual([path for path in timers(self.load("p.json")) if "::" not in path],
+                         ["inside"])
+
+    def test_a_member_that_the_adapter_lacks_leaves_amrexs_profiler_in_place(self):
+        done = self.start("-DNEWER")
+        self.assertRegex(done.stderr, r"AMReX \S+ is a version or build that tinyprof cannot serve")
+        self.assertIn(("inside", "1"), rows(done.stdout))
+
+    def test_the_programs_own_tp_initialize_succeeds(self):
+        done = self.start("-DOWN_RUN")
+        self.assertIn("starts before the program's own tp_initialize", done.stderr)
+        self.assertIn(("inside", "1"), rows(done.stdout))
 
 
 class Unserved(Case):

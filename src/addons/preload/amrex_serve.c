@@ -53,6 +53,8 @@ bool tpi_amrex_decide(tpi_amrex *amrex) {
         leave(amrex, "is a version or build that tinyprof cannot serve");
     else if (tp_private_amrex()->is_on())
         leave(amrex, "starts while another AMReX is being profiled");
+    else if (!tp_is_initialized() && tpi_program_imports("tp_initialize"))
+        leave(amrex, "starts before the program's own tp_initialize");
     else if (!has_whole_job(amrex))
         leave(amrex, "may have ranks that tinyprof does not see");
     else
@@ -127,7 +129,6 @@ void tpi_amrex_start(const tpi_amrex *amrex) {
                                       ((const tpi_cxx_string *)amrex->parser_prefix)->text,
                                   .has_device = amrex->device,
                                   .is_io_rank = is_io_rank,
-                                  .leaves_run = tpi_program_imports("tp_initialize"),
                                   .aborts_on_unused = amrex->aborts_on_unused,
                                   .each_parameter = each_parameter,
                                   .use_parameter = use_parameter,

@@ -48,7 +48,7 @@ static void start(const tp_private_amrex_host *given) {
     host = (tp_private_amrex_host){0};
     memcpy(&host, given, TPI_MIN(given->size, sizeof host));
     amrex.is_on = true;
-    amrex.owns_run = !host.leaves_run && !tp_is_initialized();
+    amrex.owns_run = !tp_is_initialized();
     amrex.aborted_on_unused = *host.aborts_on_unused;
     amrex.lost_overrides = 0;
     /* It runs before AMReX's statics are destroyed, and a report at exit may come after. */

@@ -103,6 +103,7 @@ void random_rank(tpi_profile *p, int rank, uint64_t seed, uint64_t scale) {
     p->meta.rank = rank;
     p->meta.job_ranks = 8;
     p->meta.threads = 3;
+    p->meta.times_mpi = true;
     p->meta.seconds = figure(&d);
     p->meta.untimed_seconds = figure(&d);
     p->meta.resident_bytes = p->meta.peak_resident_bytes = p->meta.outside_arenas_bytes =
@@ -120,6 +121,11 @@ void random_rank(tpi_profile *p, int rank, uint64_t seed, uint64_t scale) {
             add_arena(p, &d, names[i]);
         if (coin(&d))
             add_communicator(p, &d, names[i]);
+    }
+    for (size_t i = 0; i < 3; i++) {
+        tpi_tag tag = {names[i], figure(&d), tpi_spread_of((double)scale, rank)};
+        if (coin(&d))
+            *APPEND(p, p->tags, p->tag_count) = tag;
     }
 }
 
