@@ -45,6 +45,8 @@ typedef struct tp_private_amrex_calls {
     bool (*is_on)(void);
     /* After MPI_Init: whether every rank of the job is known to be profiled. */
     bool (*has_all_ranks)(void);
+    /* Before `start`: whether this rank speaks for those that are. */
+    bool (*is_first_rank)(void);
     /* tp_flush, with the settings that the program has since given to AMReX. */
     void (*flush)(void);
 

@@ -6,9 +6,10 @@ import unittest
 from pathlib import Path
 
 from support import HEADER, PROGRAMS, TINYPROF, Case, heavy, need, timers
-from test_amrex import compiled, linked
+from test_amrex import AMREX, compiled, linked
 
 WARPX = Path(os.environ["TOOL_CACHE"]) / "warpx/bin"
+ODD = PROGRAMS / "amrex_odd.cpp"
 STEPS = 4
 # With one thread, sums have the same last digits in every run. No compiler is on the path.
 ALONE = {"OMP_NUM_THREADS": "1", "PATH": ""}
@@ -106,27 +107,11 @@ class WarpX(Case):
                          env=ALONE)
         self.assertEqual(re.findall(r"STEP (\d) ends", done.stdout), ["1", "2"])
 
-    def test_python_can_use_two_dimensions_and_then_three(self):
-        script = """import amrex.space2d, amrex.space3d
-for module, corner in (amrex.space2d, (7, 7)), (amrex.space3d, (7, 7, 7)):
-    module.initialize([])
-    boxes = module.BoxArray(module.Box(module.IntVect(0), module.IntVect(*corner)))
-    field = module.MultiFab(boxes, module.DistributionMapping(boxes), 1, 0)
-    field.set_val(1.0)
-    print("sum", field.sum(0), flush=True)
-    del field
-    module.finalize()
-"""
-        done = self.call(TINYPROF, "run", "--", WARPX / "python", "-c", script, env=ALONE)
-        self.assertEqual(re.findall(r"sum (.*)", done.stdout), ["64.0", "512.0"])
-        self.assertEqual((done.stdout.count(HEADER), done.stderr), (2, ""))
-        self.assertEqual(done.stdout.count("\nHot spots"), 2)
-
 
 @heavy
 class OddPrograms(Case):
     def start(self, *flags):
-        program = linked(compiled(PROGRAMS / "amrex_odd.cpp", *flags))
+        program = linked(compiled(ODD, "-fPIC", *flags))
         return self.call(TINYPROF, "run", "tiny_profiler.profile_file=p.json", "--", program,
                          env=ALONE)
 
@@ -135,6 +120,18 @@ class OddPrograms(Case):
         self.assertEqual((done.stdout.count(HEADER), done.stderr), (1, ""))
         self.assertEqual([path for path in timers(self.load("p.json")) if "::" not in path],
                          ["inside"])
+
+    def test_modules_for_two_dimensions_and_for_three_each_get_a_run(self):
+        for name in "2d", "3d":
+            self.call("g++", "-shared", "-fopenmp", compiled(ODD, "-fPIC"), f"-L{AMREX}/lib",
+                      f"-Wl,-rpath,{AMREX}/lib", f"-lamrex_{name}", "-o", f"{name}.so")
+        script = ("from ctypes import *\nfor name in './2d.so', './3d.so':\n"
+                  "    CDLL(name).main(1, (c_char_p * 2)(b'app', None))")
+        done = self.call(TINYPROF, "run", "tiny_profiler.print_threshold=0", "--", sys.executable,
+                         "-c", script, env=ALONE)
+        self.assertEqual((done.stdout.count(HEADER), rows(done.stdout), done.stderr), (2, [], ""))
+        self.assertEqual(["\ninside " in report for report in done.stdout.split(HEADER)],
+                         [False, True, True])
 
     def test_a_member_that_the_adapter_lacks_leaves_amrexs_profiler_in_place(self):
         done = self.start("-DNEWER")

@@ -108,7 +108,8 @@ typedef enum tpi_amrex_state { TPI_AMREX_NEW, TPI_AMREX_SERVED, TPI_AMREX_LEFT }
 typedef struct tpi_amrex {
     struct tpi_amrex *older;
     tpi_amrex_state state;
-#define TPI_AMREX_MEMBER(member, name, kind) void *member;
+#define TPI_AMREX_MEMBER(member, name, kind) void *member; /* NOLINT(bugprone-macro-parentheses)   \
+                                                            */
     TPI_AMREX_SYMBOLS(TPI_AMREX_MEMBER)
 } tpi_amrex;
 

@@ -3,6 +3,7 @@
 #include "addons/preload/amrex_cxx.h"
 #include "addons/preload/amrex_parmparse.h"
 #include "addons/preload/preload.h"
+#include "tinyprof/run.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,14 +12,8 @@
 static const tpi_amrex *current;
 static bool is_io_rank;
 
-static int launcher_rank(void) {
-    int rank = 0, ranks = 1;
-    tpi_preload_core()->launcher(&rank, &ranks);
-    return rank;
-}
-
 void tpi_amrex_explain(const char *which, const char *why, bool has_own_profiler) {
-    if (tpi_preload_core() && launcher_rank() == 0)
+    if (tpi_preload_core() && tp_private_amrex()->is_first_rank())
         tpi_preload_core()->warn("AMReX%s %s, so %s", which, why,
                                  has_own_profiler ? "its own profiler runs instead"
                                                   : "it has no timers or arenas to show");
@@ -119,7 +114,7 @@ void tpi_amrex_start(const tpi_amrex *amrex) {
     if (tp_private_amrex()->is_on())
         return;
     current = amrex;
-    is_io_rank = !tpi_amrex_has_mpi(amrex) || launcher_rank() == 0;
+    is_io_rank = !tpi_amrex_has_mpi(amrex) || tp_private_amrex()->is_first_rank();
     int count = TPI_MAX(TPI_AMREX_CALL(amrex, argument_count, int, void)(), 0) + 1;
     char **argv = calloc((size_t)count + 1, sizeof *argv);
     tp_private_amrex_host host = {.size = sizeof host,
@@ -137,7 +132,7 @@ void tpi_amrex_start(const tpi_amrex *amrex) {
                                   .synchronize = synchronize,
                                   .abort = fail};
     tp_private_amrex()->start(&host);
-    for (int i = 0; i < host.argc; i++)
+    for (int i = 0; argv && i < host.argc; i++)
         free(argv[i]);
     free((void *)argv);
 }

@@ -104,6 +104,12 @@ static bool has_all_ranks(void) {
     return tpi_place->job ? tpi_place->has_all : ranks == 1;
 }
 
+static bool is_first_rank(void) {
+    int rank = 0, ranks = 1;
+    tpi_ask_launcher(&rank, &ranks);
+    return tpi_place->job && !tpi_place->apart ? tpi_place->leads : rank == 0;
+}
+
 static void flush(void) {
     if (amrex.is_on)
         tpi_amrex_copy_parameters(&host);
@@ -146,6 +152,7 @@ const tp_private_amrex_calls *tp_private_amrex(void) {
                                                  .end = end,
                                                  .is_on = is_on,
                                                  .has_all_ranks = has_all_ranks,
+                                                 .is_first_rank = is_first_rank,
                                                  .flush = flush,
                                                  .add_arena = add_arena,
                                                  .remove_arena = tpi_amrex_remove_arena,

@@ -15,9 +15,9 @@ typedef struct tag_account {
 /* The lists are only pushed onto, so they need no lock. */
 static tag_account *buckets[64];
 
-#define EACH_TAG(tag)                                                                              \
+#define FOR_EACH_TAG                                                                               \
     for (size_t bucket = 0; bucket < TPI_COUNT(buckets); bucket++)                                 \
-        for (tag_account *tag = TPI_ACQUIRE(buckets[bucket]); tag; (tag) = (tag)->older)
+        for (tag_account *tag = TPI_ACQUIRE(buckets[bucket]); tag; tag = tag->older)
 
 /* NULL if memory ran out. */
 static tag_account *account_of(const char *name) {
@@ -60,7 +60,7 @@ static long figure_at(const long *const *place) {
 }
 
 void tpi_tags_unwatch(void) {
-    EACH_TAG(tag) {
+    FOR_EACH_TAG {
         TPI_STORE(tag->own_live, figure_at(&tag->live));
         TPI_STORE(tag->own_peak, figure_at(&tag->peak));
         TPI_PUBLISH(tag->live, &tag->own_live);
@@ -69,14 +69,14 @@ void tpi_tags_unwatch(void) {
 }
 
 void tpi_tags_restart(void) {
-    EACH_TAG(tag) {
+    FOR_EACH_TAG {
         TPI_STORE(tag->own_peak, TPI_LOAD(tag->own_live));
     }
 }
 
 bool tpi_tags_capture(tpi_capture *capture) {
     tpi_profile *profile = capture->profile;
-    EACH_TAG(tag) {
+    FOR_EACH_TAG {
         long live = figure_at(&tag->live), peak = figure_at(&tag->peak);
         if (peak > 0)
             TPI_APPEND(&profile->pool, profile->tags, profile->tag_count,
