@@ -144,6 +144,7 @@ class OddPrograms(Case):
         self.assertIn(("inside", "1"), rows(done.stdout))
 
 
+@heavy
 class Unserved(Case):
     """The program prints what it prints alone, and one line says why there is no tree."""
 

@@ -46,6 +46,8 @@ class Html(Case):
         self.page("log", "report", SAMPLE_LOG.read_text())
         self.page("crashed", "report", profile(
             timer("wait", 1, calls=7284925440), timer("solve", 1),
+            multifab_tags=[{"name": name, "peak_bytes": spread(size << 20)}
+                           for name, size in (("All", 4), ("E[x]", 1), ("E[y]", 2))],
             open=[{"rank": 0, "path": ["wait"]}, {"rank": 2, "path": ["solve"]}],
             meta={"ranks": 4, "complete": False, "ended_by": "SIGSEGV", "ended_rank": 2,
                   "resident_bytes": spread(3 << 20), "outside_arenas_bytes": spread(1 << 20),

@@ -108,8 +108,8 @@ typedef enum tpi_amrex_state { TPI_AMREX_NEW, TPI_AMREX_SERVED, TPI_AMREX_LEFT }
 typedef struct tpi_amrex {
     struct tpi_amrex *older;
     tpi_amrex_state state;
-#define TPI_AMREX_MEMBER(member, name, kind) void *member; /* NOLINT(bugprone-macro-parentheses)   \
-                                                            */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name. */
+#define TPI_AMREX_MEMBER(member, name, kind) void *member;
     TPI_AMREX_SYMBOLS(TPI_AMREX_MEMBER)
 } tpi_amrex;
 

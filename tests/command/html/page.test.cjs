@@ -55,6 +55,11 @@ check("a crash is placed on its own rank, beside the process's memory", "crashed
   assert.match(text, /resident.*3\.00 MiBoutside arenas.*1\.00 MiBcgroup limit1\.00 GiB/);
 });
 
+check("MultiFab tags stand under their field", "crashed", async (page) => {
+  assert.deepEqual(await names(page, "multifabs"), ["All", "E", "E[y]", "E[x]"]);
+  assert.match(await page.locator("#multifabs").textContent(), /E3\.00 MiB75/);
+});
+
 check("billions of calls fit in their column", "crashed", async (page) => {
   const cut = await page
     .locator("#timers .row > div")
