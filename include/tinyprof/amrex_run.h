@@ -25,7 +25,6 @@ typedef struct tp_private_amrex_host {
     int dimensions; /* 0 if unknown */
     bool has_device;
     bool is_io_rank;
-    bool leaves_run; /* to the program, which will call tp_initialize itself */
 
     bool *aborts_on_unused;
     /* It must not make a key count as used. */
@@ -46,6 +45,8 @@ typedef struct tp_private_amrex_calls {
     bool (*is_on)(void);
     /* After MPI_Init: whether every rank of the job is known to be profiled. */
     bool (*has_all_ranks)(void);
+    /* Before `start`: whether this rank speaks for those that are. */
+    bool (*is_first_rank)(void);
     /* tp_flush, with the settings that the program has since given to AMReX. */
     void (*flush)(void);
 

@@ -6,8 +6,10 @@ import unittest
 from pathlib import Path
 
 from support import HEADER, PROGRAMS, TINYPROF, Case, heavy, need, timers
+from test_amrex import AMREX, compiled, linked
 
 WARPX = Path(os.environ["TOOL_CACHE"]) / "warpx/bin"
+ODD = PROGRAMS / "amrex_odd.cpp"
 STEPS = 4
 # With one thread, sums have the same last digits in every run. No compiler is on the path.
 ALONE = {"OMP_NUM_THREADS": "1", "PATH": ""}
@@ -106,6 +108,43 @@ class WarpX(Case):
         self.assertEqual(re.findall(r"STEP (\d) ends", done.stdout), ["1", "2"])
 
 
+@heavy
+class OddPrograms(Case):
+    def start(self, *flags):
+        program = linked(compiled(ODD, "-fPIC", *flags))
+        return self.call(TINYPROF, "run", "tiny_profiler.profile_file=p.json", "--", program,
+                         env=ALONE)
+
+    def test_timers_and_blocks_may_come_before_initialize_and_end_after_finalize(self):
+        done = self.start()
+        self.assertEqual((done.stdout.count(HEADER), done.stderr), (1, ""))
+        self.assertEqual([path for path in timers(self.load("p.json")) if "::" not in path],
+                         ["inside"])
+
+    def test_modules_for_two_dimensions_and_for_three_each_get_a_run(self):
+        for name in "2d", "3d":
+            self.call("g++", "-shared", "-fopenmp", compiled(ODD, "-fPIC"), f"-L{AMREX}/lib",
+                      f"-Wl,-rpath,{AMREX}/lib", f"-lamrex_{name}", "-o", f"{name}.so")
+        script = ("from ctypes import *\nfor name in './2d.so', './3d.so':\n"
+                  "    CDLL(name).main(1, (c_char_p * 2)(b'app', None))")
+        done = self.call(TINYPROF, "run", "tiny_profiler.print_threshold=0", "--", sys.executable,
+                         "-c", script, env=ALONE)
+        self.assertEqual((done.stdout.count(HEADER), rows(done.stdout), done.stderr), (2, [], ""))
+        self.assertEqual(["\ninside " in report for report in done.stdout.split(HEADER)],
+                         [False, True, True])
+
+    def test_a_member_that_the_adapter_lacks_leaves_amrexs_profiler_in_place(self):
+        done = self.start("-DNEWER")
+        self.assertRegex(done.stderr, r"AMReX \S+ is a version or build that tinyprof cannot serve")
+        self.assertIn(("inside", "1"), rows(done.stdout))
+
+    def test_the_programs_own_tp_initialize_succeeds(self):
+        done = self.start("-DOWN_RUN")
+        self.assertIn("starts before the program's own tp_initialize", done.stderr)
+        self.assertIn(("inside", "1"), rows(done.stdout))
+
+
+@heavy
 class Unserved(Case):
     """The program prints what it prints alone, and one line says why there is no tree."""
 

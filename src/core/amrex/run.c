@@ -48,7 +48,7 @@ static void start(const tp_private_amrex_host *given) {
     host = (tp_private_amrex_host){0};
     memcpy(&host, given, TPI_MIN(given->size, sizeof host));
     amrex.is_on = true;
-    amrex.owns_run = !host.leaves_run && !tp_is_initialized();
+    amrex.owns_run = !tp_is_initialized();
     amrex.aborted_on_unused = *host.aborts_on_unused;
     amrex.lost_overrides = 0;
     /* It runs before AMReX's statics are destroyed, and a report at exit may come after. */
@@ -101,7 +101,13 @@ static bool is_on(void) {
 static bool has_all_ranks(void) {
     int rank = 0, ranks = 1;
     tpi_ask_launcher(&rank, &ranks);
-    return tpi_place->job ? tpi_place->together : ranks == 1;
+    return tpi_place->job ? tpi_place->has_all : ranks == 1;
+}
+
+static bool is_first_rank(void) {
+    int rank = 0, ranks = 1;
+    tpi_ask_launcher(&rank, &ranks);
+    return tpi_place->job && !tpi_place->apart ? tpi_place->leads : rank == 0;
 }
 
 static void flush(void) {
@@ -146,6 +152,7 @@ const tp_private_amrex_calls *tp_private_amrex(void) {
                                                  .end = end,
                                                  .is_on = is_on,
                                                  .has_all_ranks = has_all_ranks,
+                                                 .is_first_rank = is_first_rank,
                                                  .flush = flush,
                                                  .add_arena = add_arena,
                                                  .remove_arena = tpi_amrex_remove_arena,

@@ -74,6 +74,11 @@ check("a change within the bounds has no colour, and ranks last", "hot-diff", as
   assert.doesNotMatch(await frame(page, "kernel").textContent(), /%/);
 });
 
+check("MultiFab tags stand under their field", "crashed", async (page) => {
+  assert.deepEqual(await names(page, "multifabs"), ["All", "E", "E[y]", "E[x]"]);
+  assert.match(await page.locator("#multifabs").textContent(), /E3\.00 MiB75/);
+});
+
 check("billions of calls fit in their column", "crashed", async (page) => {
   const cut = await page
     .locator("#timers .row > div")
