@@ -26,7 +26,8 @@ endif
 
 UNIT_FOLDERS := $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*_test.c tests/*/*/*_test.c))))
 UNIT_TARGETS := $(sort $(addprefix test-,$(notdir $(UNIT_FOLDERS))))
-TEST_FLAGS := -Itests $(CHECK_CFLAGS) $(JANSSON_CFLAGS) -Wno-conversion -Wno-pedantic -Wno-format-nonliteral
+TEST_FLAGS := -Itests $(CHECK_CFLAGS) $(JANSSON_CFLAGS) -Wno-conversion -Wno-pedantic -Wno-format-nonliteral \
+    -DTP_PRIVATE_TEST_COUNTER=tests_counter
 $(BUILD)/obj/tests/%.o: PART_FLAGS += $(TEST_FLAGS)
 
 # A folder's other .c files are helpers for its tests. UNIT_LIBS adds what it alone needs.

@@ -60,9 +60,59 @@ template <class String> auto tp_private_text(const String &text) -> decltype(tex
 
 #ifdef __GNUC__
 
+#include "private_inline.h"
+
+/* Unoptimized, a call is the faster. A module's core may be the host's, whose data it cannot name.
+ */
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(TP_PLUGIN)
+#define TP_PRIVATE_INLINES 1
+#else
+#define TP_PRIVATE_INLINES 0
+#endif
+
 /* A function, because under OpenMP's default(none) a macro may name no outside variable. */
-extern __inline__ __attribute__((gnu_inline, always_inline)) int tp_private_is_on(void) {
+TP_PRIVATE_INLINED int tp_private_is_on(void) {
     return __atomic_load_n(&tp_private_on, __ATOMIC_RELAXED);
+}
+
+TP_PRIVATE_INLINED void *tp_private_begin_literal(int on, unsigned *slot, const char *literal) {
+#if TP_PRIVATE_INLINES
+    if (!TP_PRIVATE_LIKELY(on == TP_PRIVATE_INLINE)) {
+        if (!on)
+            return TP_PRIVATE_NULL;
+        if (on != TP_PRIVATE_ASK_FIRST || tp_private_thread->ask() != tp_private_thread->answer)
+            return tp_private_begin(slot, literal);
+    }
+    struct tp_private_stack *stack = tp_private_thread;
+    uint32_t key = TP_PRIVATE_GET(*slot);
+    struct tp_private_node *node = tp_private_child(stack, key);
+    return TP_PRIVATE_LIKELY(tp_private_enter(stack, node, key)) ? node
+                                                                 : tp_private_begin(slot, literal);
+#else
+    return on ? tp_private_begin(slot, literal) : TP_PRIVATE_NULL;
+#endif
+}
+
+TP_PRIVATE_INLINED void tp_private_end_literal(int on, unsigned *slot, const char *literal) {
+#if TP_PRIVATE_INLINES
+    if (TP_PRIVATE_LIKELY(on)) {
+        struct tp_private_node *node = TP_PRIVATE_GET(tp_private_thread->current);
+        if (TP_PRIVATE_LIKELY(node->key == TP_PRIVATE_GET(*slot)) &&
+            tp_private_exit(tp_private_thread, node))
+            return;
+    }
+#endif
+    if (on)
+        tp_private_end(slot, literal);
+}
+
+TP_PRIVATE_INLINED void tp_private_end_open(void *scope) {
+#if TP_PRIVATE_INLINES
+    struct tp_private_node *node = TP_PRIVATE_GET(tp_private_thread->current);
+    if (TP_PRIVATE_LIKELY(node == scope) && tp_private_exit(tp_private_thread, node))
+        return;
+#endif
+    tp_private_end_scope(scope);
 }
 
 #define TP_PRIVATE_ON() tp_private_is_on()
@@ -72,24 +122,26 @@ extern __inline__ __attribute__((gnu_inline, always_inline)) int tp_private_is_o
 #define TP_PRIVATE_CALL(by_slot, by_text, name)                                                    \
     do {                                                                                           \
         static unsigned tp_private_slot;                                                           \
-        if (TP_PRIVATE_ON())                                                                       \
-            __builtin_constant_p(name) ? (void)by_slot(&tp_private_slot, TP_PRIVATE_TEXT(name))    \
-                                       : by_text(TP_PRIVATE_TEXT(name));                           \
+        if (__builtin_constant_p(name))                                                            \
+            (void)by_slot(TP_PRIVATE_ON(), &tp_private_slot, TP_PRIVATE_TEXT(name));               \
+        else if (TP_PRIVATE_ON())                                                                  \
+            by_text(TP_PRIVATE_TEXT(name));                                                        \
     } while (0)
 
-static __inline__ __attribute__((unused)) void tp_private_leave(void *const *scope) {
+static __inline__ __attribute__((unused, always_inline)) void tp_private_leave(void *const *scope) {
     if (*scope)
-        tp_private_end_scope(*scope);
+        tp_private_end_open(*scope);
 }
 
 #define TP_PRIVATE_SCOPE(id, is_literal, name)                                                     \
     static unsigned TP_PRIVATE_JOIN(tp_private_slot, id);                                          \
     void *const TP_PRIVATE_JOIN(tp_private_scope, id)                                              \
         __attribute__((cleanup(tp_private_leave), unused)) =                                       \
-            !TP_PRIVATE_ON() ? TP_PRIVATE_NULL                                                     \
-            : (is_literal)                                                                         \
-                ? tp_private_begin(&TP_PRIVATE_JOIN(tp_private_slot, id), TP_PRIVATE_TEXT(name))   \
-                : tp_private_begin_text(TP_PRIVATE_TEXT(name))
+            (is_literal)                                                                           \
+                ? tp_private_begin_literal(TP_PRIVATE_ON(), &TP_PRIVATE_JOIN(tp_private_slot, id), \
+                                           TP_PRIVATE_TEXT(name))                                  \
+            : TP_PRIVATE_ON() ? tp_private_begin_text(TP_PRIVATE_TEXT(name))                       \
+                              : TP_PRIVATE_NULL
 
 #endif
 #endif

@@ -67,7 +67,8 @@ inline void start(const void *owner, unsigned *slot, const char *name) noexcept 
         return warn_of_second_start(name);
     if (timers.count == sizeof timers.entries / sizeof timers.entries[0])
         return;
-    if (void *scope = slot ? tp_private_begin(slot, name) : tp_private_begin_text(name))
+    if (void *scope = slot ? tp_private_begin_literal(TP_PRIVATE_ON(), slot, name)
+                           : tp_private_begin_text(name))
         timers.entries[timers.count++] = {owner, scope};
 }
 
@@ -82,7 +83,7 @@ inline void stop(const void *owner) noexcept {
     void *scope = found->scope;
     for (--timers.count; found != timers.entries + timers.count; ++found)
         found[0] = found[1];
-    tp_private_end_scope(scope);
+    tp_private_end_open(scope);
 #endif
 }
 
@@ -96,7 +97,7 @@ public:
     explicit scope(const std::string &name) noexcept : scope(name.c_str()) {}
     ~scope() {
         if (open_)
-            tp_private_end_scope(open_);
+            tp_private_end_open(open_);
     }
 
 private:

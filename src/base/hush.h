@@ -15,4 +15,7 @@ typedef struct tpi_hush {
 void tpi_hush_begin(tpi_hush *hush);
 void tpi_hush_end(const tpi_hush *hush);
 
+/* Whether some signal is blocked as its own handler would block it. */
+bool tpi_may_be_in_handler(void);
+
 #endif

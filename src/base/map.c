@@ -1,24 +1,27 @@
 #include "base/map.h"
 
-uint32_t *tpi_map_no_slots[1];
+#define TWO TPI_NO_KEY, TPI_NO_KEY
+_Alignas(8) const uint32_t tpi_map_nothing[] = {TWO, TWO, TWO, TWO, TWO, TWO, TWO};
+uint32_t *tpi_map_no_slots[1] = {(uint32_t *)tpi_map_nothing};
 
-static void place(tpi_map *map, uint32_t *item) {
+static void place(uint32_t **slots, uint32_t mask, uint32_t *item) {
     uint32_t at = *item;
-    while (map->slots[at & map->mask])
+    while (slots[at & mask] != tpi_map_nothing)
         at += tpi_map_stride(*item);
-    map->slots[at & map->mask] = item;
-    map->count++;
+    TPI_PUBLISH(slots[at & mask], item);
 }
 
 static bool grow(tpi_map *map, tpi_pool *pool) {
-    uint32_t slots = map->mask ? 2 * (map->mask + 1) : 8;
-    tpi_map larger = {TPI_NEW(pool, uint32_t *, slots), slots - 1, 0};
-    if (!larger.slots)
+    uint32_t mask = map->mask ? 2 * map->mask + 1 : 7, at = 0;
+    uint32_t **slots = TPI_NEW(pool, uint32_t *, (size_t)mask + 1);
+    if (!slots)
         return false;
-    for (uint32_t i = 0; i <= map->mask; i++)
-        if (map->slots[i])
-            place(&larger, map->slots[i]);
-    *map = larger;
+    for (size_t i = 0; i <= mask; i++)
+        slots[i] = tpi_map_no_slots[0];
+    for (uint32_t *item; (item = tpi_map_next(map, &at));)
+        place(slots, mask, item);
+    TPI_PUBLISH(map->slots, slots);
+    TPI_PUBLISH(map->mask, mask);
     return true;
 }
 
@@ -28,7 +31,17 @@ void *tpi_map_add(tpi_map *map, tpi_pool *pool, uint32_t key, size_t bytes) {
     uint32_t *item = tpi_pool_alloc(pool, bytes);
     if (item) {
         *item = key;
-        place(map, item);
+        place(map->slots, map->mask, item);
+        map->count++;
     }
     return item;
+}
+
+void *tpi_map_next(const tpi_map *map, uint32_t *at) {
+    while (*at <= TPI_ACQUIRE(map->mask)) {
+        uint32_t *item = TPI_ACQUIRE(TPI_ACQUIRE(map->slots)[(*at)++]);
+        if (item != tpi_map_nothing)
+            return item;
+    }
+    return NULL;
 }

@@ -74,7 +74,7 @@ RUN_OBJECT := $(call objects,src/core/run/run.c)
 $(BUILD)/obj/whole_run.o: $(CORE_OBJECTS)
 	$(call announce,GEN)
 	$(Q)$(if $(HAS_LTO),cp $(RUN_OBJECT),$(LD) -r $(RUN_OBJECT) \
-	    $$($(NM) -g --defined-only $^ | awk '$$3 ~ /^tp_/ { print "-u", $$3 }') -o) $@
+	    $$($(NM) -g --defined-only $^ | awk '$$2 ~ /[TW]/ && $$3 ~ /^tp_/ { print "-u", $$3 }') -o) $@
 
 $(STATIC_LIB): $(filter-out $(RUN_OBJECT),$(CORE_OBJECTS)) $(BUILD)/obj/whole_run.o $(JEMALLOC_OBJECT)
 # `tinyprof run` brings it into any program. So it needs no library outside glibc, which could stand

@@ -36,15 +36,6 @@ static double tick_seconds; /* fixed before the first event, so that times never
 static long steps;
 static TPI_THREAD_LOCAL const tpi_mark *in_hook;
 
-unsigned tpi_detours;
-
-void tpi_detour_set(unsigned detour, bool on) {
-    if (on)
-        __atomic_or_fetch(&tpi_detours, detour, __ATOMIC_RELEASE);
-    else
-        __atomic_and_fetch(&tpi_detours, ~detour, __ATOMIC_RELEASE);
-}
-
 static void set_up(void) {
     tpi_clock_init();
     tpi_hold_at_fork(TPI_LOCK_HOOKS, &lock, NULL, NULL);

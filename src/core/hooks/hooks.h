@@ -2,24 +2,11 @@
 #ifndef TPI_HOOKS_HOOKS_H
 #define TPI_HOOKS_HOOKS_H
 
-#include "base/compiler.h"
+#include "core/hooks/detour.h"
 #include "tinyprof/hooks.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-/* Reasons to leave a fast path, in one word so that one test covers them all. */
-enum {
-    TPI_DETOUR_TIMER_HOOKS = 1,
-    TPI_DETOUR_SLOW_CLOCK = 2,
-    TPI_DETOUR_SYNCHRONIZE = 4,
-    TPI_DETOUR_HANDOVER = 8,
-    TPI_DETOUR_STEP = 16, /* only ever a node's own */
-    TPI_DETOUR_TIMERS = 31,
-    TPI_DETOUR_MEMORY_HOOKS = 32
-};
-extern TPI_HIDDEN unsigned tpi_detours;
-void tpi_detour_set(unsigned detour, bool on);
 
 /* Hooks are called only between these two. `start` is the run's first tick. */
 void tpi_hooks_start(int64_t start, bool memory);

@@ -53,8 +53,8 @@ static void start_listeners(bool speaks) {
 }
 
 static bool start_measuring(void) {
-    if (!tpi_timers_start(
-            &(tpi_timer_options){tpi_active->signals, tpi_active->device_synchronize}))
+    if (!tpi_timers_start(&(tpi_timer_options){tpi_active->signals, tpi_active->device_synchronize,
+                                               tpi_active->max_overhead}))
         return false;
     tpi_step_timer_set(tpi_active->step_timer);
     tpi_output_start();
@@ -81,7 +81,7 @@ static void switch_off(void) {
 
 static void stop_measuring(void) {
     tpi_checkpoints_stop();
-    tpi_timers_end_all();
+    tpi_timers_stop();
     switch_off();
     tpi_verbose_switch(false);
 }

@@ -18,11 +18,9 @@
 #define CALIBRATION_SECONDS 1e-4
 
 static int64_t start;
-static double timer_cost_ticks;
 static double seconds_before;
 
 int64_t tpi_snapshots_start(void) {
-    timer_cost_ticks = tpi_timers_cost();
     seconds_before = 0;
     start = tpi_clock_now();
     tpi_pauses_start_run(start, tpi_process_cpu_nanoseconds());
@@ -55,7 +53,7 @@ static bool capture_run(tpi_capture *capture) {
     meta->steps = tpi_counted_steps();
     meta->times_mpi = tpi_place->job && tpi_active->comm_enabled;
     meta->cpus = tpi_who->cpus;
-    meta->timer_cost = timer_cost_ticks * capture->tick_seconds;
+    meta->timer_cost = tpi_timers_cost() * capture->tick_seconds;
     meta->print_threshold = tpi_active->print_threshold;
     meta->start_time = tpi_who->start_time;
     meta->run_id = tpi_place->run_id;

@@ -111,6 +111,7 @@ static void warn_of_settings_for_timers(tp_params *params) {
         {TPI_PREFIX ".verbose", active.verbose},
         {TPI_PREFIX ".device_synchronize_around_region", active.device_synchronize},
         {TPI_PREFIX ".backend", active.backends},
+        {TPI_PREFIX ".max_overhead", active.max_overhead > 0},
         {TPI_PREFIX ".step_timer", *active.step_timer},
         {TPI_PREFIX ".allocator", active.allocator},
         {TPI_PREFIX ".check_frees", active.check_frees},

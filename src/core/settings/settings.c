@@ -152,6 +152,7 @@ const tpi_settings tpi_default_settings = {.enabled = true,
                                            .trace_memory = 64 << 20,
                                            .report = TPI_REPORT_TREE,
                                            .print_threshold = 1,
+                                           .max_overhead = 1,
                                            .comm_enabled = true,
                                            .signals = true};
 
@@ -174,6 +175,10 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("print_threshold"), "number", "1",
      "Per cent of the run below which rows of a text report merge into \"Other\"", read_amount,
      FIELD(print_threshold)},
+    {KEY("max_overhead"), "number", "1",
+     "Per cent of a thread's time that timers may take before the shortest are only counted, and "
+     "estimated. 0 times every call, and is the default with AMReX's tables",
+     read_amount, FIELD(max_overhead)},
     {KEY("v"), "integer", "0", "Short for verbose", read_int, FIELD(verbose)},
     {KEY("verbose"), "integer", "0", "1 prints each timer's entry and exit on the main thread",
      read_int, FIELD(verbose)},

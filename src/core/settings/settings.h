@@ -23,6 +23,7 @@ typedef struct tpi_settings {
     const char *output_file, *profile_file;
     int report;
     double print_threshold;
+    double max_overhead;
     int verbose;
     bool device_synchronize;
     double checkpoint_seconds;

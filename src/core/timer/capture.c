@@ -1,6 +1,8 @@
 /* The timers' part of a snapshot. */
 #include "core/profile/flatten.h"
+#include "core/timer/cost.h"
 #include "core/timer/mistake.h"
+#include "core/timer/sample.h"
 #include "core/timer/shortlist.h"
 #include "core/timer/tally.h"
 #include "core/timer/timer.h"
@@ -50,6 +52,7 @@ static void fill_row(const tpi_capture *capture, tpi_timer *row, const tpi_tally
     row->calls = tally->calls;
     row->threads = tally->threads;
     row->ranks = 1;
+    row->error_seconds = (double)tally->error * capture->tick_seconds;
     for (int m = 0; m < TPI_METRIC_COUNT; m++)
         if (!(tally->unread >> m & 1))
             row->metrics[m] =
@@ -183,6 +186,8 @@ bool tpi_timers_capture(tpi_capture *capture) {
     bool locked = tpi_threads_lock_to_read(capture->urgent);
     reckoning r = {.capture = capture, .sums.kept = &capture->kept};
     const tpi_timer *main_thread = tally_other_threads(&r) ? make_rows(&r) : NULL;
+    tpi_profile_add_cost(capture->profile,
+                         tpi_costs_ticks() * capture->tick_seconds + tpi_samples_seconds());
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);
     tpi_hush_end(&hush);

@@ -79,6 +79,7 @@ void *tpi_begin_slowly(unsigned *slot, const char *text) {
     tpi_name *name = name_of(slot, text);
     tpi_node *node = name ? child(thread, name, false) : NULL;
     if (node) {
+        TPI_STORE(node->is_named_late, !slot);
         tpi_take_handover(thread, node); /* one that came as its last call was ending here */
         return tpi_enter_observed(thread, node);
     }

@@ -3,6 +3,7 @@
 #include "base/callout.h"
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
+#include "core/timer/budget.h"
 #include "core/timer/step.h"
 
 #include <errno.h>
@@ -42,34 +43,56 @@ static void read_metrics(tpi_node *node, bool is_end) {
     }
 }
 
+static void set_state(tpi_node *node, uint32_t state) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    TPI_STORE(node->state, state);
+    TPI_BUMP(node->calls, 1);
+}
+
+/* Hooks and devices must see each call's time. */
+static bool is_only_counted(tpi_thread *thread, tpi_node *node, unsigned detours) {
+    if (detours & (TPI_DETOUR_TIMER_HOOKS | TPI_DETOUR_SYNCHRONIZE))
+        return false;
+    if (!tpi_node_is_counted(node) && node->calls % TP_PRIVATE_REVIEW_PERIOD == 0)
+        tpi_review(thread, node);
+    return tpi_node_is_counted(node);
+}
+
 void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
     unsigned detours = TPI_LOAD(tpi_detours);
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
         synchronize_device();
+    bool counted = is_only_counted(thread, node, detours);
     tpi_step_into(thread, node);
-    TPI_BUMP(node->calls, 1);
+    if (counted) {
+        set_state(node, TP_PRIVATE_COUNTED);
+        return node;
+    }
+    bool observed = detours & TPI_DETOUR_TIMERS || tpi_node_ends_step(node);
+    set_state(node, TP_PRIVATE_TIMED | (observed ? TPI_STATE_OBSERVED : 0));
+    node->hook_ticket = 0; /* if a hook throws, some sets have not seen the begin */
     read_metrics(node, false);
     int64_t now = tpi_clock_now();
     TPI_BUMP(node->ticks, -now);
-    if (detours & TPI_DETOUR_TIMER_HOOKS) {
-        node->hook_ticket = 0; /* if a hook throws, some sets have not seen the begin */
-        if (!TPI_LOAD(tpi_is_paused))
-            node->hook_ticket = tpi_hooks_begin(node->path->name->text, now);
-    }
+    if (detours & TPI_DETOUR_TIMER_HOOKS && !TPI_LOAD(tpi_is_paused))
+        node->hook_ticket = tpi_hooks_begin(node->name, now);
     return node;
 }
 
 int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
-    unsigned detours = TPI_LOAD(tpi_detours);
+    uint32_t state = TPI_LOAD(node->state);
+    unsigned detours = state & TPI_STATE_OBSERVED ? TPI_LOAD(tpi_detours) : 0;
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
         synchronize_device();
     int64_t now = tpi_clock_now();
-    TPI_BUMP(node->ticks, now);
-    read_metrics(node, true);
+    if (state & TP_PRIVATE_TIMED) {
+        TPI_BUMP(node->ticks, now);
+        read_metrics(node, true);
+    }
     tpi_step_out(thread, node);
     if (detours & TPI_DETOUR_TIMER_HOOKS)
-        tpi_hooks_end(node->path->name->text, now, node->hook_ticket);
-    if (TPI_UNLIKELY(TPI_LOAD(node->detour)))
+        tpi_hooks_end(node->name, now, node->hook_ticket);
+    if (TPI_UNLIKELY(tpi_node_ends_step(node)))
         tpi_step_timer_ended(thread, node);
     return now;
 }

@@ -33,9 +33,13 @@ TPI_INLINE bool tpi_openmp_has_started(void) {
 }
 
 /* A process that has never had a second thread is in no team, and need not ask. */
+TPI_INLINE bool tpi_openmp_may_have_team(void) {
+    return !(&__libc_single_threaded && __libc_single_threaded) && omp_in_parallel &&
+           tpi_openmp_has_started();
+}
+
 TPI_INLINE bool tpi_openmp_in_team(void) {
-    return !(&__libc_single_threaded && __libc_single_threaded) && tpi_openmp_has_started() &&
-           omp_in_parallel();
+    return tpi_openmp_may_have_team() && omp_in_parallel();
 }
 
 /* A runtime's own threads run the program's code only inside teams, so one look is enough. */

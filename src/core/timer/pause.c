@@ -3,6 +3,9 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "core/hooks/hooks.h"
+#include "core/timer/cost.h"
+#include "core/timer/estimate.h"
+#include "core/timer/sample.h"
 #include "core/timer/tally.h"
 
 static tpi_tare run_ticks, cpu_time, steps, unpaused_clock;
@@ -27,7 +30,9 @@ static void change_calls(tpi_node *node, tpi_change change) {
 static void change_node(const tpi_thread *thread, tpi_node *node, int64_t now, tpi_change change) {
     change_calls(node, change);
     tpi_tare_change(&node->ticks_tare, tpi_node_all_ticks(node, now), change);
-    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
+    if (change == TPI_RESET)
+        tpi_estimate_reset(node);
+    for (int m = TPI_FIRST_READ; node->name && m < TPI_METRIC_COUNT; m++) {
         int64_t total = tpi_read_total(thread, node, m);
         if (total < 0 || tpi_metrics[m].reduction == TPI_HIGHEST)
             TPI_STORE(node->unread, (uint16_t)(node->unread | 1U << m));
@@ -39,14 +44,18 @@ void tpi_timers_change(tpi_change change) {
     tpi_hush hush;
     tpi_tree_enter(&hush);
     int64_t now = tpi_clock_now();
-    for (const tpi_thread *thread = tpi_threads; thread; thread = thread->next)
+    for (tpi_thread *thread = tpi_threads; thread; thread = thread->next) {
+        change_node(thread, &thread->root, now, change);
         for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older)
             change_node(thread, node, now, change);
+    }
     tpi_tare_change(&run_ticks, now, change);
     tpi_tare_change(&cpu_time, tpi_process_cpu_nanoseconds(), change);
     tpi_tare_change(&steps, tpi_hooks_steps(), change);
     if (change == TPI_RESET) {
         tpi_paths_forget_figures();
+        tpi_costs_forget();
+        tpi_samples_forget_cost();
         tpi_threads_ended = 0;
     } else {
         tpi_tare_change(&unpaused_clock, now, change);

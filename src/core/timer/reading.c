@@ -14,14 +14,18 @@ int64_t tpi_timer_begin_reading(unsigned *slot, const char *literal, void **scop
     const tpi_node *node = tpi_map_find(&tpi_self->current->children, TPI_LOAD(*slot));
     int64_t before = node ? TPI_LOAD(node->ticks) : 0;
     *scope = TPI_LOAD(tp_private_on) ? tp_private_begin(slot, literal) : NULL;
-    return node && node == *scope && !is_observed() ? before - TPI_LOAD(node->ticks)
-                                                    : tpi_clock_now();
+    if (node && node == *scope && TPI_LOAD(node->is_pinned) && !is_observed())
+        return before - TPI_LOAD(node->ticks);
+    if (*scope == tpi_self->current) /* the add-on reads the clock anyway */
+        tpi_node_pin(*scope);
+    return tpi_clock_now();
 }
 
 int64_t tpi_timer_end_reading(void *scope) {
     const tpi_node *node = tpi_self->current;
     int64_t before = TPI_LOAD(node->ticks);
+    bool is_plain = node == scope && TPI_LOAD(node->state) == TP_PRIVATE_TIMED;
     if (scope)
         tp_private_end_scope(scope);
-    return node == scope && !is_observed() ? TPI_LOAD(node->ticks) - before : tpi_clock_now();
+    return is_plain ? TPI_LOAD(node->ticks) - before : tpi_clock_now();
 }

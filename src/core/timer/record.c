@@ -1,54 +1,56 @@
-/* The hot path. For a literal name it is one probe of the current node's children, two counters and
- * one clock read at each end: no lock, no atomic read-modify-write, no string, no stack frame. */
-#include "base/clock.h"
-#include "core/hooks/hooks.h"
+/* The library's side of the hot path: for names made at run time, for programs that inline nothing,
+ * and for what the inlined code passes up. It takes the same steps, from tinyprof/private_inline.h:
+ * no lock, no atomic read-modify-write, no stack frame. */
+#include "core/hooks/detour.h"
 #include "core/timer/nesting.h"
 #include "core/timer/observe.h"
-#include "core/timer/timer.h"
 
-TPI_INLINE bool has_detour(unsigned own) {
-    return TPI_UNLIKELY((TPI_LOAD(tpi_detours) | own) & TPI_DETOUR_TIMERS);
-}
+_Static_assert(offsetof(tpi_node, state) == offsetof(struct tp_private_node, state) &&
+                   offsetof(tpi_node, ticks) == offsetof(struct tp_private_node, ticks) &&
+                   offsetof(tpi_node, calls) == offsetof(struct tp_private_node, calls) &&
+                   offsetof(tpi_node, parent) == offsetof(struct tp_private_node, parent) &&
+                   offsetof(tpi_node, children.slots) ==
+                       offsetof(struct tp_private_node, children) &&
+                   offsetof(tpi_node, children.mask) == offsetof(struct tp_private_node, mask) &&
+                   offsetof(tpi_node, counted_key) ==
+                       offsetof(struct tp_private_node, counted_key) &&
+                   offsetof(tpi_node, timed_key) == offsetof(struct tp_private_node, timed_key) &&
+                   offsetof(tpi_thread, ask) == offsetof(struct tp_private_stack, ask) &&
+                   offsetof(tpi_thread, answer) == offsetof(struct tp_private_stack, answer) &&
+                   sizeof tpi_map_nothing >= sizeof(struct tp_private_node),
+               "programs have this layout compiled in");
 
-TPI_INLINE void *start_clock(tpi_node *node) {
-    TPI_BUMP(node->calls, 1);
-    int64_t total = TPI_LOAD(node->ticks);
-    TPI_STORE(node->ticks, total - tpi_counter());
-    return node;
+TPI_INLINE void *enter(tpi_thread *thread, tpi_node *node) {
+    return TPI_LIKELY(tp_private_enter((void *)thread, (void *)node, node->key))
+               ? node
+               : tpi_enter_observed(thread, node);
 }
 
 /* Apart, because its call into OpenMP needs a stack frame. */
-TPI_NOINLINE static void *enter_as_leader(tpi_thread *thread, tpi_node *node) {
-    tpi_step_into(thread, node);
-    return start_clock(node);
+TPI_NOINLINE static void *enter_by_detour(tpi_node *node, unsigned *slot, const char *text) {
+    tpi_thread *thread = tpi_self;
+    if (!(TPI_LOAD(tpi_detours) & TPI_DETOUR_TIMERS) && thread->ask() == thread->answer)
+        return enter(thread, node);
+    return TPI_LOAD(thread->handovers) || tpi_thread_is_stale(thread)
+               ? tpi_begin_slowly(slot, text)
+               : tpi_enter_observed(thread, node);
 }
 
-TPI_INLINE void *begin(uint32_t key, unsigned *slot, const char *text) {
-    tpi_thread *thread = tpi_self;
-    tpi_node *node = tpi_map_find(&thread->current->children, key);
-    if (TPI_UNLIKELY(!node) || tpi_thread_is_stale(thread))
-        return tpi_begin_slowly(slot, text);
-    if (has_detour(0))
-        return TPI_LOAD(thread->handovers) ? tpi_begin_slowly(slot, text)
-                                           : tpi_enter_observed(thread, node);
-    if (TPI_UNLIKELY(thread->role == TPI_ROLE_LEADER))
-        return enter_as_leader(thread, node);
-    TPI_PUBLISH(thread->current, node);
-    return start_clock(node);
+TPI_INLINE void *begin(tpi_thread *thread, tpi_node *node, unsigned *slot, const char *text) {
+    if (TPI_UNLIKELY(TPI_LOAD(tpi_detours) & (TPI_DETOUR_TIMERS | TPI_DETOUR_OPENMP)))
+        return enter_by_detour(node, slot, text);
+    return enter(thread, node);
 }
 
 TPI_INLINE void leave(tpi_thread *thread, tpi_node *node) {
-    if (has_detour(TPI_LOAD(node->detour))) {
+    if (TPI_UNLIKELY(!tp_private_exit((void *)thread, (void *)node)))
         tpi_leave_observed(thread, node);
-        return;
-    }
-    tpi_step_out(thread, node);
-    int64_t total = TPI_LOAD(node->ticks);
-    TPI_STORE(node->ticks, total + tpi_counter());
 }
 
 void *tp_private_begin(unsigned *slot, const char *literal) {
-    return begin(TPI_LOAD(*slot), slot, literal);
+    tpi_thread *thread = tpi_self;
+    tpi_node *node = tpi_map_find(&thread->current->children, TPI_LOAD(*slot));
+    return TPI_LIKELY(node) ? begin(thread, node, slot, literal) : tpi_begin_slowly(slot, literal);
 }
 
 void tp_private_end(unsigned *slot, const char *literal) {
@@ -67,44 +69,49 @@ void tp_private_end_scope(void *scope) {
         tpi_end_scope_slowly(scope);
 }
 
-void *tp_private_begin_text(const char *name) {
+TPI_NOINLINE static void *begin_by_hash(const char *name) {
+    tpi_thread *thread = tpi_self;
+    tpi_node *parent = thread->current;
     const tpi_name *known = name ? tpi_name_find(name, strlen(name)) : NULL;
-    return begin(known ? known->id : 0, NULL, name);
+    tpi_node *node = known ? tpi_map_find(&parent->children, known->id) : NULL;
+    if (!node)
+        return tpi_begin_slowly(NULL, name);
+    if (!node->next_time)
+        node->next_time = node;
+    if (parent->latest_child)
+        parent->latest_child->next_time = node;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    parent->latest_child = node;
+    return begin(thread, node, NULL, name);
+}
+
+TPI_INLINE void *begin_by_text(const char *name) {
+    tpi_node *latest = tpi_self->current->latest_child;
+    if (TPI_UNLIKELY(!latest) || TPI_UNLIKELY(!name))
+        return begin_by_hash(name);
+    tpi_node *guess = latest->next_time;
+    if (TPI_UNLIKELY(strcmp(guess->name, name) != 0))
+        return begin_by_hash(name);
+    guess->parent->latest_child = guess;
+    return begin(tpi_self, guess, NULL, name);
+}
+
+void *tp_private_begin_text(const char *name) {
+    return begin_by_text(name);
 }
 
 void tp_begin(const char *name) {
-    if (TPI_LOAD(tp_private_on))
-        tp_private_begin_text(name);
+    if (!(TPI_LOAD(tpi_detours) & TPI_DETOUR_OFF))
+        begin_by_text(name);
 }
 
 void tp_end(const char *name) {
-    if (!TPI_LOAD(tp_private_on))
+    if (TPI_LOAD(tpi_detours) & TPI_DETOUR_OFF)
         return;
     tpi_thread *thread = tpi_self;
     tpi_node *node = thread->current;
-    if (TPI_LIKELY(name && !(node->key & TPI_GRAFT) && strcmp(node->path->name->text, name) == 0))
+    if (TPI_LIKELY(name && node->name && strcmp(node->name, name) == 0))
         leave(thread, node);
     else
         tpi_end_slowly(NULL, name);
-}
-
-/* The cheapest of a few rounds, on a thread and node that belong to no tree. */
-double tpi_timers_cost(void) {
-    enum { ROUNDS = 4, PAIRS = 32 };
-    tpi_thread thread = {0};
-    tpi_node node = {0};
-    int64_t least = INT64_MAX;
-    for (int round = 0; round < ROUNDS; round++) {
-        int64_t start = tpi_clock_now();
-        for (int pair = 0; pair < PAIRS; pair++) {
-            tpi_step_into(&thread, &node);
-            TPI_BUMP(node.calls, 1);
-            TPI_BUMP(node.ticks, -tpi_clock_now());
-            tpi_step_out(&thread, &node);
-            TPI_BUMP(node.ticks, tpi_clock_now());
-        }
-        int64_t spent = tpi_clock_now() - start;
-        least = TPI_MIN(least, spent);
-    }
-    return (double)least / (double)PAIRS;
 }

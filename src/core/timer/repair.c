@@ -31,7 +31,7 @@ void tpi_cut_short(tpi_thread *thread) {
     tpi_node *node = thread->current;
     int64_t ended_at = tpi_take_handover(thread, node), now = tpi_leave_observed(thread, node);
     if (ended_at) {
-        TPI_BUMP(node->ticks, ended_at - now);
+        TPI_BUMP(node->ticks, node->state & TP_PRIVATE_TIMED ? ended_at - now : 0);
         return;
     }
     tpi_mistake_count(node->path, TPI_CUT_SHORT, 1);

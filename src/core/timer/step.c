@@ -31,7 +31,10 @@ static bool may_end_step(const tp_path *path) {
 }
 
 void tpi_step_mark(tpi_node *node) {
-    TPI_STORE(node->detour, may_end_step(node->path) ? TPI_DETOUR_STEP : 0);
+    bool may = may_end_step(node->path);
+    TPI_STORE(node->timed_key, may ? TPI_NO_KEY : node->key);
+    if (may)
+        tpi_node_pin(node);
 }
 
 static void mark_all(void) {
@@ -66,7 +69,7 @@ void tp_private_guess_steps(const char *const *names) {
 
 static bool is_outermost(const tpi_node *node) {
     for (const tpi_node *outer = node->parent; outer; outer = outer->parent)
-        if (TPI_LOAD(outer->detour))
+        if (tpi_node_ends_step(outer))
             return false;
     return true;
 }

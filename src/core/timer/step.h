@@ -4,7 +4,7 @@
 
 #include "core/timer/thread.h"
 
-/* Sets the detour of a new timer's node, if its end may be a step. */
+/* Takes a new timer's node off the hot path, if its end may be a step. */
 void tpi_step_mark(tpi_node *node);
 /* For such a node, when its call has ended. */
 void tpi_step_timer_ended(const tpi_thread *thread, const tpi_node *node);

@@ -1,5 +1,7 @@
 #include "core/timer/tally.h"
 
+#include "core/timer/estimate.h"
+
 tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path) {
     if (!sums.by_path)
         return &path->ending;
@@ -22,11 +24,30 @@ static int64_t counted_total(const tpi_thread *thread, const tpi_node *node, int
     return total < 0 ? total : tpi_tare_read(&tpi_node_metric(node, metric)->tare, total);
 }
 
+/* A timer's figures are taken from the one that really enclosed it, whatever was adopted. */
+static tpi_sum *sum_above(tpi_sums sums, const tpi_node *node) {
+    const tpi_node *outer = node->parent;
+    while (outer->key & TPI_GRAFT && outer->parent)
+        outer = outer->parent;
+    return tpi_sum_of(sums, outer->path);
+}
+
+static void add_estimate(void *sums, const tpi_node *node, int64_t ticks, int64_t error) {
+    tpi_sum *own = tpi_sum_of(*(tpi_sums *)sums, node->path);
+    tpi_sum *above = sum_above(*(tpi_sums *)sums, node);
+    if (above)
+        above->of[TPI_EXCLUSIVE] -= ticks;
+    if (!own)
+        return;
+    own->of[TPI_INCLUSIVE] += node->is_repeat ? 0 : ticks;
+    own->of[TPI_EXCLUSIVE] += ticks;
+    own->error += error;
+}
+
 /* Children are read before their parents, so on a running thread a parent never comes out the
  * shorter. */
 const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums sums) {
-    const tpi_node *nodes = TPI_ACQUIRE(thread->newest);
-    for (const tpi_node *node = nodes; node; node = node->older) {
+    for (const tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older) {
         tpi_sum *own = tpi_sum_of(sums, node->path);
         int64_t ticks = tpi_node_ticks(node, now);
         if (own && node->key & TPI_GRAFT) {
@@ -34,11 +55,7 @@ const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums su
             own->of[TPI_EXCLUSIVE] += ticks;
             continue;
         }
-        /* Its figures are taken from the timer that really enclosed it, whatever was adopted. */
-        const tpi_node *outer = node->parent;
-        while (outer->key & TPI_GRAFT && outer->parent)
-            outer = outer->parent;
-        tpi_sum *above = tpi_sum_of(sums, outer->path), left_out = {0};
+        tpi_sum *above = sum_above(sums, node), left_out = {0};
         own = own ? own : &left_out;
         above = above ? above : &left_out;
         own->calls += tpi_node_calls(node);
@@ -52,7 +69,8 @@ const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums su
                 above->of[m] -= value;
         }
     }
-    return nodes;
+    tpi_estimates_each(thread, now, add_estimate, &sums);
+    return TPI_ACQUIRE(thread->newest); /* a node that has come meanwhile may have an estimate */
 }
 
 void tpi_tally_add(tpi_tally *tally, const tpi_sum *sum) {
@@ -66,5 +84,6 @@ void tpi_tally_add(tpi_tally *tally, const tpi_sum *sum) {
     }
     tally->unread |= sum->unread;
     tally->calls += sum->calls;
+    tally->error = TPI_MAX(tally->error, sum->error);
     tally->threads++;
 }

@@ -1,22 +1,39 @@
 #include "core/timer/thread.h"
 
 #include "base/signal_stack.h"
+#include "core/hooks/detour.h"
 
 #include <errno.h>
 #include <pthread.h>
 
 enum { SPARE_NODES = 100 };
 
+static int ask_nothing(void) {
+    return 0;
+}
+
+static int ask_as_leader(void) {
+    return tpi_openmp_in_team();
+}
+
+static int ask_as_worker(void) {
+    return tpi_thread_is_stale(tpi_self);
+}
+
 /* The unregistered record is idle, and its root has no path, so it is always stale. */
 static tpi_thread unregistered = {.current = &unregistered.root,
+                                  .ask = ask_nothing,
                                   .idle = &unregistered.root,
                                   .by_name = TPI_MAP_INIT,
                                   .root = {.key = TPI_GRAFT, .children = TPI_MAP_INIT}};
 static tpi_node top = {.key = TPI_GRAFT, .children = TPI_MAP_INIT, .path = &tpi_top};
+static tpi_node *const at_top = &top;
 
-int tp_private_on;
 TPI_THREAD_LOCAL tpi_thread *tpi_self = &unregistered;
-struct tpi_fork_point tpi_fork_point = {&top};
+/* An alias, so that a second core in the process never writes the one that programs read. */
+extern TPI_THREAD_LOCAL struct tp_private_stack *tp_private_thread
+    __attribute__((alias("tpi_self")));
+struct tpi_fork_point tpi_fork_point = {NULL, &at_top};
 tpi_thread *tpi_threads, *tpi_main_thread;
 uint64_t tpi_threads_ended;
 
@@ -28,9 +45,57 @@ static bool signal_stacks, has_unlocked_reader;
 static pthread_key_t exit_key;
 static bool have_exit_key;
 
-static void set_role(tpi_thread *thread, tpi_role role) {
+void tpi_thread_set_role(tpi_thread *thread, tpi_role role) {
     thread->role = role;
     thread->idle = role == TPI_ROLE_WORKER ? &thread->root : NULL;
+    thread->ask = thread->idle              ? ask_as_worker
+                  : role == TPI_ROLE_LEADER ? ask_as_leader
+                                            : ask_nothing;
+    thread->answer = 0;
+    if (role != TPI_ROLE_PLAIN)
+        tpi_detour_set(TPI_DETOUR_OPENMP, true);
+}
+
+/* So the leader's calls need the library only when it has entered or left a team. */
+static void keep_fork_point(tpi_thread *leader) {
+    bool in_team = tpi_openmp_in_team();
+    if (in_team != leader->answer) {
+        TPI_STORE(leader->current->state, leader->current->state | TPI_STATE_FORK_POINT);
+        TPI_PUBLISH(tpi_fork_point.kept, in_team ? leader->current : NULL);
+        leader->answer = in_team;
+    }
+    if (tpi_openmp_may_have_team())
+        leader->ask = omp_in_parallel;
+}
+
+void tpi_step_into(tpi_thread *thread, tpi_node *node) {
+    if (thread->role == TPI_ROLE_LEADER)
+        keep_fork_point(thread);
+    TPI_PUBLISH(thread->current, node);
+}
+
+void tpi_step_out(tpi_thread *thread, const tpi_node *node) {
+    TPI_PUBLISH(thread->current, node->parent);
+    if (thread->role == TPI_ROLE_LEADER && TPI_LOAD(tpi_fork_point.kept) == node) {
+        TPI_PUBLISH(tpi_fork_point.kept, NULL);
+        thread->answer = 0;
+    }
+}
+
+static void clear_node(tpi_node *node) {
+    TPI_STORE(node->ticks, 0);
+    TPI_STORE(node->calls, 0);
+    TPI_STORE(node->counted_key, TPI_NO_KEY);
+    TPI_STORE(node->has_estimate, false);
+    TPI_STORE(node->is_pinned, false);
+    TPI_STORE(node->unread, 0);
+    TPI_STORE(node->ended_at, 0);
+    tpi_tare_change(&node->ticks_tare, 0, TPI_RESET);
+    tpi_tare_change(&node->calls_tare, 0, TPI_RESET);
+    for (int m = TPI_FIRST_READ; node->name && m < TPI_METRIC_COUNT; m++) {
+        TPI_STORE(tpi_node_metric(node, m)->value, 0);
+        tpi_tare_change(&tpi_node_metric(node, m)->tare, 0, TPI_RESET);
+    }
 }
 
 static void clear(tpi_thread *thread) {
@@ -38,19 +103,12 @@ static void clear(tpi_thread *thread) {
     thread->fold_depth = 0;
     TPI_STORE(thread->handovers, 0);
     memset(thread->cuts, 0, sizeof thread->cuts);
-    set_role(thread, thread->role == TPI_ROLE_WORKER ? TPI_ROLE_WORKER : TPI_ROLE_PLAIN);
-    for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older) {
-        TPI_STORE(node->ticks, 0);
-        TPI_STORE(node->calls, 0);
-        TPI_STORE(node->unread, 0);
-        TPI_STORE(node->ended_at, 0);
-        tpi_tare_change(&node->ticks_tare, 0, TPI_RESET);
-        tpi_tare_change(&node->calls_tare, 0, TPI_RESET);
-        for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
-            TPI_STORE(tpi_node_metric(node, m)->value, 0);
-            tpi_tare_change(&tpi_node_metric(node, m)->tare, 0, TPI_RESET);
-        }
-    }
+    tpi_thread_set_role(thread, thread->role == TPI_ROLE_WORKER ? TPI_ROLE_WORKER : TPI_ROLE_PLAIN);
+    memset(&thread->budget, 0, sizeof thread->budget);
+    thread->anchored = NULL;
+    clear_node(&thread->root);
+    for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older)
+        clear_node(node);
 }
 
 static bool is_mostly_unused(const tpi_thread *thread) {
@@ -63,6 +121,8 @@ static bool is_mostly_unused(const tpi_thread *thread) {
 /* A record's nodes serve the next thread or run too, but each one's end must walk them all. */
 static void drop_nodes(tpi_thread *thread) {
     TPI_PUBLISH(thread->newest, NULL);
+    thread->root.estimate = NULL;
+    thread->root.latest_child = NULL;
     thread->root.children = thread->by_name = (tpi_map)TPI_MAP_INIT;
     /* They stay mapped until the next time: an old scope or a worker may still point to one. */
     tpi_pool_release(&thread->dropped);
@@ -120,7 +180,7 @@ TPI_COLD static tpi_thread *enrol(void) {
     tpi_thread *thread = tpi_self; /* a signal handler may have come first */
     bool is_new = thread == &unregistered && (thread = take_record());
     if (is_new) {
-        set_role(thread, role);
+        tpi_thread_set_role(thread, role);
         thread->number = ++last_number;
         thread->life = ++last_life;
         thread->alive = true;
@@ -156,10 +216,13 @@ static tpi_node *add_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp
     node->namesake = same->newest;
     same->newest = node;
     node->path_number = path->number;
-    node->path = path;
+    node->counted_key = TPI_NO_KEY;
+    node->timed_key = key & TPI_GRAFT ? TPI_NO_KEY : key;
+    node->name = key & TPI_GRAFT ? NULL : path->name->text;
     node->parent = parent;
     node->children = (tpi_map)TPI_MAP_INIT;
     node->is_adopted = parent->is_adopted || (key & TPI_GRAFT && !(parent->key & TPI_GRAFT));
+    TPI_PUBLISH(node->path, path);
     node->is_repeat = node->is_adopted && !(key & TPI_GRAFT) && lies_in_own_path(node);
     node->older = thread->newest;
     TPI_PUBLISH(thread->newest, node);
@@ -181,7 +244,7 @@ tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp
 tpi_thread *tpi_thread_ready(void) {
     tpi_thread *thread = tpi_self == &unregistered ? enrol() : tpi_self;
     if (thread && tpi_thread_is_stale(thread)) {
-        tp_path *path = TPI_ACQUIRE(tpi_fork_point.node)->path;
+        tp_path *path = TPI_LOAD(tpi_fork_node()->path);
         tpi_node *graft = tpi_thread_node(thread, &thread->root, TPI_GRAFT | path->number, path);
         thread->idle = graft ? graft : &thread->root;
         TPI_PUBLISH(thread->current, thread->idle);
@@ -216,8 +279,9 @@ bool tpi_threads_start_run(bool with_signal_stacks) {
                 tpi_path_list_first(node->path);
         thread->number = thread == self || !thread->alive ? 0 : ++last_number;
     }
-    set_role(self, tpi_openmp_is_linked() ? TPI_ROLE_LEADER : TPI_ROLE_PLAIN);
-    TPI_PUBLISH(tpi_fork_point.node, &top);
+    tpi_thread_set_role(self, tpi_openmp_is_linked() ? TPI_ROLE_LEADER : TPI_ROLE_PLAIN);
+    TPI_PUBLISH(tpi_fork_point.kept, NULL);
+    TPI_PUBLISH(tpi_fork_point.current, &self->current);
     TPI_STORE(tpi_main_thread, self);
     tpi_tree_leave(&hush);
     return true;

@@ -24,7 +24,9 @@ typedef struct tpi_cut {
 enum { TPI_CUTS_KEPT = 16 };
 
 typedef struct tpi_thread {
-    tpi_node *current;
+    tpi_node *current; /* it starts as a tp_private_stack */
+    int (*ask)(void);
+    int answer;
     /* Where a worker stands while it has no timer open. There it must look at the main thread. */
     tpi_node *idle;
     unsigned role;
@@ -40,6 +42,12 @@ typedef struct tpi_thread {
     tpi_cut cuts[TPI_CUTS_KEPT]; /* a ring */
     unsigned cut_count;
 
+    struct {
+        int64_t debt, reviewed_at;
+        uint64_t calls;
+    } budget;
+    tpi_node *anchored; /* its grafts whose estimates have an anchor; under tpi_tree_lock */
+
     tpi_pool pool, dropped;
     void *signal_stack;
     int number;    /* 0 is the main thread */
@@ -51,9 +59,22 @@ typedef struct tpi_thread {
 /* Never NULL: until a thread registers, this is a shared record in which every lookup misses. */
 extern TPI_HIDDEN TPI_THREAD_LOCAL tpi_thread *tpi_self;
 
-/* The main thread's innermost node from outside any parallel region. Workers read it often, so it
- * has a cache line to itself. */
-extern TPI_HIDDEN struct tpi_fork_point { _Alignas(TPI_CACHE_LINE) tpi_node *node; } tpi_fork_point;
+/* The main thread's innermost node from outside any parallel region. That is its `current` until it
+ * begins a timer inside a region, and `kept` from then on. Workers read it often, so it has a cache
+ * line to itself. */
+extern TPI_HIDDEN struct tpi_fork_point {
+    _Alignas(TPI_CACHE_LINE) tpi_node *kept;
+    tpi_node *const *current;
+} tpi_fork_point;
+
+TPI_INLINE tpi_node *tpi_fork_node(void) {
+    tpi_node *kept = TPI_ACQUIRE(tpi_fork_point.kept);
+    if (kept)
+        return kept;
+    tpi_node *current = TPI_ACQUIRE(*TPI_LOAD(tpi_fork_point.current));
+    kept = TPI_ACQUIRE(tpi_fork_point.kept); /* the main thread may just have gone deeper */
+    return kept ? kept : current;
+}
 
 /* Every record, those of ended threads included: they are used again. */
 extern TPI_HIDDEN tpi_thread *tpi_threads, *tpi_main_thread;
@@ -86,20 +107,13 @@ tpi_node *tpi_thread_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp
 /* Whether the caller is an idle worker that the main thread has moved on from. */
 TPI_INLINE bool tpi_thread_is_stale(const tpi_thread *thread) {
     return TPI_UNLIKELY(thread->current == thread->idle) &&
-           thread->current->path != TPI_ACQUIRE(tpi_fork_point.node)->path;
+           thread->current->path != TPI_LOAD(tpi_fork_node()->path);
 }
 
-TPI_INLINE void tpi_step_into(tpi_thread *thread, tpi_node *node) {
-    if (thread->role == TPI_ROLE_LEADER && !tpi_openmp_in_team())
-        TPI_PUBLISH(tpi_fork_point.node, node);
-    TPI_PUBLISH(thread->current, node);
-}
-
-TPI_INLINE void tpi_step_out(tpi_thread *thread, const tpi_node *node) {
-    if (thread->role == TPI_ROLE_LEADER && TPI_LOAD(tpi_fork_point.node) == node)
-        TPI_PUBLISH(tpi_fork_point.node, node->parent);
-    TPI_PUBLISH(thread->current, node->parent);
-}
+void tpi_thread_set_role(tpi_thread *thread, tpi_role role);
+/* These move `current`, and keep the fork point. */
+void tpi_step_into(tpi_thread *thread, tpi_node *node);
+void tpi_step_out(tpi_thread *thread, const tpi_node *node);
 
 /* The node that an allocation is charged to. */
 const tpi_node *tpi_thread_site(void);

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "core/hooks/hooks.h"
+#include "core/timer/budget.h"
+#include "core/timer/cost.h"
 #include "core/timer/mistake.h"
 #include "core/timer/nesting.h"
 #include "core/timer/pause.h"
@@ -12,7 +14,9 @@
 
 #include <pthread.h>
 
-void tpi_timers_end_all(void) {
+static double call_ticks;
+
+static void end_own_timers(void) {
     tpi_thread *thread = tpi_self;
     tpi_unwind_to(thread, thread->idle ? thread->idle : &thread->root);
 }
@@ -33,12 +37,14 @@ static bool move_figures_to_paths(const tpi_thread *thread) {
 
 static void end_thread(void *record) {
     tpi_thread *thread = record;
-    tpi_timers_end_all();
+    end_own_timers();
     tpi_thread_detach(thread);
     tpi_hush hush;
     tpi_tree_enter(&hush);
-    if (thread != tpi_main_thread)
+    if (thread != tpi_main_thread) {
+        tpi_costs_keep(thread);
         tpi_thread_recycle(thread, move_figures_to_paths(thread));
+    }
     tpi_tree_leave(&hush);
 }
 
@@ -72,11 +78,23 @@ bool tpi_timers_start(const tpi_timer_options *options) {
     tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, !tpi_clock_is_counter || has_readers);
     tpi_detour_set(TPI_DETOUR_HANDOVER, false);
     tpi_detour_set(TPI_DETOUR_SYNCHRONIZE, options->synchronize);
+    call_ticks = tpi_costs_measure();
+    tpi_costs_forget();
+    tpi_budget_start(has_readers ? 0 : options->max_overhead / 100, call_ticks, true);
     return true;
 }
 
+double tpi_timers_cost(void) {
+    return call_ticks;
+}
+
+void tpi_timers_stop(void) {
+    tpi_budget_stop();
+    end_own_timers();
+}
+
 void tpi_timers_switch(bool on) {
-    TPI_PUBLISH(tp_private_on, on);
+    tpi_detour_set(TPI_DETOUR_OFF, !on);
 }
 
 bool tpi_timers_on_main_thread(void) {
@@ -101,9 +119,8 @@ void tpi_section_add(const char *name, int64_t since) {
         return;
     tpi_hush hush;
     tpi_tree_enter(&hush);
-    tpi_sum sum = {path->ended.calls + 1,
-                   ~0U << TPI_FIRST_FURTHER,
-                   {[TPI_INCLUSIVE] = path->ended.of[TPI_INCLUSIVE].max + TPI_MAX(ticks, 0)}};
+    tpi_sum sum = {path->ended.calls + 1, ~0U << TPI_FIRST_FURTHER,
+                   .of = {[TPI_INCLUSIVE] = path->ended.of[TPI_INCLUSIVE].max + TPI_MAX(ticks, 0)}};
     path->ended = (tpi_tally){0};
     tpi_tally_add(&path->ended, &sum);
     tpi_tree_leave(&hush);

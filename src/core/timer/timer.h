@@ -6,15 +6,16 @@
 #include "tinyprof/timer.h"
 
 typedef struct tpi_timer_options {
-    bool signal_stacks; /* give each thread that uses a timer a stack for signal handlers */
-    bool synchronize;   /* call the program's device_synchronize callback */
+    bool signal_stacks;  /* give each thread that uses a timer a stack for signal handlers */
+    bool synchronize;    /* call the program's device_synchronize callback */
+    double max_overhead; /* in per cent */
 } tpi_timer_options;
 
 /* Forgets any earlier run, and makes the caller the main thread. False: out of memory. */
 bool tpi_timers_start(const tpi_timer_options *options);
 void tpi_timers_switch(bool on);
-/* Ends the caller's open timers, so that hooks see every end. */
-void tpi_timers_end_all(void);
+/* Ends the sampling, and the caller's open timers, so that hooks see every end. */
+void tpi_timers_stop(void);
 bool tpi_timers_on_main_thread(void);
 /* Whether this process has ever begun a timer. */
 bool tpi_timers_were_used(void);
@@ -29,7 +30,7 @@ void tpi_section_add(const char *name, int64_t since);
 /* For an add-on that has seen one end too many after this timer's. */
 void tpi_mark_extra_end(const tp_path *path);
 
-/* The ticks of one begin and end, measured now. */
+/* The ticks of one timed begin and end, as measured at the run's start. */
 double tpi_timers_cost(void);
 
 /* One snapshot in the making. The caller fills the first part. */

@@ -16,11 +16,13 @@ typedef struct tpi_sum {
     uint64_t calls;
     unsigned unread; /* a bit for each metric that could not be read */
     int64_t of[TPI_METRIC_COUNT];
+    int64_t error; /* the bound on its inclusive ticks, if they are an estimate */
 } tpi_sum;
 
 /* The same over some threads. */
 typedef struct tpi_tally {
     uint64_t calls, threads;
+    int64_t error; /* the largest */
     unsigned unread;
     struct {
         int64_t min, max;
@@ -60,25 +62,41 @@ struct tp_path {
  * are the time by which its path's timer outlasted the one around it. */
 #define TPI_GRAFT 0x80000000U
 
+/* More bits of a node's state. With either, the library ends the call. */
+enum { TPI_STATE_OBSERVED = 4, TPI_STATE_FORK_POINT = 8 };
+
+/* It starts as a tp_private_node. */
 typedef struct tpi_node {
     uint32_t key; /* the name's id, or TPI_GRAFT | the path's number */
-    uint32_t path_number;
-    /* Begin subtracts the clock and end adds it. So one word, which another thread or a signal
-     * handler reads whole, holds both the total and, by its sign, whether the timer is open. */
+    uint32_t state;
+    /* A timed begin subtracts the clock and its end adds it. So one word, which another thread or a
+     * signal handler reads whole, holds both the total and, by its sign, whether such a call is
+     * open. */
     int64_t ticks;
     uint64_t calls;
     struct tpi_node *parent;
     tpi_map children;
-    unsigned detour; /* TPI_DETOUR_STEP or 0 */
+    uint32_t counted_key; /* any thread may take it away */
+    uint32_t timed_key;   /* all timers have it but those that end a step */
+
+    uint32_t path_number;
     uint32_t hook_ticket;
-    tp_path *path;
+    const char *name; /* NULL in a graft */
+    /* Names made at run time mostly come in the same order as before. */
+    struct tpi_node *latest_child, *next_time; /* the latter is the sibling that came after it */
+    tp_path *path;                             /* the last field to be set */
     struct tpi_node *older;    /* the thread's nodes, children before their parents */
     struct tpi_node *namesake; /* the next older one with the same key */
     int64_t ended_at;          /* when another thread ended its scope, or 0 */
+    int64_t reviewed_ticks;
+    struct tpi_estimate *estimate;
     tpi_tare ticks_tare, calls_tare;
-    bool is_adopted; /* it is, or lies inside, a graft that hangs below a timer */
-    bool is_repeat;  /* it lies inside a node of the same path, which already has its time */
-    uint16_t unread; /* a bit for each metric whose reader has failed */
+    bool has_estimate;
+    bool is_named_late; /* its first call gave no literal, which costs more */
+    bool is_pinned;     /* each call must be timed */
+    bool is_adopted;    /* it is, or lies inside, a graft that hangs below a timer */
+    bool is_repeat;     /* it lies inside a node of the same path, which already has its time */
+    uint16_t unread;    /* a bit for each metric whose reader has failed */
 } tpi_node;
 
 /* A timer's node is followed by its totals of the metrics that have readers. */
@@ -113,6 +131,21 @@ enum { TPI_MAX_PATHS = TPI_MAX_TIMERS + 4096 };
 /* "main/step/solve". */
 void tpi_path_put(tpi_text *text, const tp_path *path);
 
+static inline bool tpi_node_is_counted(const tpi_node *node) {
+    return TPI_LOAD(node->counted_key) == node->key;
+}
+
+static inline bool tpi_node_ends_step(const tpi_node *node) {
+    return node->name && TPI_LOAD(node->timed_key) != node->key;
+}
+
+/* With tpi_tree_lock, or on the node's own thread. */
+static inline void tpi_node_pin(tpi_node *node) {
+    TPI_STORE(node->is_pinned, true);
+    TPI_STORE(node->counted_key, TPI_NO_KEY);
+}
+
+/* Whether a timed call is. */
 bool tpi_node_is_open(const tpi_node *node);
 /* A node's ticks up to `now`; 0 reads the clock if it is needed. */
 int64_t tpi_node_all_ticks(const tpi_node *node, int64_t now);

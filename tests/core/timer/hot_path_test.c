@@ -37,7 +37,7 @@ enum { PLAIN, LEADER, OBSERVED, KINDS };
 static void start_as(int kind) {
     start_fake_run("");
     if (kind == LEADER)
-        tpi_self->role = TPI_ROLE_LEADER;
+        tpi_thread_set_role(tpi_self, TPI_ROLE_LEADER);
     tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, kind == OBSERVED);
 }
 
@@ -70,9 +70,9 @@ TEST_REPEATED(a_later_call_is_the_open_timer_and_counts_up_to_now, KINDS) {
         ck_assert_uint_eq(p->open_count, 1);
         assert_ms(timer_at(p, "work")->inclusive.max, 2 * call);
         if (_i == LEADER)
-            ck_assert_ptr_eq(tpi_fork_point.node, tpi_self->current);
+            ck_assert_ptr_eq(tpi_fork_node(), tpi_self->current);
     }
-    ck_assert_ptr_eq(tpi_fork_point.node->path, &tpi_top);
+    ck_assert_ptr_eq(tpi_fork_node()->path, &tpi_top);
 }
 
 TEST_REPEATED(a_known_end_of_the_wrong_timer_is_still_repaired, 2) {
@@ -122,8 +122,7 @@ TEST(hooks_that_come_later_see_a_timer_that_is_already_hot) {
 static void work_as_openmp_worker(int number) {
     (void)number;
     by_scope(0);
-    tpi_self->role = TPI_ROLE_WORKER;
-    tpi_self->idle = &tpi_self->root;
+    tpi_thread_set_role(tpi_self, TPI_ROLE_WORKER);
     by_scope(1);
     by_scope(2);
 }
