@@ -37,6 +37,15 @@ else
 LINT_SKIP += $(OVERHEAD_SOURCES)/amrex.cpp
 endif
 
-BENCH_STEPS += bench-overhead
+BENCH_STEPS += bench-overhead bench-instructions
 bench-overhead: $(OVERHEAD_PROGRAMS:%=$(OVERHEAD)/%)
 	$(Q)$(PYTHON) $(OVERHEAD_SOURCES)/compare.py $(OVERHEAD) $(ONLY)
+
+bench-instructions: $(OVERHEAD)/pairs $(OVERHEAD)/pairs-openmp $(OVERHEAD)/pairs-disabled
+	$(Q)$(PYTHON) $(OVERHEAD_SOURCES)/instructions.py $(OVERHEAD)
+
+$(OVERHEAD)/pairs-openmp: VARIANT := -fopenmp
+$(OVERHEAD)/pairs-disabled: VARIANT := -DTP_DISABLE
+$(OVERHEAD)/pairs $(OVERHEAD)/pairs-openmp $(OVERHEAD)/pairs-disabled: $(OVERHEAD_SOURCES)/pairs.c $(STAGED)
+	$(call announce,CC)
+	$(Q)$(CC) -O2 $(VARIANT) $< $(STAGED_FLAGS) -o $@

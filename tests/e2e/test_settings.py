@@ -64,6 +64,8 @@ TRIALS = {
     "print_threshold": Trial(
         "7", lambda case, _: case.load("p.json")["meta"]["print_threshold"] == 7, (SAVE,),
         can_change=True),
+    "max_overhead": Trial("0", lambda case, _: "error_seconds" not in case.read("p.json"), (SAVE,),
+                          lambda: {"HOT": "1"}),
     "v": Trial("1", prints("TP: Entering")),
     "verbose": Trial("1", prints("TP: Entering")),
     "device_synchronize_around_region": Trial("true", prints("synchronized 1")),

@@ -52,6 +52,20 @@ FIELD(tp_definition, overridden, 32, const tp_definition *);
     _Static_assert(__builtin_types_compatible_p(__typeof__(name), result(__VA_ARGS__)), #name)
 
 HOLDS(__builtin_types_compatible_p(__typeof__(tp_private_on), int));
+HOLDS(TP_PRIVATE_INLINE == 2 && TP_PRIVATE_ASK_FIRST == 3);
+HOLDS(TP_PRIVATE_COUNTED == 1 && TP_PRIVATE_TIMED == 2 && TP_PRIVATE_REVIEW_PERIOD == 256);
+FIELD(struct tp_private_node, key, 0, uint32_t);
+FIELD(struct tp_private_node, state, 4, uint32_t);
+FIELD(struct tp_private_node, ticks, 8, int64_t);
+FIELD(struct tp_private_node, calls, 16, uint64_t);
+FIELD(struct tp_private_node, parent, 24, struct tp_private_node *);
+FIELD(struct tp_private_node, children, 32, struct tp_private_node **);
+FIELD(struct tp_private_node, mask, 40, uint32_t);
+FIELD(struct tp_private_node, counted_key, 48, uint32_t);
+FIELD(struct tp_private_node, timed_key, 52, uint32_t);
+FIELD(struct tp_private_stack, current, 0, struct tp_private_node *);
+FIELD(struct tp_private_stack, ask, 8, int (*)(void));
+FIELD(struct tp_private_stack, answer, 16, int);
 FUNCTION(const char *, tp_last_error, void);
 FUNCTION(void, tp_private_set_error, const char *);
 FUNCTION(tp_arena *, tp_arena_create, const char *);

@@ -14,21 +14,28 @@ from pathlib import Path
 FOLDER = Path(sys.argv[1]).resolve()
 ROUNDS = int(os.environ.get("ROUNDS", 7))
 OFF = "tiny_profiler.enabled=0"
+EXACT = "tiny_profiler.max_overhead=0"
 
 # Title, workload, our program, parameters, the most times the floor, the least speed-up on AMReX.
 ROWS = [
-    ("timer, literal name", "timer", "tinyprof", [], 1.15, None),
-    ("  eight, on two levels", "tree", "tinyprof", [], 1.15, None),
-    ("  main thread, with OpenMP", "timer", "tinyprof-openmp", [], 1.15, None),
-    ("  on two threads", "timer2", "tinyprof", [], 1.15, None),
-    ("1,000 run-time names", "names", "tinyprof", [], 2.5, None),
+    ("hot timer, default settings", "timer", "tinyprof", [], 0.5, None),
+    ("  eight, on two levels", "tree", "tinyprof", [], 0.6, None),
+    ("  in a recursive tree", "recursion", "tinyprof", [], 0.6, None),
+    ("  main thread, with OpenMP", "timer", "tinyprof-openmp", [], 0.6, None),
+    ("  on two threads", "timer2", "tinyprof", [], 0.6, None),
+    ("exact timer", "timer", "tinyprof", [EXACT], 1.2, None),
+    ("  eight, on two levels", "tree", "tinyprof", [EXACT], 1.25, None),
+    ("  in a recursive tree", "recursion", "tinyprof", [EXACT], 1.25, None),
+    ("  main thread, with OpenMP", "timer", "tinyprof-openmp", [EXACT], 1.25, None),
+    ("  on two threads", "timer2", "tinyprof", [EXACT], 1.2, None),
+    ("  1,000 run-time names", "names", "tinyprof", [EXACT], 2.5, None),
     ("timer, enabled=false", "timer", "tinyprof", [OFF], None, 6),
     ("256-byte alloc/free", "fixed", "tinyprof", [], 1.5, 6),
     ("  under a limit", "fixed", "tinyprof", ["tiny_profiler.arena.bench.limit=1GB"], None, None),
     ("  10,000 at a time", "burst", "tinyprof", [], None, None),
     ("churn", "churn", "tinyprof", [], None, 10),
     ("churn, two threads", "churn2", "tinyprof", [], None, 20),
-    ("scratch in a timer", "scratch", "tinyprof", [], None, 3),
+    ("scratch in a timer", "scratch", "tinyprof", [EXACT], None, 3),
     ("1-64 MiB, touched", "large", "tinyprof", [], None, 0.9),
 ]
 FOOTPRINTS = [("resident / asked, churn's sizes", "footprint_small", 1.35),
@@ -37,7 +44,7 @@ TILE_BYTES = [100000, 300000, 1 << 20]
 TILES = [("100 KB", "own", TILE_BYTES[:1]), ("300 KB", "own", TILE_BYTES[1:2]),
          ("1 MiB", "own", TILE_BYTES[2:]), ("the three in turn", "own", TILE_BYTES),
          ("  tracked", "tracked", TILE_BYTES), ("  in supplied memory", "supplied", TILE_BYTES)]
-TIMER_WORKLOADS = {"timer", "timer2", "tree", "names"}
+TIMER_WORKLOADS = {"timer", "timer2", "tree", "recursion", "names"}
 
 
 def calls(timers):
@@ -51,6 +58,7 @@ def check_ours(profile, workload, count, parameters):
     saved = json.loads(profile.read_text())
     if workload in TIMER_WORKLOADS | {"scratch"}:
         assert calls(saved["timers"]) == count + 1, f"{workload}: timer calls were lost"
+        assert ("error_seconds" in profile.read_text()) == (EXACT not in parameters), workload
     if workload not in TIMER_WORKLOADS:
         counted = saved["arenas"][0]["allocs" if "footprint" in workload else "frees"]
         assert counted == count * (2 if workload == "scratch" else 1), f"{workload}: lost blocks"

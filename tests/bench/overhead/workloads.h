@@ -78,6 +78,22 @@ static void tree(long count) {
     }
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
+NOINLINE static void split(int depth) {
+    TIMED("work");
+    if (depth) {
+        split(depth - 1);
+        split(depth - 1);
+    }
+    KEEP(0);
+}
+
+/* Each level of a recursion is a timer of its own. The top one has 31 calls in it. */
+static void recursion(long count) {
+    for (long i = 0; i < count; i += 31)
+        split(4);
+}
+
 static void by_name(long count) {
     for (long i = 0; i < count; i += NAMES)
         for (int name = 0; name < NAMES; name++)
@@ -144,10 +160,10 @@ typedef struct workload {
 } workload;
 
 static const workload workloads[] = {
-    {"timer", timer, 40000, 1},   {"timer2", timer, 200000, 2},   {"tree", tree, 40000, 1},
-    {"names", by_name, 40000, 1}, {"fixed", fixed, 40000, 1},     {"churn", churn, 20000, 1},
-    {"churn2", churn, 20000, 2},  {"scratch", scratch, 20000, 1}, {"large", large, 14, 1},
-    {"burst", burst, 20000, 1},
+    {"timer", timer, 40000, 1},   {"timer2", timer, 200000, 2},       {"tree", tree, 40000, 1},
+    {"names", by_name, 40000, 1}, {"fixed", fixed, 40000, 1},         {"churn", churn, 20000, 1},
+    {"churn2", churn, 20000, 2},  {"scratch", scratch, 20000, 1},     {"large", large, 14, 1},
+    {"burst", burst, 20000, 1},   {"recursion", recursion, 62000, 1},
 };
 
 static pthread_barrier_t barrier;

@@ -64,7 +64,7 @@ static void await_checkpoint(void) {
 
 int main(int argc, char **argv) {
     static int synchronized;
-    int steps = 3;
+    int steps = 3, calls = getenv("HOT") ? 300000 : 100;
     pthread_t thread;
 #ifdef WITH_MPI
     MPI_Init(&argc, &argv);
@@ -82,7 +82,7 @@ int main(int argc, char **argv) {
         tp_params_int(tp_params_global(), getenv("READS"), &steps);
     for (int step = 0; step < steps; step++) {
         TP_BEGIN("step");
-        for (int i = 0; i < 100; i++) {
+        for (int i = 0; i < calls; i++) {
             TP_SCOPE("inner");
         }
         TP_END("step");
