@@ -1,4 +1,5 @@
 """Ranks that wait for a slow one at a flush or at the end, and ranks that skip those calls."""
+import contextlib
 import os
 import re
 import signal
@@ -69,8 +70,9 @@ class Waiting(Job):
     def test_ranks_that_have_waited_long_leave_profiles_even_after_sigkill(self):
         job, pids = self.hold_up("timers=1 1:await=never MPI_Finalize")
         self.wait_until(lambda: self.profiles() == ["p.0.json", "p.2.json"])
-        for pid in pids[::2]:
-            os.kill(pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):  # the launcher may be quicker with the second
+            for pid in pids[::2]:
+                os.kill(pid, signal.SIGKILL)
         job.wait(60)
         report = self.call(TINYPROF, "report", "p.0.json", "p.2.json", "--threshold", "0")
         self.assertIn("timer 2", report.stdout)
