@@ -86,9 +86,15 @@ void tpi_warn(const char *format, ...) {
     tpi_error_write(escaped, line.length + 1);
 }
 
-void tpi_warn_each(const char *messages, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += strlen(messages + at) + 1)
-        tpi_warn("%s", messages + at);
+static int labelled_rank = -1;
+
+void tpi_errors_set_rank(int rank) {
+    TPI_STORE(labelled_rank, rank);
+}
+
+const char *tpi_rank_label(char label[TPI_RANK_LABEL_BYTES]) {
+    int rank = TPI_LOAD(labelled_rank);
+    return rank < 0 ? "" : tpi_format(label, TPI_RANK_LABEL_BYTES, "rank %d: ", rank);
 }
 
 tp_status tpi_complain(tp_status status, const char *message) {

@@ -25,8 +25,11 @@ void tpi_warn(const char *format, ...) TPI_PRINTF(1, 2);
 int tpi_error_write(const char *text, size_t bytes);
 void tpi_errors_divert(int (*write)(const char *text, size_t bytes));
 
-/* Prints each of the terminated messages in the `bytes` at `messages`. */
-void tpi_warn_each(const char *messages, size_t bytes);
+/* The label is "rank 3: " in a job of several ranks, and else empty. It starts a message that
+ * any rank may print. The run sets the rank, or -1. */
+void tpi_errors_set_rank(int rank);
+enum { TPI_RANK_LABEL_BYTES = 24 };
+const char *tpi_rank_label(char label[TPI_RANK_LABEL_BYTES]);
 
 /* Like TPI_FAIL, and prints the message too. */
 tp_status tpi_complain(tp_status status, const char *message);

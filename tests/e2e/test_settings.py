@@ -256,6 +256,15 @@ class Misplaced(App):
                             ("tools_main_thread_only=1", "without TINYPROF_TOOLS"),
                             ("allocator=system arena.a.init_size=1MiB", "system's allocator")]:
             self.assert_one_line(self.app(*[PREFIX + word for word in words.split()]), part)
+        self.assert_one_line(self.app(PREFIX + "device_synchronize_around_region=1", NO_DEVICE="1"),
+                             "the program never called tp_set_device_synchronize")
+        self.assert_one_line(self.app(PREFIX + "arena.tracked.limit=1", TRACK="1"),
+                             "only counts another allocator's blocks")
+
+    def test_without_tp_finalize_unused_keys_are_listed_if_the_user_asks(self):
+        self.assertEqual(self.app("app.nn=3", END="exit", READS="app.n").stderr, "")
+        self.assert_one_line(self.app("app.nn=3", PREFIX + "unused=all", END="exit", READS="app.n"),
+                             "did you mean app.n?")
 
 
 class PlainProgram(App):

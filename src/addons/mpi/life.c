@@ -128,6 +128,7 @@ __attribute__((constructor(101))) static void load(int argc, char **argv) {
                                 .broadcast = tpi_team_broadcast,
                                 .merge = tpi_team_merge,
                                 .agree = tpi_team_agree,
+                                .collect = tpi_team_collect,
                                 .start = start,
                                 .stop = stop,
                                 .capture = tpi_comms_capture};

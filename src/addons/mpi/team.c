@@ -2,6 +2,7 @@
 
 #include "addons/mpi/roll.h"
 #include "addons/mpi/state.h"
+#include "base/chorus.h"
 #include "base/hash.h"
 
 #include <limits.h>
@@ -101,10 +102,13 @@ void tpi_team_form(void) {
     tpi_roll_close();
 }
 
-/* Where `tinyprof run` is on only some ranks, the others have no run to start. */
+/* Where `tinyprof run` is on only some ranks, the others have no run to start. Local runs
+ * start with no meeting, so this is where they tell of their mistakes. */
 void tpi_team_await_starters(void) {
     if (awaits_starters)
         tpi_mpi_core->attend();
+    else if (has_team && own.is_local)
+        tpi_mpi_core->confer();
 }
 
 void tpi_team_join(bool mpi_runs, tpi_seat *seat) {
@@ -212,6 +216,22 @@ bool tpi_team_merge(tpi_profile *profile) {
     if (own.size > 1 || own.job_size == 1)
         profile->meta.rank = -1;
     return whole;
+}
+
+/* The same tree, but over all ranks, counted from the leader. */
+bool tpi_team_collect(tpi_text *chorus) {
+    int64_t place = (own.rank - own.leader + (int64_t)own.size) % own.size;
+    for (int64_t step = 1; step < own.size; step *= 2) {
+        if (place & step) {
+            carry_text(&own, chorus, (int)((own.rank - step + own.size) % own.size), true);
+            return false;
+        }
+        if (place + step < own.size) {
+            carry_text(&own, chorus, (int)((own.rank + step) % own.size), false);
+            tpi_chorus_tidy(chorus);
+        }
+    }
+    return true;
 }
 
 void tpi_team_agree(tpi_verdict *verdict) {

@@ -1,5 +1,5 @@
 /* The ranks that are profiled together, and the private communicator on which they talk. run/job.h
- * describes the first six calls. */
+ * describes the first seven calls. */
 #ifndef TPI_MPI_TEAM_H
 #define TPI_MPI_TEAM_H
 
@@ -13,6 +13,7 @@ bool tpi_team_have_met(tpi_job_step *step, bool *leads);
 void tpi_team_broadcast(tpi_text *text);
 bool tpi_team_merge(tpi_profile *profile);
 void tpi_team_agree(tpi_verdict *verdict);
+bool tpi_team_collect(tpi_text *chorus);
 
 /* All are collective. These two are for the end of MPI_Init, before and after a run joins or starts
  * there. */

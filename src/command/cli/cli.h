@@ -91,6 +91,11 @@ int tpi_cli_write(const char *path, const tpi_text *text);
 /* For `tinyprof run`: checks the key=value words, and appends them to TINYPROF_PARAMS. */
 void tpi_cli_run_settings(const tpi_cli_command *command, char *const *words, size_t count);
 
+/* In a job of several ranks, what is said between these two is held. If the process exits then, it
+ * is said once for all the ranks, and the job is made to end. */
+void tpi_cli_hold_refusals(void);
+void tpi_cli_release_refusals(void);
+
 /* The place in `formats`, which ends with NULL, of the one that `path` ends in; else 0. */
 int tpi_cli_format_of(const char *path, const char *const *formats);
 

@@ -10,8 +10,10 @@
 
 void tpi_cli_usage(const tpi_cli_command *command) {
     const char *gap = *command->name ? " " : "";
-    fprintf(stderr, "Usage: tinyprof%s%s %s\nTry 'tinyprof%s%s --help'.\n", gap, command->name,
-            command->usage, gap, command->name);
+    char text[TPI_MESSAGE_BYTES];
+    tpi_format(text, sizeof text, "Usage: tinyprof%s%s %s\nTry 'tinyprof%s%s --help'.\n", gap,
+               command->name, command->usage, gap, command->name);
+    tpi_error_write(text, strlen(text));
     exit(TPI_EXIT_USAGE);
 }
 

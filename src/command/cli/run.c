@@ -106,6 +106,7 @@ static int become(char **words) {
         add_preload("libtinyprof-preload.so");
     execvp(words[0], words);
     int error = errno;
+    tpi_cli_hold_refusals();
     bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;
     tpi_warn("cannot run %s: %s%s", words[0], tpi_errno_text(error),
              is_here ? " (it is not on the PATH: put ./ before it)" : "");
@@ -126,10 +127,12 @@ int tpi_cli_run(int argc, char **argv) {
                     "tinyprof run tiny_profiler.profile_file=run.json -- ./app inputs\n"
                     "mpirun -n 4 tinyprof run -- ./app\n",
     };
+    tpi_cli_hold_refusals();
     tpi_cli_words words = tpi_cli_parse(&command, argc, argv);
     if (words.count == words.before_dashes)
         TPI_CLI_USAGE_ERROR(&command, "name the command after --, as in: tinyprof run -- "
                                       "./app");
     tpi_cli_run_settings(&command, words.items, words.before_dashes);
+    tpi_cli_release_refusals();
     return become(words.items + words.before_dashes);
 }

@@ -66,6 +66,8 @@ static void start(const tp_private_amrex_host *given) {
     tp_chain_signals();
     if (host.has_device)
         tp_set_device_synchronize(host.synchronize, NULL);
+    else
+        tpi_device_is_absent();
 }
 
 static void settle(void) {

@@ -23,6 +23,9 @@ typedef struct tpi_arena_settings {
 /* Applies to the arenas that exist, and to later ones. */
 void tpi_arenas_configure(const tpi_arena_settings *settings);
 
+/* Whether an arena of that name has only ever counted another allocator's blocks. */
+bool tpi_arena_only_tracks(const char *name);
+
 /* Starts the averages. After the first run it also forgets all but the live blocks. */
 void tpi_arenas_start(int64_t now);
 

@@ -50,10 +50,10 @@ void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why) {
         tpi_set_error("cannot allocate %zu bytes: the arena is NULL", bytes);
         return NULL;
     }
-    char message[TPI_MESSAGE_BYTES];
+    char message[TPI_MESSAGE_BYTES], rank[TPI_RANK_LABEL_BYTES];
     tpi_text text = tpi_text_in(message, sizeof message);
     __atomic_add_fetch(&arena->failed, 1, __ATOMIC_RELAXED);
-    tpi_printf(&text, "arena \"%.300s\" refused ", arena->name);
+    tpi_printf(&text, "%sarena \"%.300s\" refused ", tpi_rank_label(rank), arena->name);
     put_bytes(&text, bytes);
     tpi_printf(&text, ": %s", why);
     put_holders(&text, &arena->ledger);
@@ -106,6 +106,6 @@ void tpi_report_bad_free(tp_arena *arena, const void *address) {
         __atomic_fetch_add(arena ? &arena->bad_frees : &without_arena, 1, __ATOMIC_RELAXED);
     describe_bad_free(arena, address);
     if (earlier < MAX_WARNINGS_PER_ARENA && !TPI_LOAD(tpi_arenas_quiet))
-        tpi_warn("%s%s", tp_last_error(),
+        tpi_warn("%s%s%s", tpi_rank_label((char[TPI_RANK_LABEL_BYTES]){0}), tp_last_error(),
                  earlier + 1 == MAX_WARNINGS_PER_ARENA ? " (further ones are only counted)" : "");
 }

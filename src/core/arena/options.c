@@ -60,8 +60,8 @@ static tp_status reserve(tp_arena *arena) {
     size_t bytes = TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]);
     if (!bytes || tpi_block_reserve(arena, bytes))
         return TP_OK;
-    return TPI_FAIL(TP_NO_MEMORY, "arena \"%s\" cannot reserve its init_size of %zu bytes",
-                    arena->name, bytes);
+    return TPI_FAIL(TP_NO_MEMORY, "%sarena \"%s\" cannot reserve its init_size of %zu bytes",
+                    tpi_rank_label((char[TPI_RANK_LABEL_BYTES]){0}), arena->name, bytes);
 }
 
 void tpi_arena_reserve(tp_arena *arena) {
@@ -82,6 +82,13 @@ void tpi_arenas_configure(const tpi_arena_settings *settings) {
     for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
         if (TPI_LOAD(arena->alive) && arena->preset >> TP_OPTION_INIT_SIZE & 1)
             tpi_arena_reserve(arena);
+}
+
+bool tpi_arena_only_tracks(const char *name) {
+    for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
+        if (strcmp(arena->name, name) == 0)
+            return TPI_LOAD(arena->external) && !TPI_LOAD(arena->allocates);
+    return false;
 }
 
 tp_status tp_arena_set(tp_arena *arena, tp_option option, size_t bytes) {

@@ -99,6 +99,7 @@ typedef struct tpi_keyset {
     void *listener_user;
     bool quiet;
     size_t warnings;
+    tpi_text met, said;           /* the hashes of messages */
     tpi_text held;                /* terminated messages */
     const char *unread_arguments; /* a warning that waits for the program to ask for a key */
     bool told_of_arguments;

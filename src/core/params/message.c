@@ -1,8 +1,9 @@
 #include "core/params/message.h"
 
+#include "base/hash.h"
 #include "core/params/characters.h"
 
-enum { SHOWN_BYTES = 100, MOST_WARNINGS = 50 };
+enum { SHOWN_BYTES = 100, MOST_WARNINGS = 50, MOST_LINES = 200 };
 
 int tpi_shown_bytes(const char *text, size_t length) {
     if (length <= SHOWN_BYTES)
@@ -61,9 +62,43 @@ static void tell_listener(tpi_keyset *table, tpi_place place, bool is_error, con
                   line ? TPI_MIN((size_t)place.column, strcspn(line, "\r\n")) : 0);
 }
 
+/* False if it was there. */
+static bool add_hash(tpi_text *hashes, const char *message) {
+    uint64_t hash = tpi_hash_text(message, strlen(message));
+    for (size_t at = 0; at < hashes->length; at += sizeof hash)
+        if (memcmp(hashes->data + at, &hash, sizeof hash) == 0)
+            return false;
+    if (hashes->length <= MOST_LINES * sizeof hash)
+        tpi_put_bytes(hashes, (const char *)&hash, sizeof hash);
+    return true;
+}
+
+static void say(tpi_keyset *table, const char *start, const char *message) {
+    size_t lines = table->said.length / sizeof(uint64_t);
+    if (lines > MOST_LINES || !add_hash(&table->said, message))
+        return;
+    if (lines < MOST_LINES)
+        tpi_warn("%s%s", start, message);
+    else
+        tpi_warn("further messages about parameters are left out");
+}
+
+bool tpi_params_is_news(tp_params *params, const char *message) {
+    tpi_lock_take(&params->table->lock);
+    bool is_news = add_hash(&params->table->met, message);
+    tpi_lock_drop(&params->table->lock);
+    return is_news;
+}
+
+void tpi_params_say(tp_params *params, const char *start, const char *message) {
+    tpi_lock_take(&params->table->lock);
+    say(params->table, start, message);
+    tpi_lock_drop(&params->table->lock);
+}
+
 void tpi_deliver(tpi_keyset *table, tpi_place place, bool is_error, const char *message) {
     if (!is_error) {
-        if (table->warnings > MOST_WARNINGS)
+        if (table->warnings > MOST_WARNINGS || (!table->listen && !add_hash(&table->met, message)))
             return;
         if (table->warnings++ == MOST_WARNINGS) {
             message = "further warnings about parameters are left out";
@@ -75,7 +110,7 @@ void tpi_deliver(tpi_keyset *table, tpi_place place, bool is_error, const char *
     else if (!is_error && table->quiet)
         tpi_put_bytes(&table->held, message, strlen(message) + 1);
     else if (!is_error)
-        tpi_warn("%s", message);
+        say(table, "", message);
 }
 
 void tpi_describe(char message[TPI_MESSAGE_BYTES], tpi_place place, const tpi_key *about,
@@ -178,9 +213,18 @@ void tpi_params_set_listener(tp_params *params, tpi_params_listener listen, void
 void tpi_params_set_quiet(tp_params *params, bool quiet) {
     tpi_lock_take(&params->table->lock);
     params->table->quiet = quiet;
-    if (!quiet) {
-        tpi_warn_each(params->table->held.data, params->table->held.length);
-        tpi_emptied(&params->table->held);
-    }
+    tpi_text *held = &params->table->held;
+    for (size_t at = 0; !quiet && at < held->length; at += strlen(held->data + at) + 1)
+        say(params->table, "", held->data + at);
+    if (!quiet)
+        tpi_emptied(held);
     tpi_lock_drop(&params->table->lock);
+}
+
+tpi_text tpi_params_take_held(tp_params *params) {
+    tpi_lock_take(&params->table->lock);
+    tpi_text held = params->table->held;
+    params->table->held = (tpi_text){0};
+    tpi_lock_drop(&params->table->lock);
+    return held;
 }

@@ -36,6 +36,13 @@ tp_status tpi_params_read_file(const char *path, tpi_text *contents);
 /* While quiet, warnings are held. Ending it prints them, unless a new run has dropped them. */
 void tpi_params_set_quiet(tp_params *params, bool quiet);
 
+/* Gives the warnings that are held, each with its terminator, for the caller to tell and release.
+ */
+tpi_text tpi_params_take_held(tp_params *params);
+/* A run meets some mistakes twice, and so do a job's ranks. The first of these is true only the
+ * first time that it is given a message. The second prints `start` and the message, only once. */
+bool tpi_params_is_news(tp_params *params, const char *message);
+void tpi_params_say(tp_params *params, const char *start, const char *message);
 /* Prints a warning as the set does its own: it is held while the set is quiet. */
 void tpi_params_warn(tp_params *params, const char *message);
 

@@ -32,7 +32,8 @@ void tp_params_destroy(tp_params *params) {
     if (!params || params != &params->table->top || params->table == &global)
         return;
     tpi_keyset *table = params->table;
-    tpi_text *texts[] = {&table->held,    &table->key,   &table->name,   &table->expression,
+    tpi_text *texts[] = {&table->met,     &table->said,  &table->held,
+                         &table->key,     &table->name,  &table->expression,
                          &table->results, &table->stack, &table->respelt};
     for (size_t i = 0; i < TPI_COUNT(texts); i++)
         tpi_text_release(texts[i]);
@@ -182,6 +183,8 @@ static void forget_run(tpi_keyset *table) {
     TPI_STORE(table->unread_arguments, NULL);
     table->told_of_arguments = false;
     tpi_emptied(&table->held);
+    tpi_emptied(&table->met);
+    tpi_emptied(&table->said);
     table->ended = false;
 }
 

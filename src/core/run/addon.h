@@ -40,6 +40,8 @@ typedef struct tpi_core {
     void (*depart)(void);
     /* For a rank without a run, while others start theirs in MPI_Init. Collective. */
     void (*attend)(void);
+    /* For all ranks of a local team, as MPI_Init ends: see tpi_job_confer. Collective. */
+    void (*confer)(void);
 
     /* signals/signals.h */
     void (*yield_signal)(int number);

@@ -7,9 +7,12 @@
 #include "base/hash.h"
 #include "base/lock.h"
 #include "core/params/params.h"
+#include "core/run/huddle.h"
 #include "core/run/identity.h"
 #include "core/run/kept.h"
 #include "core/settings/active.h"
+#include "core/settings/unused.h"
+#include "core/settings/voices.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -33,7 +36,8 @@ typedef struct file_header {
 
 static const tpi_job *attached;
 static tpi_verdict verdict;
-static bool is_addons; /* the run */
+static bool is_addons;  /* the run */
+static bool owes_check; /* of unused keys, in a run that measures nothing */
 static uint64_t token;
 static const char *why_alone;
 static tpi_job_place place = {.leads = true, .ranks = 1};
@@ -56,6 +60,36 @@ static void make_run_id(void) {
                (int)getpid(), (unsigned)salt);
 }
 
+static void confer(bool is_last) {
+    tpi_text chorus = {0};
+    tpi_voices_add(&chorus, place.rank);
+    /* Ranks that report as if alone make their own checks. */
+    if (is_last && !place.leads && (is_addons || !place.is_local))
+        tpi_voices_add_last(&chorus, place.rank);
+    if (attached->collect(&chorus))
+        tpi_chorus_visit(&chorus, place.ranks, tpi_voices_tell, NULL);
+    tpi_text_release(&chorus);
+    if (place.leads)
+        tpi_settings_speak();
+}
+
+void tpi_job_confer(void) {
+    confer(false);
+}
+
+void tpi_job_speak(bool provisional) {
+    if (place.ranks > 1 && (place.together || (place.merges_later && provisional)))
+        return;
+    tpi_text chorus = {0};
+    if (place.ranks > 1)
+        tpi_voices_add_errors(&chorus, place.rank);
+    if (chorus.length)
+        tpi_huddle(&chorus, place.rank, place.ranks, tpi_voices_tell);
+    tpi_text_release(&chorus);
+    if (place.leads)
+        tpi_settings_speak();
+}
+
 static tpi_job_step meet_once(tpi_job_step wanted, const tpi_waiter *waiter) {
     int64_t since = tpi_monotonic_nanoseconds();
     int64_t patience = PATIENCE_MICROSECONDS + (int64_t)place.rank * STAGGER_MICROSECONDS;
@@ -72,6 +106,9 @@ static tpi_job_step meet_once(tpi_job_step wanted, const tpi_waiter *waiter) {
             tpi_sleep_microseconds(POLL_MICROSECONDS);
     }
     TPI_STORE(place.waits, false);
+    owes_check &= step != TPI_JOB_FINALIZE;
+    if (step == TPI_JOB_FLUSH || step == TPI_JOB_FINALIZE)
+        confer(step == TPI_JOB_FINALIZE && wanted == step);
     return step;
 }
 
@@ -113,6 +150,7 @@ static void join(void) {
     /* Without the add-on, ranks may be unrelated tasks, each with its own mistakes to tell. */
     place.leads = !place.job || seat.is_first || is_as_without;
     token = seat.token;
+    tpi_errors_set_rank(place.ranks > 1 ? place.rank : -1);
     make_run_id();
     if (!place.together)
         return;
@@ -180,7 +218,7 @@ static void keep(tpi_verdict *in, tp_status status) {
 
 static void settle(bool measuring) {
     verdict.rank = place.rank;
-    verdict.measuring = measuring;
+    verdict.measuring = measuring || owes_check;
     if (place.together)
         attached->agree(&verdict);
     place.together &= verdict.measuring;
@@ -192,11 +230,11 @@ tp_status tpi_job_agree(tp_status status, bool measuring) {
     return tpi_job_status();
 }
 
-/* Only the leader prints what is wrong with the inputs, so it speaks for the others too. */
 static void settle_start(bool measuring) {
+    owes_check = place.together && !measuring && tpi_checks_unused(tpi_active);
+    if (place.together)
+        tpi_job_confer();
     settle(measuring);
-    if (verdict.status != TP_OK && place.leads && verdict.rank != place.rank)
-        tpi_warn("rank %d: %s", verdict.rank, verdict.message);
     if (why_alone && measuring)
         tpi_warn("rank %d reports alone: %s", place.rank, why_alone);
     if (attached)
@@ -227,10 +265,11 @@ static void merge_nothing(void) {
 
 /* The whole of a step that other ranks asked for. */
 static void go_along(tpi_job_step step, const tpi_waiter *waiter) {
-    tpi_verdict own = {.rank = place.rank, .measuring = waiter != NULL};
+    tpi_verdict own = {.rank = place.rank, .measuring = waiter || owes_check};
     if (step == TPI_JOB_START) {
         share_run_id();
         skip_files();
+        confer(false);
     } else if (waiter) {
         keep(&own, waiter->flush(waiter->user));
     } else {
@@ -311,6 +350,7 @@ void tpi_job_stand_alone(bool asks_launcher) {
 }
 
 void tpi_job_leave(void) {
+    tpi_errors_set_rank(-1);
     tpi_kept_drop(false);
     if (place.job)
         attached = NULL;

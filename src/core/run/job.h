@@ -54,6 +54,8 @@ typedef struct tpi_job {
     bool (*merge)(tpi_profile *profile);
     /* Gives every rank the lowest failing rank's verdict; `measuring` if any rank is. */
     void (*agree)(tpi_verdict *verdict);
+    /* Joins the other ranks' choruses (base/chorus.h) to the leader's. True on the leader. */
+    bool (*collect)(tpi_text *chorus);
 
     /* The rest is not collective. */
 
@@ -87,6 +89,11 @@ extern TPI_HIDDEN const tpi_job_place *const tpi_place;
  * the leader. Gives this rank's status. `by_addon` if an add-on or adapter starts the run, not
  * the program. */
 tp_status tpi_job_load(int argc, char **argv, bool are_loaded, bool by_addon);
+/* Tells of the mistakes in the parameters, unless the ranks are about to confer. A `provisional`
+ * run is one that MPI_Init or a tool has started. */
+void tpi_job_speak(bool provisional);
+/* The ranks tell of their mistakes, each once. Every step of ranks that are together does this. */
+void tpi_job_confer(void);
 /* Both give the job's status, and set tp_last_error if that is a failure. `measuring` says that
  * this rank will report again. */
 tp_status tpi_job_started(tp_status status, bool measuring);

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/lock.h"
 #include "base/signal_stack.h"
 #include "base/streams.h"
 #include "core/params/params.h"
@@ -12,6 +13,7 @@
 #include "core/run/plain.h"
 #include "core/run/render.h"
 #include "core/settings/active.h"
+#include "core/settings/unused.h"
 
 #include <errno.h>
 #include <string.h>
@@ -407,6 +409,14 @@ static void deliver_plain(delivery *d, tpi_profile *profile, bool have_snapshot)
     tpi_plain_tell_of_files();
 }
 
+/* An early exit leaves many keys unread, so they are listed only for a user who has asked. Other
+ * ranks may have read them. */
+static void check_unused_at_exit(void) {
+    if (tpi_active->unused_is_given && tpi_checks_unused(tpi_active) && tpi_place->ranks == 1 &&
+        !tpi_plain_is_on() && !tpi_was_interrupted())
+        tpi_warn_of_unused_keys(tp_params_global(), tpi_active->unused != TPI_UNUSED_WARN);
+}
+
 static tp_status report(const tpi_occasion *occasion) {
     bool is_kept = tpi_is_kept(), is_extra = is_kept || occasion->unasked;
     if (is_kept && !occasion->collective && tpi_kept_complete_delivery(occasion->urgent))
@@ -431,6 +441,8 @@ static tp_status report(const tpi_occasion *occasion) {
         deliver_timeline(&d);
     if (occasion->complete && !occasion->urgent && !is_extra)
         note_used_anywhere(&profile);
+    if (strcmp(occasion->ended_by, "exit") == 0 && !is_extra)
+        check_unused_at_exit();
     tpi_profile_release(&profile);
     return conclude(&d);
 }

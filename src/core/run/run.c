@@ -131,7 +131,8 @@ static tp_status initialize(int argc, char **argv, bool params_are_loaded, bool 
     tpi_identity_read(argc, argv, run.is_forked_child);
     tpi_params_set_quiet(tp_params_global(), true);
     tp_status status = tpi_job_load(argc, argv, params_are_loaded, by_addon);
-    status = tpi_settings_activate(status, tpi_place->leads);
+    status = tpi_settings_activate(status);
+    tpi_job_speak(by_addon && !params_are_loaded);
     if (tpi_active->enabled && !start_measuring())
         status = tpi_complain(TP_NO_MEMORY, "out of memory; this run is not profiled");
     return tpi_job_started(status, run.measuring);
@@ -175,7 +176,7 @@ static void close_run(bool early) {
     tpi_changes_end();
     tpi_settings_refresh();
     if (status == TP_OK && tpi_place->leads)
-        status = tpi_check_unused(tpi_active, tpi_place->ranks == 1 || tpi_place->apart);
+        status = tpi_check_unused(tpi_active, tpi_place->ranks == 1 || tpi_place->apart, merged);
     status = tpi_job_agree(status, false);
     if (measured)
         stop_for_good();
@@ -292,10 +293,18 @@ static void make_way(void) {
     tpi_turn_leave(TP_OK);
 }
 
+static bool is_first_rank(void) {
+    int rank = 0, ranks = 1;
+    tpi_ask_launcher(&rank, &ranks);
+    return rank == 0;
+}
+
 static void autostart(void) {
     const char *wanted = getenv("TINYPROF_AUTOSTART");
     if (wanted && strcmp(wanted, "1") == 0)
         start_provisional();
+    else if (wanted && *wanted && strcmp(wanted, "0") != 0 && is_first_rank())
+        tpi_warn("TINYPROF_AUTOSTART=%s has no effect: only 1 starts a run", wanted);
 }
 
 static void end_provisional(void) {
@@ -357,6 +366,7 @@ static const tpi_core core = {.autostart = autostart,
                               .disband = disband,
                               .depart = tpi_job_depart,
                               .attend = tpi_job_attend,
+                              .confer = tpi_job_confer,
                               .yield_signal = tpi_signal_yield,
                               .retake_signal = tpi_signal_retake,
                               .pack = tpi_profile_pack,

@@ -11,6 +11,7 @@
 #include <string.h>
 
 static tpi_settings active;
+static tpi_text untold_errors;
 const tpi_settings *const tpi_active = &active;
 
 /* Messages wait here, because whether to print them depends on settings that come later. */
@@ -62,7 +63,7 @@ static void warn_of_idle_settings(tp_params *params) {
         warn_of(params, TPI_PREFIX ".trace_memory", "without " TPI_PREFIX ".trace_file");
 }
 
-tp_status tpi_settings_activate(tp_status loaded, bool speaks) {
+tp_status tpi_settings_activate(tp_status loaded) {
     tp_params *params = tp_params_global();
     held_messages held = {0};
     if (loaded != TP_OK)
@@ -86,15 +87,27 @@ tp_status tpi_settings_activate(tp_status loaded, bool speaks) {
     warn_of_idle_settings(params);
     tpi_warn_of_variables(params);
 
-    if (speaks)
-        tpi_warn_each(held.errors.data, held.errors.length);
-    if (speaks)
-        tpi_params_set_quiet(params, false);
+    for (size_t at = 0; at < held.errors.length; at += strlen(held.errors.data + at) + 1)
+        if (tpi_params_is_news(params, held.errors.data + at))
+            tpi_printf(&untold_errors, "%s%c", held.errors.data + at, '\0');
     if (held.errors.length)
         tpi_set_error("%s", held.errors.data);
     tpi_text_release(&held.errors);
     tpi_text_release(&held.unknown);
     return loaded == TP_OK && errors ? TP_BAD_VALUE : loaded;
+}
+
+tpi_text tpi_settings_take_errors(void) {
+    tpi_text errors = untold_errors;
+    untold_errors = (tpi_text){0};
+    return errors;
+}
+
+void tpi_settings_speak(void) {
+    for (size_t at = 0; at < untold_errors.length; at += strlen(untold_errors.data + at) + 1)
+        tpi_params_say(tp_params_global(), "", untold_errors.data + at);
+    tpi_text_release(&untold_errors);
+    tpi_params_set_quiet(tp_params_global(), false);
 }
 
 static void tell(void *user, tpi_trouble trouble, const char *key, const char *message) {

@@ -17,6 +17,13 @@ size_t tpi_warn_of_unused_keys(tp_params *params, bool all) {
     return count;
 }
 
+static size_t unused_elsewhere;
+
+void tpi_warn_of_unused_elsewhere(const char *ranks, const char *line) {
+    tpi_params_say(tp_params_global(), ranks, line);
+    unused_elsewhere++;
+}
+
 static size_t warn_of_absent_arenas(const tpi_settings *settings) {
     size_t absent = 0;
     for (size_t i = 0; i < settings->preset_count; i++) {
@@ -41,6 +48,25 @@ static bool warn_of_absent_step_timer(const tpi_settings *settings, bool alone) 
              tpi_params_origin(tp_params_global(), key, origin, sizeof origin), key,
              settings->step_timer, alone ? "" : " on the leading rank");
     return alone;
+}
+
+static void warn_of_unknown_device(const tpi_settings *settings) {
+    const char *key = TPI_PREFIX ".device_synchronize_around_region";
+    char origin[512];
+    if (settings->enabled && settings->device_synchronize && !tpi_device_is_known())
+        tpi_warn("%s: %s had no effect: the program never called tp_set_device_synchronize",
+                 tpi_params_origin(tp_params_global(), key, origin, sizeof origin), key);
+}
+
+static void warn_of_tracking_arenas(const tpi_settings *settings) {
+    for (size_t i = 0; i < settings->preset_count; i++) {
+        const tpi_arena_preset *preset = &settings->presets[i];
+        char origin[512];
+        if (preset->bytes && tpi_arena_only_tracks(preset->arena))
+            tpi_warn("%s: %s had no effect: that arena only counts another allocator's blocks",
+                     tpi_params_origin(tp_params_global(), preset->key, origin, sizeof origin),
+                     preset->key);
+    }
 }
 
 static bool is_unread_setting(char *word) {
@@ -92,13 +118,17 @@ bool tpi_checks_unused(const tpi_settings *settings) {
     return settings->unused != TPI_UNUSED_OFF && (settings->enabled || settings->unused_is_given);
 }
 
-tp_status tpi_check_unused(const tpi_settings *settings, bool alone) {
+tp_status tpi_check_unused(const tpi_settings *settings, bool alone, bool has_heard) {
+    size_t count = unused_elsewhere;
+    unused_elsewhere = 0;
     tpi_warn_of_unread_words();
     if (!tpi_checks_unused(settings))
         return TP_OK;
-    size_t count = tpi_warn_of_unused_keys(tp_params_global(), settings->unused != TPI_UNUSED_WARN);
-    count += (alone ? warn_of_absent_arenas(settings) : 0) + settings->unknown_keys;
+    count += tpi_warn_of_unused_keys(tp_params_global(), settings->unused != TPI_UNUSED_WARN);
+    count += (alone || has_heard ? warn_of_absent_arenas(settings) : 0) + settings->unknown_keys;
     count += warn_of_absent_step_timer(settings, alone);
+    warn_of_unknown_device(settings);
+    warn_of_tracking_arenas(settings);
     if (!count || settings->unused != TPI_UNUSED_ERROR)
         return TP_OK;
     tpi_set_error("%zu %s had no effect, and " TPI_PREFIX ".unused is \"error\"", count,

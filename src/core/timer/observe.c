@@ -4,18 +4,29 @@
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
 #include "core/timer/step.h"
+#include "core/timer/timer.h"
 
 #include <errno.h>
 
 static struct {
     void (*call)(void *user);
     void *user;
+    bool is_known;
 } device;
 static TPI_THREAD_LOCAL const tpi_mark *synchronizing;
 
 void tp_set_device_synchronize(void (*synchronize)(void *user), void *user) {
     device.call = synchronize;
     device.user = user;
+    device.is_known |= synchronize != NULL;
+}
+
+void tpi_device_is_absent(void) {
+    device.is_known = true;
+}
+
+bool tpi_device_is_known(void) {
+    return device.is_known;
 }
 
 /* The callback may itself use timers. */

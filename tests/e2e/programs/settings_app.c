@@ -1,6 +1,6 @@
 /* Does a little of all that a setting can change, and prints what it sees. EARLY and LATE hold a
  * key=value that it sets from code, before and after tp_initialize. END is "flush" for a flush
- * before the late one, or "abort". With OWN_WORDS it keeps its arguments to itself. */
+ * before the late one, "exit" or "abort". With OWN_WORDS it keeps its arguments to itself. */
 #include <tinyprof.h>
 
 #include <malloc.h>
@@ -40,7 +40,7 @@ static bool is_handled(int number) {
 }
 
 static void use_an_arena(void) {
-    tp_arena *arena = tp_arena_create("a");
+    tp_arena *arena = tp_arena_create(getenv("ARENA") ? getenv("ARENA") : "a");
     printf("reserved %zu\n", tp_arena_stat(arena, TP_STAT_RESIDENT_BYTES) >> 20);
     size_t before = mallinfo2().hblkhd;
     void *large = tp_arena_alloc(arena, 64 << 20);
@@ -91,12 +91,16 @@ int main(int argc, char **argv) {
     if (pthread_create(&thread, NULL, work_aside, NULL) || pthread_join(thread, NULL))
         return 99;
     use_an_arena();
+    if (getenv("TRACK"))
+        tp_arena_track(tp_arena_create("tracked"), &steps, sizeof steps);
     await_checkpoint();
     printf("started %d\nsteps %d\nsynchronized %d\nTERM %d\nWINCH %d\n", started, steps,
            synchronized > 0, is_handled(SIGTERM), is_handled(SIGWINCH));
     fflush(stdout);
     if (is("END", "abort"))
         abort();
+    if (is("END", "exit"))
+        return 0;
 #ifdef WITH_MPI
     MPI_Barrier(MPI_COMM_WORLD);
     tp_status status = tp_finalize();
