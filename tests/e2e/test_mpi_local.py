@@ -36,7 +36,7 @@ class Local(GuestCase):
         for front in [[], BARE]:
             done = self.job(2, *front, *core_only(steps))
             outcomes.append([said(done, "initialize"), said(done, "flush"), said(done, "finalize"),
-                             said(done, "finds")[1], warnings(done), self.results()])
+                             said(done, "finds")[1], sorted(warnings(done)), self.results()])
             self.assertIn("work_1", timers(self.load("p.1.json")))
             self.clear()
         self.assertEqual(outcomes[0][:4], [[2, 0], [0, 0], [0, 0], 1])
