@@ -17,10 +17,11 @@ def calls(communicator):
 
 
 class Watching(MpiCase):
-    def watch(self, ranks, *words, **options):
-        """The communicators by name, or by id where they have none."""
+    def watch(self, ranks, *words, env=()):
+        """The communicators by name, or by id where they have none. Windows may start UCX."""
         self.done = self.job(ranks, TINYPROF, "run", "tiny_profiler.profile_file=p.json",
-                             "tiny_profiler.output_file=/dev/null", "--", *words, **options)
+                             "tiny_profiler.output_file=/dev/null", "--", *words,
+                             env={"UCX_TLS": "self,sm", **dict(env)})
         self.profile = self.load("p.json")
         return {one["name"] or one["id"]: one for one in self.profile["communicators"]}
 
