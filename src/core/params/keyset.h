@@ -92,6 +92,7 @@ typedef struct tpi_keyset {
     uint64_t generation; /* changes whenever a memo may be stale */
     uint32_t run;
     bool ended;
+    bool is_global; /* which a run may load twice */
 
     tpi_params_reader read;
     void *reader_user;

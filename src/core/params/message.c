@@ -98,7 +98,8 @@ void tpi_params_say(tp_params *params, const char *start, const char *message) {
 
 void tpi_deliver(tpi_keyset *table, tpi_place place, bool is_error, const char *message) {
     if (!is_error) {
-        if (table->warnings > MOST_WARNINGS || (!table->listen && !add_hash(&table->met, message)))
+        if (table->warnings > MOST_WARNINGS ||
+            (table->is_global && !table->listen && !add_hash(&table->met, message)))
             return;
         if (table->warnings++ == MOST_WARNINGS) {
             message = "further warnings about parameters are left out";

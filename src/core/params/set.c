@@ -7,7 +7,8 @@
 #include <string.h>
 
 static tpi_keyset global = {.top = {&global, "", "", TPI_AMREX_ONLY},
-                            .lock = TPI_LOCK_INIT(TPI_LOCK_PARAMS)};
+                            .lock = TPI_LOCK_INIT(TPI_LOCK_PARAMS),
+                            .is_global = true};
 
 tp_params *tp_params_global(void) {
     return &global.top;
