@@ -40,7 +40,7 @@ TP_API void tp_pause(void);
 TP_API void tp_resume(void);
 
 /* Likewise, forgets what has been measured so far. Open timers count from now, and arenas keep only
- * their live blocks. A paused run stays paused. */
+ * their live blocks. A paused run stays paused. In an MPI job, use a thread that may call MPI. */
 TP_API void tp_reset(void);
 
 /* Saves `key` and `value` (a git commit, say) in the profile. Both are copied. Setting a key again

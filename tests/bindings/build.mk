@@ -20,7 +20,7 @@ lint-fortran: $(FORTRAN_SOURCE)
 	$(Q)gfortran $(STRICT_FORTRAN_LINT) $< docs/examples/*.f90 tests/release/*.f90
 	$(Q)gfortran $(STRICT_FORTRAN_LINT) -fopenmp tests/e2e/programs/*.f90
 	$(Q)$(if $(call have,$(MPIFC)),for binding in 2 3; do \
-	    $(MPIFC) $(FORTRAN_LINT) -DBINDING=$$binding tests/e2e/programs/*.F90 || exit; done, \
+	    $(MPIFC) $(FORTRAN_LINT) -DBINDING=$$binding -I$(BUILD)/lint/fortran tests/e2e/programs/*.F90 || exit; done, \
 	    $(call skip,linting the Fortran MPI programs needs $(MPIFC)))
 
 lint-python:

@@ -1,6 +1,6 @@
 ! The Fortran module's names and numbers as they were released. It stops if a number has changed.
 program released
-    use tinyprof, only: tp_pause, tp_resume, tp_reset
+    use tinyprof, only: tp_pause, tp_resume, tp_reset, tp_mpi_set_communicator
     use tinyprof, only: tp_last_error, tp_initialize, tp_flush, tp_flush_local, tp_finalize, &
         tp_set_label, tp_begin, tp_end, tp_region_begin, tp_region_end, tp_step, tp_timer_totals, &
         tp_params_get, tp_params_get_alloc, tp_params_contains, tp_params_count, tp_arena, &

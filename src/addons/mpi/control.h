@@ -5,10 +5,12 @@
 #include "addons/mpi/state.h"
 #include "base/callout.h"
 
-/* By MPI_Pcontrol. It is the program's own wish, so no start or end of a run changes it. While it
- * is set, the monitor only keeps track of handles. */
-extern TPI_HIDDEN bool tpi_mpi_paused;
+/* A bit for each reason. While any is set, the monitor only keeps track of handles. MPI_Pcontrol's
+ * outlasts a run. */
+enum { TPI_BY_PCONTROL = 1, TPI_BY_TP_PAUSE = 2 };
+extern TPI_HIDDEN unsigned tpi_mpi_paused;
 
+void tpi_mpi_pause(unsigned reason, bool paused);
 void tpi_mpi_control(int level);
 
 /* ROMIO calls MPI's functions by their public names. So a file call leaves a mark, and a call that

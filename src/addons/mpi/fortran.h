@@ -1,5 +1,5 @@
 /* Handles and statuses that may be Fortran's. An MPI with no Fortran library may lack MPI_Fint and
- * all that converts it, so only fortran.h and fortran.c name them. */
+ * all that converts it, so only the fortran* files name them. */
 #ifndef TPI_MPI_FORTRAN_H
 #define TPI_MPI_FORTRAN_H
 

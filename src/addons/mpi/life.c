@@ -24,6 +24,7 @@ static void start(bool monitor) {
     if (has_old_figures || !monitor)
         tpi_comms_reset(!monitor);
     has_old_figures = false;
+    tpi_mpi_pause(TPI_BY_TP_PAUSE, false);
     wanted = monitor ? TPI_MONITOR_ON : TPI_MONITOR_OFF;
     switch_monitor();
     tpi_faults_chain();
@@ -36,6 +37,12 @@ static void stop(void) {
     wanted = TPI_MONITOR_IDLE;
     if (stage == RUNNING)
         TPI_STORE(tpi_monitor, wanted);
+}
+
+static void follow(bool paused, bool forget) {
+    tpi_mpi_pause(TPI_BY_TP_PAUSE, paused);
+    if (forget)
+        tpi_comms_reset(false);
 }
 
 /* MPI_Finalize first deletes MPI_COMM_SELF's attributes, the newest first. So this runs while MPI
@@ -131,7 +138,8 @@ __attribute__((constructor(101))) static void load(int argc, char **argv) {
                                 .collect = tpi_team_collect,
                                 .start = start,
                                 .stop = stop,
-                                .capture = tpi_comms_capture};
+                                .capture = tpi_comms_capture,
+                                .follow = follow};
     (void)argc;
     tpi_mpi_core = tp_private_core(TPI_CORE_VERSION);
     if (tpi_mpi_core && tpi_mpi_is_foreign(argv))

@@ -13,6 +13,7 @@
 #include "core/settings/active.h"
 #include "core/settings/unused.h"
 #include "core/settings/voices.h"
+#include "core/timer/tare.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -239,6 +240,8 @@ static void settle_start(bool measuring) {
         tpi_warn("rank %d reports alone: %s", place.rank, why_alone);
     if (attached)
         attached->start(measuring && tpi_active->comm_enabled);
+    if (measuring && tpi_is_paused)
+        tpi_job_follow(false);
 }
 
 tp_status tpi_job_started(tp_status status, bool measuring) {
@@ -329,6 +332,11 @@ void tpi_job_let_waiters_save(void) {
 void tpi_job_stop(void) {
     if (attached)
         attached->stop();
+}
+
+void tpi_job_follow(bool forget) {
+    if (attached)
+        attached->follow(tpi_is_paused, forget);
 }
 
 void tpi_job_print_status(bool in_run) {

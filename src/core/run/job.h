@@ -65,6 +65,8 @@ typedef struct tpi_job {
     void (*stop)(void);
     /* Adds this rank's communicators. With `urgent` it is safe in a signal handler. */
     void (*capture)(tpi_profile *profile, bool urgent);
+    /* The profile has been paused, resumed or reset. `start` ends a pause. */
+    void (*follow)(bool paused, bool forget);
 } tpi_job;
 
 /* The run's side. In a lone process none of it talks to anyone. */
@@ -128,6 +130,8 @@ void tpi_job_attach(const tpi_job *job);
 /* The latest status that was agreed on, again. */
 tp_status tpi_job_status(void);
 void tpi_job_stop(void);
+/* After tp_pause, tp_resume, or with `forget` tp_reset. */
+void tpi_job_follow(bool forget);
 /* A rank's death makes some launchers kill the rest at once. This gives those that are waiting the
  * time to save. Safe in a signal handler. */
 void tpi_job_let_waiters_save(void);

@@ -7,13 +7,14 @@
 #include "core/run/turn.h"
 #include "tinyprof/run.h"
 
-static void change_profile(tpi_change change) {
+static void change_profile(tpi_tare_event change) {
     if (!TPI_LOAD(tp_private_on) || !tpi_turn_enter())
         return;
     if (change == TPI_RESET || tpi_is_paused != (change == TPI_PAUSE)) {
         tpi_timers_change(change);
         if (change == TPI_RESET)
             tpi_arenas_start(tpi_clock_now());
+        tpi_job_follow(change == TPI_RESET);
     }
     tpi_turn_leave(TP_OK);
 }

@@ -23,6 +23,7 @@
 #include "core/signals/signals.h"
 #include "core/timer/pause.h"
 #include "core/timer/reading.h"
+#include "core/timer/step.h"
 #include "core/timer/timer.h"
 
 #include <pthread.h>

@@ -16,7 +16,7 @@ void tpi_pauses_start_run(int64_t start, int64_t cpu_nanoseconds) {
 }
 
 /* A call that is under way when counting begins is counted, so that no time is without a call. */
-static void change_calls(tpi_node *node, tpi_change change) {
+static void change_calls(tpi_node *node, tpi_tare_event change) {
     tpi_tare *tare = &node->calls_tare;
     int64_t calls = (int64_t)TPI_LOAD(node->calls);
     bool began_in_pause = calls != tare->kept + tare->left_out;
@@ -24,7 +24,8 @@ static void change_calls(tpi_node *node, tpi_change change) {
     tpi_tare_change(tare, calls - (counts_anew && tpi_node_is_open(node)), change);
 }
 
-static void change_node(const tpi_thread *thread, tpi_node *node, int64_t now, tpi_change change) {
+static void change_node(const tpi_thread *thread, tpi_node *node, int64_t now,
+                        tpi_tare_event change) {
     change_calls(node, change);
     tpi_tare_change(&node->ticks_tare, tpi_node_all_ticks(node, now), change);
     for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
@@ -35,7 +36,7 @@ static void change_node(const tpi_thread *thread, tpi_node *node, int64_t now, t
     }
 }
 
-void tpi_timers_change(tpi_change change) {
+void tpi_timers_change(tpi_tare_event change) {
     tpi_hush hush;
     tpi_tree_enter(&hush);
     int64_t now = tpi_clock_now();

@@ -7,7 +7,7 @@
 /* A run starts at this tick and this CPU time, not paused. */
 void tpi_pauses_start_run(int64_t start, int64_t cpu_nanoseconds);
 /* Applies to the timers of every thread, and to the steps. One caller at a time. */
-void tpi_timers_change(tpi_change change);
+void tpi_timers_change(tpi_tare_event change);
 
 /* These are safe in a signal handler. */
 int64_t tpi_counted_ticks(int64_t now);

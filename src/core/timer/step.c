@@ -1,7 +1,6 @@
 #include "core/timer/step.h"
 
 #include "core/hooks/hooks.h"
-#include "core/timer/timer.h"
 
 /* The user's choice, or else NULL-terminated guesses. The first guess to end is `adopted`. */
 static const tpi_name *chosen, *adopted;

@@ -4,6 +4,10 @@
 
 #include "core/timer/thread.h"
 
+/* The timer whose end is a step: a name, or the end of a path. "" is none. */
+void tpi_step_timer_set(const char *name);
+bool tpi_step_timer_has_ended(void);
+
 /* Sets the detour of a new timer's node, if its end may be a step. */
 void tpi_step_mark(tpi_node *node);
 /* For such a node, when its call has ended. */

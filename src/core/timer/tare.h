@@ -14,7 +14,7 @@ typedef struct tpi_tare {
     int64_t left_out;
 } tpi_tare;
 
-typedef enum tpi_change { TPI_PAUSE, TPI_RESUME, TPI_RESET } tpi_change;
+typedef enum tpi_tare_event { TPI_PAUSE, TPI_RESUME, TPI_RESET } tpi_tare_event;
 
 /* It changes after the tares have. */
 extern TPI_HIDDEN bool tpi_is_paused;
@@ -23,6 +23,6 @@ static inline int64_t tpi_tare_read(const tpi_tare *tare, int64_t total) {
     return TPI_ACQUIRE(tpi_is_paused) ? TPI_LOAD(tare->kept) : total - TPI_LOAD(tare->left_out);
 }
 
-void tpi_tare_change(tpi_tare *tare, int64_t total, tpi_change change);
+void tpi_tare_change(tpi_tare *tare, int64_t total, tpi_tare_event change);
 
 #endif

@@ -19,10 +19,6 @@ bool tpi_timers_on_main_thread(void);
 /* Whether this process has ever begun a timer. */
 bool tpi_timers_were_used(void);
 
-/* The timer whose end is a step: a name, or the end of a path. "" is none. */
-void tpi_step_timer_set(const char *name);
-bool tpi_step_timer_has_ended(void);
-
 /* Counts a call of a timer that belongs to no thread's stack. `since` is from tpi_unpaused_now. */
 void tpi_section_add(const char *name, int64_t since);
 

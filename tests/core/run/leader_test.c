@@ -54,8 +54,8 @@ static void capture(tpi_profile *profile, bool urgent) {
 
 /* On success the ranks would remove their own files, which are then all there is of them. */
 TEST(a_profile_of_the_leader_alone_is_no_success) {
-    static const tpi_job job = {join,  arrive,  have_met, broadcast, merge_too_much,
-                                agree, collect, start,    stop,      capture};
+    static const tpi_job job = {join,  arrive, have_met, broadcast, merge_too_much, agree, collect,
+                                start, stop,   capture,  NULL};
     capture_stderr();
     tpi_job_attach(&job);
     start_run("tiny_profiler.profile_file = /dev/stderr");
