@@ -30,8 +30,14 @@ class Watching(MpiCase):
         return build("mpi_moved.c", "-Wl,--as-needed", "-Wno-stringop-overflow", *flags,
                      compiler=MPICC)
 
-    def play(self, scene, ranks, **options):
-        return self.watch(ranks, self.plain(), scene, **options)
+    def play(self, scene, ranks, *flags, **options):
+        return self.watch(ranks, self.plain(*flags), scene, **options)
+
+    def layer(self, source):
+        """A library that stands between the monitor and MPI."""
+        self.call(MPICC, "-shared", "-fPIC", "-o", "layer.so",
+                  self.write("layer.c", "#include <mpi.h>\n" + source))
+        return self.folder / "layer.so"
 
     def totals(self, *files):
         """The bytes in each communicator's own row of the report."""
@@ -88,8 +94,7 @@ class Messages(Watching):
                 "Waitall": (20000, 0)})
 
     def test_a_handle_that_comes_again_before_its_wait_returns_has_two_owners(self):
-        self.call(MPICC, "-shared", "-fPIC", "-o", "tool.so", self.write("tool.c", """
-            #include <mpi.h>
+        found = self.play("reused", 1, self.layer("""
             void (*after_wait)(void);
             int MPI_Wait(MPI_Request *request, MPI_Status *status) {
                 int result = PMPI_Wait(request, status);
@@ -97,7 +102,6 @@ class Messages(Watching):
                     after_wait();
                 return result;
             }"""))
-        found = self.watch(1, self.plain(self.folder / "tool.so"), "reused")
         self.assertEqual(self.done.stdout, "the same handle\n")
         self.assertEqual([moved(found[name])["Irecv"] for name in ("earlier", "later")], [10, 20])
 
@@ -161,8 +165,8 @@ class Totals(Watching):
 
 
 class FilesAndWindows(Watching):
-    def check_blocking_files(self, **options):
-        found = self.play("blocking_files", 2, **options)
+    def check_blocking_files(self, *flags, **options):
+        found = self.play("blocking_files", 2, *flags, **options)
         sizes = {"": 2, "_at": 4, "_all": 6, "_at_all": 8, "_shared": 10, "_ordered": 12,
                  "_all_begin": 14, "_at_all_begin": 16, "_ordered_begin": 18}
         expected = {"Comm_free": (2, 0)}
@@ -174,6 +178,7 @@ class FilesAndWindows(Watching):
                        for how in ("all", "at_all", "ordered")]]:
             expected[f"File_{name}"] = (2, 0)
         self.assertEqual(figures(found["blocking"]), expected)
+        self.assertEqual(calls(found["MPI_COMM_WORLD"]), {"Comm_dup": 4})
         self.assertEqual(moved(found["left"]), {"File_write": 6})
         self.assertEqual(set(found), {"MPI_COMM_WORLD", "MPI_COMM_SELF", "blocking", "left",
                                       "(no communicator)"})
@@ -184,8 +189,13 @@ class FilesAndWindows(Watching):
     def test_file_calls_go_to_the_communicator_that_opened_the_file(self):
         self.check_blocking_files()
 
-    def test_romios_own_calls_are_not_the_programs(self):
-        self.check_blocking_files(env={"OMPI_MCA_io": "^ompio"})
+    def test_what_romio_calls_inside_a_file_call_is_not_the_programs(self):
+        """It makes no such call on a local disk, so a layer makes one."""
+        self.check_blocking_files(self.layer("""
+            int MPI_File_sync(MPI_File file) {
+                MPI_Barrier(MPI_COMM_WORLD);
+                return PMPI_File_sync(file);
+            }"""), env={"OMPI_MCA_io": "^ompio"})
 
     def test_non_blocking_file_calls_and_their_waits(self):
         found = self.play("nonblocking_files", 2)
