@@ -18,12 +18,13 @@ HAS_FORTRAN = not MPICC.endswith("_abi")
 
 def wrapper_settings(mpicc):
     """conda-forge's wrappers name compilers that are not installed. Its MPICH sets no search path,
-    and has modules that only a newer gfortran reads."""
+    and has modules that only a newer gfortran reads, whose linker skips the system's folders."""
     prefix = Path(mpicc).parents[1] if TOOL_CACHE in Path(mpicc).parents else None
     search = f"-Wl,-rpath,{prefix}/lib"
     return {"OMPI_CC": "gcc", "OMPI_CXX": "g++", "OMPI_FC": "gfortran",
             "MPICH_CC": f"gcc {search}", "MPICH_CXX": f"g++ {search}",
-            "MPICH_FC": f"{TOOL_CACHE}/gcc/bin/gfortran {search}"} if prefix else {}
+            "MPICH_FC": f"{TOOL_CACHE}/gcc/bin/gfortran {search},--allow-shlib-undefined"
+            } if prefix else {}
 
 
 ENV.update(wrapper_settings(MPICC))
