@@ -272,6 +272,17 @@ int main() { int n = 1; start(); mpi_bcast_(&n); return n || add() || meet() || 
         done = self.profiled(self.compile("sum", SUM, compiler=MPICC), command="bare/bin/tinyprof")
         self.check_unmeasured(done, "has .* ABI, for which this tinyprof has no monitor. Install")
 
+    def test_a_partial_mpi_of_a_known_abi_is_left_alone(self):
+        marks = "int ompi_mpi_comm_world;" if open_mpi_version() else "int MPIR_Dup_fn;"
+        self.compile("libpart.so", STUBS + CLAIMS + marks, *SHARED)
+        source = """#include <tinyprof.h>
+int MPI_Init(void), MPI_Barrier(int);
+int main(int n, char **v) { return MPI_Init() || tp_initialize(n, v) || MPI_Barrier(7); }"""
+        flags = pkg_config("--cflags", "--libs", "tinyprof")
+        done = self.call(TINYPROF, *RUN, self.compile("part", source, "-lpart", *flags))
+        self.assertEqual((done.stdout.count("stub 7"), done.stdout.count(HEADER)), (1, 1))
+        self.assertRegex(done.stderr, f"^{UNMEASURED}.*libpart.so cannot be linked .*\n$")
+
     def test_a_program_that_calls_past_us_is_told(self):
         module = self.module("-DMPI_Init_thread=PMPI_Init_thread")
         steps = self.steps(module, "start", "add", "finish")

@@ -3,10 +3,11 @@
 #include "addons/mpi/call.h"
 #include "addons/mpi/capture.h"
 #include "addons/mpi/faults.h"
-#include "addons/mpi/foreign.h"
 #include "addons/mpi/roll.h"
 #include "addons/mpi/team.h"
 #include "tinyprof/timer.h"
+
+#include <pthread.h>
 
 static enum { NOT_YET, RUNNING, OVER } stage;
 static int wanted = TPI_MONITOR_IDLE;
@@ -83,8 +84,6 @@ static bool is_running(void) {
 
 void tpi_mpi_before_init(void) {
     saw_init = true;
-    if (tpi_mpi_core && stage == NOT_YET && tpi_mpi_is_foreign(NULL))
-        stage = OVER;
     if (!tpi_mpi_core || stage != NOT_YET)
         return;
     tpi_faults_before_init();
@@ -127,8 +126,7 @@ tp_status tp_mpi_set_communicator(MPI_Comm comm) {
     return tpi_team_move(comm);
 }
 
-/* Calls no MPI, since `tinyprof run` loads us into shells too. glibc passes main's arguments. */
-__attribute__((constructor(101))) static void load(int argc, char **argv) {
+static void attach(void) {
     static const tpi_job job = {.join = join,
                                 .arrive = tpi_team_arrive,
                                 .have_met = tpi_team_have_met,
@@ -140,15 +138,25 @@ __attribute__((constructor(101))) static void load(int argc, char **argv) {
                                 .stop = stop,
                                 .capture = tpi_comms_capture,
                                 .follow = follow};
-    (void)argc;
     tpi_mpi_core = tp_private_core(TPI_CORE_VERSION);
-    if (tpi_mpi_core && tpi_mpi_is_foreign(argv))
-        tpi_mpi_core = NULL;
     if (!tpi_mpi_core)
         return;
     tpi_faults_at_load();
     tpi_mpi_core->attach(&job);
 }
+
+#ifdef TPI_MPI_PRELOADED
+/* The preload calls this once it has linked the monitor to an MPI, which may fail. */
+TP_API void tpi_monitor_load(void);
+void tpi_monitor_load(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, attach);
+}
+#else
+__attribute__((constructor(101))) static void load(void) {
+    attach();
+}
+#endif
 
 __attribute__((destructor)) static void unload(void) {
     if (tpi_mpi_core && !saw_init && wanted != TPI_MONITOR_OFF && was_initialized())

@@ -94,14 +94,16 @@ static bool fails_to_link(const tpi_reference *reference, void *user) {
 
 static void *open_monitor(const mpi_library *mpi, const char *path, char *why) {
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    monitor_linking linking = {.mpi = mpi, .missing = "MPI_Init"};
-    if (!handle)
+    monitor_linking linking = {.mpi = mpi, .missing = NULL};
+    void *load = handle ? dlsym(handle, "tpi_monitor_load") : NULL;
+    if (!load)
         return refuse(why, "cannot be monitored: %s", dlerror());
-    if (!tpi_object_at(dlsym(handle, "tpi_next_MPI_Init"), &linking.monitor) ||
-        tpi_references_any(&linking.monitor, fails_to_link, &linking))
+    tpi_object_at(load, &linking.monitor);
+    if (tpi_references_any(&linking.monitor, fails_to_link, &linking))
         return refuse(why, "cannot be linked to the monitor, which needs its %s", linking.missing);
     /* The monitor calls it for as long as the process lasts. */
     tpi_object_open(tpi_object_holds, mpi->init, &(tpi_object){0});
+    (__extension__(void (*)(void)) load)();
     TPI_PUBLISH(monitor, handle);
     return handle;
 }
@@ -121,7 +123,7 @@ static bool is_linked_monitor(const tpi_object *object, const void *unused) {
 static bool has_own_monitor(void) {
     tpi_object object;
     return tpi_object_find(is_linked_monitor, NULL, &object) &&
-           !tpi_object_symbol(&object, "tpi_next_MPI_Init");
+           !tpi_object_symbol(&object, "tpi_monitor_load");
 }
 
 /* `why` may be NULL. It stays empty where there is nothing to tell. */
