@@ -74,10 +74,11 @@ class Messages(Watching):
             self.assertEqual(len(re.findall(r"raised.*Waitall without", watched)), 2)
             alone, watched = (re.sub(r".*Waitall without.*", "", text) for text in (alone, watched))
         self.assertEqual(watched, alone)
-        # After a handler has returned, MPICH 5 reports a success, and the part that fitted.
-        size = 14 if re.search(r"raised.*Wait with statuses gave 0", alone) else 6
-        for name in ("Irecv", "Startall"):
-            self.assertEqual({moved(found[way])[name] for way in WAYS}, {size})
+        # On MPICH 5, these two may also count the part that fitted of a persistent receive.
+        loose = ["Waitsome", "Testsome"] if re.search(r"raised.*Wait with.* gave 0", alone) else []
+        for way in WAYS:
+            self.assertEqual(moved(found[way])["Irecv"], 6)
+            self.assertIn(moved(found[way])["Startall"], [6, 14] if way in loose else [6])
 
     def test_no_request_is_lost_among_100000_and_finished_ones_take_no_memory(self):
         found = self.play("many", 1)

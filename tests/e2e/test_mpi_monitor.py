@@ -5,7 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
-from mpi_support import MPICC, MpiCase, communicators, figures, is_open_mpi, program, tool
+from mpi_support import (HAS_FORTRAN, MPICC, MpiCase, communicators, figures, is_open_mpi, program,
+                         tool)
 from support import HEADER, PROGRAMS, TINYPROF, heavy, only_if, pkg_config
 
 SAVE = ["tiny_profiler.profile_file=p.json"]
@@ -148,6 +149,7 @@ class Unmodified(MpiCase):
             "Irecv": (2, 8), "Isend": (2, 8), "Waitall": (2, 0), "Barrier": (2, 0),
             "Comm_free": (2, 0)})
 
+    @only_if(HAS_FORTRAN)
     def test_each_fortran_binding_is_counted_once(self):
         for binding in [1, 2, 3]:
             with self.subTest(binding):
@@ -156,15 +158,18 @@ class Unmodified(MpiCase):
                 self.assertNotIn("tinyprof:", done.stderr)
                 self.check_fortran_counts()
 
+    @only_if(HAS_FORTRAN)
     def test_linking_is_enough_for_a_program_that_names_none_of_our_functions(self):
         plain = self.fortran(2, "-Wl,--as-needed", *pkg_config("--libs", "tinyprof-mpi"))
         self.job(2, plain, env={"TINYPROF_AUTOSTART": "1", "TINYPROF_PARAMS": SAVE[0]})
         self.check_fortran_counts()
 
+    @only_if(HAS_FORTRAN)
     def test_mpi_abort_from_fortran_leaves_a_profile(self):
         self.job(1, TINYPROF, "run", *SAVE, "--", self.fortran(3), "abort", status=7)
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "abort")
 
+    @only_if(HAS_FORTRAN)
     def test_a_crash_in_fortran_leaves_a_profile_and_its_runtimes_backtrace(self):
         done = self.job(1, TINYPROF, "run", *SAVE, "--", self.fortran(2), "a", "b", status=None)
         self.assertEqual(self.load("p.json")["meta"]["ended_by"], "SIGSEGV")
@@ -176,7 +181,7 @@ class Unmodified(MpiCase):
                   env={"ASAN_OPTIONS": "detect_leaks=0"})
 
     @heavy
-    @only_if("mpich" not in MPICC)  # Debian builds it for Open MPI
+    @only_if("mpich" not in MPICC and "openmpi5" not in MPICC)  # it is built for Debian's Open MPI
     def test_hpcc_verifies_and_its_counts_are_right(self):
         example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
         if not (is_open_mpi() and shutil.which("hpcc")):

@@ -69,13 +69,12 @@ INSTALL_FILES += $(BUILD)/lib/tinyprof/mpi-$(1).so:lib/tinyprof
 endef
 $(foreach abi,$(MPI_ABIS),$(eval $(call monitor_rules,$(abi))))
 
-# The preload has a stub for whatever a monitor wraps. Open MPI's wraps the most, and needs no mpi.h to
-# tell its names.
+# The preload has a stub for whatever a monitor wraps. To tell the names takes no real mpi.h.
 $(BUILD)/gen/mpi_names.inc: $(wildcard src/addons/mpi/wrap*.c src/addons/mpi/*.h)
 	$(call announce,GEN)
 	$(Q)mkdir -p $(@D)/no-mpi && : >$(@D)/no-mpi/mpi.h
-	$(Q)$(CC) -I$(@D)/no-mpi $(TP_CPPFLAGS) -DOPEN_MPI -DTPI_MPI_PRELOADED -DTPI_MPI_FORTRAN -E \
-	    $(filter %.c,$^) >$@.i
+	$(Q)for abi in OPEN_MPI MPICH; do $(CC) -I$(@D)/no-mpi $(TP_CPPFLAGS) -D$$abi -DTPI_MPI_PRELOADED \
+	    -DTPI_MPI_FORTRAN -E $(filter %.c,$^) || exit; done >$@.i
 	$(Q)grep -o 'tpi_next_[[:alnum:]_]*' $@.i | LC_ALL=C sort -u | \
 	    awk '{ sub(/tpi_next_/, ""); print "STUB(" NR - 1 ", " $$0 ")" }' >$@ && rm $@.i
 $(call compiled,$(wildcard src/addons/preload/mpi*.c)): $(BUILD)/gen/mpi_names.inc

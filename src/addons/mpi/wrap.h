@@ -4,6 +4,7 @@
 #ifndef TPI_MPI_WRAP_H
 #define TPI_MPI_WRAP_H
 
+#include "addons/mpi/raised.h"
 #include "addons/mpi/waits.h"
 #include "tinyprof/run.h"
 
@@ -29,14 +30,17 @@
     tpi_call_init(&call, TPI_MPI_##Name);                                                          \
     before;                                                                                        \
     tpi_call_begin(&call);                                                                         \
+    TPI_CLEAR_RAISED();                                                                            \
     int result = forward;                                                                          \
+    bool is_hidden = TPI_RAISED != MPI_SUCCESS && result == MPI_SUCCESS;                           \
+    result = is_hidden ? TPI_RAISED : result;                                                      \
     if (marked)                                                                                    \
         tpi_file_call = NULL;                                                                      \
     if (tpi_call_stop(&call, result) || even_if_failed) {                                          \
         after;                                                                                     \
     }                                                                                              \
     tpi_call_end(&call);                                                                           \
-    return result;
+    return is_hidden ? MPI_SUCCESS : result;
 
 #define REQUESTS_OF(count) ((tpi_requests){request, count, IS_FORTRAN})
 #define KEY_AT(Kind, name) ((name) ? (uintptr_t)POINTED(Kind, name) : 0)

@@ -93,4 +93,16 @@ REPLACE_FUNCTION(Abort, MPI_Comm comm, int code) {
     return REAL(Abort)(comm, code);
 }
 
+#ifndef OPEN_MPI
+#define HANDLER_MAKER(Kind)                                                                        \
+    REPLACE_FUNCTION(Kind##_create_errhandler, MPI_##Kind##_errhandler_function *own,              \
+                     MPI_Errhandler *made) {                                                       \
+        tpi_error_handler *relay = tpi_handler_relay((tpi_error_handler *)own);                    \
+        return REAL(Kind##_create_errhandler)((MPI_##Kind##_errhandler_function *)relay, made);    \
+    }
+HANDLER_MAKER(Comm)
+HANDLER_MAKER(File)
+HANDLER_MAKER(Win)
+#endif
+
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
