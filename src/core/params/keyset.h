@@ -92,6 +92,7 @@ typedef struct tpi_keyset {
     uint64_t generation; /* changes whenever a memo may be stale */
     uint32_t run;
     bool ended;
+    bool is_global; /* which a run may load twice */
 
     tpi_params_reader read;
     void *reader_user;
@@ -99,6 +100,7 @@ typedef struct tpi_keyset {
     void *listener_user;
     bool quiet;
     size_t warnings;
+    tpi_text met, said;           /* the hashes of messages */
     tpi_text held;                /* terminated messages */
     const char *unread_arguments; /* a warning that waits for the program to ask for a key */
     bool told_of_arguments;

@@ -54,6 +54,8 @@ typedef struct tpi_job {
     bool (*merge)(tpi_profile *profile);
     /* Gives every rank the lowest failing rank's verdict; `measuring` if any rank is. */
     void (*agree)(tpi_verdict *verdict);
+    /* Joins the other ranks' choruses (base/chorus.h) to the leader's. True on the leader. */
+    bool (*collect)(tpi_text *chorus);
 
     /* The rest is not collective. */
 
@@ -63,6 +65,8 @@ typedef struct tpi_job {
     void (*stop)(void);
     /* Adds this rank's communicators. With `urgent` it is safe in a signal handler. */
     void (*capture)(tpi_profile *profile, bool urgent);
+    /* The profile has been paused, resumed or reset. `start` ends a pause. */
+    void (*follow)(bool paused, bool forget);
 } tpi_job;
 
 /* The run's side. In a lone process none of it talks to anyone. */
@@ -87,6 +91,11 @@ extern TPI_HIDDEN const tpi_job_place *const tpi_place;
  * the leader. Gives this rank's status. `by_addon` if an add-on or adapter starts the run, not
  * the program. */
 tp_status tpi_job_load(int argc, char **argv, bool are_loaded, bool by_addon);
+/* Tells of the mistakes in the parameters, unless the ranks are about to confer. A `provisional`
+ * run is one that MPI_Init or a tool has started. */
+void tpi_job_speak(bool provisional);
+/* The ranks tell of their mistakes, each once. Every step of ranks that are together does this. */
+void tpi_job_confer(void);
 /* Both give the job's status, and set tp_last_error if that is a failure. `measuring` says that
  * this rank will report again. */
 tp_status tpi_job_started(tp_status status, bool measuring);
@@ -121,6 +130,8 @@ void tpi_job_attach(const tpi_job *job);
 /* The latest status that was agreed on, again. */
 tp_status tpi_job_status(void);
 void tpi_job_stop(void);
+/* After tp_pause, tp_resume, or with `forget` tp_reset. */
+void tpi_job_follow(bool forget);
 /* A rank's death makes some launchers kill the rest at once. This gives those that are waiting the
  * time to save. Safe in a signal handler. */
 void tpi_job_let_waiters_save(void);

@@ -20,10 +20,6 @@ bool tpi_timers_on_main_thread(void);
 /* Whether this process has ever begun a timer. */
 bool tpi_timers_were_used(void);
 
-/* The timer whose end is a step: a name, or the end of a path. "" is none. */
-void tpi_step_timer_set(const char *name);
-bool tpi_step_timer_has_ended(void);
-
 /* Counts a call of a timer that belongs to no thread's stack. `since` is from tpi_unpaused_now. */
 void tpi_section_add(const char *name, int64_t since);
 
@@ -54,5 +50,10 @@ bool tpi_timers_capture(tpi_capture *capture);
 bool tpi_timers_capture_open(tpi_capture *capture);
 /* The path's row, added if need be. TPI_NONE is the top; a failure marks the profile's pool. */
 size_t tpi_capture_row(tpi_capture *capture, const tp_path *path);
+
+/* Whether the program has ever given a function to synchronize its device, or has said that it has
+ * no device. */
+bool tpi_device_is_known(void);
+void tpi_device_is_absent(void);
 
 #endif
