@@ -1,6 +1,6 @@
-/* The paths of small blocks. The fastest moves a block to or from this thread's cache, and four
+/* The paths of small blocks. The fastest moves a block to or from this thread's bins, and four
  * counters: no lock, atomic read-modify-write, clock read or call. The next also takes limits, new
- * highs and a cache that is empty or full. Everything else goes to block.c. */
+ * highs and changes that leave the window. Everything else goes to block.c. */
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
 #include "core/arena/source.h"
@@ -9,110 +9,164 @@
 
 #include <string.h>
 
-/* What both paths look up. `cell` is NULL if block.c is needed. */
-typedef struct account {
-    tpi_local *local;
-    tpi_site_cell *cell;
-} account;
+#if TPI_HAVE_JEMALLOC
 
-TPI_INLINE account find_account(const tp_arena *arena, uint32_t site) {
-    tpi_local *local = tpi_local_find(arena);
-    if (TPI_UNLIKELY(!local) || TPI_UNLIKELY(TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS))
-        return (account){NULL, NULL};
-    return (account){local, tpi_map_find(&local->batch.cells, site)};
+TPI_INLINE bool hooks_want_memory(void) {
+    return TPI_UNLIKELY(TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS);
 }
 
-TPI_INLINE account account_for_alloc(const tp_arena *arena) {
-    uint32_t site = 0;
-    return tpi_site_number_now(&site) ? find_account(arena, site) : (account){NULL, NULL};
+TPI_INLINE bool has_live_header(const void *block, const uint64_t *secret) {
+    return TPI_LIKELY(tpi_known_to_follow_header(block)) &&
+           TPI_LIKELY(tpi_header_is_live((const tpi_header *)block - 1, *secret));
 }
 
-TPI_INLINE account account_for_free(const tp_arena *arena, const void *block) {
-    if (TPI_UNLIKELY(!tpi_known_to_follow_header(block)))
-        return (account){NULL, NULL};
-    const tpi_header *header = (const tpi_header *)block - 1;
-    if (TPI_UNLIKELY(!tpi_header_is_live(header, arena->secret)))
-        return (account){NULL, NULL};
-    return find_account(arena, tpi_header_site(header));
+/* NULL if block.c is needed. */
+TPI_INLINE tpi_site_cell *find_cell(tp_arena *arena, tpi_local *local, uint32_t site) {
+    if (!local || hooks_want_memory())
+        return NULL;
+    if (TPI_LOAD(local->gate) == TPI_GATE_SHUT && !TPI_LOAD(arena->option[TP_OPTION_LIMIT]))
+        tpi_local_open_gate(arena, local);
+    return tpi_map_find(&local->batch.cells, site);
 }
 
 TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
-#if TPI_HAVE_JEMALLOC
-    account a = arena && bytes < TPI_LOAD(arena->small_below) && TPI_ACQUIRE(arena->had_headers) &&
-                        !tpi_was_interrupted()
-                    ? account_for_alloc(arena)
-                    : (account){NULL, NULL};
-    if (a.cell && tpi_limit_take(arena, a.local, bytes, false)) {
+    uint32_t site = 0;
+    bool may = arena && bytes < TPI_LOAD(arena->small_below) && TPI_ACQUIRE(arena->had_headers) &&
+               !tpi_was_interrupted() && tpi_site_number_now(&site);
+    tpi_local *local = may ? tpi_local_find(arena) : NULL;
+    tpi_site_cell *cell = find_cell(arena, local, site);
+    if (cell && tpi_limit_take(arena, local, bytes, false)) {
+        tpi_batch *batch = &local->batch;
         size_t size_class = tpi_class_of(bytes);
-        tpi_header *header = tpi_small_take(arena, a.local, size_class);
-        if (header && !tpi_batch_try_charge(&a.local->batch, a.cell, (int64_t)bytes))
-            tpi_batch_charge(&arena->ledger, &a.local->batch, a.cell, bytes);
+        tpi_header *header = tpi_small_take(arena, local, size_class);
         if (header) {
-            tpi_arena_settle(arena, a.local);
-            return tpi_header_open(header, arena->secret,
-                                   tpi_facts(a.cell->share.key, bytes, size_class));
+            if (!tpi_batch_try_charge(batch, cell, site, bytes))
+                tpi_batch_charge(&arena->ledger, batch, cell, bytes, tpi_arena_allows_slack(arena));
+            tpi_arena_settle(arena, local);
+            return tpi_header_open(header, arena->secret, tpi_facts(site, bytes, size_class));
         }
-        tpi_limit_give(arena, a.local, bytes);
+        tpi_limit_give(arena, local, bytes);
     }
-#endif
     return tpi_block_alloc(arena, bytes, 1, false);
 }
 
 TPI_NOINLINE static void free_with_calls(tp_arena *arena, void *block) {
     if (TPI_UNLIKELY(tpi_was_interrupted())) /* an exit handler's, whose block can stay */
         return;
-#if TPI_HAVE_JEMALLOC
-    account a = arena && TPI_LOAD(arena->small_below) ? account_for_free(arena, block)
-                                                      : (account){NULL, NULL};
-    if (a.cell) {
+    if (arena && TPI_LOAD(arena->small_below) && has_live_header(block, &arena->secret)) {
         tpi_header *header = (tpi_header *)block - 1;
-        size_t bytes = tpi_header_bytes(header);
-        if (!tpi_batch_try_credit(&a.local->batch, a.cell, (int64_t)bytes))
-            tpi_batch_credit(&arena->ledger, &a.local->batch, a.cell->share.key, bytes);
-        tpi_header_close(header, arena->secret);
-        tpi_small_give(arena, a.local, header, tpi_header_class(header));
-        tpi_limit_give(arena, a.local, bytes);
-        tpi_arena_settle(arena, a.local);
-        return;
+        uint32_t site = tpi_header_site(header);
+        tpi_local *local = tpi_local_find(arena);
+        tpi_site_cell *cell = find_cell(arena, local, site);
+        if (cell) {
+            tpi_batch *batch = &local->batch;
+            size_t bytes = tpi_header_bytes(header);
+            if (!tpi_batch_try_credit(batch, cell, site, (int64_t)bytes))
+                tpi_batch_credit(&arena->ledger, batch, site, bytes, tpi_arena_allows_slack(arena));
+            tpi_header_close(header);
+            tpi_small_give(arena, local, header, tpi_header_class(header));
+            tpi_limit_give(arena, local, bytes);
+            tpi_arena_settle(arena, local);
+            return;
+        }
     }
-#endif
     tpi_block_free(arena, block);
 }
 
-void *tp_arena_alloc(tp_arena *arena, size_t bytes) {
-    if (TPI_UNLIKELY(!arena) || TPI_UNLIKELY(bytes >= TPI_LOAD(arena->fast_below)))
-        return alloc_with_calls(arena, bytes);
-    account a = account_for_alloc(arena);
-    if (TPI_UNLIKELY(!a.cell))
-        return alloc_with_calls(arena, bytes);
+/* For a block that is charged, and whose bin is empty. */
+TPI_NOINLINE static void *alloc_past_bin(tpi_local *local, size_t bytes, uint32_t site) {
+    tp_arena *arena = local->arena;
     size_t size_class = tpi_class_of(bytes);
-    tpi_bin *bin = &a.local->bins[size_class];
-    if (TPI_UNLIKELY(!bin->first) || !tpi_batch_try_charge(&a.local->batch, a.cell, (int64_t)bytes))
-        return alloc_with_calls(arena, bytes);
-    return tpi_header_open(tpi_bin_pop(bin), arena->secret,
-                           tpi_facts(a.cell->share.key, bytes, size_class));
+    tpi_header *header = tpi_was_interrupted() ? NULL : tpi_small_take(arena, local, size_class);
+    if (TPI_UNLIKELY(!header)) {
+        tpi_batch_uncharge(&local->batch, tpi_batch_guess_cell(&local->batch, site),
+                           (int64_t)bytes);
+        return tpi_block_alloc(arena, bytes, 1, false);
+    }
+    tpi_arena_settle(arena, local);
+    return tpi_header_open(header, local->secret, tpi_facts(site, bytes, size_class));
 }
 
-TPI_INLINE bool try_free(tp_arena *arena, void *block) {
-    if (TPI_UNLIKELY(!arena) || TPI_UNLIKELY(!TPI_LOAD(arena->fast_below)))
-        return false;
-    account a = account_for_free(arena, block);
-    if (TPI_UNLIKELY(!a.cell))
+/* For a block that is credited, and whose bin is full. */
+TPI_NOINLINE static void free_past_bin(tpi_local *local, void *block) {
+    tpi_header *header = (tpi_header *)block - 1;
+    if (TPI_UNLIKELY(tpi_was_interrupted()))
+        return;
+    tpi_small_give(local->arena, local, header, tpi_header_class(header));
+    tpi_arena_settle(local->arena, local);
+}
+
+/* These two use no more registers than a call may change, so they need no stack frame. That is why
+ * the accounts come first, and why they find the arena through `local`. */
+
+TPI_INLINE void *alloc_past_gate(tpi_local *local, size_t bytes) {
+    uint32_t site = 0;
+    if (hooks_want_memory() || !tpi_site_number_now(&site) ||
+        !tpi_batch_try_charge(&local->batch, tpi_batch_guess_cell(&local->batch, site), site,
+                              bytes))
+        return alloc_with_calls(local->arena, bytes);
+    size_t size_class = tpi_class_of(bytes);
+    if (TPI_UNLIKELY(!local->bins.first[size_class]))
+        return alloc_past_bin(local, bytes, site);
+    return tpi_header_open(tpi_bin_pop(&local->bins, size_class), local->secret,
+                           tpi_facts(site, bytes, size_class));
+}
+
+TPI_INLINE bool try_free_past_gate(tpi_local *local, void *block) {
+    if (hooks_want_memory() || !has_live_header(block, &local->secret))
         return false;
     tpi_header *header = (tpi_header *)block - 1;
-    tpi_bin *bin = &a.local->bins[tpi_header_class(header)];
-    if (TPI_UNLIKELY(!bin->room) ||
-        !tpi_batch_try_credit(&a.local->batch, a.cell, (int64_t)tpi_header_bytes(header)))
+    uint32_t site = tpi_header_site(header);
+    if (!tpi_batch_try_credit(&local->batch, tpi_batch_guess_cell(&local->batch, site), site,
+                              (int64_t)tpi_header_bytes(header)))
         return false;
-    tpi_header_close(header, arena->secret);
-    tpi_bin_push(bin, header);
+    tpi_header_close(header);
+    size_t size_class = tpi_header_class(header);
+    if (TPI_LIKELY(local->bins.room[size_class]))
+        tpi_bin_push(&local->bins, size_class, header);
+    else
+        free_past_bin(local, block);
     return true;
 }
 
-void tp_arena_free(tp_arena *arena, void *block) {
-    if (TPI_UNLIKELY(!try_free(arena, block)))
-        free_with_calls(arena, block);
+/* Finds the caller's part of the arena. False: there is none, or its gate is shut. One comparison
+ * does for the arena that the thread used last. */
+TPI_INLINE bool pass_gate(const tp_arena *arena, tpi_local **local) {
+    *local = tpi_locals.latest;
+    if (TPI_LIKELY(TPI_LOAD((*local)->gate) == (uintptr_t)arena))
+        return true;
+    if (!arena || !(*local = tpi_local_find(arena)))
+        return false;
+    tpi_locals.latest = *local;
+    return TPI_LOAD((*local)->gate) == (uintptr_t)arena;
 }
+
+void *tp_arena_alloc(tp_arena *arena, size_t bytes) {
+    tpi_local *local = NULL;
+    return pass_gate(arena, &local) ? alloc_past_gate(local, bytes)
+                                    : alloc_with_calls(arena, bytes);
+}
+
+void tp_arena_free(tp_arena *arena, void *block) {
+    tpi_local *local = NULL;
+    if (TPI_UNLIKELY(!pass_gate(arena, &local)))
+        free_with_calls(arena, block);
+    else if (TPI_UNLIKELY(!try_free_past_gate(local, block)))
+        free_with_calls(local->arena, block);
+}
+
+#else
+
+void *tp_arena_alloc(tp_arena *arena, size_t bytes) {
+    return tpi_block_alloc(arena, bytes, 1, false);
+}
+
+void tp_arena_free(tp_arena *arena, void *block) {
+    if (!tpi_was_interrupted())
+        tpi_block_free(arena, block);
+}
+
+#endif
 
 void *tp_arena_calloc(tp_arena *arena, size_t count, size_t bytes) {
     size_t total = 0;

@@ -4,24 +4,36 @@
 
 #include "core/arena/header.h"
 #include "core/arena/ledger.h"
+#include "core/arena/shelf.h"
 #include "core/arena/space.h"
 #include "core/arena/table.h"
 #include "tinyprof/arena.h"
 
-/* See cache.h. */
+/* See cache.h for these two. */
+typedef struct tpi_demand {
+    uint8_t capacity, misses; /* of the class's bin */
+    bool is_widest : 1, admitted : 1;
+    bool is_wanted : 1; /* the thread allocates this class */
+} tpi_demand;
+
 typedef struct tpi_cache {
     size_t share, refusals;
     size_t surplus; /* of the blocks that passed the bins by: freed, less allocated */
     bool is_draining;
+    tpi_demand classes[TPI_CLASSES];
 } tpi_cache;
 
 /* One thread's part of one arena. When the thread ends, it serves another. */
 typedef struct tpi_local {
     tpi_batch batch; /* first, so that the ledger's batches are the arena's locals */
-    tpi_bin bins[TPI_CLASSES];
+    uintptr_t gate;  /* atomic: its arena's address while it may take the fast path */
+    uint64_t secret; /* the arena's, as of when the gate opened */
+    tpi_bins bins;
     int64_t allowance; /* bytes of the limit in hand; atomic, since others may take them back */
     unsigned tcache;   /* jemalloc's, plus 1; 0 is none yet */
     tpi_cache cache;
+    tpi_shelf page_shelf, span_shelf; /* of the arena's own memory, and of supplied */
+    size_t tracked_bytes;             /* tracked, less untracked; any thread reads it */
     tp_arena *arena;
     struct tpi_local *next_free;
 } tpi_local;
@@ -39,9 +51,8 @@ enum { TPI_OPTIONS = 3 };
 
 /* Never freed, so that its figures and its handle outlive tp_arena_destroy. */
 struct tp_arena {
-    /* Requests below this may take the fast path. 0 shuts it, for frees too. */
-    size_t fast_below;
-    size_t small_below; /* likewise for blocks with a header, which a limit does not rule out */
+    /* Requests below this get a header. 0 shuts the paths of alloc.c, for frees too. */
+    size_t small_below;
     uint64_t secret;
     size_t number;
 
@@ -51,6 +62,7 @@ struct tp_arena {
     bool external;                /* its memory is the program's, or it has only tracked blocks */
     bool allocates;               /* it has taken blocks from jemalloc or malloc */
     bool had_headers, had_malloc; /* since the latest reset */
+    bool had_tracked;             /* ever */
     bool over_limit;              /* through tracked blocks, or a limit that was lowered */
     unsigned jemalloc;            /* the index there, plus 1; 0 is none yet */
     struct tpi_user_memory *user; /* NULL unless the program supplies the memory */
@@ -64,7 +76,8 @@ struct tp_arena {
     int64_t reserved; /* with a limit: live bytes plus allowances */
     tpi_local *free_locals;
     /* These are atomic. */
-    size_t failed, bad_frees, tracked_bytes;
+    size_t failed, bad_frees;
+    size_t tracked_bytes;             /* besides those of the locals */
     size_t cache_shares, cache_bonus; /* what threads may cache, and what is added to its budget */
 
     _Alignas(TPI_CACHE_LINE) tpi_space space;
@@ -76,13 +89,25 @@ extern TPI_HIDDEN tpi_lock tpi_registry_lock;
 extern TPI_HIDDEN bool tpi_arenas_use_malloc, tpi_arenas_check_frees, tpi_arenas_quiet;
 
 extern TPI_HIDDEN TPI_THREAD_LOCAL struct tpi_locals {
+    tpi_local *latest; /* never NULL: at first, a record whose gate is always shut */
     tpi_local **by_arena;
     size_t count;
 } tpi_locals;
+extern TPI_HIDDEN tpi_local tpi_no_local;
+
+/* No arena's address, and not NULL either. */
+enum { TPI_GATE_SHUT = 1 };
 
 TPI_INLINE tpi_local *tpi_local_find(const tp_arena *arena) {
     return TPI_LIKELY(arena->number < tpi_locals.count) ? tpi_locals.by_arena[arena->number] : NULL;
 }
+
+/* Not locked, and safe in a signal handler. */
+size_t tpi_arena_tracked_bytes(const tp_arena *arena);
+/* After a change that may rule the fast path out. Each thread opens its own gate again if it may.
+ */
+void tpi_arena_shut_gates(tp_arena *arena);
+void tpi_local_open_gate(tp_arena *arena, tpi_local *local);
 
 /* The files without a header of their own. Each uses only those before it. */
 

@@ -41,7 +41,7 @@ static const char *objection(const tp_arena *arena, size_t bytes) {
 }
 
 /* False: out of memory. */
-static bool find_payer(payer *p, tp_arena *arena) {
+static inline bool find_payer(payer *p, tp_arena *arena) {
     const tp_path *site = tpi_site_now();
     *p = (payer){.arena = arena, .local = own_part(arena)};
     if (p->local)
@@ -57,7 +57,7 @@ static bool fits_slab(const tpi_block *block) {
 
 /* Checks and hooks need every block in the table: the first to know each for sure, the second to
  * list them at a reset. */
-static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
+static inline tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
     if (!TPI_LOAD(arena->allocates)) {
         TPI_STORE(arena->allocates, true);
         TPI_STORE(arena->external, false);
@@ -66,8 +66,8 @@ static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
         /* The fast paths would go on handing out jemalloc's blocks. */
         if (!TPI_LOAD(arena->had_malloc)) {
             TPI_STORE(arena->had_malloc, true);
-            TPI_STORE(arena->fast_below, 0);
             TPI_STORE(arena->small_below, 0);
+            tpi_arena_shut_gates(arena);
         }
         return TPI_SOURCE_SYSTEM;
     }
@@ -79,7 +79,7 @@ static tpi_source_id choose_source(tp_arena *arena, const tpi_block *block) {
     return TPI_SOURCE_SMALL;
 }
 
-static bool remember(tp_arena *arena, const tpi_block *block) {
+static inline bool remember(tp_arena *arena, const tpi_block *block) {
     if (block->source != TPI_SOURCE_SMALL)
         return tpi_table_put(&arena->table, block);
     tpi_header_open((tpi_header *)block->address - 1, arena->secret,
@@ -87,7 +87,7 @@ static bool remember(tp_arena *arena, const tpi_block *block) {
     return true;
 }
 
-static bool recall_small(tp_arena *arena, void *address, tpi_block *block, bool forget) {
+static inline bool recall_small(tp_arena *arena, void *address, tpi_block *block, bool forget) {
     tpi_header *header = (tpi_header *)address - 1;
     if (!TPI_LOAD(arena->had_headers) || !tpi_space_may_follow_header(&arena->space, address) ||
         !tpi_header_is_live(header, arena->secret))
@@ -97,25 +97,27 @@ static bool recall_small(tp_arena *arena, void *address, tpi_block *block, bool 
                          .site = tpi_header_site(header),
                          .source = TPI_SOURCE_SMALL};
     if (forget)
-        tpi_header_close(header, arena->secret);
+        tpi_header_close(header);
     return true;
 }
 
-static bool recall(tp_arena *arena, void *address, tpi_block *block, bool forget) {
+static inline bool recall(tp_arena *arena, void *address, tpi_block *block, bool forget) {
     return recall_small(arena, address, block, forget) ||
            tpi_table_find(&arena->table, address, block, forget);
 }
 
-static void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block) {
-    if (block->source == TPI_SOURCE_TRACKED)
+static inline void give_back(tp_arena *arena, tpi_local *local, const tpi_block *block) {
+    if (block->source == TPI_SOURCE_TRACKED && local)
+        TPI_BUMP(local->tracked_bytes, -block->bytes);
+    else if (block->source == TPI_SOURCE_TRACKED)
         __atomic_sub_fetch(&arena->tracked_bytes, block->bytes, __ATOMIC_RELAXED);
     else if (block->source == TPI_SOURCE_USER)
-        tpi_user_give(arena->user, block);
+        tpi_user_give(arena, local, block);
     else
         sources[block->source]->give(arena, local, block);
 }
 
-static bool obtain(const payer *p, tpi_block *block, bool zero) {
+static inline bool obtain(const payer *p, tpi_block *block, bool zero) {
     block->site = p->cell->share.key;
     block->source = (uint8_t)choose_source(p->arena, block);
     if (!sources[block->source]->take(p->arena, p->local, block, zero))
@@ -132,8 +134,9 @@ static void *refuse_for_memory(tp_arena *arena, size_t bytes) {
                                   : "the system is out of memory");
 }
 
-static void *charge(const payer *p, const tpi_block *block) {
-    tpi_batch_charge(&p->arena->ledger, &p->local->batch, p->cell, block->bytes);
+static inline void *charge(const payer *p, const tpi_block *block) {
+    tpi_batch_charge(&p->arena->ledger, &p->local->batch, p->cell, block->bytes,
+                     tpi_arena_allows_slack(p->arena));
     if (!p->arena->user)
         tpi_arena_settle(p->arena, p->local);
     if (hooks_want_memory())
@@ -143,8 +146,10 @@ static void *charge(const payer *p, const tpi_block *block) {
 
 /* Before the block goes back, so that no thread can be given its address first. The hook comes
  * last, since it may throw. */
-static void credit(tp_arena *arena, tpi_local *local, const tpi_block *block, size_t to_limit) {
-    tpi_batch_credit(&arena->ledger, local ? &local->batch : NULL, block->site, block->bytes);
+static inline void credit(tp_arena *arena, tpi_local *local, const tpi_block *block,
+                          size_t to_limit) {
+    tpi_batch_credit(&arena->ledger, local ? &local->batch : NULL, block->site, block->bytes,
+                     tpi_arena_allows_slack(arena));
     tpi_limit_give(arena, local, to_limit);
     if (hooks_want_memory())
         tpi_hooks_free(arena->name, block->address, block->bytes);
@@ -179,7 +184,7 @@ static void *supply(const payer *p, tpi_block block, bool zero, tpi_block *old) 
     }
     if (!tpi_limit_allows(arena, p->local, growth))
         return tpi_refuse_over_limit(arena, block.bytes);
-    if (!tpi_user_take(arena, &block, zero, old))
+    if (!tpi_user_take(arena, p->local, &block, zero, old))
         return refuse_for_memory(arena, block.bytes);
     bool allowed = (old && !growth) || tpi_limit_take(arena, p->local, growth, false);
     if (!allowed || !remember(arena, &block)) {
@@ -224,7 +229,7 @@ void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero
     return refuse_for_memory(arena, bytes);
 }
 
-static void retire(tp_arena *arena, const tpi_block *block) {
+static inline void retire(tp_arena *arena, const tpi_block *block) {
     tpi_local *local = own_part(arena);
     credit(arena, local, block, block->bytes);
     give_back(arena, local, block);
@@ -315,9 +320,12 @@ tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes) {
     if (why || !p.cell || !remember(arena, &entry))
         return TPI_FAIL(why ? TP_BAD_CALL : TP_NO_MEMORY, "arena \"%s\" cannot track %p: %s",
                         arena->name, block, why ? why : NO_RECORDS);
-    if (!TPI_LOAD(arena->allocates))
+    /* Every thread reads this cache line, so it is written only to change it. */
+    if (!TPI_LOAD(arena->allocates) && !TPI_LOAD(arena->external))
         TPI_STORE(arena->external, true);
-    __atomic_add_fetch(&arena->tracked_bytes, bytes, __ATOMIC_RELAXED);
+    if (!TPI_LOAD(arena->had_tracked))
+        TPI_STORE(arena->had_tracked, true);
+    TPI_BUMP(p.local->tracked_bytes, bytes);
     tpi_limit_take(arena, p.local, bytes, true);
     charge(&p, &entry);
     return TP_OK;

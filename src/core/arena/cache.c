@@ -33,12 +33,12 @@ static bool grant(tp_arena *arena, tpi_local *local, size_t bytes) {
 }
 
 bool tpi_cache_widen(tp_arena *arena, tpi_local *local, size_t size_class) {
-    tpi_bin *bin = &local->bins[size_class];
+    tpi_demand *demand = &local->cache.classes[size_class];
     size_t bytes = tpi_class_bytes(size_class);
-    if (!bin->is_wanted || !grant(arena, local, bytes))
+    if (!demand->is_wanted || !grant(arena, local, bytes))
         return false;
-    bin->room++;
-    bin->is_widest = ++bin->capacity == most_blocks(bytes);
+    local->bins.room[size_class]++;
+    demand->is_widest = ++demand->capacity == most_blocks(bytes);
     return true;
 }
 
@@ -50,19 +50,18 @@ static size_t most_in_jemallocs_cache(size_t bytes) {
 
 /* A bin saves more for each byte, so half of the budget is for bins alone. */
 bool tpi_cache_admit(tp_arena *arena, tpi_local *local, size_t size_class) {
-    tpi_bin *bin = &local->bins[size_class];
-    if (!bin->is_wanted || ++bin->misses < MISSES_TO_ADMIT)
+    tpi_demand *demand = &local->cache.classes[size_class];
+    if (!demand->is_wanted || ++demand->misses < MISSES_TO_ADMIT)
         return false;
     size_t bytes = most_in_jemallocs_cache(tpi_class_bytes(size_class));
-    bin->misses = 0;
-    bin->admitted =
+    demand->misses = 0;
+    demand->admitted =
         TPI_LOAD(arena->cache_shares) + bytes <= budget(arena) / 2 && grant(arena, local, bytes);
-    return bin->admitted;
+    return demand->admitted;
 }
 
 void tpi_cache_forfeit(tp_arena *arena, tpi_local *local) {
     __atomic_sub_fetch(&arena->cache_shares, local->cache.share, __ATOMIC_RELAXED);
-    local->cache.share = local->cache.refusals = local->cache.surplus = 0;
-    for (size_t size_class = 0; size_class < TPI_CLASSES; size_class++)
-        local->bins[size_class] = (tpi_bin){0};
+    local->cache = (tpi_cache){.is_draining = local->cache.is_draining};
+    local->bins = (tpi_bins){0};
 }

@@ -91,7 +91,7 @@ static void describe_bad_free(const tp_arena *arena, const void *address) {
         tpi_set_error("block %p was freed into the wrong arena, \"%s\": it belongs to \"%s\", "
                       "where it stays live",
                       address, name, owner->name);
-    else if (arena && header && tpi_header_is_closed(header, arena->secret))
+    else if (arena && header && tpi_header_is_closed(header))
         tpi_set_error("double free of block %p in arena \"%s\"; ignored", address, name);
     else
         tpi_set_error(

@@ -41,7 +41,7 @@ static inline size_t tpi_class_bytes(size_t size_class) {
 
 /* `secret` differs between arenas, and changes at each reset. */
 TPI_INLINE uint64_t tpi_seal(const tpi_header *header, uint64_t secret) {
-    return (uintptr_t)header ^ secret;
+    return (uintptr_t)(header + 1) ^ secret;
 }
 
 TPI_INLINE uint64_t tpi_facts(uint32_t site, size_t bytes, size_t size_class) {
@@ -66,40 +66,37 @@ TPI_INLINE void *tpi_header_open(tpi_header *header, uint64_t secret, uint64_t f
     return header + 1;
 }
 
-TPI_INLINE void tpi_header_close(tpi_header *header, uint64_t secret) {
-    header->check = ~tpi_seal(header, secret);
+TPI_INLINE void tpi_header_close(tpi_header *header) {
+    header->check = (uintptr_t)(header + 1);
 }
 
 TPI_INLINE bool tpi_header_is_live(const tpi_header *header, uint64_t secret) {
     return (header->check ^ header->facts) == tpi_seal(header, secret);
 }
 
-static inline bool tpi_header_is_closed(const tpi_header *header, uint64_t secret) {
-    return header->check == ~tpi_seal(header, secret);
+static inline bool tpi_header_is_closed(const tpi_header *header) {
+    return header->check == (uintptr_t)(header + 1);
 }
 
 /* A call into jemalloc with an arena and a cache of its own costs more than all of the accounting,
- * so a few freed blocks of each class wait here. */
-typedef struct tpi_bin {
-    tpi_header *first;
-    uint32_t room;
-    /* These are cache.c's. */
-    uint8_t capacity, misses;
-    bool is_widest : 1, admitted : 1;
-    bool is_wanted : 1; /* the thread allocates this class */
-} tpi_bin;
+ * so a few freed blocks of each class wait in a bin. */
+typedef struct tpi_bins {
+    /* An array for each, since one instruction can then index it by the class. */
+    tpi_header *first[TPI_CLASSES];
+    uint32_t room[TPI_CLASSES];
+} tpi_bins;
 
-TPI_INLINE tpi_header *tpi_bin_pop(tpi_bin *bin) {
-    tpi_header *header = bin->first;
-    bin->first = header->next;
-    bin->room++;
+TPI_INLINE tpi_header *tpi_bin_pop(tpi_bins *bins, size_t size_class) {
+    tpi_header *header = bins->first[size_class];
+    bins->first[size_class] = header->next;
+    bins->room[size_class]++;
     return header;
 }
 
-TPI_INLINE void tpi_bin_push(tpi_bin *bin, tpi_header *header) {
-    header->next = bin->first;
-    bin->first = header;
-    bin->room--;
+TPI_INLINE void tpi_bin_push(tpi_bins *bins, size_t size_class, tpi_header *header) {
+    bins->room[size_class]--;
+    header->next = bins->first[size_class];
+    bins->first[size_class] = header;
 }
 
 #endif

@@ -3,6 +3,11 @@
  * thread's figures are exact, and those of several are right to the window, with no atomic
  * operation on the way.
  *
+ * A large block would leave the window each time. So its free is not posted, but kept as slack,
+ * from which the thread's next large blocks are paid. With the slack the ledger counts too much, so
+ * while it stays within its peaks, no new one can have been missed. A posting that would pass a
+ * peak first takes slack back, so none is recorded that never was.
+ *
  * Who held the peak is kept the same way at both levels: a new high only bumps an epoch, and a
  * site saves its bytes at its first change after that.
  *
@@ -13,21 +18,31 @@
 #include "base/index.h"
 #include "core/timer/site.h"
 
-/* A posted peak is too low by at most the other threads' ABOVE, and too high by at most one ABOVE
- * and every thread's BELOW: with two threads or more, within 64 KiB per thread. */
-enum { TPI_WINDOW_ABOVE = 64 << 10, TPI_WINDOW_BELOW = -(32 << 10) };
+/* A batch's high is at most this, and its level at most this far below the high. So a posted peak
+ * is too low by at most every thread's high, and too high by at most every thread's depth. */
+enum { TPI_WINDOW = 64 << 10 };
 
-enum { TPI_ALLOCS_PER_READING = 256 };
+enum { TPI_ALLOCS_PER_READING = 256, TPI_READY_CELLS = 256 };
 
 typedef struct tpi_gauge {
     int64_t level, high;
 } tpi_gauge;
 
 /* One batch's unposted bytes in one account. */
+typedef struct tpi_unposted {
+    int64_t depth; /* of the level below the high: all that the fast paths need look at */
+    int64_t high;
+    int64_t slack; /* freed, but still in the posted level; under the batch's lock */
+} tpi_unposted;
+
+TPI_INLINE int64_t tpi_unposted_level(const tpi_unposted *bytes) {
+    return TPI_LOAD(bytes->high) - TPI_LOAD(bytes->depth);
+}
+
 typedef struct tpi_share {
     uint32_t key;   /* the account's */
     uint32_t batch; /* its number */
-    tpi_gauge bytes;
+    tpi_unposted bytes;
     struct tpi_share *next; /* in the same account; like the ledger's batches, the newest first */
 } tpi_share;
 
@@ -60,7 +75,7 @@ typedef struct tpi_site_account {
 /* One thread's unposted changes to one site. */
 typedef struct tpi_site_cell {
     tpi_share share;
-    uint64_t version;
+    uint32_t ready_key; /* its key while the fast paths may change it, else TPI_NOT_READY */
     int64_t allocs, frees;
     tpi_share *name;
 
@@ -69,24 +84,35 @@ typedef struct tpi_site_cell {
     uint64_t epoch;
     double moment;
     int64_t stamp, stamped_level; /* changes since `stamped_level` happened at `stamp` */
-    bool changed;
-    struct tpi_site_cell *next_changed;
+    bool changed, has_slack;
+    struct tpi_site_cell *next_ready, *next_changed, *next_with_slack;
 } tpi_site_cell;
 
+#define TPI_NOT_READY UINT32_MAX
+
 typedef struct tpi_batch {
-    tpi_gauge bytes;
-    /* Bumped with the epoch, the stamp and each posting. A cell with another must catch up. */
-    uint64_t version;
+    tpi_unposted bytes;
+    /* Those that have caught up since the latest new epoch, stamp or posting. */
+    tpi_site_cell *ready;
     tpi_map cells;
 
     uint64_t epoch;
     int64_t stamp, clock_credit;
     uint32_t number;
+    bool has_read_clock;
     bool is_hurried; /* out of credit: only one change in TPI_ALLOCS_PER_READING reads the clock */
     tpi_site_cell *changed;
+
+    /* Another thread takes this only to take the slack back, and then holds the ledger's too. */
+    tpi_lock lock;
+    bool keeps_slack; /* changed under both locks */
+    tpi_site_cell *with_slack;
+    struct tpi_batch *next_keeper;
+
     tpi_map names;
     tpi_pool pool;
     struct tpi_batch *next;
+    tpi_site_cell *by_key[TPI_READY_CELLS]; /* the latest to be ready; never NULL */
 } tpi_batch;
 
 typedef struct tpi_ledger {
@@ -99,50 +125,86 @@ typedef struct tpi_ledger {
     tpi_site_account *posted_sites;              /* those posted to since the latest reset */
     tpi_balance of_sites;                        /* the sum of all that is posted, without bytes */
     tpi_batch *batches;
+    tpi_batch *oldest_keeper, *newest_keeper; /* those that keep slack */
     tpi_pool pool;
 } tpi_ledger;
 
+static inline void tpi_batch_unready(tpi_batch *batch) {
+    for (tpi_site_cell *cell; (cell = batch->ready);) {
+        batch->ready = cell->next_ready;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST); /* or an exit handler could list it twice */
+        cell->ready_key = TPI_NOT_READY;
+    }
+}
+
 /* The fast paths. They give false, and change nothing, unless only counters need to move. */
 
-TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
-    tpi_gauge *name = &cell->name->bytes;
-    int64_t in_batch = batch->bytes.level + bytes, in_cell = cell->share.bytes.level + bytes;
-    int64_t in_name = name->level + bytes, allocs = cell->allocs + 1;
-    if (TPI_UNLIKELY(cell->version != batch->version) ||
-        TPI_UNLIKELY(in_batch > batch->bytes.high) ||
-        TPI_UNLIKELY(in_cell > cell->share.bytes.high) || TPI_UNLIKELY(in_name > name->high) ||
-        TPI_UNLIKELY(allocs % TPI_ALLOCS_PER_READING == 0))
+/* It may be another site's. */
+TPI_INLINE tpi_site_cell *tpi_batch_guess_cell(const tpi_batch *batch, uint32_t key) {
+    return batch->by_key[key % TPI_READY_CELLS];
+}
+
+/* No depth reaches TPI_WINDOW, so nor does a size that this accepts. */
+TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, uint32_t key,
+                                     uint64_t bytes) {
+    if (TPI_UNLIKELY(cell->ready_key != key) ||
+        TPI_UNLIKELY((uint8_t)cell->allocs == TPI_ALLOCS_PER_READING - 1))
         return false;
-    TPI_STORE(batch->bytes.level, in_batch);
-    TPI_STORE(cell->share.bytes.level, in_cell);
-    TPI_STORE(name->level, in_name);
-    TPI_STORE(cell->allocs, allocs);
+    tpi_unposted *name = &cell->name->bytes;
+    uint64_t in_batch, in_cell, in_name;
+    if (TPI_UNLIKELY(__builtin_sub_overflow((uint64_t)batch->bytes.depth, bytes, &in_batch)) ||
+        TPI_UNLIKELY(__builtin_sub_overflow((uint64_t)cell->share.bytes.depth, bytes, &in_cell)) ||
+        TPI_UNLIKELY(__builtin_sub_overflow((uint64_t)name->depth, bytes, &in_name)))
+        return false;
+    TPI_STORE(batch->bytes.depth, (int64_t)in_batch);
+    TPI_STORE(cell->share.bytes.depth, (int64_t)in_cell);
+    TPI_STORE(name->depth, (int64_t)in_name);
+    TPI_BUMP(cell->allocs, 1);
     return true;
 }
 
-TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
-    tpi_gauge *name = &cell->name->bytes;
-    int64_t in_batch = batch->bytes.level - bytes, in_cell = cell->share.bytes.level - bytes;
-    int64_t in_name = name->level - bytes;
-    if (TPI_UNLIKELY(cell->version != batch->version) ||
-        TPI_UNLIKELY(in_batch < TPI_WINDOW_BELOW) || TPI_UNLIKELY(in_cell < TPI_WINDOW_BELOW) ||
-        TPI_UNLIKELY(in_name < TPI_WINDOW_BELOW))
+TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_site_cell *cell, uint32_t key,
+                                     int64_t bytes) {
+    if (TPI_UNLIKELY(cell->ready_key != key))
         return false;
-    TPI_STORE(batch->bytes.level, in_batch);
-    TPI_STORE(cell->share.bytes.level, in_cell);
-    TPI_STORE(name->level, in_name);
+    tpi_unposted *name = &cell->name->bytes;
+    int64_t in_batch = batch->bytes.depth + bytes, in_cell = cell->share.bytes.depth + bytes;
+    int64_t in_name = name->depth + bytes;
+    if (TPI_UNLIKELY((in_batch | in_cell | in_name) >= TPI_WINDOW))
+        return false;
+    TPI_STORE(batch->bytes.depth, in_batch);
+    TPI_STORE(cell->share.bytes.depth, in_cell);
+    TPI_STORE(name->depth, in_name);
     TPI_STORE(cell->frees, cell->frees + 1);
     return true;
 }
 
+/* Undoes tpi_batch_try_charge, before any other change to the batch. */
+static inline void tpi_batch_uncharge(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
+    TPI_BUMP(batch->bytes.depth, bytes);
+    TPI_BUMP(cell->share.bytes.depth, bytes);
+    TPI_BUMP(cell->name->bytes.depth, bytes);
+    TPI_BUMP(cell->allocs, -1);
+}
+
 /* batch.c. These take the ledger's lock when they need it. */
 
-/* Finds or adds a cell. With a NULL `path` the site must exist. NULL: out of memory. */
-tpi_site_cell *tpi_batch_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key,
-                              const tp_path *path);
-void tpi_batch_charge(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell, size_t bytes);
+/* With a NULL `path` the site must exist. NULL: out of memory. */
+tpi_site_cell *tpi_batch_add_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key,
+                                  const tp_path *path);
+
+static inline tpi_site_cell *tpi_batch_cell(tpi_ledger *ledger, tpi_batch *batch, uint32_t key,
+                                            const tp_path *path) {
+    tpi_site_cell *cell = tpi_map_find(&batch->cells, key);
+    return TPI_LIKELY(cell) ? cell : tpi_batch_add_cell(ledger, batch, key, path);
+}
+
+/* Without `with_slack`, every change that leaves the window is posted. */
+void tpi_batch_charge(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell, size_t bytes,
+                      bool with_slack);
 /* Works even with no batch, or no memory for a cell. */
-void tpi_batch_credit(tpi_ledger *ledger, tpi_batch *batch, uint32_t key, size_t bytes);
+void tpi_batch_credit(tpi_ledger *ledger, tpi_batch *batch, uint32_t key, size_t bytes,
+                      bool with_slack);
 
 /* ledger.c. The caller holds the lock. */
 
@@ -151,6 +213,12 @@ void tpi_ledger_add_batch(tpi_ledger *ledger, tpi_batch *batch);
 void tpi_ledger_list_site(tpi_ledger *ledger, tpi_site_account *site);
 /* Posts and empties a batch. Its thread is the caller, or is not using the arena. */
 void tpi_ledger_post(tpi_ledger *ledger, tpi_batch *batch);
+/* Lets the caller's batch keep slack, until some posting takes it back. */
+void tpi_ledger_allow_slack(tpi_ledger *ledger, tpi_batch *batch);
+/* Posts the slack that the caller's batch has in the three accounts of one cell. */
+void tpi_ledger_post_slack(tpi_ledger *ledger, tpi_batch *batch, tpi_site_cell *cell);
+/* The posted level, less all slack. */
+int64_t tpi_ledger_level(const tpi_ledger *ledger);
 /* Counts every live block as freed. No other thread is using the arena. */
 void tpi_ledger_free_all(tpi_ledger *ledger);
 /* Starts averages at `now`. With `forget`, only the live blocks stay in the other figures. */

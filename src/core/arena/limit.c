@@ -47,7 +47,7 @@ void tpi_limit_give_some(tp_arena *arena, tpi_local *local, size_t bytes) {
         return;
     /* Over the limit, freed bytes pay off the excess before they can be spent again. */
     if (local && !TPI_LOAD(arena->over_limit) &&
-        TPI_LOAD(local->allowance) + given <= 2 * ALLOWANCE) {
+        TPI_LOAD(local->allowance) + given <= TPI_MAX(limit / 8, 2 * ALLOWANCE)) {
         __atomic_add_fetch(&local->allowance, given, __ATOMIC_RELAXED);
         return;
     }

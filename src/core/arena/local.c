@@ -1,4 +1,5 @@
 /* Giving each thread its part of an arena, and taking it back when the thread ends. */
+#include "core/arena/pages.h"
 #include "core/arena/release.h"
 #include "core/arena/source.h"
 
@@ -14,6 +15,7 @@ static void hand_back(tpi_local *local) {
     tpi_lock_take(&arena->ledger.lock);
     tpi_ledger_post(&arena->ledger, &local->batch);
     tpi_jemalloc_drop_caches(arena, local);
+    tpi_clear_shelf(arena, local);
     local->next_free = arena->free_locals;
     arena->free_locals = local;
     tpi_lock_drop(&arena->ledger.lock);
@@ -24,7 +26,7 @@ static void hand_back(tpi_local *local) {
 static void end_thread(void *unused) {
     (void)unused;
     struct tpi_locals locals = tpi_locals;
-    tpi_locals = (struct tpi_locals){NULL, 0};
+    tpi_locals = (struct tpi_locals){.latest = &tpi_no_local};
     for (size_t i = 0; i < locals.count; i++)
         if (locals.by_arena[i])
             hand_back(locals.by_arena[i]);
@@ -43,7 +45,7 @@ static bool make_room(size_t number) {
     if (!larger)
         return false;
     memset(larger + tpi_locals.count, 0, (count - tpi_locals.count) * sizeof *larger);
-    tpi_locals = (struct tpi_locals){larger, count};
+    tpi_locals = (struct tpi_locals){tpi_locals.latest, larger, count};
     if (have_exit_key)
         pthread_setspecific(exit_key, larger);
     return true;
@@ -55,6 +57,7 @@ static tpi_local *take_record(tp_arena *arena) {
         arena->free_locals = local->next_free;
     } else if ((local = tpi_pool_lines(&arena->ledger.pool, sizeof *local))) {
         local->arena = arena;
+        local->gate = TPI_GATE_SHUT;
         tpi_ledger_add_batch(&arena->ledger, &local->batch);
     }
     return local;

@@ -13,9 +13,8 @@ static tpi_arena_settings current;
 void tpi_arena_update_fast_path(tp_arena *arena) {
     bool has_headers = TPI_HAVE_JEMALLOC && arena->alive && !arena->user && !current.use_malloc &&
                        !current.check_frees && !TPI_LOAD(arena->had_malloc);
-    size_t below = has_headers ? TPI_MAX_SMALL + 1 : 0;
-    TPI_STORE(arena->small_below, below);
-    TPI_STORE(arena->fast_below, arena->option[TP_OPTION_LIMIT] ? 0 : below);
+    TPI_STORE(arena->small_below, has_headers ? TPI_MAX_SMALL + 1 : 0);
+    tpi_arena_shut_gates(arena);
 }
 
 static void set(tp_arena *arena, size_t option, size_t bytes) {

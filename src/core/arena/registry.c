@@ -4,6 +4,7 @@
 #include "base/fork.h"
 #include "base/sized.h"
 #include "core/arena/limit.h"
+#include "core/arena/pages.h"
 #include "core/arena/release.h"
 #include "core/arena/source_user.h"
 
@@ -18,12 +19,19 @@ static tp_arena **end_of_list = &tpi_arenas;
 static size_t count;
 static tp_arena *default_arena;
 
-static void for_each_lock(void (*action)(tpi_lock *)) {
+static void for_each_outer_lock(void (*action)(tpi_lock *)) {
     for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         if (arena->spare_user)
             action(&arena->spare_user->lock);
     for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         action(&arena->ledger.lock);
+}
+
+/* The list of batches stays as it is only while the outer ones are held. */
+static void for_each_inner_lock(void (*action)(tpi_lock *)) {
+    for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
+        for (tpi_batch *batch = arena->ledger.batches; batch; batch = batch->next)
+            action(&batch->lock);
     for (tp_arena *arena = tpi_arenas; arena; arena = arena->next)
         for (size_t i = 0; i < TPI_SHARDS; i++)
             action(&arena->table.shards[i].lock);
@@ -32,11 +40,13 @@ static void for_each_lock(void (*action)(tpi_lock *)) {
 }
 
 static void before_fork(void) {
-    for_each_lock(tpi_lock_take);
+    for_each_outer_lock(tpi_lock_take);
+    for_each_inner_lock(tpi_lock_take);
 }
 
 static void after_fork(bool in_child) {
-    for_each_lock(tpi_lock_drop);
+    for_each_inner_lock(tpi_lock_drop);
+    for_each_outer_lock(tpi_lock_drop);
     for (tp_arena *arena = tpi_arenas; in_child && arena; arena = arena->next)
         if (arena->user)
             arena->user->gate = (tpi_gate){0};
@@ -139,10 +149,12 @@ static void free_everything(tp_arena *arena, bool destroy) {
     tpi_limit_clear(arena);
     for (tpi_batch *batch = arena->ledger.batches; batch; batch = batch->next)
         tpi_jemalloc_drop_caches(arena, (tpi_local *)batch);
+    tpi_clear_shelves(arena);
     tpi_jemalloc_reset(arena, destroy);
     (destroy ? tpi_space_unmap : tpi_space_reset)(&arena->space);
     change_secret(arena);
     TPI_STORE(arena->had_headers, false);
+    tpi_arena_shut_gates(arena);
     TPI_STORE(arena->had_malloc, false);
     if (destroy)
         TPI_STORE(arena->ledger.recent_high, 0);

@@ -1,10 +1,12 @@
 #include "core/arena/release.h"
 
+#include "core/arena/pages.h"
+
 #include <malloc.h>
 #include <string.h>
 
-/* The promise adds 16 MiB. Trimming aims at MARGIN, and leaves LEAST_WARM for the next blocks. */
-enum { PROMISED = 16 << 20, MARGIN = 12 << 20, LEAST_WARM = 2 << 20, PIECE = 2 << 20 };
+/* The promise adds 16 MiB. Trimming leaves LEAST_WARM for the next blocks. */
+enum { PROMISED = 16 << 20, LEAST_WARM = 2 << 20, PIECE = 2 << 20 };
 
 typedef struct bound {
     size_t live, most;
@@ -13,21 +15,22 @@ typedef struct bound {
 
 static bound bound_for(tp_arena *arena, size_t coming) {
     tpi_lock_take(&arena->ledger.lock);
-    tpi_gauge bytes = arena->ledger.posted;
+    tpi_gauge bytes = {tpi_ledger_level(&arena->ledger), arena->ledger.posted.high};
     tpi_lock_drop(&arena->ledger.lock);
     size_t live = (size_t)TPI_MAX(bytes.level, 0) + coming;
     size_t peak = TPI_MAX((size_t)bytes.high, live);
     size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
     size_t init_size = TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]);
-    size_t tracked = TPI_LOAD(arena->tracked_bytes);
+    size_t tracked = tpi_arena_tracked_bytes(arena);
     live -= TPI_MIN(live, tracked);
     size_t bonus = TPI_MIN(peak / 6, threshold / 2);
     if (bonus != TPI_LOAD(arena->cache_bonus))
         TPI_STORE(arena->cache_bonus, bonus);
-    size_t unused = TPI_MIN(threshold, SIZE_MAX / 2) + MARGIN;
+    size_t unused = TPI_MIN(threshold, SIZE_MAX / 2) + TPI_MARGIN;
     if (threshold != SIZE_MAX)
         return (bound){live, live + unused, unused};
-    return (bound){live, TPI_MAX(peak + peak / 10 * 3 + MARGIN, init_size), peak / 5 + MARGIN / 2};
+    return (bound){live, TPI_MAX(peak + peak / 10 * 3 + TPI_MARGIN, init_size),
+                   peak / 5 + TPI_MARGIN / 2};
 }
 
 size_t tpi_arena_may_hold(tp_arena *arena, size_t coming) {
@@ -46,8 +49,10 @@ static void drain_if_wasteful(tp_arena *arena, bound b) {
 
 static bool purge_if_over(tp_arena *arena, size_t most) {
     bool is_over = TPI_LOAD(arena->space.held) > most && tpi_space_used(&arena->space) > most;
-    if (is_over)
+    if (is_over) {
+        tpi_clear_shelves(arena);
         tpi_jemalloc_purge(arena);
+    }
     return is_over;
 }
 
@@ -55,7 +60,7 @@ static bool purge_if_over(tp_arena *arena, size_t most) {
  * freed page would only slow the program. Then as much stays warm as the rule would leave unused.
  */
 static void trim_space(tp_arena *arena, bound b, bool was_over) {
-    bool is_hopeless = was_over && tpi_space_used(&arena->space) > b.most + (PROMISED - MARGIN);
+    bool is_hopeless = was_over && tpi_space_used(&arena->space) > b.most + (PROMISED - TPI_MARGIN);
     tpi_space_trim(&arena->space, b.most, is_hopeless ? b.most - b.live : LEAST_WARM);
 }
 
@@ -64,7 +69,7 @@ static void trim_malloc(tp_arena *arena) {
     size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
     tpi_ledger *ledger = &arena->ledger;
     tpi_lock_take(&ledger->lock);
-    int64_t live = ledger->posted.level, fall = ledger->recent_high - live - MARGIN;
+    int64_t live = tpi_ledger_level(ledger), fall = ledger->recent_high - live - TPI_MARGIN;
     bool due = fall > 0 && (size_t)fall > threshold;
     if (due)
         TPI_STORE(ledger->recent_high, live);
@@ -113,7 +118,7 @@ void tpi_copy_and_discard(char *to, char *from, size_t bytes) {
 /* Blocks from malloc count as their size, and so do tracked ones if there are no others. */
 size_t tpi_arena_resident(const tp_arena *arena, size_t live) {
     if (!TPI_LOAD(arena->external)) {
-        size_t tracked = TPI_LOAD(arena->tracked_bytes);
+        size_t tracked = tpi_arena_tracked_bytes(arena);
         live -= TPI_MIN(live, tracked);
     }
     const tpi_user_memory *user = TPI_ACQUIRE(arena->user);

@@ -6,6 +6,9 @@
 #include "core/arena/cache.h"
 #include "core/arena/source.h"
 
+/* What trimming allows on top of the rule's first term. */
+enum { TPI_MARGIN = 12 << 20 };
+
 /* The rule: the most that the arena may hold once `coming` more bytes are live. That is 1.3 times
  * its peak, or its init_size if that is more; with a release threshold, the live bytes plus the
  * threshold. Both have a few MiB added, fewer than the 16 promised. Takes the ledger's lock. */
@@ -13,6 +16,15 @@ size_t tpi_arena_may_hold(tp_arena *arena, size_t coming);
 
 /* Gives back what the rule does not allow of the arena's own memory. */
 void tpi_arena_trim(tp_arena *arena);
+
+/* A threshold's bound falls with the live bytes, so once it can be passed, large frees must be
+ * posted. Supplied memory counts its live bytes itself. */
+static inline bool tpi_arena_allows_slack(const tp_arena *arena) {
+    size_t threshold = TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
+    size_t held = TPI_LOAD(arena->space.held);
+    return threshold >= SIZE_MAX / 2 ||
+           (held <= threshold + TPI_MARGIN && !TPI_LOAD(arena->had_malloc));
+}
 
 /* After an allocation or a free. Posting leaves a batch empty; then a threshold's bound has moved,
  * and slabs may have emptied. Scattered blocks can also empty many between two postings. `local`

@@ -31,14 +31,15 @@ size_t tpi_jemalloc_empty_bytes(const tp_arena *arena);
 /* Returns the empty slabs to the space, where they are warm. */
 void tpi_jemalloc_purge(tp_arena *arena);
 /* Pages of the arena's space, where empty slabs are used before any cold page. */
-void *tpi_take_pages(tp_arena *arena, size_t bytes, size_t alignment, bool grows);
+void *tpi_take_pages(tp_arena *arena, tpi_local *local, size_t bytes, size_t alignment, bool grows);
 
 /* An arena's supplied memory. Its calls are in source_user.h. */
 typedef struct tpi_user_memory {
     tp_memory callbacks;
-    tpi_gate gate;   /* around acquire and release */
-    size_t may_hold; /* atomic: the rule as last read, which only rises within a run */
-    tpi_lock lock;   /* for the rest */
+    tpi_gate gate;    /* around acquire and release */
+    size_t may_hold;  /* atomic: the rule as last read, which only rises within a run */
+    bool has_shelved; /* atomic: some thread may have a block on its shelf */
+    _Alignas(TPI_CACHE_LINE) tpi_lock lock; /* for the rest */
     tpi_placement placement;
     tpi_span *filling;
     bool is_askew; /* a chunk has come that did not start on a grain */

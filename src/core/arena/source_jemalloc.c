@@ -1,6 +1,7 @@
 /* Small blocks, from our private copy of jemalloc: one of its arenas for each of ours. It takes its
  * slabs from the arena's space, and returns the empty ones when it is purged. */
 #include "core/arena/cache.h"
+#include "core/arena/pages.h"
 #include "core/arena/source.h"
 
 #if TPI_HAVE_JEMALLOC
@@ -153,9 +154,7 @@ static unsigned create_arena(void) {
     return index;
 }
 
-bool tpi_jemalloc_open(tp_arena *arena) {
-    if (TPI_LIKELY(TPI_ACQUIRE(arena->jemalloc)))
-        return is_open(arena->jemalloc);
+TPI_COLD static unsigned open_arena(tp_arena *arena) {
     tpi_lock_take(&arena->ledger.lock);
     unsigned index = arena->jemalloc;
     if (!index) {
@@ -166,12 +165,17 @@ bool tpi_jemalloc_open(tp_arena *arena) {
         TPI_PUBLISH(arena->jemalloc, index);
     }
     tpi_lock_drop(&arena->ledger.lock);
-    return is_open(index);
+    return index;
+}
+
+bool tpi_jemalloc_open(tp_arena *arena) {
+    unsigned index = TPI_ACQUIRE(arena->jemalloc);
+    return is_open(TPI_LIKELY(index) ? index : open_arena(arena));
 }
 
 /* A cache ignores the arena flag on a hit, so each (thread, arena) has its own, or none. */
 static inline int flags_for(tp_arena *arena, tpi_local *local, size_t size_class) {
-    bool cached = local && (TPI_LIKELY(local->bins[size_class].admitted) ||
+    bool cached = local && (TPI_LIKELY(local->cache.classes[size_class].admitted) ||
                             tpi_cache_admit(arena, local, size_class));
     if (cached && TPI_UNLIKELY(!local->tcache))
         local->tcache = create("tcache.create");
@@ -186,7 +190,7 @@ static void note_miss(tp_arena *arena, tpi_local *local, size_t size_class) {
         return;
     if (TPI_UNLIKELY(tpi_cache_note_miss(local)))
         tpi_jemalloc_drop_caches(arena, local);
-    local->bins[size_class].is_wanted = true;
+    local->cache.classes[size_class].is_wanted = true;
 }
 
 /* jemalloc has locks of its own, which an exit from a signal handler must not wait for either. */
@@ -236,25 +240,25 @@ static bool resize(const tpi_block *block, size_t bytes) {
 /* Blocks with one. */
 
 tpi_header *tpi_small_take(tp_arena *arena, tpi_local *local, size_t size_class) {
-    if (local->bins[size_class].first)
-        return tpi_bin_pop(&local->bins[size_class]);
+    if (local->bins.first[size_class])
+        return tpi_bin_pop(&local->bins, size_class);
     note_miss(arena, local, size_class);
     size_t bytes = tpi_class_bytes(size_class);
-    return bytes > TPI_MAX_SLAB_BLOCK ? tpi_take_pages(arena, bytes, 1, false)
+    return bytes > TPI_MAX_SLAB_BLOCK ? tpi_take_pages(arena, local, bytes, 1, false)
                                       : allocate(bytes, flags_for(arena, local, size_class));
 }
 
 void tpi_small_give(tp_arena *arena, tpi_local *local, tpi_header *header, size_t size_class) {
     size_t bytes = tpi_class_bytes(size_class);
-    tpi_bin *bin = local ? &local->bins[size_class] : NULL;
-    if (bin && (bin->room || (!bin->is_widest && tpi_cache_widen(arena, local, size_class)))) {
-        tpi_bin_push(bin, header);
+    if (local && (local->bins.room[size_class] || (!local->cache.classes[size_class].is_widest &&
+                                                   tpi_cache_widen(arena, local, size_class)))) {
+        tpi_bin_push(&local->bins, size_class, header);
         return;
     }
     if (local)
         local->cache.surplus++;
     if (bytes > TPI_MAX_SLAB_BLOCK)
-        tpi_space_give(&arena->space, header, bytes);
+        tpi_give_pages(arena, local, header, bytes);
     else
         deallocate(header, bytes, flags_for(arena, local, size_class));
 }
@@ -282,8 +286,8 @@ const tpi_source tpi_small_source = {take_small, give_small, resize_small};
 
 void tpi_jemalloc_drop_caches(tp_arena *arena, tpi_local *local) {
     for (size_t size_class = 0; size_class < TPI_CLASSES; size_class++)
-        while (local->bins[size_class].first)
-            tpi_small_give(arena, NULL, tpi_bin_pop(&local->bins[size_class]), size_class);
+        while (local->bins.first[size_class])
+            tpi_small_give(arena, NULL, tpi_bin_pop(&local->bins, size_class), size_class);
     if (is_open(local->tcache))
         tpje_mallctl("tcache.destroy", NULL, NULL, &(unsigned){local->tcache - 1},
                      sizeof(unsigned));
@@ -359,10 +363,11 @@ size_t tpi_jemalloc_empty_bytes(const tp_arena *arena) {
 
 #endif
 
-void *tpi_take_pages(tp_arena *arena, size_t bytes, size_t alignment, bool grows) {
-    void *pages = grows ? NULL : tpi_space_take(&arena->space, bytes, alignment, TPI_WARM_ONLY);
+void *tpi_take_pages(tp_arena *arena, tpi_local *local, size_t bytes, size_t alignment,
+                     bool grows) {
+    void *pages = grows ? NULL : tpi_take_warm_pages(arena, local, bytes, alignment);
     if (pages)
         return pages;
     tpi_jemalloc_purge(arena);
-    return tpi_space_take(&arena->space, bytes, alignment, grows ? TPI_WITH_ROOM : TPI_ANYWHERE);
+    return tpi_take_any_pages(arena, bytes, alignment, grows);
 }

@@ -1,14 +1,14 @@
 /* Large blocks: whole pages of the arena's space. jemalloc would round them up by a quarter. */
+#include "core/arena/pages.h"
 #include "core/arena/source.h"
 
 #include <string.h>
 
 static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero) {
-    (void)local;
     bool grows = block->address != NULL; /* realloc starts from a copy of the old block */
     block->token = &arena->space;
-    block->address =
-        tpi_take_pages(arena, TPI_MAX(block->bytes, 1), (size_t)1 << block->alignment_log2, grows);
+    block->address = tpi_take_pages(arena, local, TPI_MAX(block->bytes, 1),
+                                    (size_t)1 << block->alignment_log2, grows);
     if (block->address && zero && block->bytes > TPI_MAX_SMALL)
         tpi_space_zero(block->address, block->bytes);
     else if (block->address && zero)
@@ -17,8 +17,7 @@ static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero)
 }
 
 static void give(tp_arena *arena, tpi_local *local, const tpi_block *block) {
-    (void)local;
-    tpi_space_give(&arena->space, block->address, TPI_MAX(block->bytes, 1));
+    tpi_give_pages(arena, local, block->address, TPI_MAX(block->bytes, 1));
 }
 
 static bool resize(const tpi_block *block, size_t bytes) {

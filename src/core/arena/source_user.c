@@ -11,6 +11,9 @@
 /* Threads acquire one at a time, or each would get a chunk where one serves them all. */
 enum { PATIENCE_MS = 250 };
 
+/* Smaller blocks come in too many sizes. */
+enum { LEAST_SHELVED = 16 << 10 };
+
 /* One request on its way. */
 typedef struct order {
     tp_arena *arena;
@@ -20,7 +23,7 @@ typedef struct order {
 } order;
 
 tpi_user_memory *tpi_user_new(tpi_pool *pool) {
-    tpi_user_memory *memory = TPI_NEW(pool, tpi_user_memory, 1);
+    tpi_user_memory *memory = tpi_pool_lines(pool, sizeof *memory);
     if (memory) {
         memory->lock = (tpi_lock)TPI_LOCK_INIT(TPI_LOCK_SUPPLIED_MEMORY);
         tpi_spans_init(&memory->placement.spans);
@@ -55,6 +58,32 @@ static tpi_budget budget_of(const order *o) {
                             .steady_waste = threshold};
     size_t most = may_hold(o->arena, o->bytes);
     return (tpi_budget){.most = most, .roomy = most, .waste = most / 8, .steady_waste = SIZE_MAX};
+}
+
+/* A shelved block counts as live. So there are shelves only while the arena holds no more than
+ * this, which it may hold however little is live. */
+static size_t most_with_shelves(const tp_arena *arena) {
+    size_t threshold = threshold_of(arena);
+    return threshold != SIZE_MAX ? threshold : TPI_LOAD(arena->user->may_hold);
+}
+
+static void free_span(tpi_user_memory *memory, tpi_span *s, size_t bytes) {
+    tpi_spans_set_aside(&memory->placement.spans, s);
+    TPI_BUMP(memory->placement.live, -bytes);
+}
+
+/* Every block that the program has freed then is a hole. */
+static void settle_all(tp_arena *arena) {
+    tpi_user_memory *memory = arena->user;
+    bool any = TPI_LOAD(memory->has_shelved) &&
+               __atomic_exchange_n(&memory->has_shelved, false, __ATOMIC_SEQ_CST);
+    for (tpi_batch *b = any ? TPI_ACQUIRE(arena->ledger.batches) : NULL; b; b = b->next)
+        for (size_t place = 0; place < TPI_SHELF_PLACES; place++) {
+            tpi_span *s = (tpi_span *)tpi_shelf_take_at(&((tpi_local *)b)->span_shelf, place);
+            if (s)
+                free_span(memory, s, s->shelved_bytes);
+        }
+    tpi_spans_settle(&memory->placement.spans);
 }
 
 static void release(tpi_user_memory *memory, void *address, size_t bytes) {
@@ -108,7 +137,7 @@ static tpi_span *acquire(const order *o, size_t least, size_t unit) {
 
 static tpi_span *any_hole(const order *o) {
     tpi_placement *placement = &o->memory->placement;
-    tpi_spans_settle(&placement->spans);
+    settle_all(o->arena);
     return tpi_spans_stock(&placement->spans) ? tpi_place_anywhere(placement, &o->request, true)
                                               : NULL;
 }
@@ -133,12 +162,26 @@ static tpi_span *grow(const order *o) {
     return hole ? hole : any_hole(o);
 }
 
+/* While there is room for a new chunk, a block that may itself be shelved leaves the shelves alone.
+ * Or two sizes, or two threads, would take the same place from each other for ever. */
+static bool needs_shelved(const order *o) {
+    const tpi_placement *placement = &o->memory->placement;
+    return TPI_LOAD(o->memory->has_shelved) &&
+           (o->request.use >= TPI_USE_LARGE || placement->is_crowded ||
+            placement->spans.held + tpi_chunk_bytes_for(&o->request, TPI_GRAIN) >
+                most_with_shelves(o->arena));
+}
+
 static tpi_span *place(const order *o) {
     tpi_placement *placement = &o->memory->placement;
     tpi_spans_settle(&placement->spans);
     if (!tpi_spans_stock(&placement->spans))
         return NULL;
     tpi_span *hole = tpi_place_snugly(placement, &o->request);
+    if (!hole && needs_shelved(o)) {
+        settle_all(o->arena);
+        hole = tpi_place_snugly(placement, &o->request);
+    }
     return hole ? hole : tpi_place_loosely(placement, &o->request, budget_of(o));
 }
 
@@ -198,7 +241,20 @@ static bool fill(tpi_user_memory *memory, tpi_span *s, size_t bytes, const tpi_b
     return false;
 }
 
-bool tpi_user_take(tp_arena *arena, tpi_block *block, bool zero, const tpi_block *old) {
+static bool take_shelved(tpi_local *local, tpi_block *block) {
+    bool may = block->bytes >= LEAST_SHELVED && (size_t)1 << block->alignment_log2 <= TPI_GRAIN;
+    tpi_span *s = may ? (tpi_span *)tpi_shelf_take(&local->span_shelf, block->bytes) : NULL;
+    if (s) {
+        block->token = s;
+        block->address = (void *)s->start;
+    }
+    return s != NULL;
+}
+
+bool tpi_user_take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero,
+                   const tpi_block *old) {
+    if (!zero && !old && take_shelved(local, block))
+        return true;
     tpi_user_memory *memory = arena->user;
     order o = {arena, memory, block->bytes - TPI_MIN(block->bytes, old ? old->bytes : 0),
                tpi_request_for(block->bytes, (size_t)1 << block->alignment_log2)};
@@ -224,7 +280,7 @@ bool tpi_user_resize(tp_arena *arena, const tpi_block *block, size_t bytes) {
     if (o.request.use != TPI_USE_LARGE)
         return false;
     tpi_lock_take(&o.memory->lock);
-    tpi_spans_settle(&placement->spans);
+    settle_all(arena);
     bool resized = (o.request.bytes >= s->bytes ||
                     tpi_may_shrink(placement, s->bytes, o.request.bytes, budget_of(&o))) &&
                    tpi_spans_stock(&placement->spans) &&
@@ -235,10 +291,24 @@ bool tpi_user_resize(tp_arena *arena, const tpi_block *block, size_t bytes) {
     return resized;
 }
 
-void tpi_user_give(tpi_user_memory *memory, const tpi_block *block) {
+void tpi_user_give(tp_arena *arena, tpi_local *local, const tpi_block *block) {
+    tpi_user_memory *memory = arena->user;
+    tpi_span *s = block->token;
+    uintptr_t evicted = 0;
+    if (local && block->bytes >= LEAST_SHELVED && s->bytes < TPI_LEAST_LARGE &&
+        TPI_LOAD(memory->placement.spans.held) <= most_with_shelves(arena)) {
+        s->shelved_bytes = block->bytes;
+        if (tpi_shelf_put(&local->span_shelf, block->bytes, (uintptr_t)s, &evicted)) {
+            /* Either settle_all finds the block, or this finds the mark gone. */
+            if (!__atomic_load_n(&memory->has_shelved, __ATOMIC_SEQ_CST))
+                TPI_PUBLISH(memory->has_shelved, true);
+            return;
+        }
+    }
     tpi_lock_take(&memory->lock);
-    tpi_spans_set_aside(&memory->placement.spans, block->token);
-    TPI_BUMP(memory->placement.live, -block->bytes);
+    if (evicted)
+        free_span(memory, (tpi_span *)evicted, ((tpi_span *)evicted)->shelved_bytes);
+    free_span(memory, s, block->bytes);
     tpi_lock_drop(&memory->lock);
 }
 
@@ -267,11 +337,13 @@ static size_t may_keep(tp_arena *arena) {
 void tpi_user_trim(tp_arena *arena) {
     tpi_user_memory *memory = arena->user;
     tpi_spans *spans = &memory->placement.spans;
-    if (TPI_LIKELY(TPI_LOAD(spans->held) <= may_keep(arena)))
+    size_t held = TPI_LOAD(spans->held);
+    if (TPI_LIKELY(held <= may_keep(arena)) &&
+        TPI_LIKELY(held <= most_with_shelves(arena) || !TPI_LOAD(memory->has_shelved)))
         return;
     tpi_lock_take(&memory->lock);
-    tpi_spans_settle(spans);
-    if (spans->idle_bytes) {
+    settle_all(arena);
+    if (spans->idle_bytes && spans->held > may_keep(arena)) {
         enter_gate(memory);
         while (spans->idle_bytes && spans->held > may_keep(arena)) {
             release_idle(memory, spans->idle.newer);
@@ -286,6 +358,7 @@ void tpi_user_reset(tp_arena *arena, bool destroy) {
     tpi_user_memory *memory = arena->user;
     tpi_placement *placement = &memory->placement;
     tpi_lock_take(&memory->lock);
+    settle_all(arena);
     tpi_spans_free_all(&placement->spans);
     memory->filling = NULL;
     TPI_STORE(placement->live, 0);

@@ -41,6 +41,7 @@ typedef struct tpi_span {
             const tpi_mark *call;
             uintptr_t thread;
         } filling;
+        size_t shelved_bytes; /* a block's, as they were asked for, while it is on a shelf */
     };
 } tpi_span;
 

@@ -16,14 +16,15 @@ typedef struct tpi_block {
     uint8_t alignment_log2;
 } tpi_block;
 
-enum { TPI_SHARDS = 16 };
+enum { TPI_SHARDS = 128 };
 
 /* All zeros is empty. */
 typedef struct tpi_block_table {
     struct tpi_shard {
         _Alignas(TPI_CACHE_LINE) tpi_lock lock;
+        tpi_block first; /* beside the lock, since most shards never have another */
         tpi_block *blocks;
-        size_t capacity, count;
+        size_t capacity, count; /* of `blocks` */
     } shards[TPI_SHARDS];
 } tpi_block_table;
 

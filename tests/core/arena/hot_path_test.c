@@ -109,9 +109,10 @@ static void compare(const model *m, const char *name) {
     assert_stat(BAD_FREES, 0);
 }
 
-/* Blocks of up to 100 bytes are never posted, and those of up to 30,000 often. */
-TEST_REPEATED(a_busy_threads_figures_and_limit_are_exact, 4) {
-    int64_t most = _i % 2 ? 30000 : 100, limit = _i / 2 ? 4 * most : 0;
+/* Blocks of up to 100 bytes are never posted, those of up to 30,000 often, and larger ones leave
+ * slack. In every other round, half of the blocks are small. */
+TEST_REPEATED(a_busy_threads_figures_and_limit_are_exact, 8) {
+    int64_t most = (int64_t[]){100, 30000, 100000, 400000}[_i % 4], limit = _i / 4 ? 4 * most : 0;
     start_fake_run("");
     for (uint64_t round = 1, seed = 7; round <= 40; round++) {
         char name[16];
@@ -122,7 +123,8 @@ TEST_REPEATED(a_busy_threads_figures_and_limit_are_exact, 4) {
         hurry();
         for (int i = 0; i < 300; i++)
             change_slot(&m, (int)random_below(&seed, SLOTS), (int)random_below(&seed, SITES),
-                        1 + (int64_t)random_below(&seed, most), limit);
+                        1 + (int64_t)random_below(&seed, round % 2 && i % 2 ? most / 20 : most),
+                        limit);
         compare(&m, name);
         tp_arena_destroy(arena);
     }
@@ -189,7 +191,7 @@ TEST(a_thread_caches_64_freed_blocks_of_a_size) {
         blocks[i] = tp_arena_alloc(arena, 0);
     for (size_t i = 0; i < TPI_COUNT(blocks); i++)
         tp_arena_free(arena, blocks[i]);
-    for (const tpi_header *h = tpi_local_find(arena)->bins[0].first; h; h = h->next)
+    for (const tpi_header *h = tpi_local_find(arena)->bins.first[0]; h; h = h->next)
         cached++;
     ck_assert_uint_eq(cached, 64);
 }
@@ -321,18 +323,23 @@ static void assert_gauge(tpi_gauge gauge, size_t level_kib, size_t high_kib) {
     ck_assert_int_eq(gauge.high, high_kib * KIB);
 }
 
+static tpi_gauge gauge_of(const tpi_batch *batch) {
+    return (tpi_gauge){batch->bytes.high - batch->bytes.depth, batch->bytes.high};
+}
+
 TEST(a_batch_is_posted_when_it_passes_64_kib) {
     start();
     const tpi_batch *batch = &tpi_local_find(arena)->batch;
     void *first = tp_arena_alloc(arena, 40 * KIB);
     tp_arena_free(arena, tp_arena_alloc(arena, 20 * KIB));
-    assert_gauge(batch->bytes, 40, 60);
+    assert_gauge(gauge_of(batch), 40, 60);
     assert_gauge(arena->ledger.posted, 0, 0);
     tp_arena_alloc(arena, 30 * KIB);
-    assert_gauge(batch->bytes, 0, 0);
+    assert_gauge(gauge_of(batch), 0, 0);
     assert_gauge(arena->ledger.posted, 70, 70);
     tp_arena_free(arena, first);
-    assert_gauge(arena->ledger.posted, 30, 70);
+    assert_gauge(gauge_of(batch), -40, 0);
+    assert_gauge(arena->ledger.posted, 70, 70);
     tp_arena_destroy(arena);
 }
 
@@ -377,4 +384,41 @@ TEST(a_large_free_under_a_limit_can_be_used_again_and_no_more) {
     ck_assert_ptr_nonnull(tp_arena_alloc(arena, 4 * MIB));
     ck_assert_ptr_null(tp_arena_alloc(arena, 1));
     tp_arena_destroy(arena);
+}
+
+static void set_a_small_limit(void) {
+    tp_arena_set(arena, TP_OPTION_LIMIT, 100);
+}
+
+TEST(a_limit_that_another_thread_sets_shuts_a_busy_threads_fast_path) {
+    start();
+    on_other_thread(hurry);
+    tp_arena_free(arena, tp_arena_alloc(arena, 500));
+    tp_arena_free(arena, tp_arena_alloc(arena, 500));
+    on_other_thread(set_a_small_limit);
+    ck_assert_ptr_null(tp_arena_alloc(arena, 500));
+    ck_assert_ptr_null(tp_arena_alloc(NULL, 500));
+    on_other_thread(NULL);
+}
+
+TEST(a_busy_thread_keeps_arenas_apart_and_sites_that_share_a_ready_cell) {
+    tp_arena *arenas[2];
+    char name[16];
+    start();
+    arenas[0] = arena;
+    arenas[1] = arena = tp_arena_create("b");
+    hurry();
+    for (int i = 0; i < 4 * (TPI_READY_CELLS + 1); i++) {
+        snprintf(name, sizeof name, "%d", i % (TPI_READY_CELLS + 1));
+        TP_SCOPE(name);
+        void *first = tp_arena_alloc(arenas[0], 10), *second = tp_arena_alloc(arenas[1], 20);
+        tp_arena_free(arenas[0], first);
+        tp_arena_free(arenas[1], second);
+    }
+    const tpi_profile *profile = snapshot();
+    for (int i = 0; i < 4; i++) {
+        const tpi_usage *usage = &site_at(profile, i % 2 ? "b" : "a", i / 2 ? name : "0")->usage;
+        ck_assert(usage->allocs == 4 && usage->frees == 4);
+        ck_assert_double_eq(usage->peak_bytes.max, i % 2 ? 20 : 10);
+    }
 }
