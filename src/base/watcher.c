@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/lock.h"
+#include "base/meter.h"
 #include "base/process.h"
 
 #include <pthread.h>
@@ -51,10 +52,14 @@ static int64_t run_due_tasks(int64_t latest) {
 
 /* It looks up each second, to see whether the program's own threads have all ended. */
 static void *watch_over(void *unused) {
+    int64_t charged = 0;
     do {
         int64_t look = tpi_monotonic_nanoseconds() + SECOND;
         while (tpi_monotonic_nanoseconds() < look) {
-            sleep_until(run_due_tasks(look));
+            int64_t due = run_due_tasks(look), used = tpi_thread_cpu_nanoseconds();
+            tpi_meter_charge_watcher(used - charged);
+            charged = used;
+            sleep_until(due);
             if (TPI_ACQUIRE(must_end))
                 return unused;
         }

@@ -45,6 +45,12 @@ class Monitor(MpiCase):
         sends, = [one for one in comm["operations"] if one["name"] == "MPI_Send"]
         self.assertAlmostEqual(sends["seconds"]["max"] / float(self.done.stdout), 1, delta=.05)
 
+    def test_the_stated_cost_has_the_wrappers_besides_their_timers(self):
+        self.play("pairs", 2)
+        meta = self.profile["meta"]
+        calls = sum(row["max_calls"] for row in self.profile["flat"])
+        self.assertGreater(meta["profiler_seconds"], 1.5 * calls * meta["timer_cost"])
+
     def test_a_wait_for_a_copied_request_does_not_go_to_its_variables_last_owner(self):
         found = self.play("copies", 1)
         self.assertEqual([figures(found[name]).get("Wait") for name in ("first", "second")],

@@ -7,6 +7,23 @@ const char *const tpi_operation_names[TPI_OPERATIONS] = {TPI_CALLS(NAME)};
 
 static unsigned timer_slots[TPI_OPERATIONS];
 
+TPI_THREAD_LOCAL tpi_meter tpi_call_meter;
+
+void tpi_call_start_meter(tpi_call *call) {
+    call->own_ticks = 0;
+    call->own_start = tpi_mpi_core->meter_start();
+}
+
+TPI_INLINE void resume_meter(tpi_call *call) {
+    if (TPI_UNLIKELY(call->is_metered))
+        call->own_start = tpi_mpi_core->meter_start();
+}
+
+TPI_INLINE void stop_meter(tpi_call *call) {
+    if (TPI_UNLIKELY(call->is_metered))
+        call->own_ticks += tpi_mpi_core->meter_stop(call->own_start);
+}
+
 static void charge_to(tpi_call *call, tpi_comm *record) {
     call->record = record;
     call->serial = TPI_LOAD(record->serial);
@@ -52,18 +69,22 @@ static void note_start(tpi_call *call) {
 }
 
 void tpi_call_begin(tpi_call *call) {
+    stop_meter(call);
     if (!call->counted)
         return;
     call->start = tpi_mpi_core->begin(&timer_slots[call->operation],
                                       tpi_operation_names[call->operation], &call->timer);
+    resume_meter(call);
     call->recent = NULL;
     if (TPI_LIKELY(call->handle == MPI_COMM_NULL))
         note_start(call);
+    stop_meter(call);
 }
 
 bool tpi_call_stop(tpi_call *call, int result) {
     if (call->counted)
         call->end = tpi_mpi_core->end(call->timer);
+    resume_meter(call);
     if (TPI_UNLIKELY(call->handle != MPI_COMM_NULL) && result == MPI_SUCCESS) {
         charge_to(call, tpi_comm_adopt(call->handle));
         if (call->counted)
@@ -81,9 +102,7 @@ TPI_INLINE bool add_in_place(tpi_comm *record, uint64_t serial, int operation, t
     return true;
 }
 
-void tpi_call_end(tpi_call *call) {
-    if (!call->counted)
-        return;
+TPI_INLINE void count_call(tpi_call *call) {
     tpi_comm *record = call->record;
     tpi_totals more = {1, call->bytes, call->received, TPI_MAX(call->end - call->start, 0)};
     tpi_comm_lock(record);
@@ -95,6 +114,14 @@ void tpi_call_end(tpi_call *call) {
     tpi_comm_unlock(record);
     if (TPI_UNLIKELY(!added))
         tpi_comm_count(record, call->serial, call->operation, more);
+}
+
+void tpi_call_end(tpi_call *call) {
+    if (TPI_LIKELY(call->counted))
+        count_call(call);
+    stop_meter(call);
+    if (TPI_UNLIKELY(call->is_metered))
+        tpi_mpi_core->meter_add(&tpi_call_meter, call->own_ticks, TPI_METER_LONGEST);
 }
 
 void tpi_due_pay(const tpi_due *due, tpi_comm *record, uint64_t serial, const MPI_Status *status) {

@@ -19,9 +19,20 @@ typedef struct tpi_call {
     int64_t start, end;
     void *timer;
     tpi_recent *recent;
+
+    bool is_metered;
+    int64_t own_start, own_ticks; /* of the wrapper's own work, if so */
 } tpi_call;
 
+/* Now and then the wrapper times itself, in three parts: those that are neither its timer's work
+ * nor MPI's. */
+extern TPI_HIDDEN TPI_THREAD_LOCAL tpi_meter tpi_call_meter;
+void tpi_call_start_meter(tpi_call *call);
+
 TPI_INLINE void tpi_call_init(tpi_call *call, int operation) {
+    call->is_metered = tpi_meter_is_due(&tpi_call_meter);
+    if (TPI_UNLIKELY(call->is_metered))
+        tpi_call_start_meter(call);
     call->operation = operation;
     call->peer = -1;
     call->counted = TPI_LOAD(tpi_monitor) == TPI_MONITOR_ON && !TPI_LOAD(tpi_mpi_paused);

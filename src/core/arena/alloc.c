@@ -1,6 +1,7 @@
 /* The paths of small blocks. The fastest moves a block to or from this thread's bins, and four
  * counters: no lock, atomic read-modify-write, clock read or call. The next also takes limits, new
  * highs and changes that leave the window. Everything else goes to block.c. */
+#include "core/arena/cost.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
 #include "core/arena/source.h"
@@ -8,6 +9,12 @@
 #include "core/timer/site.h"
 
 #include <string.h>
+
+static void *alloc_in_general(tp_arena *arena, size_t bytes, size_t alignment, bool zero) {
+    void *block = NULL;
+    TPI_METERED(block = tpi_block_alloc(arena, bytes, alignment, zero), 1);
+    return block;
+}
 
 #if TPI_HAVE_JEMALLOC
 
@@ -29,7 +36,7 @@ TPI_INLINE tpi_site_cell *find_cell(tp_arena *arena, tpi_local *local, uint32_t 
     return tpi_map_find(&local->batch.cells, site);
 }
 
-TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
+TPI_NOINLINE static void *alloc_unmetered(tp_arena *arena, size_t bytes) {
     uint32_t site = 0;
     bool may = arena && bytes < TPI_LOAD(arena->small_below) && TPI_ACQUIRE(arena->had_headers) &&
                !tpi_was_interrupted() && tpi_site_number_now(&site);
@@ -42,6 +49,9 @@ TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
         if (header) {
             if (!tpi_batch_try_charge(batch, cell, site, bytes))
                 tpi_batch_charge(&arena->ledger, batch, cell, bytes, tpi_arena_allows_slack(arena));
+            if (cell->allocs % TPI_ALLOCS_PER_READING == 0 && cell->allocs &&
+                TPI_LOAD(local->gate) != TPI_GATE_SHUT)
+                tpi_arena_charge_fast_pairs(TPI_ALLOCS_PER_READING);
             tpi_arena_settle(arena, local);
             return tpi_header_open(header, arena->secret, tpi_facts(site, bytes, size_class));
         }
@@ -50,7 +60,7 @@ TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
     return tpi_block_alloc(arena, bytes, 1, false);
 }
 
-TPI_NOINLINE static void free_with_calls(tp_arena *arena, void *block) {
+TPI_NOINLINE static void free_unmetered(tp_arena *arena, void *block) {
     if (TPI_UNLIKELY(tpi_was_interrupted())) /* an exit handler's, whose block can stay */
         return;
     if (arena && TPI_LOAD(arena->small_below) && has_live_header(block, &arena->secret)) {
@@ -71,6 +81,16 @@ TPI_NOINLINE static void free_with_calls(tp_arena *arena, void *block) {
         }
     }
     tpi_block_free(arena, block);
+}
+
+TPI_NOINLINE static void *alloc_with_calls(tp_arena *arena, size_t bytes) {
+    void *block = NULL;
+    TPI_METERED(block = alloc_unmetered(arena, bytes), 1);
+    return block;
+}
+
+TPI_NOINLINE static void free_with_calls(tp_arena *arena, void *block) {
+    TPI_METERED(free_unmetered(arena, block), 1);
 }
 
 /* For a block that is charged, and whose bin is empty. */
@@ -158,12 +178,12 @@ void tp_arena_free(tp_arena *arena, void *block) {
 #else
 
 void *tp_arena_alloc(tp_arena *arena, size_t bytes) {
-    return tpi_block_alloc(arena, bytes, 1, false);
+    return alloc_in_general(arena, bytes, 1, false);
 }
 
 void tp_arena_free(tp_arena *arena, void *block) {
     if (!tpi_was_interrupted())
-        tpi_block_free(arena, block);
+        TPI_METERED(tpi_block_free(arena, block), 1);
 }
 
 #endif
@@ -173,18 +193,21 @@ void *tp_arena_calloc(tp_arena *arena, size_t count, size_t bytes) {
     if (__builtin_mul_overflow(count, bytes, &total))
         return tpi_refuse(arena, SIZE_MAX, "count times size overflows");
     if (!arena || total >= TPI_LOAD(arena->small_below))
-        return tpi_block_alloc(arena, total, 1, true);
+        return alloc_in_general(arena, total, 1, true);
     void *block = tp_arena_alloc(arena, total);
     return block ? memset(block, 0, total) : NULL;
 }
 
 void *tp_arena_realloc(tp_arena *arena, void *block, size_t bytes) {
-    return block ? tpi_block_realloc(arena, block, bytes) : tp_arena_alloc(arena, bytes);
+    if (!block)
+        return tp_arena_alloc(arena, bytes);
+    TPI_METERED(block = tpi_block_realloc(arena, block, bytes), 2);
+    return block;
 }
 
 void *tp_arena_alloc_aligned(tp_arena *arena, size_t alignment, size_t bytes) {
     if (!alignment || alignment & (alignment - 1))
         return tpi_refuse(arena, bytes, "the alignment is not a power of two");
     return alignment <= sizeof(tpi_header) ? tp_arena_alloc(arena, bytes)
-                                           : tpi_block_alloc(arena, bytes, alignment, false);
+                                           : alloc_in_general(arena, bytes, alignment, false);
 }

@@ -1,5 +1,6 @@
 /* The life of a block in every case: any source, limits, hooks and faults. */
 #include "base/error.h"
+#include "core/arena/cost.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
 #include "core/arena/source_user.h"
@@ -307,7 +308,7 @@ void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes) {
     return fresh.address;
 }
 
-tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes) {
+TPI_NOINLINE static tp_status track(tp_arena *arena, const void *block, size_t bytes) {
     if (!arena || !block)
         return TPI_FAIL(TP_BAD_CALL, "tp_arena_track needs an arena and a block");
     payer p = {0};
@@ -331,7 +332,7 @@ tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes) {
     return TP_OK;
 }
 
-tp_status tp_arena_untrack(tp_arena *arena, const void *block) {
+TPI_NOINLINE static tp_status untrack(tp_arena *arena, const void *block) {
     tpi_block entry;
     if (!arena)
         return TPI_FAIL(TP_BAD_CALL, "tp_arena_untrack needs an arena");
@@ -340,6 +341,18 @@ tp_status tp_arena_untrack(tp_arena *arena, const void *block) {
         return TPI_FAIL(TP_NOT_FOUND, "arena \"%s\" is not tracking %p", arena->name, block);
     retire(arena, &entry);
     return TP_OK;
+}
+
+tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes) {
+    tp_status status = TP_OK;
+    TPI_METERED(status = track(arena, block, bytes), 0);
+    return status;
+}
+
+tp_status tp_arena_untrack(tp_arena *arena, const void *block) {
+    tp_status status = TP_OK;
+    TPI_METERED(status = untrack(arena, block), 0);
+    return status;
 }
 
 static void drop(void *user, const tpi_block *block) {

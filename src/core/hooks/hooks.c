@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/memory.h"
+#include "base/meter.h"
 #include "base/sized.h"
 
 #include <errno.h>
@@ -35,6 +36,8 @@ static int64_t run_start;
 static double tick_seconds; /* fixed before the first event, so that times never step back */
 static long steps;
 static TPI_THREAD_LOCAL const tpi_mark *in_hook;
+
+char tpi_own_hooks;
 
 static void set_up(void) {
     tpi_clock_init();
@@ -139,7 +142,8 @@ tp_status tp_hooks_remove(const tp_hooks *hooks) {
 
 /* `member` is the hook's offset in tp_hooks. Ends go in reverse, so that tools nest. It reaches the
  * sets up to `ticket`, and gives that, or 0 if it reached none. */
-TPI_INLINE uint32_t call(size_t member, tp_event event, int64_t now, uint32_t ticket) {
+TPI_INLINE uint32_t call_sets(size_t member, tp_event event, int64_t now, uint32_t ticket,
+                              bool is_timed) {
     tpi_mark *here = TPI_NEW_MARK();
     if (!ticket || (TPI_UNLIKELY(in_hook) && tpi_call_is_under_way(in_hook, here)))
         return 0;
@@ -154,36 +158,60 @@ TPI_INLINE uint32_t call(size_t member, tp_event event, int64_t now, uint32_t ti
         tp_hook hook = NULL;
         if (hooks && TPI_LOAD(sets[at].ticket) <= ticket)
             memcpy(&hook, (const char *)hooks + member, sizeof hook);
-        if (hook)
-            hook(hooks->user, &event);
+        if (!hook)
+            continue;
+        bool is_aside = is_timed && hooks->user != &tpi_own_hooks;
+        int64_t left_at = is_aside ? tpi_meter_leave() : 0;
+        hook(hooks->user, &event);
+        if (is_aside)
+            tpi_meter_return(left_at);
     }
     in_hook = NULL;
     errno = saved;
     return ticket;
 }
 
+TPI_NOINLINE static uint32_t call_timed(size_t member, const tp_event *event, int64_t now,
+                                        uint32_t ticket) {
+    return call_sets(member, *event, now, ticket, true);
+}
+
+TPI_INLINE uint32_t call(size_t member, const char *name, int64_t now, uint32_t ticket) {
+    if (!tpi_meter_is_due(&tpi_own_cost.meter))
+        return call_sets(member, (tp_event){.name = name}, now, ticket, false);
+    int64_t start = tpi_meter_start();
+    ticket = call_timed(member, &(tp_event){.name = name}, now, ticket);
+    tpi_meter_add(&tpi_own_cost.meter, tpi_meter_stop(start), TPI_METER_LONGEST);
+    return ticket;
+}
+
+/* The arenas meter these, as a part of their own calls. */
+TPI_INLINE void call_for_memory(size_t member, tp_event event) {
+    call_sets(member, event, tpi_clock_now(), tpi_hooks_added(), tpi_own_cost.is_timing);
+}
+
 uint32_t tpi_hooks_begin(const char *name, int64_t now) {
-    return call(offsetof(tp_hooks, begin), (tp_event){.name = name}, now, tpi_hooks_added());
+    return call(offsetof(tp_hooks, begin), name, now, tpi_hooks_added());
 }
 
 void tpi_hooks_end(const char *name, int64_t now, uint32_t ticket) {
-    call(offsetof(tp_hooks, end), (tp_event){.name = name}, now, ticket);
+    call(offsetof(tp_hooks, end), name, now, ticket);
 }
 
 void tpi_hooks_alloc(const char *arena, const void *block, size_t bytes) {
-    call(offsetof(tp_hooks, alloc), (tp_event){.name = arena, .block = block, .bytes = bytes},
-         tpi_clock_now(), tpi_hooks_added());
+    call_for_memory(offsetof(tp_hooks, alloc),
+                    (tp_event){.name = arena, .block = block, .bytes = bytes});
 }
 
 void tpi_hooks_free(const char *arena, const void *block, size_t bytes) {
-    call(offsetof(tp_hooks, free), (tp_event){.name = arena, .block = block, .bytes = bytes},
-         tpi_clock_now(), tpi_hooks_added());
+    call_for_memory(offsetof(tp_hooks, free),
+                    (tp_event){.name = arena, .block = block, .bytes = bytes});
 }
 
 void tpi_hooks_step(void) {
     long step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED);
-    call(offsetof(tp_hooks, step), (tp_event){.name = "", .step = step}, tpi_clock_now(),
-         tpi_hooks_added());
+    call_sets(offsetof(tp_hooks, step), (tp_event){.name = "", .step = step}, tpi_clock_now(),
+              tpi_hooks_added(), false);
 }
 
 long tpi_hooks_steps(void) {

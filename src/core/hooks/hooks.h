@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The `user` of a set whose time is the profiler's own cost. That of any other set is not. */
+extern TPI_HIDDEN char tpi_own_hooks;
+
 /* Hooks are called only between these two. `start` is the run's first tick. */
 void tpi_hooks_start(int64_t start, bool memory);
 void tpi_hooks_stop(void);

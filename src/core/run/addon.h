@@ -2,6 +2,7 @@
 #ifndef TPI_RUN_ADDON_H
 #define TPI_RUN_ADDON_H
 
+#include "base/meter.h"
 #include "core/run/job.h"
 #include "core/run/plain.h"
 #include "core/signals/signals.h"
@@ -29,6 +30,11 @@ typedef struct tpi_core {
     int64_t (*end)(void *scope);
     /* Safe in a signal handler. */
     tpi_moment (*moment)(void);
+
+    /* base/meter.h */
+    int64_t (*meter_start)(void);
+    int64_t (*meter_stop)(int64_t start);
+    void (*meter_add)(tpi_meter *meter, int64_t ticks, int microseconds);
 
     /* Call before the first run starts. */
     void (*attach)(const tpi_job *job);

@@ -1,8 +1,10 @@
 #include "core/run/output.h"
 
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/lock.h"
+#include "base/meter.h"
 #include "base/signal_stack.h"
 #include "base/streams.h"
 #include "core/params/params.h"
@@ -43,6 +45,7 @@ typedef struct delivery {
     bool is_news;
     bool lost_profile;
     bool printed, printed_to_file;
+    int64_t waited; /* ticks, for other ranks to come */
 } delivery;
 
 void tp_set_output(void (*write)(void *user, const char *text, size_t bytes), void *user) {
@@ -321,9 +324,11 @@ static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
     }
     if (have_snapshot && names_file(pattern) && own)
         save_profile(d, profile, true);
+    int64_t arrival = tpi_clock_now();
     if (merging)
         tpi_job_meet(tpi_step_of(d->occasion),
                      &(tpi_waiter){save_while_waiting, join_flush, profile});
+    d->waited = tpi_clock_now() - arrival;
     publish(d, profile, merging, !own);
 }
 
@@ -421,6 +426,7 @@ static tp_status report(const tpi_occasion *occasion) {
     bool is_kept = tpi_is_kept(), is_extra = is_kept || occasion->unasked;
     if (is_kept && !occasion->collective && tpi_kept_complete_delivery(occasion->urgent))
         return TP_OK;
+    int64_t start = tpi_clock_now();
     TPI_STORE(is_overtaken, occasion->urgent && !is_interim(occasion->ended_by));
     take_changes();
     char message[TPI_MESSAGE_BYTES];
@@ -444,6 +450,9 @@ static tp_status report(const tpi_occasion *occasion) {
     if (strcmp(occasion->ended_by, "exit") == 0 && !is_extra)
         check_unused_at_exit();
     tpi_profile_release(&profile);
+    /* A checkpoint is part of the watcher's cost. */
+    if (strcmp(occasion->ended_by, "checkpoint") != 0)
+        tpi_meter_charge(tpi_clock_now() - start - d.waited);
     return conclude(&d);
 }
 

@@ -2,6 +2,7 @@
 #include "core/timer/pause.h"
 
 #include "base/clock.h"
+#include "base/meter.h"
 #include "core/arena/arenas.h"
 #include "core/run/job.h"
 #include "core/run/turn.h"
@@ -12,8 +13,11 @@ static void change_profile(tpi_tare_event change) {
         return;
     if (change == TPI_RESET || tpi_is_paused != (change == TPI_PAUSE)) {
         tpi_timers_change(change);
-        if (change == TPI_RESET)
+        tpi_meter_pause(tpi_is_paused);
+        if (change == TPI_RESET) {
             tpi_arenas_start(tpi_clock_now());
+            tpi_meter_reset();
+        }
         tpi_job_follow(change == TPI_RESET);
     }
     tpi_turn_leave(TP_OK);

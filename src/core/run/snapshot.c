@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hush.h"
+#include "base/meter.h"
 #include "base/process.h"
 #include "core/arena/tags.h"
 #include "core/params/params.h"
@@ -21,6 +22,8 @@ static int64_t start;
 static double seconds_before;
 
 int64_t tpi_snapshots_start(void) {
+    tpi_meter_pause(false);
+    tpi_meter_reset();
     seconds_before = 0;
     start = tpi_clock_now();
     tpi_pauses_start_run(start, tpi_process_cpu_nanoseconds());
@@ -54,6 +57,7 @@ static bool capture_run(tpi_capture *capture) {
     meta->times_mpi = tpi_place->job && tpi_active->comm_enabled;
     meta->cpus = tpi_who->cpus;
     meta->timer_cost = tpi_timers_cost() * capture->tick_seconds;
+    tpi_profile_add_cost(capture->profile, tpi_meter_seconds(capture->tick_seconds));
     meta->print_threshold = tpi_active->print_threshold;
     meta->start_time = tpi_who->start_time;
     meta->run_id = tpi_place->run_id;

@@ -1,8 +1,8 @@
 /* The timeline's hooks. A span costs one record and one entry on its lane's stack: no lock, atomic
  * read-modify-write or clock read. A thread learns of the window at its own next event. */
 #include "base/error.h"
+#include "core/hooks/hooks.h"
 #include "core/timeline/store.h"
-#include "tinyprof/hooks.h"
 
 #include <math.h>
 
@@ -144,6 +144,7 @@ static void on_step(void *user, const tp_event *event) {
 }
 
 static const tp_hooks hooks = {.size = sizeof hooks,
+                               .user = &tpi_own_hooks,
                                .begin = on_begin,
                                .end = on_end,
                                .alloc = on_alloc,

@@ -24,7 +24,6 @@ static bool uses_watcher;
 void tpi_budget_start(double share, double call_ticks, bool by_watcher) {
     double ticks = share > 0 ? call_ticks / share : 0;
     uses_watcher = by_watcher;
-    tpi_samples_forget_cost();
     TPI_STORE(sampler, IDLE);
     TPI_PUBLISH(period, (int64_t)TPI_MIN(ticks, 1e12));
 }

@@ -2,7 +2,6 @@
 #include "core/profile/flatten.h"
 #include "core/timer/cost.h"
 #include "core/timer/mistake.h"
-#include "core/timer/sample.h"
 #include "core/timer/shortlist.h"
 #include "core/timer/tally.h"
 #include "core/timer/timer.h"
@@ -186,8 +185,7 @@ bool tpi_timers_capture(tpi_capture *capture) {
     bool locked = tpi_threads_lock_to_read(capture->urgent);
     reckoning r = {.capture = capture, .sums.kept = &capture->kept};
     const tpi_timer *main_thread = tally_other_threads(&r) ? make_rows(&r) : NULL;
-    tpi_profile_add_cost(capture->profile,
-                         tpi_costs_ticks() * capture->tick_seconds + tpi_samples_seconds());
+    tpi_profile_add_cost(capture->profile, tpi_costs_ticks() * capture->tick_seconds);
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);
     tpi_hush_end(&hush);

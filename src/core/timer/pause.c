@@ -5,7 +5,6 @@
 #include "core/hooks/hooks.h"
 #include "core/timer/cost.h"
 #include "core/timer/estimate.h"
-#include "core/timer/sample.h"
 #include "core/timer/tally.h"
 
 static tpi_tare run_ticks, cpu_time, steps, unpaused_clock;
@@ -56,7 +55,6 @@ void tpi_timers_change(tpi_tare_event change) {
     if (change == TPI_RESET) {
         tpi_paths_forget_figures();
         tpi_costs_forget();
-        tpi_samples_forget_cost();
         tpi_threads_ended = 0;
     } else {
         tpi_tare_change(&unpaused_clock, now, change);

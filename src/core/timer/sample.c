@@ -4,8 +4,6 @@
 #include "base/hash.h"
 #include "core/timer/estimate.h"
 
-#include <time.h>
-
 /* The mean gap between samples is a hundredth of their age, within these nanoseconds. So a short
  * run gets enough of them, and a long one spends about 0.2 % of a core. */
 enum { SHORTEST_GAP = 1000000, LONGEST_GAP = 10000000, AGE_IN_GAPS = 100 };
@@ -14,14 +12,12 @@ enum { SAMPLES_PER_VERDICT = 4 };
 
 static int64_t began, latest, longest_call; /* nanoseconds, ticks, ticks */
 static uint64_t dice;
-static int64_t cpu_before, cpu_spent;
 
 void tpi_samples_begin(int64_t long_call) {
     began = tpi_monotonic_nanoseconds();
     latest = tpi_clock_now();
     dice = (uint64_t)began;
     longest_call = long_call;
-    cpu_before = 0;
 }
 
 static void judge_length(tpi_node *node, tpi_estimate *own, int64_t weight) {
@@ -65,16 +61,6 @@ static void sample_thread(const tpi_thread *thread, int64_t weight) {
             add_free(graft->estimate, weight);
 }
 
-/* All that the watcher has used since the last sample, its waking included. */
-static void note_cost(void) {
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    int64_t cpu = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
-    if (cpu_before && cpu > cpu_before && !TPI_LOAD(tpi_is_paused))
-        __atomic_add_fetch(&cpu_spent, cpu - cpu_before, __ATOMIC_RELAXED);
-    cpu_before = cpu;
-}
-
 int64_t tpi_sample(void) {
     tpi_lock_take(&tpi_tree_lock);
     int64_t now = tpi_clock_now(), weight = now - latest;
@@ -83,18 +69,9 @@ int64_t tpi_sample(void) {
         if (tpi_estimate_of(&thread->root) && weight > 0 && !tpi_is_paused)
             sample_thread(thread, weight);
     tpi_lock_drop(&tpi_tree_lock);
-    note_cost();
     int64_t gap = (tpi_monotonic_nanoseconds() - began) / AGE_IN_GAPS;
     gap = TPI_MAX(TPI_MIN(gap, LONGEST_GAP), SHORTEST_GAP);
     /* At random, so as not to fall in with a period of the program's. */
     dice = tpi_hash_word(dice + 1);
     return gap / 2 + (int64_t)(dice % (uint64_t)gap);
-}
-
-double tpi_samples_seconds(void) {
-    return 1e-9 * (double)TPI_LOAD(cpu_spent);
-}
-
-void tpi_samples_forget_cost(void) {
-    TPI_STORE(cpu_spent, 0);
 }

@@ -8,8 +8,5 @@
 void tpi_samples_begin(int64_t long_call);
 /* The watcher's task. Takes one sample, and gives the nanoseconds until the next. */
 int64_t tpi_sample(void);
-/* The CPU time that samples have taken, outside pauses and since any reset. */
-double tpi_samples_seconds(void);
-void tpi_samples_forget_cost(void);
 
 #endif

@@ -1,0 +1,111 @@
+#include "core/arena/cost.h"
+
+#include "base/clock.h"
+#include "core/arena/arena.h"
+#include "core/hooks/detour.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* A longer call waited for the system, a copy or a callback, as any allocator's would. */
+enum { LONGEST_MICROSECONDS = 2 };
+/* A trial takes a few microseconds. It is repeated because a machine's speed drifts. */
+enum { BYTES = 256, PAIRS = 64, ROUNDS = 3, CALLS_BEFORE_TRIAL = 256, TRIAL_MICROSECONDS = 20000 };
+
+static int64_t plain_ticks, fast_ticks; /* of PAIRS */
+static int64_t next_trial;
+static bool is_trying;
+
+/* A part of no arena, with one block. */
+static tpi_local trial;
+static tpi_site_cell cell;
+static tpi_share name;
+static tpi_header header;
+
+/* With the loads that the gate takes. */
+TPI_INLINE bool is_shut(const tpi_local *local) {
+    return TPI_LOAD(tpi_locals.latest) == NULL || TPI_LOAD(local->gate) != (uintptr_t)local ||
+           TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS;
+}
+
+/* These two take the steps of the fastest path in alloc.c, and give up where that calls out. */
+
+static void *trial_alloc(size_t bytes) {
+    uint32_t site = 0;
+    if (is_shut(&trial) || !tpi_site_number_now(&site) ||
+        !tpi_batch_try_charge(&trial.batch, tpi_batch_guess_cell(&trial.batch, site), site, bytes))
+        return NULL;
+    size_t size_class = tpi_class_of(bytes);
+    if (!trial.bins.first[size_class])
+        return NULL;
+    return tpi_header_open(tpi_bin_pop(&trial.bins, size_class), trial.secret,
+                           tpi_facts(site, bytes, size_class));
+}
+
+static void trial_free(void *block) {
+    if (is_shut(&trial) || tpi_known_to_follow_header(block) || !block)
+        return;
+    tpi_header *own = (tpi_header *)block - 1;
+    uint32_t site = tpi_header_site(own);
+    if (!tpi_header_is_live(own, trial.secret) ||
+        !tpi_batch_try_credit(&trial.batch, tpi_batch_guess_cell(&trial.batch, site), site,
+                              (int64_t)tpi_header_bytes(own)))
+        return;
+    tpi_header_close(own);
+    if (trial.bins.room[tpi_header_class(own)])
+        tpi_bin_push(&trial.bins, tpi_header_class(own), own);
+}
+
+static void set_up_trial(uint32_t site) {
+    name = (tpi_share){.bytes.depth = BYTES};
+    cell = (tpi_site_cell){.share = name, .ready_key = site, .name = &name};
+    trial.gate = (uintptr_t)&trial;
+    trial.batch.bytes = name.bytes;
+    trial.batch.by_key[site % TPI_READY_CELLS] = &cell;
+    trial.bins.first[tpi_class_of(BYTES)] = &header;
+    trial.bins.room[tpi_class_of(BYTES)] = 0;
+}
+
+/* The pointers are volatile so that these are calls, as they are for a program. */
+static int64_t time_pairs(void *(*volatile take)(size_t), void (*volatile give)(void *)) {
+    int64_t least = INT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t start = tpi_meter_start();
+        for (int pair = 0; pair < PAIRS; pair++)
+            give(take(BYTES));
+        int64_t ticks = tpi_meter_stop(start);
+        least = TPI_MIN(least, ticks);
+    }
+    return TPI_MAX(least, 0);
+}
+
+static void try_out_if_due(void) {
+    int64_t now = tpi_clock_now();
+    uint32_t site = 0;
+    if (now < TPI_LOAD(next_trial) || tpi_own_cost.meter.calls < CALLS_BEFORE_TRIAL ||
+        tpi_was_interrupted() || !tpi_site_number_now(&site) ||
+        __atomic_exchange_n(&is_trying, true, __ATOMIC_ACQUIRE))
+        return;
+    int error = errno;
+    TPI_STORE(next_trial, now + TRIAL_MICROSECONDS * tpi_clock_ticks_per_microsecond());
+    set_up_trial(site);
+    int64_t fast = time_pairs(trial_alloc, trial_free);
+    if (cell.frees == ROUNDS * PAIRS)
+        TPI_STORE(fast_ticks, fast);
+    TPI_STORE(plain_ticks, time_pairs(malloc, free));
+    errno = error;
+    TPI_PUBLISH(is_trying, false);
+}
+
+void tpi_arena_add_sample(int64_t ticks, int plain_calls) {
+    tpi_meter_add(&tpi_own_cost.meter, ticks - plain_calls * TPI_LOAD(plain_ticks) / (2 * PAIRS),
+                  plain_calls ? LONGEST_MICROSECONDS : TPI_METER_LONGEST);
+    if (plain_calls)
+        try_out_if_due();
+}
+
+void tpi_arena_charge_fast_pairs(int pairs) {
+    int64_t beyond = TPI_LOAD(fast_ticks) - TPI_LOAD(plain_ticks);
+    if (beyond > 0)
+        tpi_meter_charge(pairs * beyond / PAIRS);
+}
