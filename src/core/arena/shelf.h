@@ -13,8 +13,10 @@ enum { TPI_SHELF_PLACES = 16, TPI_MOST_SHELVED = 8 << 20 };
 
 /* All zeros is empty. An item is any word but 0 that tells its source all about the block. */
 typedef struct tpi_shelf {
-    uint32_t bytes[TPI_SHELF_PLACES];  /* what each place is kept for; the thread's own */
     uintptr_t items[TPI_SHELF_PLACES]; /* atomic */
+    /* The rest is the thread's own. */
+    uint32_t bytes[TPI_SHELF_PLACES]; /* the size that each place is for */
+    bool is_open[TPI_SHELF_PLACES];   /* that size has been asked for since */
     unsigned oldest;
 } tpi_shelf;
 
@@ -30,18 +32,25 @@ static inline size_t tpi_shelf_place(const tpi_shelf *shelf, unsigned age) {
     return (shelf->oldest - 1 - age) % TPI_SHELF_PLACES;
 }
 
-/* Gives 0 if there is none of that size. */
+/* Gives 0 if there is none of that size. A place for one is then opened. */
 static inline uintptr_t tpi_shelf_take(tpi_shelf *shelf, size_t bytes) {
+    bool *shut = NULL;
     for (unsigned age = 0; age < TPI_SHELF_PLACES; age++) {
         size_t place = tpi_shelf_place(shelf, age);
-        if (shelf->bytes[place] == bytes && TPI_LOAD(shelf->items[place]))
+        if (shelf->bytes[place] != bytes)
+            continue;
+        if (TPI_LOAD(shelf->items[place]))
             return tpi_shelf_take_at(shelf, place);
+        if (!shut && !shelf->is_open[place])
+            shut = &shelf->is_open[place];
     }
+    if (shut)
+        *shut = true;
     return 0;
 }
 
-/* A size first earns a place, and only its next block stays: one that never recurs would only keep
- * its neighbours apart. False: the block does not stay, and nor does `*evicted` unless it is 0. */
+/* A block stays only if its size was lately freed and then asked for: any other would only keep its
+ * neighbours apart. False: it does not stay, and nor does `*evicted` unless that is 0. */
 static inline bool tpi_shelf_put(tpi_shelf *shelf, size_t bytes, uintptr_t item,
                                  uintptr_t *evicted) {
     *evicted = 0;
@@ -49,7 +58,8 @@ static inline bool tpi_shelf_put(tpi_shelf *shelf, size_t bytes, uintptr_t item,
         return false;
     for (unsigned age = 0; age < TPI_SHELF_PLACES; age++) {
         size_t place = tpi_shelf_place(shelf, age);
-        if (shelf->bytes[place] == bytes && !TPI_LOAD(shelf->items[place])) {
+        if (shelf->bytes[place] == bytes && shelf->is_open[place] &&
+            !TPI_LOAD(shelf->items[place])) {
             __atomic_store_n(&shelf->items[place], item, __ATOMIC_SEQ_CST);
             return true;
         }
@@ -57,6 +67,7 @@ static inline bool tpi_shelf_put(tpi_shelf *shelf, size_t bytes, uintptr_t item,
     size_t place = shelf->oldest++ % TPI_SHELF_PLACES;
     *evicted = tpi_shelf_take_at(shelf, place);
     shelf->bytes[place] = (uint32_t)bytes;
+    shelf->is_open[place] = false;
     return false;
 }
 
