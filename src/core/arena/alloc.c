@@ -18,10 +18,6 @@ static void *alloc_in_general(tp_arena *arena, size_t bytes, size_t alignment, b
 
 #if TPI_HAVE_JEMALLOC
 
-TPI_INLINE bool hooks_want_memory(void) {
-    return TPI_UNLIKELY(TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS);
-}
-
 TPI_INLINE bool has_live_header(const void *block, const uint64_t *secret) {
     return TPI_LIKELY(tpi_known_to_follow_header(block)) &&
            TPI_LIKELY(tpi_header_is_live((const tpi_header *)block - 1, *secret));
@@ -29,7 +25,7 @@ TPI_INLINE bool has_live_header(const void *block, const uint64_t *secret) {
 
 /* NULL if block.c is needed. */
 TPI_INLINE tpi_site_cell *find_cell(tp_arena *arena, tpi_local *local, uint32_t site) {
-    if (!local || hooks_want_memory())
+    if (!local || TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS)
         return NULL;
     if (TPI_LOAD(local->gate) == TPI_GATE_SHUT && !TPI_LOAD(arena->option[TP_OPTION_LIMIT]))
         tpi_local_open_gate(arena, local);
@@ -121,7 +117,7 @@ TPI_NOINLINE static void free_past_bin(tpi_local *local, void *block) {
 
 TPI_INLINE void *alloc_past_gate(tpi_local *local, size_t bytes) {
     uint32_t site = 0;
-    if (hooks_want_memory() || !tpi_site_number_now(&site) ||
+    if (!tpi_site_number_now(&site) ||
         !tpi_batch_try_charge(&local->batch, tpi_batch_guess_cell(&local->batch, site), site,
                               bytes))
         return alloc_with_calls(local->arena, bytes);
@@ -133,7 +129,7 @@ TPI_INLINE void *alloc_past_gate(tpi_local *local, size_t bytes) {
 }
 
 TPI_INLINE bool try_free_past_gate(tpi_local *local, void *block) {
-    if (hooks_want_memory() || !has_live_header(block, &local->secret))
+    if (!has_live_header(block, &local->secret))
         return false;
     tpi_header *header = (tpi_header *)block - 1;
     uint32_t site = tpi_header_site(header);

@@ -1,5 +1,7 @@
 #include "core/arena/arena.h"
 
+#include "core/hooks/detour.h"
+
 tp_arena *tpi_arenas;
 tpi_lock tpi_registry_lock = TPI_LOCK_INIT(TPI_LOCK_ARENAS);
 bool tpi_arenas_use_malloc, tpi_arenas_check_frees, tpi_arenas_quiet;
@@ -23,7 +25,8 @@ void tpi_arena_shut_gates(tp_arena *arena) {
 
 static bool may_open_gates(const tp_arena *arena) {
     return TPI_LOAD(arena->small_below) && TPI_LOAD(arena->had_headers) &&
-           !TPI_LOAD(arena->option[TP_OPTION_LIMIT]);
+           !TPI_LOAD(arena->option[TP_OPTION_LIMIT]) &&
+           !(TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS);
 }
 
 void tpi_local_open_gate(tp_arena *arena, tpi_local *local) {

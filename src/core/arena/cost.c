@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "core/arena/arena.h"
-#include "core/hooks/detour.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,8 +23,7 @@ static tpi_header header;
 
 /* With the loads that the gate takes. */
 TPI_INLINE bool is_shut(const tpi_local *local) {
-    return TPI_LOAD(tpi_locals.latest) == NULL || TPI_LOAD(local->gate) != (uintptr_t)local ||
-           TPI_LOAD(tpi_detours) & TPI_DETOUR_MEMORY_HOOKS;
+    return TPI_LOAD(tpi_locals.latest) == NULL || TPI_LOAD(local->gate) != (uintptr_t)local;
 }
 
 /* These two take the steps of the fastest path in alloc.c, and give up where that calls out. */
@@ -62,7 +60,7 @@ static void set_up_trial(uint32_t site) {
     trial.gate = (uintptr_t)&trial;
     trial.batch.bytes = name.bytes;
     trial.batch.by_key[site % TPI_READY_CELLS] = &cell;
-    trial.bins.first[tpi_class_of(BYTES)] = &header;
+    trial.bins.first[tpi_class_of(BYTES)] = &header + 1;
     trial.bins.room[tpi_class_of(BYTES)] = 0;
 }
 

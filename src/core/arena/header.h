@@ -10,8 +10,8 @@
 
 typedef struct tpi_header {
     union {
-        uint64_t facts;          /* while live: see tpi_facts */
-        struct tpi_header *next; /* while cached */
+        uint64_t facts; /* while live: see tpi_facts */
+        void *next;     /* while cached */
     };
     uint64_t check;
 } tpi_header;
@@ -82,12 +82,12 @@ static inline bool tpi_header_is_closed(const tpi_header *header) {
  * so a few freed blocks of each class wait in a bin. */
 typedef struct tpi_bins {
     /* An array for each, since one instruction can then index it by the class. */
-    tpi_header *first[TPI_CLASSES];
+    void *first[TPI_CLASSES]; /* blocks, not their headers */
     uint32_t room[TPI_CLASSES];
 } tpi_bins;
 
 TPI_INLINE tpi_header *tpi_bin_pop(tpi_bins *bins, size_t size_class) {
-    tpi_header *header = bins->first[size_class];
+    tpi_header *header = (tpi_header *)bins->first[size_class] - 1;
     bins->first[size_class] = header->next;
     bins->room[size_class]++;
     return header;
@@ -96,7 +96,7 @@ TPI_INLINE tpi_header *tpi_bin_pop(tpi_bins *bins, size_t size_class) {
 TPI_INLINE void tpi_bin_push(tpi_bins *bins, size_t size_class, tpi_header *header) {
     bins->room[size_class]--;
     header->next = bins->first[size_class];
-    bins->first[size_class] = header;
+    bins->first[size_class] = header + 1;
 }
 
 #endif

@@ -137,30 +137,49 @@ static inline void tpi_batch_unready(tpi_batch *batch) {
     }
 }
 
-/* The fast paths. They give false, and change nothing, unless only counters need to move. */
+/* The fast paths. They give false, and leave all as it was, unless only counters need to move. */
 
 /* It may be another site's. */
 TPI_INLINE tpi_site_cell *tpi_batch_guess_cell(const tpi_batch *batch, uint32_t key) {
     return batch->by_key[key % TPI_READY_CELLS];
 }
 
+/* TPI_BUMP, for which compilers spend three instructions where x86 needs one. */
+TPI_INLINE void tpi_bump(int64_t *own, int64_t by) {
+#if defined(__x86_64__) && !defined(TPI_CHECKED)
+    __asm__("addq %1, %0" : "+m"(*own) : "er"(by));
+#else
+    TPI_BUMP(*own, by);
+#endif
+}
+
+TPI_INLINE void tpi_batch_deepen(tpi_batch *batch, tpi_site_cell *cell, tpi_unposted *name,
+                                 int64_t bytes) {
+    tpi_bump(&batch->bytes.depth, bytes);
+    tpi_bump(&cell->share.bytes.depth, bytes);
+    tpi_bump(&name->depth, bytes);
+}
+
+/* Undoes tpi_batch_try_charge, before any other change to the batch. */
+static inline void tpi_batch_uncharge(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
+    tpi_batch_deepen(batch, cell, &cell->name->bytes, bytes);
+    tpi_bump(&cell->allocs, -1);
+}
+
 /* No depth reaches TPI_WINDOW, so nor does a size that this accepts. */
 TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, uint32_t key,
                                      uint64_t bytes) {
     if (TPI_UNLIKELY(cell->ready_key != key) ||
-        TPI_UNLIKELY((uint8_t)cell->allocs == TPI_ALLOCS_PER_READING - 1))
+        TPI_UNLIKELY((uint8_t)cell->allocs == TPI_ALLOCS_PER_READING - 1) ||
+        TPI_UNLIKELY(bytes > (uint64_t)batch->bytes.depth))
         return false;
     tpi_unposted *name = &cell->name->bytes;
-    uint64_t in_batch, in_cell, in_name;
-    if (TPI_UNLIKELY(__builtin_sub_overflow((uint64_t)batch->bytes.depth, bytes, &in_batch)) ||
-        TPI_UNLIKELY(__builtin_sub_overflow((uint64_t)cell->share.bytes.depth, bytes, &in_cell)) ||
-        TPI_UNLIKELY(__builtin_sub_overflow((uint64_t)name->depth, bytes, &in_name)))
-        return false;
-    TPI_STORE(batch->bytes.depth, (int64_t)in_batch);
-    TPI_STORE(cell->share.bytes.depth, (int64_t)in_cell);
-    TPI_STORE(name->depth, (int64_t)in_name);
-    TPI_BUMP(cell->allocs, 1);
-    return true;
+    tpi_batch_deepen(batch, cell, name, -(int64_t)bytes);
+    tpi_bump(&cell->allocs, 1);
+    if (TPI_LIKELY((cell->share.bytes.depth | name->depth) >= 0))
+        return true;
+    tpi_batch_uncharge(batch, cell, (int64_t)bytes);
+    return false;
 }
 
 TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_site_cell *cell, uint32_t key,
@@ -168,23 +187,13 @@ TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_site_cell *cell, uint
     if (TPI_UNLIKELY(cell->ready_key != key))
         return false;
     tpi_unposted *name = &cell->name->bytes;
-    int64_t in_batch = batch->bytes.depth + bytes, in_cell = cell->share.bytes.depth + bytes;
-    int64_t in_name = name->depth + bytes;
-    if (TPI_UNLIKELY((in_batch | in_cell | in_name) >= TPI_WINDOW))
+    tpi_batch_deepen(batch, cell, name, bytes);
+    if (TPI_UNLIKELY((batch->bytes.depth | cell->share.bytes.depth | name->depth) >= TPI_WINDOW)) {
+        tpi_batch_deepen(batch, cell, name, -bytes);
         return false;
-    TPI_STORE(batch->bytes.depth, in_batch);
-    TPI_STORE(cell->share.bytes.depth, in_cell);
-    TPI_STORE(name->depth, in_name);
-    TPI_STORE(cell->frees, cell->frees + 1);
+    }
+    tpi_bump(&cell->frees, 1);
     return true;
-}
-
-/* Undoes tpi_batch_try_charge, before any other change to the batch. */
-static inline void tpi_batch_uncharge(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
-    TPI_BUMP(batch->bytes.depth, bytes);
-    TPI_BUMP(cell->share.bytes.depth, bytes);
-    TPI_BUMP(cell->name->bytes.depth, bytes);
-    TPI_BUMP(cell->allocs, -1);
 }
 
 /* batch.c. These take the ledger's lock when they need it. */

@@ -7,6 +7,7 @@
 #include "core/arena/pages.h"
 #include "core/arena/release.h"
 #include "core/arena/source_user.h"
+#include "core/hooks/hooks.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -52,9 +53,15 @@ static void after_fork(bool in_child) {
             arena->user->gate = (tpi_gate){0};
 }
 
+static void shut_all_gates(void) {
+    for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
+        tpi_arena_shut_gates(arena);
+}
+
 static void set_up(void) {
     tpi_clock_init();
     tpi_class_table_fill();
+    tpi_hooks_announce_memory(shut_all_gates);
     tpi_hold_at_fork(TPI_LOCK_ARENAS, &tpi_registry_lock, before_fork, after_fork);
 }
 

@@ -35,6 +35,7 @@ static bool running, with_memory;
 static int64_t run_start;
 static double tick_seconds; /* fixed before the first event, so that times never step back */
 static long steps;
+static void (*on_memory_hooks)(void);
 static TPI_THREAD_LOCAL const tpi_mark *in_hook;
 
 char tpi_own_hooks;
@@ -59,7 +60,15 @@ static void end_change(void) {
     }
     tpi_detour_set(TPI_DETOUR_TIMER_HOOKS, timers);
     tpi_detour_set(TPI_DETOUR_MEMORY_HOOKS, memory && with_memory);
+    if (memory && with_memory && on_memory_hooks)
+        on_memory_hooks();
     tpi_lock_drop(&lock);
+}
+
+void tpi_hooks_announce_memory(void (*notice)(void)) {
+    begin_change();
+    on_memory_hooks = notice;
+    end_change();
 }
 
 void tpi_hooks_start(int64_t start, bool memory) {

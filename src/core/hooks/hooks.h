@@ -15,6 +15,9 @@ extern TPI_HIDDEN char tpi_own_hooks;
 void tpi_hooks_start(int64_t start, bool memory);
 void tpi_hooks_stop(void);
 
+/* `notice` is called after TPI_DETOUR_MEMORY_HOOKS is set, and may take no lock. */
+void tpi_hooks_announce_memory(void (*notice)(void));
+
 /* Gives a ticket for tpi_hooks_end, which then reaches only the sets that saw the begin. */
 uint32_t tpi_hooks_begin(const char *name, int64_t now);
 void tpi_hooks_end(const char *name, int64_t now, uint32_t ticket);

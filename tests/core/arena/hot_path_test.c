@@ -191,7 +191,7 @@ TEST(a_thread_caches_64_freed_blocks_of_a_size) {
         blocks[i] = tp_arena_alloc(arena, 0);
     for (size_t i = 0; i < TPI_COUNT(blocks); i++)
         tp_arena_free(arena, blocks[i]);
-    for (const tpi_header *h = tpi_local_find(arena)->bins.first[0]; h; h = h->next)
+    for (const tpi_header *h = tpi_local_find(arena)->bins.first[0]; h; h = h[-1].next)
         cached++;
     ck_assert_uint_eq(cached, 64);
 }
