@@ -56,7 +56,7 @@ typedef struct tp_private_amrex_calls {
     /* AMReX does not say where a block is, but hands this receipt back when it frees it. It may be
      * NULL, and starts with a long of -1, as no amrex::MemStat does. */
     void *(*count_alloc)(const void *stats, size_t bytes);
-    void (*count_free)(void *receipt);
+    void (*count_free)(void *receipt, size_t bytes);
 
     /* A MultiFab tag's bytes change; or else AMReX keeps them at these places until `end`. */
     void (*count_tag)(const char *name, long bytes);

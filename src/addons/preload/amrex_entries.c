@@ -232,7 +232,7 @@ ENTRY(void *, memory_alloc, TPI_AMREX_MEMORY_ALLOC, size_t bytes, void *stats) {
 ENTRY(void, memory_free, TPI_AMREX_MEMORY_FREE, size_t bytes, long *receipt) {
     const tpi_amrex *amrex = CALLER;
     if (is_served(amrex) && receipt && *receipt == -1)
-        RUN->count_free(receipt);
+        RUN->count_free(receipt, bytes);
     else
         OWN(amrex, memory_free, bytes, receipt);
 }

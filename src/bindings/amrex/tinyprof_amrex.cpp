@@ -245,8 +245,8 @@ MemStat *TinyProfiler::memory_alloc(std::size_t nbytes, memory_stats &memstats) 
     return static_cast<MemStat *>(run().count_alloc(&memstats, nbytes));
 }
 
-void TinyProfiler::memory_free(std::size_t, MemStat *stat) noexcept {
-    run().count_free(stat);
+void TinyProfiler::memory_free(std::size_t nbytes, MemStat *stat) noexcept {
+    run().count_free(stat, nbytes);
 }
 
 void TinyProfiler::memory_start() const noexcept {}

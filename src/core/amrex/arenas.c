@@ -1,6 +1,7 @@
 #include "core/amrex/arenas.h"
 
 #include "core/arena/arenas.h"
+#include "core/arena/receipt.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +13,6 @@ typedef struct amrex_arena_entry {
     bool made_arena;
     char name[];
 } amrex_arena_entry;
-
-typedef struct block_receipt {
-    long mark;
-    tp_arena *arena;
-} block_receipt;
 
 /* The list is only pushed onto, so it needs no lock. */
 static amrex_arena_entry *newest;
@@ -68,20 +64,12 @@ void tpi_amrex_remove_arena(const void *stats) {
 
 void *tpi_amrex_count_alloc(const void *stats, size_t bytes) {
     const amrex_arena_entry *entry = entry_of(stats);
-    block_receipt *receipt = entry ? tpi_malloc(sizeof *receipt) : NULL;
-    if (!receipt)
-        return NULL;
-    *receipt = (block_receipt){-1, entry->arena};
-    if (tp_arena_track(entry->arena, receipt, bytes) == TP_OK)
-        return receipt;
-    free(receipt);
-    return NULL;
+    return entry ? tpi_receipt_issue(entry->arena, bytes) : NULL;
 }
 
-void tpi_amrex_count_free(void *receipt) {
+void tpi_amrex_count_free(void *receipt, size_t bytes) {
     if (receipt)
-        tp_arena_untrack(((block_receipt *)receipt)->arena, receipt);
-    free(receipt);
+        tpi_receipt_redeem(receipt, bytes);
 }
 
 void tpi_amrex_describe_arenas(tpi_text *out) {

@@ -9,7 +9,7 @@
 bool tpi_amrex_add_arena(const void *stats, const char *name, bool has_device);
 void tpi_amrex_remove_arena(const void *stats);
 void *tpi_amrex_count_alloc(const void *stats, size_t bytes);
-void tpi_amrex_count_free(void *receipt);
+void tpi_amrex_count_free(void *receipt, size_t bytes);
 void tpi_amrex_describe_arenas(tpi_text *out);
 
 #endif

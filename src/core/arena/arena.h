@@ -123,6 +123,11 @@ void tpi_report_bad_free(tp_arena *arena, const void *address);
 void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero);
 void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes);
 void tpi_block_free(tp_arena *arena, void *address);
+/* The steps of tracking a block, without the table. The first gives the caller's cell for its site,
+ * or NULL if the block cannot be counted. */
+tpi_site_cell *tpi_block_find_cell(tp_arena *arena, size_t bytes);
+void tpi_block_count(tp_arena *arena, tpi_site_cell *cell, const tpi_block *block);
+void tpi_block_retire(tp_arena *arena, const tpi_block *block);
 /* Gives back every block in the table, and leaves the accounts to the caller. */
 void tpi_blocks_drop_listed(tp_arena *arena);
 /* Makes the arena's source hold this much, unused. */

@@ -308,6 +308,31 @@ void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes) {
     return fresh.address;
 }
 
+static void count_tracked(const payer *p, const tpi_block *block) {
+    tp_arena *arena = p->arena;
+    /* Every thread reads this cache line, so it is written only to change it. */
+    if (!TPI_LOAD(arena->allocates) && !TPI_LOAD(arena->external))
+        TPI_STORE(arena->external, true);
+    if (!TPI_LOAD(arena->had_tracked))
+        TPI_STORE(arena->had_tracked, true);
+    TPI_BUMP(p->local->tracked_bytes, block->bytes);
+    tpi_limit_take(arena, p->local, block->bytes, true);
+    charge(p, block);
+}
+
+tpi_site_cell *tpi_block_find_cell(tp_arena *arena, size_t bytes) {
+    payer p;
+    return !objection(arena, bytes) && find_payer(&p, arena) ? p.cell : NULL;
+}
+
+void tpi_block_count(tp_arena *arena, tpi_site_cell *cell, const tpi_block *block) {
+    count_tracked(&(payer){arena, tpi_local_find(arena), cell}, block);
+}
+
+void tpi_block_retire(tp_arena *arena, const tpi_block *block) {
+    retire(arena, block);
+}
+
 TPI_NOINLINE static tp_status track(tp_arena *arena, const void *block, size_t bytes) {
     if (!arena || !block)
         return TPI_FAIL(TP_BAD_CALL, "tp_arena_track needs an arena and a block");
@@ -321,14 +346,7 @@ TPI_NOINLINE static tp_status track(tp_arena *arena, const void *block, size_t b
     if (why || !p.cell || !remember(arena, &entry))
         return TPI_FAIL(why ? TP_BAD_CALL : TP_NO_MEMORY, "arena \"%s\" cannot track %p: %s",
                         arena->name, block, why ? why : NO_RECORDS);
-    /* Every thread reads this cache line, so it is written only to change it. */
-    if (!TPI_LOAD(arena->allocates) && !TPI_LOAD(arena->external))
-        TPI_STORE(arena->external, true);
-    if (!TPI_LOAD(arena->had_tracked))
-        TPI_STORE(arena->had_tracked, true);
-    TPI_BUMP(p.local->tracked_bytes, bytes);
-    tpi_limit_take(arena, p.local, bytes, true);
-    charge(&p, &entry);
+    count_tracked(&p, &entry);
     return TP_OK;
 }
 

@@ -80,6 +80,7 @@ typedef struct tpi_site_cell {
     tpi_share *name;
 
     tpi_site_account *site;
+    struct tpi_receipt *receipt; /* see receipt.c */
     int64_t at_high;
     uint64_t epoch;
     double moment;
