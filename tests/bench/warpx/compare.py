@@ -17,13 +17,17 @@ COMMANDS = {
     "tinyprof": [TINYPROF, "run", "tiny_profiler.profile_file=p.json", "--", *PROGRAM],
     "AMReX": PROGRAM}
 SIGNS = {"tinyprof": "─ WarpX::Evolve::step", "AMReX": "Excl. Min"}
-ROUNDS = int(os.environ.get("ROUNDS", 9))
+# The same work in each. Timers and temporary arrays go by the number of boxes.
+CASES = {"4 boxes of 128 x 128, AMReX's default size":
+         ["amr.n_cell=256 256", "amr.max_grid_size=128", "max_step=40"],
+         "16 boxes of 32 x 32": ["amr.n_cell=128 128", "amr.max_grid_size=32", "max_step=160"]}
+ROUNDS = int(os.environ.get("ROUNDS", 5))
 
 
-def start(name, folder, cpu):
+def start(name, words, folder, cpu):
     (folder / name).mkdir()
     with open(folder / name / "out", "w") as out:
-        return subprocess.Popen(COMMANDS[name], cwd=folder / name, stdout=out,
+        return subprocess.Popen(COMMANDS[name] + words, cwd=folder / name, stdout=out,
                                 env={**os.environ, "OMP_NUM_THREADS": "1"},
                                 preexec_fn=lambda: os.sched_setaffinity(0, [cpu]))
 
@@ -38,21 +42,22 @@ def cpu_seconds(run, name, folder):
     return usage.ru_utime + usage.ru_stime
 
 
-def one_round(turn):
+def one_round(turn, words):
     """All three share one core at the same time: the machine drifts by more than 1 % otherwise."""
     names = list(COMMANDS)
     with tempfile.TemporaryDirectory() as path:
         folder, cpu = Path(path), min(os.sched_getaffinity(0))
-        runs = {name: start(name, folder, cpu) for name in names[turn % 3:] + names[:turn % 3]}
+        order = names[turn % 3:] + names[:turn % 3]
+        runs = {name: start(name, words, folder, cpu) for name in order}
         seconds = {name: cpu_seconds(run, name, folder) for name, run in runs.items()}
         meta = json.loads((folder / "tinyprof/p.json").read_text())["meta"]
     return {**seconds, "stated": meta["profiler_seconds"]}
 
 
-def main():
-    rounds = [one_round(turn) for turn in range(ROUNDS)]
+def compare(case, words):
+    rounds = [one_round(turn, words) for turn in range(ROUNDS)]
     off = statistics.median(each["off"] for each in rounds)
-    print(f"WarpX, {off:.1f} s of CPU time with its profiler off; median of {ROUNDS} rounds")
+    print(f"WarpX, {case}: {off:.1f} s of CPU time with its profiler off; {ROUNDS} rounds")
     for name, title in ("tinyprof", "under tinyprof run"), ("AMReX", "with AMReX's profiler"):
         low, median, high = statistics.quantiles(
             100 * (each[name] / each["off"] - 1) for each in rounds)
@@ -62,4 +67,5 @@ def main():
     print(f"  {'the report states':24}{stated:+.2f} %, without start-up and the report itself")
 
 
-main()
+for each_case in CASES.items():
+    compare(*each_case)
