@@ -122,7 +122,9 @@ static bool is_unknown_member(const tpi_reference *reference, void *unused) {
 
 static bool uses_unknown_member(const tpi_object *object, const void *unused) {
     (void)unused;
-    return tpi_references_any(object, is_unknown_member, NULL);
+    return (tpi_object_symbol(object, TPI_AMREX_START) ||
+            tpi_object_imports(object, "_ZN5amrex")) &&
+           tpi_references_any(object, is_unknown_member, NULL);
 }
 
 bool tpi_amrex_is_known(const tpi_amrex *amrex) {
@@ -133,19 +135,13 @@ bool tpi_amrex_is_known(const tpi_amrex *amrex) {
            !tpi_object_find(uses_unknown_member, NULL, &(tpi_object){0});
 }
 
-static bool is_import_of(const tpi_reference *reference, void *start) {
-    return reference->is_import && starts_with(reference->name, start);
-}
-
 bool tpi_amrex_has_mpi(const tpi_amrex *amrex) {
     tpi_object object;
-    return tpi_object_at(amrex->stream, &object) &&
-           tpi_references_any(&object, is_import_of, (char[]){"MPI_Init"});
+    return tpi_object_at(amrex->stream, &object) && tpi_object_imports(&object, "MPI_Init");
 }
 
 static bool imports(const tpi_object *object, const void *start) {
-    return !starts_with(basename(object->path), "libtinyprof") &&
-           tpi_references_any(object, is_import_of, (void *)start);
+    return !starts_with(basename(object->path), "libtinyprof") && tpi_object_imports(object, start);
 }
 
 bool tpi_program_imports(const char *start) {

@@ -140,6 +140,31 @@ void *tpi_object_symbol(const tpi_object *object, const char *name) {
     return address;
 }
 
+/* In GNU's table, the chain that starts last ends at the last symbol. */
+static size_t symbol_count(const tpi_object *object) {
+    const uint32_t *gnu = table(object, DT_GNU_HASH), *older = table(object, DT_HASH);
+    if (!gnu)
+        return older ? older[1] : 0;
+    const uint32_t *buckets = gnu + 4 + gnu[2] * (sizeof(void *) / 4), *links = buckets + gnu[0];
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < gnu[0]; i++)
+        last = TPI_MAX(last, buckets[i]);
+    while (last && !(links[last - gnu[1]] & 1))
+        last++;
+    return last ? last + 1 : gnu[1];
+}
+
+bool tpi_object_imports(const tpi_object *object, const char *start) {
+    const ElfW(Sym) *symbols = table(object, DT_SYMTAB);
+    const char *strings = table(object, DT_STRTAB);
+    size_t length = strlen(start);
+    for (size_t i = 1, count = symbol_count(object); i < count; i++)
+        if (symbols[i].st_shndx == SHN_UNDEF &&
+            strncmp(strings + symbols[i].st_name, start, length) == 0)
+            return true;
+    return false;
+}
+
 static bool is_parent(const tpi_object *object, const void *of) {
     const tpi_object *child = of;
     const char *strings = table(object, DT_STRTAB);

@@ -35,6 +35,8 @@ bool tpi_object_at(const void *address, tpi_object *found);
 bool tpi_object_holds(const tpi_object *object, const void *address);
 /* Its own definition, or NULL. It does not call the loader. */
 void *tpi_object_symbol(const tpi_object *object, const char *name);
+/* Whether it needs a symbol whose name starts so. Far quicker than a look at its references. */
+bool tpi_object_imports(const tpi_object *object, const char *start);
 const char *tpi_object_name(const tpi_object *object);
 
 /* Opens the object whose dlopen brought this one, and so the scope in which it looks for symbols
