@@ -38,7 +38,7 @@ TPI_NOINLINE static void *alloc_unmetered(tp_arena *arena, size_t bytes) {
                !tpi_was_interrupted() && tpi_site_number_now(&site);
     tpi_local *local = may ? tpi_local_find(arena) : NULL;
     tpi_site_cell *cell = find_cell(arena, local, site);
-    if (cell && tpi_limit_take(arena, local, bytes, false)) {
+    if (may && cell && tpi_limit_take(arena, local, bytes, false)) {
         tpi_batch *batch = &local->batch;
         size_t size_class = tpi_class_of(bytes);
         tpi_header *header = tpi_small_take(arena, local, size_class);

@@ -1,8 +1,8 @@
 /* What the profile states as the profiler's own cost. On the fake clock, work takes no time but
  * what a test's callback lets pass. */
 #include "base/clock.h"
+#include "base/lock.h"
 #include "base/meter.h"
-#include "base/process.h"
 #include "core/hooks/hooks.h"
 #include "support/run.h"
 
