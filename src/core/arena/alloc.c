@@ -34,9 +34,10 @@ TPI_INLINE tpi_site_cell *find_cell(tp_arena *arena, tpi_local *local, uint32_t 
 
 TPI_NOINLINE static void *alloc_unmetered(tp_arena *arena, size_t bytes) {
     uint32_t site = 0;
-    bool may = arena && bytes < TPI_LOAD(arena->small_below) && TPI_ACQUIRE(arena->had_headers) &&
-               !tpi_was_interrupted() && tpi_site_number_now(&site);
-    tpi_local *local = may ? tpi_local_find(arena) : NULL;
+    if (!arena || bytes >= TPI_LOAD(arena->small_below) || !TPI_ACQUIRE(arena->had_headers) ||
+        tpi_was_interrupted() || !tpi_site_number_now(&site))
+        return tpi_block_alloc(arena, bytes, 1, false);
+    tpi_local *local = tpi_local_find(arena);
     tpi_site_cell *cell = find_cell(arena, local, site);
     if (may && cell && tpi_limit_take(arena, local, bytes, false)) {
         tpi_batch *batch = &local->batch;
