@@ -39,7 +39,7 @@ TPI_NOINLINE static void *alloc_unmetered(tp_arena *arena, size_t bytes) {
         return tpi_block_alloc(arena, bytes, 1, false);
     tpi_local *local = tpi_local_find(arena);
     tpi_site_cell *cell = find_cell(arena, local, site);
-    if (may && cell && tpi_limit_take(arena, local, bytes, false)) {
+    if (cell && tpi_limit_take(arena, local, bytes, false)) {
         tpi_batch *batch = &local->batch;
         size_t size_class = tpi_class_of(bytes);
         tpi_header *header = tpi_small_take(arena, local, size_class);
