@@ -32,7 +32,7 @@ TPI_INLINE tpi_site_cell *find_cell(tp_arena *arena, tpi_local *local, uint32_t 
     return tpi_map_find(&local->batch.cells, site);
 }
 
-TPI_NOINLINE static void *alloc_unmetered(tp_arena *arena, size_t bytes) {
+TPI_INLINE void *alloc_unmetered(tp_arena *arena, size_t bytes) {
     uint32_t site = 0;
     if (!arena || bytes >= TPI_LOAD(arena->small_below) || !TPI_ACQUIRE(arena->had_headers) ||
         tpi_was_interrupted() || !tpi_site_number_now(&site))
@@ -42,7 +42,9 @@ TPI_NOINLINE static void *alloc_unmetered(tp_arena *arena, size_t bytes) {
     if (cell && tpi_limit_take(arena, local, bytes, false)) {
         tpi_batch *batch = &local->batch;
         size_t size_class = tpi_class_of(bytes);
-        tpi_header *header = tpi_small_take(arena, local, size_class);
+        tpi_header *header = local->bins.first[size_class]
+                                 ? tpi_bin_pop(&local->bins, size_class)
+                                 : tpi_small_take(arena, local, size_class);
         if (header) {
             if (!tpi_batch_try_charge(batch, cell, site, bytes))
                 tpi_batch_charge(&arena->ledger, batch, cell, bytes, tpi_arena_allows_slack(arena));
@@ -57,7 +59,7 @@ TPI_NOINLINE static void *alloc_unmetered(tp_arena *arena, size_t bytes) {
     return tpi_block_alloc(arena, bytes, 1, false);
 }
 
-TPI_NOINLINE static void free_unmetered(tp_arena *arena, void *block) {
+TPI_INLINE void free_unmetered(tp_arena *arena, void *block) {
     if (TPI_UNLIKELY(tpi_was_interrupted())) /* an exit handler's, whose block can stay */
         return;
     if (arena && TPI_LOAD(arena->small_below) && has_live_header(block, &arena->secret)) {
@@ -67,11 +69,14 @@ TPI_NOINLINE static void free_unmetered(tp_arena *arena, void *block) {
         tpi_site_cell *cell = find_cell(arena, local, site);
         if (cell) {
             tpi_batch *batch = &local->batch;
-            size_t bytes = tpi_header_bytes(header);
+            size_t bytes = tpi_header_bytes(header), size_class = tpi_header_class(header);
             if (!tpi_batch_try_credit(batch, cell, site, (int64_t)bytes))
                 tpi_batch_credit(&arena->ledger, batch, site, bytes, tpi_arena_allows_slack(arena));
             tpi_header_close(header);
-            tpi_small_give(arena, local, header, tpi_header_class(header));
+            if (local->bins.room[size_class])
+                tpi_bin_push(&local->bins, size_class, header);
+            else
+                tpi_small_give(arena, local, header, size_class);
             tpi_limit_give(arena, local, bytes);
             tpi_arena_settle(arena, local);
             return;
@@ -114,15 +119,16 @@ TPI_NOINLINE static void free_past_bin(tpi_local *local, void *block) {
 }
 
 /* These two use no more registers than a call may change, so they need no stack frame. That is why
- * the accounts come first, and why they find the arena through `local`. */
+ * the accounts come first, and why they find the arena through `local`. The class is found before
+ * any store, since a load after one may have to wait for its address. */
 
 TPI_INLINE void *alloc_past_gate(tpi_local *local, size_t bytes) {
     uint32_t site = 0;
+    size_t size_class = tpi_class_of(bytes % TPI_WINDOW); /* a larger block is not charged */
     if (!tpi_site_number_now(&site) ||
         !tpi_batch_try_charge(&local->batch, tpi_batch_guess_cell(&local->batch, site), site,
                               bytes))
         return alloc_with_calls(local->arena, bytes);
-    size_t size_class = tpi_class_of(bytes);
     if (TPI_UNLIKELY(!local->bins.first[size_class]))
         return alloc_past_bin(local, bytes, site);
     return tpi_header_open(tpi_bin_pop(&local->bins, size_class), local->secret,
@@ -134,11 +140,11 @@ TPI_INLINE bool try_free_past_gate(tpi_local *local, void *block) {
         return false;
     tpi_header *header = (tpi_header *)block - 1;
     uint32_t site = tpi_header_site(header);
+    size_t size_class = tpi_header_class(header);
     if (!tpi_batch_try_credit(&local->batch, tpi_batch_guess_cell(&local->batch, site), site,
                               (int64_t)tpi_header_bytes(header)))
         return false;
     tpi_header_close(header);
-    size_t size_class = tpi_header_class(header);
     if (TPI_LIKELY(local->bins.room[size_class]))
         tpi_bin_push(&local->bins, size_class, header);
     else
@@ -152,7 +158,7 @@ TPI_INLINE bool pass_gate(const tp_arena *arena, tpi_local **local) {
     *local = tpi_locals.latest;
     if (TPI_LIKELY(TPI_LOAD((*local)->gate) == (uintptr_t)arena))
         return true;
-    if (!arena || !(*local = tpi_local_find(arena)))
+    if ((*local)->arena == arena || !arena || !(*local = tpi_local_find(arena)))
         return false;
     tpi_locals.latest = *local;
     return TPI_LOAD((*local)->gate) == (uintptr_t)arena;
