@@ -5,6 +5,7 @@
 #include "core/run/identity.h"
 #include "core/run/job.h"
 #include "core/settings/active.h"
+#include "core/timer/device.h"
 #include "tinyprof.h"
 
 #include <stdlib.h>

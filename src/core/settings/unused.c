@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "core/params/params.h"
 #include "core/settings/names.h"
+#include "core/timer/device.h"
 #include "core/timer/step.h"
 
 #include <string.h>

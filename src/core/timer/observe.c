@@ -3,8 +3,8 @@
 #include "base/callout.h"
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
+#include "core/timer/device.h"
 #include "core/timer/step.h"
-#include "core/timer/timer.h"
 
 #include <errno.h>
 

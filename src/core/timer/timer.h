@@ -50,9 +50,4 @@ bool tpi_timers_capture_open(tpi_capture *capture);
 /* The path's row, added if need be. TPI_NONE is the top; a failure marks the profile's pool. */
 size_t tpi_capture_row(tpi_capture *capture, const tp_path *path);
 
-/* Whether the program has ever given a function to synchronize its device, or has said that it has
- * no device. */
-bool tpi_device_is_known(void);
-void tpi_device_is_absent(void);
-
 #endif
