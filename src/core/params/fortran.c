@@ -54,7 +54,9 @@ static void put_numbers(tpi_text *out, const char *at) {
 
 const char *tpi_from_fortran(const tpi_keyset *table, tpi_dialect dialect, const char *text,
                              tpi_text *out) {
-    const char *word = dialect == TPI_AMREX_ONLY ? text : logical(text);
+    if (dialect == TPI_AMREX_ONLY)
+        return text;
+    const char *word = logical(text);
     if (word || dialect == TPI_WITH_LOGICALS || (word = not_finite(table, text)))
         return word && strcmp(word, text) != 0 ? word : text;
     put_numbers(tpi_emptied(out), text);

@@ -17,7 +17,8 @@
 enum { PATIENCE_MILLISECONDS = 3000, MOST_GUESTS = 512, MOST_BYTES = 32 << 10, TRIES = 100 };
 
 static long number_in(const char *variable) {
-    return getenv(variable) ? strtol(getenv(variable), NULL, 10) : -1;
+    const char *value = getenv(variable);
+    return value ? strtol(value, NULL, 10) : -1;
 }
 
 static int ranks_on_host(int ranks) {

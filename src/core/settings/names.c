@@ -9,8 +9,6 @@
 
 #define OUR_PREFIX TPI_PREFIX "."
 #define ARENA_PREFIX OUR_PREFIX "arena."
-#define EACH_SETTING(s)                                                                            \
-    for (const tpi_setting *s = tpi_setting_table; s < tpi_setting_table + tpi_setting_count; s++)
 
 enum { KEY_BYTES = 400 };
 
@@ -34,10 +32,10 @@ static const char *last_part(const char *key) {
 }
 
 const tpi_setting *tpi_setting_of(const char *key) {
-    EACH_SETTING(s)
-    if (s->read ? strcmp(s->key, key) == 0
-                : tpi_arena_part(key) && strcmp(last_part(s->key), last_part(key)) == 0)
-        return s;
+    for (const tpi_setting *s = tpi_setting_table; s < tpi_setting_table + tpi_setting_count; s++)
+        if (s->read ? strcmp(s->key, key) == 0
+                    : tpi_arena_part(key) && strcmp(last_part(s->key), last_part(key)) == 0)
+            return s;
     return NULL;
 }
 
@@ -45,7 +43,7 @@ const tpi_setting *tpi_setting_of(const char *key) {
  * parts that differ between keys are compared, so that the prefix makes none look near. */
 static const char *nearest_key(const char *name, char key[KEY_BYTES]) {
     tpi_suggestion plain = {.typed = name}, option = {.typed = last_part(name)};
-    EACH_SETTING(s) {
+    for (const tpi_setting *s = tpi_setting_table; s < tpi_setting_table + tpi_setting_count; s++) {
         if (s->read)
             tpi_suggest_offer(&plain, s->key + strlen(OUR_PREFIX));
         else

@@ -15,7 +15,8 @@
 #endif
 
 static bool is(const char *variable, const char *value) {
-    return getenv(variable) && strcmp(getenv(variable), value) == 0;
+    const char *given = getenv(variable);
+    return given && strcmp(given, value) == 0;
 }
 
 static void set_from(const char *variable) {
@@ -56,8 +57,8 @@ static void use_an_arena(void) {
 
 /* For as long as AWAIT says, in hundredths of a second. */
 static void await_checkpoint(void) {
-    for (int naps = getenv("AWAIT") ? atoi(getenv("AWAIT")) : 0; naps && access("p.json", F_OK);
-         naps--)
+    const char *given = getenv("AWAIT");
+    for (int naps = given ? atoi(given) : 0; naps && access("p.json", F_OK); naps--)
         usleep(10000);
     printf("saved %d\n", access("p.json", F_OK) == 0);
 }
