@@ -1,8 +1,8 @@
 #include "base/error.h"
 
 #include "base/escape.h"
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/streams.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -68,7 +68,7 @@ void tpi_errors_divert(int (*write)(const char *text, size_t bytes)) {
 
 int tpi_error_write(const char *text, size_t bytes) {
     int (*write)(const char *, size_t) = TPI_ACQUIRE(diversion);
-    return write ? write(text, bytes) : tpi_write_all(STDERR_FILENO, text, bytes);
+    return write ? write(text, bytes) : tpi_streams_write(STDERR_FILENO, text, bytes);
 }
 
 void tpi_warn(const char *format, ...) {

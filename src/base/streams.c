@@ -4,6 +4,7 @@
 #include "base/lock.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -100,4 +101,43 @@ void tpi_streams_flush(bool all) {
     if (all)
         flush_fortran();
     errno = saved;
+}
+
+/* As the process began. The C library's own FILE outlasts fclose. */
+static struct {
+    FILE *stream;
+    bool was_closed;
+    dev_t device;
+    ino_t inode;
+} first[STDERR_FILENO + 1];
+
+__attribute__((constructor(101))) static void note_streams(void) {
+    int saved = errno;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        FILE *stream = descriptor == STDOUT_FILENO ? stdout : stderr;
+        struct stat file = {0};
+        first[descriptor].was_closed = fstat(descriptor, &file) != 0;
+        first[descriptor].stream = fileno(stream) == descriptor ? stream : NULL;
+        first[descriptor].device = file.st_dev;
+        first[descriptor].inode = file.st_ino;
+    }
+    errno = saved;
+}
+
+/* A stream that was redirected, by dup2 or freopen, is still open and goes on to children. */
+static bool is_reused(int descriptor) {
+    struct stat file;
+    if (fstat(descriptor, &file) != 0 ||
+        (file.st_dev == first[descriptor].device && file.st_ino == first[descriptor].inode))
+        return false;
+    FILE *stream = first[descriptor].stream;
+    return first[descriptor].was_closed || (stream && fileno(stream) < 0) ||
+           fcntl(descriptor, F_GETFD) == FD_CLOEXEC;
+}
+
+int tpi_streams_write(int descriptor, const char *text, size_t bytes) {
+    int saved = errno;
+    bool is_closed = is_reused(descriptor);
+    errno = saved;
+    return is_closed ? EBADF : tpi_write_all(descriptor, text, bytes);
 }

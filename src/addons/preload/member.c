@@ -191,15 +191,26 @@ TPI_INTERPOSED char *secure_getenv(const char *name) {
     return getauxval(AT_SECURE) ? NULL : tpi_preload_variable(name);
 }
 
+static void end_at_once(void) {
+    if (core)
+        core->report_bare_exit();
+    clean_up();
+}
+
 #define EXIT_AT_ONCE(name)                                                                         \
     TPI_NEXT(name)                                                                                 \
     TPI_INTERPOSED void name(int status) {                                                         \
-        if (TPI_ACQUIRE(has_family) && core)                                                       \
-            core->report_plain_exit();                                                             \
-        clean_up();                                                                                \
+        end_at_once();                                                                             \
         next_##name()(status);                                                                     \
         __builtin_unreachable();                                                                   \
     }
 
 EXIT_AT_ONCE(_exit)
 EXIT_AT_ONCE(_Exit)
+
+/* The caller ends in there, by a call of _exit that does not come past us. */
+TPI_NEXT(daemon)
+TPI_INTERPOSED int daemon(int keeps_directory, int keeps_streams) {
+    end_at_once();
+    return next_daemon()(keeps_directory, keeps_streams);
+}

@@ -74,7 +74,7 @@ typedef struct tpi_core {
      * for measure nothing from now on. */
     void (*make_way)(void);
     /* run/ending.h, run/plain.h, signals/signals.h and profile/wire.h */
-    void (*report_plain_exit)(void);
+    void (*report_bare_exit)(void);
     tpi_stamp (*stamp_files)(void);
     void (*hide_signals)(tpi_sigaction real);
     void (*disguise_signal)(int number, struct sigaction *seen);

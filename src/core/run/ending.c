@@ -130,9 +130,8 @@ static void report_exit(bool flushes) {
     tpi_signals_await_death();
 }
 
-void tpi_report_plain_exit(void) {
-    if (tpi_plain_is_on() || tpi_is_kept())
-        report_exit(false);
+void tpi_report_bare_exit(void) {
+    report_exit(false);
 }
 
 tp_status tpi_report_from_handler(bool is_final) {

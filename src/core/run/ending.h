@@ -11,8 +11,8 @@ void tpi_endings_start(void);
 void tpi_endings_stop(void);
 /* A forked child watches its own ending from now on. */
 void tpi_endings_follow_fork(void);
-/* For _exit, which only a plain or a kept run reports. Safe in a signal handler and after vfork. */
-void tpi_report_plain_exit(void);
+/* For _exit, which only the preload can see. Safe in a signal handler and after vfork. */
+void tpi_report_bare_exit(void);
 
 /* All that tp_flush or tp_finalize can do if tpi_was_interrupted: this process's own report. */
 tp_status tpi_report_from_handler(bool is_final);

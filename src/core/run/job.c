@@ -346,7 +346,7 @@ void tpi_job_print_status(bool in_run) {
         return;
     tpi_format(line, sizeof line, "tinyprof: rank %d %s\n", place.rank,
                in_run ? "is waiting for other ranks to flush or finalize" : "has ended its run");
-    tpi_write_all(STDERR_FILENO, line, strlen(line));
+    tpi_error_write(line, strlen(line));
 }
 
 void tpi_job_stand_alone(bool asks_launcher) {

@@ -1,6 +1,5 @@
 #include "core/run/kept.h"
 
-#include "base/file.h"
 #include "base/streams.h"
 #include "core/profile/wire.h"
 
@@ -35,7 +34,7 @@ bool tpi_kept_complete_delivery(bool urgent) {
     if (own_report.length && !urgent)
         tpi_streams_flush(false);
     if (own_report.length)
-        tpi_write_all(STDOUT_FILENO, own_report.data, own_report.length);
+        tpi_streams_write(STDOUT_FILENO, own_report.data, own_report.length);
     tpi_text_cut(&own_report, 0);
     return was_delivered;
 }

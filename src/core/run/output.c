@@ -59,7 +59,7 @@ int tpi_output_print(const char *text, size_t bytes, bool urgent) {
     }
     if (!urgent)
         tpi_streams_flush(false);
-    return tpi_write_all(STDOUT_FILENO, text, bytes);
+    return tpi_streams_write(STDOUT_FILENO, text, bytes);
 }
 
 static bool is_nowhere(const char *pattern) {

@@ -1,5 +1,6 @@
 /* An MPI program that may know nothing of tinyprof; with -DTIMED it has timers. It takes its words
  * as steps, like mpi_script.c: "2:STEP" is for rank 2 alone, and "!2:STEP" for the others. */
+#include <fcntl.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,6 +111,12 @@ static void take(const char *step, char *text) {
     STEP("leave_parent", leave_parent())
     STEP("abort", MPI_Abort(MPI_COMM_WORLD, number))
     STEP("_exit", _exit(number))
+    STEP("fclose", fclose(number == 1 ? stdout : stderr))
+    STEP("close", close(number))
+    STEP("open", require(creat(text, 0666) <= 2))
+    STEP("open_own", require(open(text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) <= 2))
+    STEP("cloexec", fcntl(number, F_SETFD, FD_CLOEXEC))
+    STEP("freopen", require(freopen(text, "w", stdout) != NULL))
     STEP("pid", say(step, getpid()))
     STEP("await", await_file(text))
     STEP("finds", say(step, access(text, R_OK) == 0))
