@@ -76,6 +76,17 @@ bool tpi_family_parse(tpi_family *family, const char *value) {
     return value;
 }
 
+bool tpi_family_is_named(const tpi_family *family, const char *value) {
+    const uint64_t names[] = {family->top, family->born, family->secret};
+    for (size_t i = 0; i < TPI_COUNT(names); i++) {
+        uint64_t number = 0;
+        value = read_number(value, &number);
+        if (*value++ != ':' || number != names[i])
+            return false;
+    }
+    return true;
+}
+
 /* A mark that others can read, and that goes with the process: its limit on file locks, which Linux
  * keeps but does not use. */
 static rlim_t last_mark(const tpi_family *family) {

@@ -27,13 +27,16 @@ typedef struct tpi_family {
     char directory[PATH_MAX];
 } tpi_family;
 
-enum { TPI_FAMILY_BYTES = PATH_MAX + 256 };
+/* Room for the variable, but for its directory. */
+enum { TPI_FAMILY_BYTES = 256 };
 
 /* The caller's, as the top process. */
 void tpi_family_found(tpi_family *family, tpi_stamp stamp);
 void tpi_family_put(tpi_text *text, const tpi_family *family);
 /* False if `value` is NULL, or is not what tpi_family_put writes. */
 bool tpi_family_parse(tpi_family *family, const char *value);
+/* Whether `value` is what tpi_family_put wrote for this family, now or earlier. */
+bool tpi_family_is_named(const tpi_family *family, const char *value);
 /* Whether the top process is on this host, and has not ended. */
 bool tpi_family_top_lives(const tpi_family *family);
 /* For the top process, as it ends: it counts as dead from now on. */

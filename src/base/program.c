@@ -1,5 +1,6 @@
 #include "base/program.h"
 
+#include <alloca.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
@@ -27,11 +28,20 @@ static bool can_run(const char *path, struct stat *file) {
     return stat(path, file) == 0 && S_ISREG(file->st_mode) && access(path, X_OK) == 0;
 }
 
-static bool search(char path[PATH_MAX], const char *name, struct stat *file) {
-    const char *list = getenv("PATH");
-    for (list = list ? list : "/bin:/usr/bin";; list++) {
+static size_t longest_entry(const char *list) {
+    size_t longest = 0;
+    for (size_t length; *list; list += length + (list[length] != '\0')) {
+        length = strcspn(list, ":");
+        longest = TPI_MAX(longest, length);
+    }
+    return longest;
+}
+
+static bool search(char *path, size_t bytes, const char *list, const char *name,
+                   struct stat *file) {
+    for (;; list++) {
         int length = (int)strcspn(list, ":");
-        if (can_run(tpi_format(path, PATH_MAX, "%.*s%s%s", length, list, length ? "/" : "", name),
+        if (can_run(tpi_format(path, bytes, "%.*s%s%s", length, list, length ? "/" : "", name),
                     file))
             return true;
         if (!*(list += length))
@@ -104,10 +114,14 @@ static tpi_sight judge(const char *path, first_bytes *first, const char **why) {
 }
 
 tpi_sight tpi_program_sight(const char *name, bool searches, tpi_text *line) {
-    char path[PATH_MAX];
+    const char *list = searches && !strchr(name, '/') ? getenv("PATH") : "";
+    list = list ? list : "/bin:/usr/bin";
+    /* The caller's stack may be small. There is room for an interpreter's path too. */
+    size_t bytes = longest_entry(list) + strlen(name) + FIRST_LINE_BYTES;
+    bytes = TPI_MIN(bytes, (size_t)PATH_MAX);
+    char *path = alloca(bytes);
     struct stat file;
-    if (searches && !strchr(name, '/') ? !search(path, name, &file)
-                                       : !can_run(tpi_format(path, sizeof path, "%s", name), &file))
+    if (!search(path, bytes, list, name, &file))
         return TPI_SIGHT_NO_PROGRAM;
     for (int depth = 0; depth < MOST_INTERPRETERS; depth++) {
         first_bytes first;
@@ -115,7 +129,7 @@ tpi_sight tpi_program_sight(const char *name, bool searches, tpi_text *line) {
         tpi_sight sight = judge(path, &first, &why);
         if (strncmp(first.text, "#!", 2) == 0) {
             const char *word = first.text + 2 + strspn(first.text + 2, " \t");
-            tpi_format(path, sizeof path, "%.*s", (int)strcspn(word, " \t\n"), word);
+            tpi_format(path, bytes, "%.*s", (int)strcspn(word, " \t\n"), word);
             if (!can_run(path, &file))
                 break;
             continue;

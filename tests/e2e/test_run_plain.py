@@ -106,7 +106,7 @@ class OneProgram(PlainCase):
 
     def test_every_ending_leaves_a_report_and_keeps_its_status(self):
         endings = [([f"{name}=7"], 7, "exit") for name in ("exit", "_exit", "_Exit", "quick_exit")]
-        endings += [(["abort"], -signal.SIGABRT, "SIGABRT"),
+        endings += [(["detach"], 0, "exit"), (["abort"], -signal.SIGABRT, "SIGABRT"),
                     (["overflow"], -signal.SIGSEGV, "SIGSEGV")]
         for name in "TERM INT XCPU BUS FPE ILL HUP QUIT PIPE USR1 USR2 ALRM".split():
             number = signal.Signals["SIG" + name]
@@ -137,6 +137,10 @@ class OneProgram(PlainCase):
                             settings=["tiny_profiler.status_signal=USR1"])
         self.assertEqual(done.stdout, "on\n")
         self.assertRegex(done.stderr, "^tinyprof: status after ")
+
+    def test_a_handler_on_a_small_stack_can_still_exec(self):
+        for front in [], ["sh", "-c", '"$@"; exit', "sh"]:
+            self.assertEqual(self.profile(*front, "./app", "cramped").stdout, "again\n")
 
     def test_it_has_no_extra_thread(self):
         self.assertIn("\nThreads:\t1\n", self.profile("cat", "/proc/self/status").stdout)

@@ -1,5 +1,6 @@
 /* A process that becomes another program: the top one hands on what it knows, and any one tells of
- * a program that we cannot follow it into. After vfork, nothing but the stack may be changed. */
+ * a program that we cannot follow it into. After vfork, nothing but the stack may be changed.
+ * That may be a small one, such as a crash handler's, so it holds no array of PATH_MAX. */
 #include "addons/preload/error_copy.h"
 #include "addons/preload/member.h"
 #include "addons/preload/next.h"
@@ -78,34 +79,29 @@ static int go_without_preload(const exec_call *call) {
 }
 
 TPI_NOINLINE static int go_as_top(const exec_call *call, const tpi_family *family) {
-    char variable[TPI_FAMILY_BYTES];
-    tpi_text text = tpi_text_in(variable, sizeof variable);
+    size_t bytes = TPI_FAMILY_BYTES + strlen(family->directory);
+    tpi_text text = tpi_text_in(alloca(bytes), bytes);
     tpi_put(&text, FAMILY);
     tpi_family_put(&text, family);
     tpi_error_copy_pass_on(family, true);
-    int result = change(*call, variable, go), error = errno;
+    int result = change(*call, text.data, go), error = errno;
     tpi_error_copy_pass_on(family, false);
     errno = error;
     return result;
-}
-
-/* Another `tinyprof run` has founded a family of its own. */
-TPI_NOINLINE static bool is_of_another(const char *value, const tpi_family *family) {
-    tpi_family named;
-    return value && (!tpi_family_parse(&named, value) || named.secret != family->secret);
 }
 
 static int become(exec_call call) {
     const tpi_family *family = tpi_member_family();
     char buffer[512], no_family[] = FAMILY;
     tpi_text line = tpi_text_in(buffer, sizeof buffer);
-    tpi_sight sight =
-        family ? tpi_program_sight(call.name, call.searches, &line) : TPI_SIGHT_NO_PROGRAM;
+    tpi_sight sight = family && call.name ? tpi_program_sight(call.name, call.searches, &line)
+                                          : TPI_SIGHT_NO_PROGRAM;
     if (sight == TPI_SIGHT_NO_PROGRAM)
         return go(&call);
     const char *value = value_in(&call, FAMILY), *preload = value_in(&call, PRELOAD);
     bool is_top = tpi_member_is_top() && !call.spawn;
-    bool is_nested = is_of_another(value, family);
+    /* Another `tinyprof run` has founded a family of its own. */
+    bool is_nested = value && !tpi_family_is_named(family, value);
     bool is_kept = value && preload && strstr(preload, OUR_LIBRARIES "preload");
     if (sight == TPI_SIGHT_CLEAR && is_kept && !is_nested)
         return is_top ? go_as_top(&call, family) : go(&call);

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -158,6 +160,22 @@ static void fill_buffer(void) {
     printf("%*s", 2 << 20, "");
 }
 
+static void exec_echo(int number) {
+    (void)number;
+    execlp("echo", "echo", "again", (char *)NULL);
+}
+
+/* As a crash handler that starts a debugger does. Below the stack is a page that faults. */
+static void exec_on_small_stack(void) {
+    size_t page = (size_t)getpagesize(), bytes = getauxval(AT_MINSIGSTKSZ) + 4096;
+    char *pages = mmap(NULL, page + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    mprotect(pages, page, PROT_NONE);
+    execlp("/", "/", (char *)NULL); /* so that the loader has bound it */
+    sigaltstack(&(stack_t){.ss_sp = pages + page, .ss_size = bytes}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = exec_echo, .sa_flags = SA_ONSTACK}, NULL);
+    raise(SIGUSR1);
+}
+
 #define STEP(name, action)                                                                         \
     if (strcmp(step, name) == 0) {                                                                 \
         action;                                                                                    \
@@ -199,6 +217,8 @@ int main(int argc, char **argv) {
         STEP("fill", fill_buffer())
         STEP("fork", fork_and_wait())
         STEP("daemon", become_daemon())
+        STEP("detach", exit(daemon(1, 0)))
+        STEP("cramped", exec_on_small_stack())
         STEP("vfork", kill_child_of_vfork())
         STEP("execl", execl(value, value, "print=listed", "work=20", (char *)NULL))
         return 99;
