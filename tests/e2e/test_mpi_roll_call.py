@@ -12,12 +12,13 @@ PARTS = [ROOT / f"src/addons/mpi/{name}.c"
 
 @heavy
 class RollCall(MpiCase):
-    def take(self, kind, ranks, hosts):
+    def take(self, kind, ranks, hosts, **variables):
         """Gives how many processes found a team of each size, and how many notes were published."""
         program = build("mpi_roll_call.c", "-D_GNU_SOURCE", f"-I{ROOT}/src", *PARTS,
                         STAGE / "lib/libtinyprof.a", compiler=MPICC)
         done = self.call(program, kind, ranks, *["%d:%d:%d:%d" % host for host in hosts],
-                         env={"SLURM_JOB_ID": str(os.getpid()), "SLURM_STEP_ID": "0"})
+                         env={"SLURM_JOB_ID": str(os.getpid()), "SLURM_STEP_ID": "0",
+                              **variables})
         self.assertEqual([name for name in self.files() if "claimed" not in name], [])
         for name in self.files():
             (self.folder / name).unlink()
@@ -34,6 +35,13 @@ class RollCall(MpiCase):
 
     def test_a_host_may_have_more_ranks_than_can_wait_at_one_socket(self):
         self.assertEqual(self.take("ranks", 203, [(0, 1, 200, 0), (200, 1, 3, 0)])[0], {203: 203})
+
+    def test_a_rank_of_another_release_is_in_no_team_with_the_others(self):
+        """If it is the head, the others report alone."""
+        for odd in "0", "3":
+            teams, _ = self.take("ranks", 4, [(0, 1, 4, 0)], OTHER_RELEASE=odd,
+                                 SLURM_STEP_TASKS_PER_NODE="4")
+            self.assertIn(teams, [{1: 1, 3: 3}, {1: 1, 0: 3}])
 
     def test_some_ranks_of_a_large_job_learn_one_list(self):
         hosts = [(first, 3, 100, 0) for first in [5, 790, 4700]]

@@ -2,9 +2,11 @@
  * host, as FIRST:STRIDE:COUNT:DELAY_MILLISECONDS. A host is one process, or under "ranks" one for
  * each rank. Each prints the size of its team, having waited for the whole of it as MPI would. */
 #include "addons/mpi/board.h"
+#include "addons/mpi/crew.h"
 #include "addons/mpi/hosts.h"
 #include "addons/mpi/roll.h"
 #include "base/compiler.h"
+#include "core/run/addon.h"
 
 #include <mpi.h>
 #include <stdio.h>
@@ -96,12 +98,29 @@ static void be_head(const mock_host *host, bool has_names) {
     tpi_board_close();
 }
 
+/* As the head it turns the others away, and otherwise it is turned away. */
+static void be_of_another_release(int rank) {
+    tpi_hand own = {rank, ranks, false, TPI_CORE_VERSION + 1};
+    if (tpi_crew_is_head())
+        tpi_crew_muster(&own, present);
+    else
+        tpi_crew_report(&own, present, (size_t)ranks + 1);
+    present[rank] = 1;
+    form_team(&(mock_host){rank, 1, 1, 0});
+    tpi_roll_close();
+}
+
 static void be_rank(const mock_host *host, int rank) {
     char node[16];
     snprintf(node, sizeof node, "%d", host->first);
     setenv("SLURM_NODEID", node, 1);
     tpi_roll_open();
     leave_mpi_init(host, 1);
+    const char *odd = getenv("OTHER_RELEASE");
+    if (odd && rank == strtol(odd, NULL, 10)) {
+        be_of_another_release(rank);
+        return;
+    }
     tpi_roll roll = tpi_roll_call(rank, ranks, false);
     for (int i = 0; roll.outcome == TPI_ROLL_TEAM && i < roll.count; i++)
         present[roll.members ? roll.members[i] : i] = 1;
