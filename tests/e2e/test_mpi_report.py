@@ -201,4 +201,6 @@ class Linking(MpiCase):
         names = {line.split()[-1] for line in listing.splitlines()}
         self.assertEqual({name for name in names if not name.lower().startswith("mpi_")},
                          {"tp_mpi_set_communicator", "tp_mpi_list", "tp_mpi_find", "tp_mpi_dump",
-                          "tp_mpi_private_list", "tp_mpi_private_find"})
+                          "tp_mpi_private_list", "tp_mpi_private_find",
+                          "tp_mpi_private_set_communicator",
+                          "tp_mpi_private_set_communicator_or_warn"})
