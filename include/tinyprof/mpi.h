@@ -1,9 +1,9 @@
 /* libtinyprof-mpi: one report for a job, and a record of every communicator.
  *
- * Linking the library is enough for both. It makes these calls collective over the ranks that link it:
- *     tp_initialize, tp_flush, tp_finalize
- * They give every rank the same status. They call MPI, so use a thread that may. No other call of
- * <tinyprof.h> is collective; tp_flush_local is the flush that is not. */
+ * Linking the library is enough for both. It makes these calls collective over the ranks that link
+ * it: tp_initialize, tp_flush, tp_finalize They give every rank the same status. They call MPI, so
+ * use a thread that may. No other call of <tinyprof.h> is collective; tp_flush_local is the flush
+ * that is not. */
 #ifndef TINYPROF_MPI_H
 #define TINYPROF_MPI_H
 

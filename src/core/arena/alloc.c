@@ -1,6 +1,7 @@
 /* The paths of small blocks. The fastest moves a block to or from this thread's bins, and four
  * counters: no lock, atomic read-modify-write, clock read or call. The next also takes limits, new
  * highs and changes that leave the window. Everything else goes to block.c. */
+#include "core/arena/batch.h"
 #include "core/arena/cost.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"

@@ -1,6 +1,6 @@
 /* One thread's side of the accounts: every case that the fast paths of ledger.h leave. */
+#include "core/arena/batch.h"
 #include "base/clock.h"
-#include "core/arena/ledger.h"
 
 /* Averages need the time of each change, but a clock read costs more than the change itself. So a
  * thread earns one read per CREDIT_MICROSECONDS, and without credit its changes share a reading. */

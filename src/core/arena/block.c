@@ -1,5 +1,6 @@
 /* The life of a block in every case: any source, limits, hooks and faults. */
 #include "base/error.h"
+#include "core/arena/batch.h"
 #include "core/arena/cost.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
