@@ -16,13 +16,17 @@ TPI_NOINLINE static void make_call(struct tp_private_stack *stack, bool asks, bo
     if (asks)
         tpi_self->ask();
     tp_private_enter(stack, tp_private_child(stack, KEY), KEY);
-    if (reads_slowly)
-        stack->current->ticks += tpi_clock_slow() - tpi_clock_slow();
+    if (reads_slowly) {
+        stack->current->ticks -= tpi_clock_slow();
+        stack->current->ticks += tpi_clock_slow();
+    }
     tp_private_exit(stack, stack->current);
 }
 
+/* Once for the begin, and once for the end. */
 TPI_NOINLINE static bool compare_names(const char *volatile *name) {
-    return strcmp(*name, TPI_FOLD_NAME) == 0;
+    bool begins = strcmp(*name, TPI_FOLD_NAME) == 0;
+    return begins && strcmp(*name, TPI_FOLD_NAME) == 0;
 }
 
 /* The cheapest of a few rounds, on a thread and nodes that belong to no tree. */
@@ -40,7 +44,7 @@ static double measure_calls(call_kind kind) {
         int64_t start = tpi_clock_now();
         for (int call = 0; call < CALLS; call++)
             if (kind == NAMED_LATE)
-                node.calls += compare_names(&text) && compare_names(&text);
+                node.calls += compare_names(&text);
             else
                 make_call(&stack, asks, reads_slowly);
         int64_t spent = tpi_clock_now() - start;
