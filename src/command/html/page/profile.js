@@ -93,7 +93,9 @@ function addCommunicators({ communicators, analysis }) {
     const origin = parent && `${made_by || "made"} from ${names.get(parent) || parent}`;
     return [size && `size ${size}`, freed && "freed", origin].filter(Boolean).join(", ");
   };
-  addGrid("Communicators", "Calls and bytes are totals, with a message once in a communicator's; times are over ranks.", {
+  const note =
+    "Calls and bytes are totals, with a message once in a communicator's; times are over ranks.";
+  addGrid("Communicators", note, {
     first: "Communicator and operation",
     roots: sheetTrees(analysis.communicators),
     sortBy: "Max time",
