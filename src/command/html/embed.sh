@@ -26,7 +26,7 @@ as_array() {
 {
     sed -e '1,/<script id="data"/d' -e '/<script type="module"/,$d' "$page"
     echo '<script>(() => { "use strict";'
-    sed -e '/^import /d' -e 's/^export //' "$@"
+    sed -e '/^import .*;$/d' -e '/^import /,/;$/d' -e 's/^export //' "$@"
     echo '})();</script>'
     sed '1,/<script type="module"/d' "$page"
 } | as_array page_tail
