@@ -55,6 +55,9 @@ INIPARSER_SONAME := $(shell out=$$(mktemp) && $(CC) $(LDFLAGS) -shared -x c /dev
     grep -ao 'libiniparser[0-9]*\.so[.0-9]*' "$$out" | head -n 1; rm -f "$$out")
 endif
 
+# In a conda environment, iconv.h may be that of GNU's separate library.
+ICONV_LIBS := $(if $(call links,iconv.h,iconv_close(0)),,-liconv)
+
 JANSSON_CFLAGS := $(call pkg,--cflags,jansson)
 JANSSON_LIBS := $(or $(call pkg,--libs,jansson),-ljansson)
 HAVE_JANSSON := $(call links,jansson.h,json_object(),$(JANSSON_CFLAGS) $(JANSSON_LIBS))

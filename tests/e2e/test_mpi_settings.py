@@ -2,7 +2,7 @@
 import subprocess
 
 from mpi_support import MPICC, MpiCase, launcher, program
-from support import HEADER, TINYPROF, build, heavy
+from support import HEADER, TINYPROF, build, heavy, only_if
 
 BAD = "tiny_profiler.enabled=maybe"
 REFUSED = 'tiny_profiler.enabled = "maybe" is not a boolean (use true, false, 1 or 0)'
@@ -58,6 +58,7 @@ class Command(Job):
 
 
 @heavy
+@only_if(MPICC == "mpicc")  # a build for another MPI has that one's monitor alone
 class CommandUnderMpich(Command):
     mpicc = "mpicc.mpich"
 
