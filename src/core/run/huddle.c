@@ -49,11 +49,14 @@ static bool is_readable(int descriptor, int64_t milliseconds) {
 
 void tpi_greet_hydra(void) {
     static const char greeting[] = "cmd=init pmi_version=1 pmi_subversion=1\n";
+    /* Version 5 can miss a rank that only leaves. */
+    static const char farewell[] = "cmd=abort exitcode=1\n";
     char answer[256];
     int descriptor = hydra();
     if (descriptor >= 0 && tpi_write_all(descriptor, greeting, strlen(greeting)) == 0 &&
-        is_readable(descriptor, PATIENCE_MILLISECONDS))
-        recv(descriptor, answer, sizeof answer, 0);
+        is_readable(descriptor, PATIENCE_MILLISECONDS) &&
+        recv(descriptor, answer, sizeof answer, 0) > 0)
+        tpi_write_all(descriptor, farewell, strlen(farewell));
 }
 
 static int64_t milliseconds_now(void) {

@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/meter.h"
 #include "core/hooks/hooks.h"
+#include "core/run/turn.h"
 #include "support/run.h"
 
 static double cost_ms(void) {
@@ -139,6 +140,9 @@ TEST(checkpoints_have_a_cost_while_the_program_sleeps) {
     ck_assert_int_eq(start_run("tiny_profiler.checkpoint_seconds = 0.001\n"
                                "tiny_profiler.profile_file = p.json"),
                      TP_OK);
-    while (cost_ms() < 1)
-        tpi_sleep_microseconds(1000);
+    for (double ms = 0; ms < 1; tpi_sleep_microseconds(1000)) {
+        ck_assert(tpi_turn_take(-1)); /* as any report has, so that no checkpoint runs meanwhile */
+        ms = cost_ms();
+        tpi_turn_end();
+    }
 }

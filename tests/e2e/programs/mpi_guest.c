@@ -109,7 +109,7 @@ static void take(const char *step, char *text) {
     STEP("barrier", MPI_Barrier(MPI_COMM_WORLD))
     STEP("spawn", spawn(number))
     STEP("leave_parent", leave_parent())
-    STEP("abort", MPI_Abort(MPI_COMM_WORLD, number))
+    STEP("abort", (MPI_Abort(MPI_COMM_WORLD, number), pause())) /* MPICH 5 returns from it */
     STEP("_exit", _exit(number))
     STEP("fclose", fclose(number == 1 ? stdout : stderr))
     STEP("close", close(number))

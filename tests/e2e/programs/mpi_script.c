@@ -102,7 +102,7 @@ static void take(const char *step, const char *text) {
     STEP("list", say(step, (long)tp_mpi_list(NULL, 0)))
     STEP("pid", say(step, getpid()))
     STEP("hang", MPI_Recv(&number, 1, MPI_INT, number, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE))
-    STEP("abort", MPI_Abort(MPI_COMM_WORLD, number))
+    STEP("abort", (MPI_Abort(MPI_COMM_WORLD, number), pause())) /* MPICH 5 returns from it */
     STEP("segfault", *(volatile int *)(size_t)number = 1)
     STEP("exit", exit(number))
     STEP("await", await_file(text))
