@@ -26,7 +26,7 @@
 
 /* As in AMReX, these two bring their own semicolon. */
 #define BL_PROFILE(name) TP_SCOPE(name);
-#define BL_PROFILE_REGION(name) TP_PRIVATE_REGION(__COUNTER__, name);
+#define BL_PROFILE_REGION(name) TP_PRIVATE_REGION(TP_PRIVATE_NUMBER, name);
 
 /* In C a variable belongs to one thread, and its name is not copied. */
 #define BL_PROFILE_VAR(name, variable) TP_PRIVATE_TIMER(tiny_profiler_##variable, name, true)

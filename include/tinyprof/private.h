@@ -143,5 +143,11 @@ static __inline__ __attribute__((unused, always_inline)) void tp_private_leave(v
             : TP_PRIVATE_ON() ? tp_private_begin_text(TP_PRIVATE_TEXT(name))                       \
                               : TP_PRIVATE_NULL
 
+/* clang 22 calls __COUNTER__ an extension, unless a system header uses it. */
+#if defined(__clang__) && __clang_major__ >= 22
+#pragma clang system_header
+#endif
+#define TP_PRIVATE_NUMBER __COUNTER__
+
 #endif
 #endif

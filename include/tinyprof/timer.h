@@ -69,8 +69,8 @@ TP_API void tp_set_device_synchronize(void (*synchronize)(void *user), void *use
 
 #define TP_BEGIN(name) TP_PRIVATE_CALL(tp_private_begin_literal, tp_begin, name)
 #define TP_END(name) TP_PRIVATE_CALL(tp_private_end_literal, tp_end, name)
-#define TP_SCOPE(name) TP_PRIVATE_SCOPE(__COUNTER__, __builtin_constant_p(name), name)
-#define TP_FUNCTION() TP_PRIVATE_SCOPE(__COUNTER__, 1, __func__)
+#define TP_SCOPE(name) TP_PRIVATE_SCOPE(TP_PRIVATE_NUMBER, __builtin_constant_p(name), name)
+#define TP_FUNCTION() TP_PRIVATE_SCOPE(TP_PRIVATE_NUMBER, 1, __func__)
 #define TP_REGION_BEGIN(name) (TP_PRIVATE_ON() ? tp_region_begin(TP_PRIVATE_TEXT(name)) : (void)0)
 #define TP_REGION_END(name) (TP_PRIVATE_ON() ? tp_region_end(TP_PRIVATE_TEXT(name)) : (void)0)
 
