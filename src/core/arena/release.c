@@ -16,6 +16,7 @@ typedef struct bound {
 static bound bound_for(tp_arena *arena, size_t coming) {
     tpi_lock_take(&arena->ledger.lock);
     tpi_gauge bytes = {tpi_ledger_level(&arena->ledger), arena->ledger.posted.high};
+    size_t threads = arena->ledger.batches ? arena->ledger.batches->number + 1 : 0;
     tpi_lock_drop(&arena->ledger.lock);
     size_t live = (size_t)TPI_MAX(bytes.level, 0) + coming;
     size_t peak = TPI_MAX((size_t)bytes.high, live);
@@ -27,6 +28,8 @@ static bound bound_for(tp_arena *arena, size_t coming) {
     if (bonus != TPI_LOAD(arena->cache_bonus))
         TPI_STORE(arena->cache_bonus, bonus);
     size_t unused = TPI_MIN(threshold, SIZE_MAX / 2) + TPI_MARGIN;
+    /* Each thread may have freed a window's worth that still counts as live. */
+    unused -= TPI_MIN(threads * TPI_WINDOW, (size_t)TPI_MARGIN / 2);
     if (threshold != SIZE_MAX)
         return (bound){live, live + unused, unused};
     return (bound){live, TPI_MAX(peak + peak / 10 * 3 + TPI_MARGIN, init_size),
