@@ -132,7 +132,8 @@ class WithoutDlopen(Listened):
     def test_no_library_refers_to_the_loader(self):
         files = [*STAGE.glob("lib/*.a"), *STAGE.glob("lib/*.so"), *STAGE.glob("bin/*")]
         self.assertGreaterEqual(len(files), 4)
-        for file in files:
+        # The preload is only ever in a process that has the loader.
+        for file in set(files) - {STAGE / "lib/libtinyprof-preload.so"}:
             self.assertNotRegex(run("nm", "-u", file).stdout, r"\bdl(m?open|v?sym|close)\b", file)
 
     def test_what_is_ignored_is_named(self):

@@ -15,9 +15,12 @@ static double cost_ms(void) {
 #define assert_cost_near(ms) ck_assert_double_eq_tol(cost_ms(), ms, 0.15 * (ms))
 
 static void work(int calls, int64_t nanoseconds) {
+    /* gcc's UBSan takes the address of a thread-local for null, after the linker has rewritten it.
+     */
+    tpi_meter *volatile meter = &tpi_own_cost.meter;
     for (int i = 0; i < calls; i++)
-        if (tpi_meter_is_due(&tpi_own_cost.meter))
-            tpi_meter_add(&tpi_own_cost.meter, nanoseconds, TPI_METER_LONGEST);
+        if (tpi_meter_is_due(meter))
+            tpi_meter_add(meter, nanoseconds, TPI_METER_LONGEST);
 }
 
 TEST(few_calls_are_sampled_and_a_slow_first_one_stands_only_for_itself) {
