@@ -6,4 +6,4 @@ $(BUILD)/bench/trace: tests/bench/trace.c $(STAGED)
 
 BENCH_STEPS += bench-trace
 bench-trace: $(BUILD)/bench/trace
-	$(Q)$<
+	$(Q)TINYPROF_PARAMS=tiny_profiler.max_overhead=0 $<
