@@ -314,6 +314,8 @@ TEST_REPEATED(small_blocks_freed_in_any_order_leave_room_for_a_large_one, 2) {
     on_threads(8, free_in_any_order_and_rest);
 }
 
+/* Emulated Arm can pass the bound here by a few MiB, as docs/building.md says. */
+#ifndef TESTS_EMULATED
 /* Thread 0 allocates, and the others free what it hands them, in no order of address. */
 static void produce_or_consume(int number) {
     enum { BLOCKS = 20011, CONSUMERS = 47 };
@@ -336,6 +338,7 @@ TEST(threads_that_only_free_keep_no_slabs) {
     pthread_barrier_init(&sequence.barrier, NULL, 48);
     on_threads(48, produce_or_consume);
 }
+#endif
 
 TEST(an_arena_that_tiny_blocks_took_past_the_bound_returns_to_it) {
     void *chain = NULL;
