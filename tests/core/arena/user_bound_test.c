@@ -25,7 +25,7 @@ static void start(size_t release_threshold, int number) {
 static void check_bound(void) {
     peak = TPI_MAX(peak, live);
     size_t most = (threshold == NO_THRESHOLD ? peak + peak * 3 / 10 : live + threshold) + 16 * MIB;
-    if (device.held > most)
+    if (TESTS_CHECK_BOUND && device.held > most)
         ck_abort_msg("%zu MiB held for %zu live and a peak of %zu", device.held / MIB, live / MIB,
                      peak / MIB);
 }
