@@ -6,9 +6,9 @@
 #include "command/export/export.h"
 #include "command/html/html.h"
 #include "core/analysis/select.h"
+#include "core/analysis/units.h"
 #include "core/profile/bounds.h"
 #include "core/profile/save.h"
-#include "core/text/units.h"
 
 enum { TREE, AMREX, JSON, CSV, FOLDED, HTML, NOT_GIVEN = -1 };
 static const char *const formats[] = {"tree", "amrex", "json", "csv", "folded", "html", NULL};

@@ -2,8 +2,9 @@
 #include "base/sort.h"
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
+#include "core/analysis/conclude.h"
+#include "core/analysis/units.h"
 #include "core/profile/merge.h"
-#include "core/text/units.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -245,5 +246,7 @@ static tpi_profile reduce(rank_file **files, size_t count) {
 
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count) {
     rank_file **files = survey(paths, count);
-    return reduce(files, choose(files, count));
+    tpi_profile profile = reduce(files, choose(files, count));
+    TPI_CLI_CHECK_MEMORY(tpi_conclude(&profile));
+    return profile;
 }

@@ -274,6 +274,7 @@ bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
     merge_row(&m, &tpi_profile_record,
               (row_pair){(char *)into, (const char *)other, false, {m.ranks[0], m.ranks[1]}});
     merge_open(&m, into, other);
+    into->meta.analysed = false;
     into->meta.job_ranks = TPI_MAX(into->meta.job_ranks, into->meta.ranks);
     tpi_pool_release(&m.scratch);
     return !m.failed;

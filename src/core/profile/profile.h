@@ -6,6 +6,7 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "core/profile/metric.h"
+#include "core/profile/series.h"
 
 #include <stdint.h>
 
@@ -25,17 +26,6 @@
 #define TPI_LARGEST_FIGURE 1e30
 /* The deepest path in a profile. Python's json module fails near 500 levels of timers. */
 enum { TPI_MAX_DEPTH = 256 };
-
-typedef struct tpi_spread {
-    double min, avg, max;
-    int max_rank;          /* the lowest rank that has `max` */
-    unsigned measured : 1; /* all zeros is a figure that nobody measured */
-    unsigned missing : 31; /* merged threads or ranks that did not measure it; never saved */
-} tpi_spread;
-
-static inline tpi_spread tpi_spread_of(double value, int rank) {
-    return (tpi_spread){value, value, value, rank, true, 0};
-}
 
 /* A single number that nobody measured is 0, and has its bit set in the `lacks` of its struct. */
 #define TPI_BIT_AT(offset) (1ULL << (offset) / 8)
@@ -58,6 +48,8 @@ typedef struct tpi_timer {
     /* 0 if its time is exact. Else the 95 % bound on any one thread's inclusive time. */
     double error_seconds;
     double exclusive_error_seconds; /* it has one if a child has, too: see bounds.h */
+    /* Over ranks: the sum of each step's maximum over that of each step's mean. 0 if unknown. */
+    double imbalance;
     /* The rest is only in a flat table. */
     uint64_t max_calls;            /* on any one rank */
     tpi_spread exclusive_with_mpi; /* and the MPI calls that it made itself, if those were timed */
@@ -178,15 +170,31 @@ typedef struct tpi_open_timer {
     uint64_t others; /* more threads in the same timer, whose own entries a merge left out */
 } tpi_open_timer;
 
-/* The timer's time was touched by wrong nesting. */
+/* The kinds of findings. The first says that a timer's time was touched by wrong nesting. */
 #define TPI_NESTING "nesting"
+#define TPI_IMBALANCE "imbalance"
+#define TPI_COMMUNICATION "communication"
+#define TPI_THREAD_IMBALANCE "thread_imbalance"
+#define TPI_SLOWDOWN "slowdown"
+#define TPI_SLOW_STEP "slow_step"
+#define TPI_MEMORY_GROWTH "memory_growth"
+#define TPI_OVERSUBSCRIBED "oversubscribed"
+#define TPI_SYSTEM_TIME "system_time"
+#define TPI_IO "io"
 
 /* Something that the reader should know, in a sentence or two. */
 typedef struct tpi_finding {
     const char *text, *kind;
-    size_t timer; /* or TPI_NONE */
-    int rank;     /* the lowest that has it, or -1 */
+    size_t timer;   /* or TPI_NONE */
+    int rank;       /* the one that it is about, or the lowest that has it, or -1 */
+    uint64_t step;  /* or 0 */
+    double seconds; /* that it cost the run, or 0 */
 } tpi_finding;
+
+/* POP's factors, from 0 to 1. A factor of 0 was not measured. */
+typedef struct tpi_efficiency {
+    double parallel, load_balance, communication;
+} tpi_efficiency;
 
 /* Bytes are summed over the host's ranks. */
 typedef struct tpi_host {
@@ -205,10 +213,12 @@ typedef struct tpi_meta {
     tpi_spread untimed_seconds;  /* main threads, outside every timer */
     tpi_spread left_out_seconds; /* paused, or before a reset: no part of `seconds` */
     tpi_spread cpu_seconds;      /* of all the process's threads */
+    tpi_spread work_seconds;     /* main threads, outside MPI calls; only if those are timed */
     bool complete;               /* the program reached its end: "finalize" or "exit" */
     const char *ended_by;        /* also "flush", "checkpoint", "abort", "SIGTERM", ... */
     bool from_log;               /* read from an AMReX log: only the flat tables are known */
     bool shortened;              /* for lack of memory: only the largest rows are here */
+    bool analysed;               /* it has what tpi_conclude adds */
     bool plain;                  /* a program with no timers: the only one is its whole process */
     uint64_t processes; /* of a plain run's command, of which this took the most CPU time */
     bool times_mpi;     /* MPI calls are timers; only flattening needs it: never saved */
@@ -255,6 +265,8 @@ typedef struct tpi_profile {
     size_t communicator_count;
     tpi_finding *findings;
     size_t finding_count;
+    tpi_efficiency efficiency;
+    tpi_series series;
 } tpi_profile;
 
 /* An empty profile of one rank. Both are safe in a signal handler. */

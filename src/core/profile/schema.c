@@ -34,6 +34,7 @@ static const tpi_field timer_fields[] = {
     FIELD(ranks, COUNT, TPI_SUM),
     METRICS,
     BOUNDS,
+    FIELD(imbalance, REAL, TPI_SPARSE),
 };
 const tpi_record tpi_timer_record = RECORD(timer_fields, 0, AT(threads));
 
@@ -183,12 +184,20 @@ static const tpi_record open_record = RECORD(open_fields, 0, 0);
 
 #define OWNER tpi_finding
 static const tpi_field finding_fields[] = {
-    KEYED("path", timer, PATH, TPI_SPARSE),
-    FIELD(kind, STRING, TPI_REQUIRED),
-    FIELD(text, STRING, TPI_REQUIRED),
-    FIELD(rank, INT, TPI_SPARSE | TPI_LEAST),
+    KEYED("path", timer, PATH, TPI_SPARSE), FIELD(kind, STRING, TPI_REQUIRED),
+    FIELD(text, STRING, TPI_REQUIRED),      FIELD(rank, INT, TPI_SPARSE | TPI_LEAST),
+    FIELD(step, COUNT, TPI_SPARSE),         FIELD(seconds, REAL, TPI_SPARSE),
 };
 static const tpi_record finding_record = RECORD(finding_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_efficiency
+static const tpi_field efficiency_fields[] = {
+    FIELD(parallel, REAL, TPI_SPARSE),
+    FIELD(load_balance, REAL, TPI_SPARSE),
+    FIELD(communication, REAL, TPI_SPARSE),
+};
+static const tpi_record efficiency_record = RECORD(efficiency_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_host
@@ -211,12 +220,14 @@ static const tpi_field run_fields[] = {
     FIELD(untimed_seconds, SPREAD, 0),
     FIELD(left_out_seconds, SPREAD, 0),
     FIELD(cpu_seconds, SPREAD, 0),
+    FIELD(work_seconds, SPREAD, 0),
     FIELD(complete, BOOL, TPI_LEAST),
     FIELD(ended_by, STRING, TPI_CUSTOM),
     FIELD(ended_ranks, COUNT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(ended_rank, INT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(from_log, BOOL, TPI_SPARSE | TPI_MOST),
     FIELD(shortened, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(analysed, BOOL, TPI_SPARSE | TPI_CUSTOM),
     FIELD(plain, BOOL, TPI_SPARSE | TPI_LEAST),
     FIELD(processes, COUNT, TPI_SPARSE | TPI_SUM),
     FIELD(steps, COUNT, TPI_MOST),
@@ -253,6 +264,7 @@ static const tpi_field list_fields[] = {
     LIST("multifab_tags", tags, tag_count, tag_record, TPI_PAIRED | TPI_SPARSE),
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
+    GROUP("efficiency", AT(efficiency), efficiency_record),
 };
 const tpi_record tpi_lists_record = RECORD(list_fields, 0, 0);
 

@@ -7,6 +7,7 @@
 #include "base/meter.h"
 #include "base/signal_stack.h"
 #include "base/streams.h"
+#include "core/analysis/conclude.h"
 #include "core/params/params.h"
 #include "core/profile/wire.h"
 #include "core/run/file_name.h"
@@ -277,6 +278,7 @@ static void publish(delivery *d, tpi_profile *profile, bool merging, bool save) 
         note(d, &state.told_stdout, ENOMEM, "a whole snapshot", "memory");
     if (!profile->meta.ranks || (merging && !tpi_place->leads))
         return;
+    tpi_conclude(profile);
     if (save && names_file(tpi_active->profile_file))
         save_profile(d, profile, false);
     print_report(d, profile);
@@ -322,8 +324,10 @@ static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
         if (tpi_is_kept() && !tpi_place->apart)
             return;
     }
-    if (have_snapshot && names_file(pattern) && own)
+    if (have_snapshot && names_file(pattern) && own) {
+        tpi_conclude(profile);
         save_profile(d, profile, true);
+    }
     int64_t arrival = tpi_clock_now();
     if (merging)
         tpi_job_meet(tpi_step_of(d->occasion),

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/analysis/outline.h"
-#include "core/text/units.h"
+#include "core/analysis/units.h"
 
 /* Below TPI_DRAWN_LEVELS, a row's depth is written, not drawn. */
 enum { TPI_TABLE_COLUMNS = TPI_MAX(9, TPI_METRIC_COUNT), TPI_DRAWN_LEVELS = 12 };

@@ -112,7 +112,7 @@ static void add_findings(const tpi_capture *capture, const tp_path *path, size_t
         tpi_format(text, sizeof text, "\"%.200s\" %s", path->name->text,
                    tpi_mistake_words((tpi_mistake)mistake));
         tpi_finding finding = {tpi_pool_string(&profile->pool, text), TPI_NESTING, row,
-                               profile->meta.rank};
+                               .rank = profile->meta.rank};
         tpi_finding *all =
             tpi_pool_grow(&profile->pool, profile->findings, profile->finding_count, sizeof *all);
         if (all && finding.text)

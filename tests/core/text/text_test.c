@@ -1,6 +1,6 @@
 /* Figures and names as text. */
 #include "core/analysis/figure.h"
-#include "core/text/units.h"
+#include "core/analysis/units.h"
 #include "core/text/width.h"
 #include "support/test.h"
 

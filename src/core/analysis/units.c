@@ -1,4 +1,4 @@
-#include "core/text/units.h"
+#include "core/analysis/units.h"
 
 #include "base/text.h"
 #include "core/analysis/figure.h"

@@ -1,6 +1,6 @@
 /* Figures as short texts, in units that suit them. Safe in a signal handler. */
-#ifndef TPI_TEXT_UNITS_H
-#define TPI_TEXT_UNITS_H
+#ifndef TPI_ANALYSIS_UNITS_H
+#define TPI_ANALYSIS_UNITS_H
 
 #include "core/profile/metric.h"
 
