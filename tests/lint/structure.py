@@ -21,7 +21,7 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     core/profile/(metric|profile|series|spread|schema|flatten|walk) | core/timer/timer | core/arena/arenas
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals
-    | core/run/(addon|job|plain) | command/diff/comparison)\.h""", re.VERBOSE)
+    | core/run/(addon|job|plain) | addons/loader/objects | command/diff/comparison)\.h""", re.VERBOSE)
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
 SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""
@@ -38,11 +38,11 @@ def module(path):
 
 
 def may_use(user, used):
-    """Add-ons may use the core, and bindings only its public interface."""
+    """Add-ons may use the core and addons/loader, and bindings only its public interface."""
     layers = CORE + COMMAND if user.startswith("command/") else CORE
     layer = {name: number for number, names in enumerate(layers) for name in names}
     if user.startswith("addons/"):
-        layer[user] = len(layers)
+        layer.update({user: len(layers) + 1, "addons/loader": len(layers)})
     return user == used or used == "include" or layer.get(used, 99) < layer.get(user, -1)
 
 

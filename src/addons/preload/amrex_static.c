@@ -1,7 +1,7 @@
 /* An AMReX that is linked into the program calls none of ours. Its messages give it away, also in
  * a stripped program. */
+#include "addons/loader/objects.h"
 #include "addons/preload/amrex_serve.h"
-#include "addons/preload/mpi_objects.h"
 #include "base/compiler.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The program and its loaded libraries, and the addresses that the loader has written into them. */
-#ifndef TPI_PRELOAD_MPI_OBJECTS_H
-#define TPI_PRELOAD_MPI_OBJECTS_H
+#ifndef TPI_LOADER_OBJECTS_H
+#define TPI_LOADER_OBJECTS_H
 
 #include <limits.h>
 #include <link.h>

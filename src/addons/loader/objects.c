@@ -1,4 +1,4 @@
-#include "addons/preload/mpi_objects.h"
+#include "addons/loader/objects.h"
 
 #include "base/compiler.h"
 
