@@ -43,8 +43,9 @@ size_t tpi_arena_may_hold(tp_arena *arena, size_t coming) {
 /* Now, because once the thread is idle, nobody can. */
 static void drain_if_wasteful(tp_arena *arena, bound b) {
     tpi_local *local = tpi_local_find(arena);
-    if (local && tpi_cache_may_pin_slabs(local) &&
-        tpi_space_used(&arena->space) > tpi_jemalloc_empty_bytes(arena) + b.live + b.most_wasted) {
+    size_t used = local && tpi_cache_may_pin_slabs(local) ? tpi_space_used(&arena->space) : 0;
+    size_t most = b.live + b.most_wasted;
+    if (used > most && used - most > tpi_jemalloc_empty_bytes(arena)) {
         local->cache.is_draining = true;
         tpi_jemalloc_drop_caches(arena, local);
     }

@@ -59,10 +59,11 @@ static int control(const char *format, unsigned index, void *old, void *value, s
 enum { MAX_ARENAS = 4096, LARGEST_PAGE = 64 << 10, MOST_PURGES = 256 };
 
 /* By jemalloc's index. `lent` is the bytes in its slabs, and `active` its own count of the pages
- * in those that have a block, or NULL in a build without statistics. Both are atomic. */
+ * in those that have a block, or NULL until that is needed. Both are atomic. */
 static struct {
     tpi_space *space;
-    size_t lent, *active, page;
+    size_t lent, page;
+    const size_t *active;
     unsigned purge_requests; /* since the purge under way began; atomic */
 } owners[MAX_ARENAS];
 
@@ -148,8 +149,6 @@ static unsigned create_arena(void) {
     if (index > MAX_ARENAS || control("arena.%u.extent_hooks", index - 1, &own, &ours, sizeof own))
         return NO_INDEX;
     TPI_STORE(own_hooks, own);
-    control("experimental.arenas.%u.pactivep", index - 1, &owners[index - 1].active, NULL,
-            sizeof(size_t *));
     tpje_mallctl("arenas.page", &owners[index - 1].page, &(size_t){sizeof(size_t)}, NULL, 0);
     return index;
 }
@@ -313,12 +312,27 @@ void tpi_jemalloc_purge(tp_arena *arena) {
     TPI_PUBLISH(*requests, 0);
 }
 
+/* jemalloc tells of an arena only after it has next gathered its statistics. That visits all of its
+ * arenas, so it waits until one holds too much. Without statistics, no slab counts as empty. */
+TPI_COLD static const size_t *find_active(unsigned index) {
+    static const size_t unknown = SIZE_MAX / LARGEST_PAGE;
+    const size_t *active = &unknown;
+    tpi_lock_depth_add(1);
+    tpje_mallctl("epoch", NULL, NULL, &(uint64_t){1}, sizeof(uint64_t));
+    control("experimental.arenas.%u.pactivep", index, (void *)&active, NULL, sizeof active);
+    tpi_lock_depth_add(-1);
+    TPI_STORE(owners[index].active, active);
+    return active;
+}
+
 size_t tpi_jemalloc_empty_bytes(const tp_arena *arena) {
     unsigned index = TPI_ACQUIRE(arena->jemalloc);
-    if (!is_open(index) || !owners[index - 1].active)
+    size_t lent = is_open(index) ? TPI_LOAD(owners[index - 1].lent) : 0;
+    if (!lent)
         return 0;
-    size_t lent = TPI_LOAD(owners[index - 1].lent);
-    size_t active = TPI_LOAD(*owners[index - 1].active) * owners[index - 1].page;
+    const size_t *pages = TPI_LOAD(owners[index - 1].active);
+    pages = TPI_LIKELY(pages) ? pages : find_active(index - 1);
+    size_t active = TPI_LOAD(*pages) * owners[index - 1].page;
     return lent - TPI_MIN(lent, active);
 }
 

@@ -1,4 +1,5 @@
 /* What an arena holds of its own memory, by its account and by the system's. */
+#include "core/arena/source.h"
 #include "support/run.h"
 
 #include <pthread.h>
@@ -118,7 +119,7 @@ static void create(size_t release_threshold) {
 
 /* Not ck_assert, which writes to a file even when it passes. */
 static void check_bound(void) {
-    if (TESTS_CHECK_BOUND && figure(TP_STAT_RESIDENT_BYTES) > bound())
+    if (figure(TP_STAT_RESIDENT_BYTES) > bound())
         ck_abort_msg("it holds %zu bytes, and may hold %zu", figure(TP_STAT_RESIDENT_BYTES),
                      bound());
 }
@@ -335,6 +336,15 @@ TEST(threads_that_only_free_keep_no_slabs) {
     create(MIB);
     pthread_barrier_init(&sequence.barrier, NULL, 48);
     on_threads(48, produce_or_consume);
+}
+
+/* Without this count, the last few frees of many threads leave their slabs held. */
+TEST(the_arena_sees_which_of_its_slabs_are_empty) {
+    create(SIZE_MAX);
+    take(8000);
+    ck_assert_uint_lt(tpi_jemalloc_empty_bytes(arena), MIB);
+    use_and_free(8000, 8 * MIB);
+    ck_assert_uint_gt(tpi_jemalloc_empty_bytes(arena), 6 * MIB);
 }
 
 TEST(an_arena_that_tiny_blocks_took_past_the_bound_returns_to_it) {
