@@ -11,13 +11,6 @@
 #define TESTS_SHARE_MEMORY
 #endif
 
-/* On emulated Arm, arenas can pass their bound on held memory: see docs/building.md. */
-#ifdef TESTS_EMULATED
-#define TESTS_CHECK_BOUND 0
-#else
-#define TESTS_CHECK_BOUND 1
-#endif
-
 void test_register(const char *file, const TTest *test, int repeats);
 
 /* The body runs `repeats` times, with `_i` counting from 0. */

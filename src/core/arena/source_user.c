@@ -145,15 +145,19 @@ static tpi_span *any_hole(const order *o) {
 /* Each refusal is met by asking for less, down to the bytes that are needed. */
 static tpi_span *grow(const order *o) {
     tpi_user_memory *memory = o->memory;
-    size_t wanted = tpi_chunk_bytes_for(&o->request, memory->is_askew ? TPI_GRAIN : 0);
+    const tpi_spans *spans = &memory->placement.spans;
+    size_t padding = memory->is_askew ? TPI_GRAIN : 0;
+    size_t wanted = tpi_chunk_bytes_for(&o->request, padding);
     size_t most = may_hold(o->arena, o->bytes);
+    if (spans->held - spans->idle_bytes + wanted > most) /* no room for later blocks of its size */
+        wanted = tpi_round_up(o->request.bytes + padding, TPI_CHUNK_UNIT);
     release_down_to(memory, threshold_of(o->arena) == SIZE_MAX ? most - TPI_MIN(most, wanted)
                                                                : live_plus_threshold(o->arena));
     tpi_span *hole = acquire(o, wanted, TPI_CHUNK_UNIT);
     if (hole || (hole = any_hole(o)))
         return hole;
     size_t rounded = tpi_round_up(o->request.bytes, TPI_CHUNK_UNIT);
-    bool may_succeed = memory->placement.spans.idle_bytes || rounded < wanted;
+    bool may_succeed = spans->idle_bytes || rounded < wanted;
     release_down_to(memory, 0);
     if (may_succeed)
         hole = acquire(o, 0, TPI_CHUNK_UNIT);

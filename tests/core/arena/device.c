@@ -1,6 +1,10 @@
 #include "device.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
+
+/* Chunks start here, so that a seeded sequence of aligned blocks is placed alike in every run. */
+enum { BOUNDARY = 64 << 10 };
 
 struct device device;
 
@@ -15,9 +19,15 @@ static void *acquire(void *user, size_t bytes) {
     note(ACQUIRE);
     if (TPI_LOAD(device.held) + bytes > device.budget)
         return NULL;
-    char *pages = mmap(NULL, bytes + device.offset, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    size_t mapped = tpi_round_up(bytes + device.offset, (size_t)getpagesize());
+    char *pages = mmap(NULL, mapped + BOUNDARY, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         ck_abort_msg("no address space");
+    size_t before = -(uintptr_t)pages % BOUNDARY;
+    if (before)
+        munmap(pages, before);
+    pages += before;
+    munmap(pages + mapped, BOUNDARY - before);
     __atomic_add_fetch(&device.held, bytes, __ATOMIC_RELAXED);
     return pages + device.offset;
 }

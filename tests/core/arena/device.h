@@ -8,7 +8,7 @@ typedef enum callback { ACQUIRE, RELEASE, ZERO, COPY, CALLBACKS } callback;
 
 extern struct device {
     size_t held, budget;
-    size_t offset; /* of each chunk from a page */
+    size_t offset; /* of each chunk from a multiple of 64 KiB */
     size_t calls[CALLBACKS], zeroed, copied;
     void (*on_call)(callback which); /* comes first, except that `release` has done its work */
 } device;

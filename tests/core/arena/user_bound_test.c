@@ -25,7 +25,7 @@ static void start(size_t release_threshold, int number) {
 static void check_bound(void) {
     peak = TPI_MAX(peak, live);
     size_t most = (threshold == NO_THRESHOLD ? peak + peak * 3 / 10 : live + threshold) + 16 * MIB;
-    if (TESTS_CHECK_BOUND && device.held > most)
+    if (device.held > most)
         ck_abort_msg("%zu MiB held for %zu live and a peak of %zu", device.held / MIB, live / MIB,
                      peak / MIB);
 }
@@ -139,6 +139,17 @@ TEST_REPEATED(nothing_is_released_below_a_threshold, TPI_COUNT(patterns)) {
     patterns[_i]();
     tp_arena_reset(arena);
     ck_assert_uint_eq(device.calls[RELEASE], 0);
+}
+
+/* Three of the first blocks share a chunk of 14 MiB, and the last would be given another. */
+TEST(a_chunk_has_no_room_for_later_blocks_where_the_rule_has_none) {
+    start(0, 0);
+    for (int i = 0; i < 3; i++)
+        replace(i, 4 * MIB + 64 * KIB);
+    drop(0);
+    drop(2);
+    replace(3, 6 * MIB + 64 * KIB);
+    ck_assert_uint_eq(device.held, (14 + 8) * MIB);
 }
 
 TEST(a_threshold_releases_the_longest_idle_chunks_and_no_more) {
