@@ -24,6 +24,12 @@
 #define TPI_LOAD(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define TPI_STORE(x, value) __atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 #define TPI_BUMP(x, by) TPI_STORE(x, TPI_LOAD(x) + (by))
+/* TPI_BUMP of 64 bits, for which compilers spend three instructions where x86 needs one. */
+#if defined(__x86_64__) && !defined(TPI_CHECKED)
+#define TPI_ADD(x, by) __asm__("addq %1, %0" : "+m"(x) : "er"((__typeof__(x))(by)))
+#else
+#define TPI_ADD TPI_BUMP
+#endif
 
 /* For a pointer or count that makes other data visible. */
 #define TPI_ACQUIRE(x) __atomic_load_n(&(x), __ATOMIC_ACQUIRE)

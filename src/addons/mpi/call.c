@@ -40,7 +40,7 @@ void tpi_call_on(tpi_call *call, MPI_Comm handle, int peer) {
 
 /* A polling loop keeps one entry, and an entry that is in progress is never overwritten: those are
  * what explain a hang. NULL if all are in progress. */
-static tpi_recent *next_entry(tpi_comm *record, const tpi_call *call) {
+TPI_INLINE tpi_recent *next_entry(tpi_comm *record, const tpi_call *call) {
     tpi_recent *entry = &record->recent[record->newest];
     if (call->polls && entry->operation == call->operation && entry->ticks >= 0)
         return entry;
@@ -52,11 +52,12 @@ static tpi_recent *next_entry(tpi_comm *record, const tpi_call *call) {
     return NULL;
 }
 
-static void note_start(tpi_call *call) {
+/* Under the record's lock. */
+TPI_INLINE void fill_entry(tpi_call *call) {
     tpi_comm *record = call->record;
-    tpi_comm_lock(record);
-    tpi_recent *entry = record->serial == call->serial ? next_entry(record, call) : NULL;
-    if (entry) {
+    tpi_recent *entry =
+        TPI_LIKELY(record->serial == call->serial) ? next_entry(record, call) : NULL;
+    if (TPI_LIKELY(entry)) {
         TPI_STORE(entry->start, 0);
         TPI_PUBLISH(entry->operation, call->operation);
         TPI_PUBLISH(entry->peer, call->peer);
@@ -64,33 +65,55 @@ static void note_start(tpi_call *call) {
         TPI_PUBLISH(entry->ticks, -1);
         TPI_PUBLISH(entry->start, call->start);
     }
-    tpi_comm_unlock(record);
     call->recent = entry;
 }
 
-void tpi_call_begin(tpi_call *call) {
+TPI_NOINLINE static void note_start(tpi_call *call) {
+    tpi_comm_lock(call->record);
+    fill_entry(call);
+    tpi_comm_unlock(call->record);
+}
+
+TPI_INLINE void begin_timer(tpi_call *call) {
+    call->start = tpi_mpi_core->begin(&timer_slots[call->operation],
+                                      tpi_operation_names[call->operation], &call->timer);
+}
+
+TPI_NOINLINE static void begin_in_general(tpi_call *call) {
+    call->is_plain = false;
     stop_meter(call);
     if (!call->counted)
         return;
-    call->start = tpi_mpi_core->begin(&timer_slots[call->operation],
-                                      tpi_operation_names[call->operation], &call->timer);
+    begin_timer(call);
     resume_meter(call);
     call->recent = NULL;
-    if (TPI_LIKELY(call->handle == MPI_COMM_NULL))
+    if (call->handle == MPI_COMM_NULL)
         note_start(call);
     stop_meter(call);
 }
 
-bool tpi_call_stop(tpi_call *call, int result) {
+void tpi_call_begin(tpi_call *call) {
+    if (TPI_UNLIKELY(!call->counted || call->is_metered || call->handle != MPI_COMM_NULL)) {
+        begin_in_general(call);
+        return;
+    }
+    call->is_plain = true;
+    begin_timer(call);
+    if (tpi_mpi_threaded)
+        note_start(call);
+    else
+        fill_entry(call);
+}
+
+void tpi_call_stop_in_general(tpi_call *call, int result) {
     if (call->counted)
         call->end = tpi_mpi_core->end(call->timer);
     resume_meter(call);
-    if (TPI_UNLIKELY(call->handle != MPI_COMM_NULL) && result == MPI_SUCCESS) {
+    if (call->handle != MPI_COMM_NULL && result == MPI_SUCCESS) {
         charge_to(call, tpi_comm_adopt(call->handle));
         if (call->counted)
             note_start(call);
     }
-    return result == MPI_SUCCESS;
 }
 
 /* Under the record's lock. False if that needs the registry. */
@@ -102,26 +125,40 @@ TPI_INLINE bool add_in_place(tpi_comm *record, uint64_t serial, int operation, t
     return true;
 }
 
-TPI_INLINE void count_call(tpi_call *call) {
-    tpi_comm *record = call->record;
-    tpi_totals more = {1, call->bytes, call->received, TPI_MAX(call->end - call->start, 0)};
-    tpi_comm_lock(record);
-    if (TPI_LIKELY(call->recent && record->serial == call->serial)) {
-        TPI_STORE(call->recent->bytes, more.bytes);
-        TPI_PUBLISH(call->recent->ticks, more.ticks);
-    }
-    bool added = add_in_place(record, call->serial, call->operation, more);
-    tpi_comm_unlock(record);
-    if (TPI_UNLIKELY(!added))
-        tpi_comm_count(record, call->serial, call->operation, more);
+TPI_INLINE tpi_totals totals_of(const tpi_call *call) {
+    return (tpi_totals){1, call->bytes, call->received, TPI_MAX(call->end - call->start, 0)};
 }
 
-void tpi_call_end(tpi_call *call) {
-    if (TPI_LIKELY(call->counted))
-        count_call(call);
+/* Likewise. */
+TPI_INLINE bool count_in_place(const tpi_call *call) {
+    tpi_comm *record = call->record;
+    tpi_recent *recent = call->recent;
+    tpi_totals more = totals_of(call);
+    if (TPI_UNLIKELY(record->serial != call->serial))
+        return false;
+    if (TPI_LIKELY(recent)) {
+        TPI_STORE(recent->bytes, more.bytes);
+        TPI_PUBLISH(recent->ticks, more.ticks);
+    }
+    return add_in_place(record, record->serial, call->operation, more);
+}
+
+TPI_NOINLINE static void end_in_general(tpi_call *call) {
+    if (TPI_LIKELY(call->counted)) {
+        tpi_comm_lock(call->record);
+        bool added = count_in_place(call);
+        tpi_comm_unlock(call->record);
+        if (TPI_UNLIKELY(!added))
+            tpi_comm_count(call->record, call->serial, call->operation, totals_of(call));
+    }
     stop_meter(call);
     if (TPI_UNLIKELY(call->is_metered))
         tpi_mpi_core->meter_add(&tpi_call_meter, call->own_ticks, TPI_METER_LONGEST);
+}
+
+void tpi_call_end(tpi_call *call) {
+    if (TPI_UNLIKELY(!call->is_plain || tpi_mpi_threaded || !count_in_place(call)))
+        end_in_general(call);
 }
 
 void tpi_due_pay(const tpi_due *due, tpi_comm *record, uint64_t serial, const MPI_Status *status) {

@@ -11,6 +11,7 @@ extern TPI_HIDDEN const char *const tpi_operation_names[TPI_OPERATIONS];
 typedef struct tpi_call {
     int operation, peer;
     bool counted, polls;
+    bool is_plain; /* from its begin: it is counted and not metered, and needs no new record */
     tpi_comm *record;
     uint64_t serial;
     MPI_Comm handle; /* if it has no record yet, and may get one; else MPI_COMM_NULL */
@@ -46,9 +47,17 @@ TPI_INLINE void tpi_call_init(tpi_call *call, int operation) {
 /* `handle` may be invalid. */
 void tpi_call_on(tpi_call *call, MPI_Comm handle, int peer);
 void tpi_call_begin(tpi_call *call);
-/* Stops the clock. Gives whether the call succeeded, and so whether its arguments were valid. */
-bool tpi_call_stop(tpi_call *call, int result);
+void tpi_call_stop_in_general(tpi_call *call, int result);
 void tpi_call_end(tpi_call *call);
+
+/* Stops the clock. Gives whether the call succeeded, and so whether its arguments were valid. */
+TPI_INLINE bool tpi_call_stop(tpi_call *call, int result) {
+    if (TPI_LIKELY(call->is_plain))
+        call->end = tpi_mpi_core->end(call->timer);
+    else
+        tpi_call_stop_in_general(call, result);
+    return result == MPI_SUCCESS;
+}
 
 /* Bytes that a call will be owed, once a status says how many came. */
 typedef struct tpi_due {

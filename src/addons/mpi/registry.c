@@ -29,10 +29,17 @@ static tpi_comm **bucket_of(MPI_Comm handle) {
     return &buckets[tpi_hash_word((uint64_t)(uintptr_t)handle) % BUCKETS];
 }
 
-static tpi_comm *search(MPI_Comm handle) {
+TPI_INLINE tpi_comm *search(MPI_Comm handle) {
     tpi_comm *record = TPI_ACQUIRE(*bucket_of(handle));
     while (record && TPI_ACQUIRE(record->handle) != handle)
         record = TPI_ACQUIRE(record->next_in_bucket);
+    return record;
+}
+
+TPI_NOINLINE static tpi_comm *search_with_lock(MPI_Comm handle) {
+    tpi_lock_take(&tpi_comms_lock);
+    tpi_comm *record = search(handle);
+    tpi_lock_drop(&tpi_comms_lock);
     return record;
 }
 
@@ -41,12 +48,7 @@ tpi_comm *tpi_comm_find(MPI_Comm handle) {
     if (handle == MPI_COMM_NULL)
         return NULL;
     tpi_comm *record = search(handle);
-    if (TPI_LIKELY(record))
-        return record;
-    tpi_lock_take(&tpi_comms_lock);
-    record = search(handle);
-    tpi_lock_drop(&tpi_comms_lock);
-    return record;
+    return TPI_LIKELY(record) ? record : search_with_lock(handle);
 }
 
 static void unlink_handle(tpi_comm *record) {

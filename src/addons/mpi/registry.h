@@ -70,10 +70,10 @@ TPI_INLINE void tpi_comm_unlock(tpi_comm *record) {
 }
 
 TPI_INLINE void tpi_totals_add(tpi_totals *totals, tpi_totals more) {
-    TPI_BUMP(totals->calls, more.calls);
-    TPI_BUMP(totals->bytes, more.bytes);
-    TPI_BUMP(totals->received, more.received);
-    TPI_BUMP(totals->ticks, more.ticks);
+    TPI_ADD(totals->calls, more.calls);
+    TPI_ADD(totals->bytes, more.bytes);
+    TPI_ADD(totals->received, more.received);
+    TPI_ADD(totals->ticks, more.ticks);
 }
 
 /* NULL if the record has never counted that operation, nor one beside it. */

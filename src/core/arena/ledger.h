@@ -145,26 +145,17 @@ TPI_INLINE tpi_site_cell *tpi_batch_guess_cell(const tpi_batch *batch, uint32_t 
     return batch->by_key[key % TPI_READY_CELLS];
 }
 
-/* TPI_BUMP, for which compilers spend three instructions where x86 needs one. */
-TPI_INLINE void tpi_bump(int64_t *own, int64_t by) {
-#if defined(__x86_64__) && !defined(TPI_CHECKED)
-    __asm__("addq %1, %0" : "+m"(*own) : "er"(by));
-#else
-    TPI_BUMP(*own, by);
-#endif
-}
-
 TPI_INLINE void tpi_batch_deepen(tpi_batch *batch, tpi_site_cell *cell, tpi_unposted *name,
                                  int64_t bytes) {
-    tpi_bump(&batch->bytes.depth, bytes);
-    tpi_bump(&cell->share.bytes.depth, bytes);
-    tpi_bump(&name->depth, bytes);
+    TPI_ADD(batch->bytes.depth, bytes);
+    TPI_ADD(cell->share.bytes.depth, bytes);
+    TPI_ADD(name->depth, bytes);
 }
 
 /* Undoes tpi_batch_try_charge, before any other change to the batch. */
 static inline void tpi_batch_uncharge(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
     tpi_batch_deepen(batch, cell, &cell->name->bytes, bytes);
-    tpi_bump(&cell->allocs, -1);
+    TPI_ADD(cell->allocs, -1);
 }
 
 /* No depth reaches TPI_WINDOW, so nor does a size that this accepts. */
@@ -176,7 +167,7 @@ TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, uint
         return false;
     tpi_unposted *name = &cell->name->bytes;
     tpi_batch_deepen(batch, cell, name, -(int64_t)bytes);
-    tpi_bump(&cell->allocs, 1);
+    TPI_ADD(cell->allocs, 1);
     if (TPI_LIKELY((cell->share.bytes.depth | name->depth) >= 0))
         return true;
     tpi_batch_uncharge(batch, cell, (int64_t)bytes);
@@ -193,7 +184,7 @@ TPI_INLINE bool tpi_batch_try_credit(tpi_batch *batch, tpi_site_cell *cell, uint
         tpi_batch_deepen(batch, cell, name, -bytes);
         return false;
     }
-    tpi_bump(&cell->frees, 1);
+    TPI_ADD(cell->frees, 1);
     return true;
 }
 
