@@ -100,20 +100,44 @@ TP_PRIVATE_INLINED void tp_private_push(struct tp_private_stack *stack,
     TP_PRIVATE_ADD(node->calls, 1);
 }
 
+TP_PRIVATE_INLINED void tp_private_pop(struct tp_private_stack *stack,
+                                       const struct tp_private_node *node) {
+    TP_PRIVATE_SET(stack->current, TP_PRIVATE_GET(node->parent));
+    TP_PRIVATE_THEN();
+}
+
+TP_PRIVATE_INLINED int tp_private_may_time(const struct tp_private_node *node, uint32_t key) {
+    return TP_PRIVATE_LIKELY(TP_PRIVATE_GET(node->timed_key) == key) &&
+           TP_PRIVATE_LIKELY(TP_PRIVATE_GET(node->calls) % TP_PRIVATE_REVIEW_PERIOD);
+}
+
+/* These two give their reading of the counter. */
+
+TP_PRIVATE_INLINED int64_t tp_private_push_timed(struct tp_private_stack *stack,
+                                                 struct tp_private_node *node) {
+    tp_private_push(stack, node, TP_PRIVATE_TIMED);
+    int64_t now = tp_private_counter();
+    TP_PRIVATE_ADD(node->ticks, -now);
+    return now;
+}
+
+TP_PRIVATE_INLINED int64_t tp_private_stop_clock(struct tp_private_node *node) {
+    int64_t now = tp_private_counter();
+    TP_PRIVATE_ADD(node->ticks, now);
+    TP_PRIVATE_THEN();
+    return now;
+}
+
 /* These two give 0, and change nothing, if the call needs the library. */
 
 TP_PRIVATE_INLINED int tp_private_enter(struct tp_private_stack *stack,
                                         struct tp_private_node *node, uint32_t key) {
-    if (TP_PRIVATE_GET(node->counted_key) == key) {
+    if (TP_PRIVATE_GET(node->counted_key) == key)
         tp_private_push(stack, node, TP_PRIVATE_COUNTED);
-    } else if (TP_PRIVATE_LIKELY(TP_PRIVATE_GET(node->timed_key) == key) &&
-               TP_PRIVATE_LIKELY(TP_PRIVATE_GET(node->calls) % TP_PRIVATE_REVIEW_PERIOD)) {
-        tp_private_push(stack, node, TP_PRIVATE_TIMED);
-        int64_t now = tp_private_counter();
-        TP_PRIVATE_ADD(node->ticks, -now);
-    } else {
+    else if (tp_private_may_time(node, key))
+        tp_private_push_timed(stack, node);
+    else
         return 0;
-    }
     TP_PRIVATE_THEN();
     return 1;
 }
@@ -124,12 +148,9 @@ TP_PRIVATE_INLINED int tp_private_exit(struct tp_private_stack *stack,
     if (state != TP_PRIVATE_COUNTED) {
         if (!TP_PRIVATE_LIKELY(state == TP_PRIVATE_TIMED))
             return 0;
-        int64_t now = tp_private_counter();
-        TP_PRIVATE_ADD(node->ticks, now);
-        TP_PRIVATE_THEN();
+        tp_private_stop_clock(node);
     }
-    TP_PRIVATE_SET(stack->current, TP_PRIVATE_GET(node->parent));
-    TP_PRIVATE_THEN();
+    tp_private_pop(stack, node);
     return 1;
 }
 

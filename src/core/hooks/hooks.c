@@ -36,7 +36,10 @@ static int64_t run_start;
 static double tick_seconds; /* fixed before the first event, so that times never step back */
 static long steps;
 static void (*on_memory_hooks)(void);
-static TPI_THREAD_LOCAL const tpi_mark *in_hook;
+static TPI_THREAD_LOCAL struct {
+    const tpi_mark *in_hook;
+    int *error; /* &errno, which is otherwise a call away; NULL until the thread's first event */
+} caller;
 
 char tpi_own_hooks;
 
@@ -149,62 +152,93 @@ tp_status tp_hooks_remove(const tp_hooks *hooks) {
     return change(hooks, take_out);
 }
 
-/* `member` is the hook's offset in tp_hooks. Ends go in reverse, so that tools nest. It reaches the
- * sets up to `ticket`, and gives that, or 0 if it reached none. */
-TPI_INLINE uint32_t call_sets(size_t member, tp_event event, int64_t now, uint32_t ticket,
-                              bool is_timed) {
-    tpi_mark *here = TPI_NEW_MARK();
-    if (!ticket || (TPI_UNLIKELY(in_hook) && tpi_call_is_under_way(in_hook, here)))
-        return 0;
-    int saved = errno;
-    event.time = (double)(now - TPI_LOAD(run_start)) * tick_seconds;
-    if (member != offsetof(tp_hooks, step))
-        event.step = TPI_LOAD(steps);
-    in_hook = tpi_mark_set(here);
-    for (size_t i = 0, used = TPI_ACQUIRE(sets_used); i < used; i++) {
+/* `member` is the hook's offset in tp_hooks. It reaches those of the first `used` sets that came by
+ * `ticket`. Ends go in reverse, so that tools nest. */
+TPI_INLINE void call_sets(size_t member, tp_event *event, int64_t now, uint32_t ticket, size_t used,
+                          bool is_timed, tpi_mark *here) {
+    int *error = caller.error, saved = *error;
+    event->time = (double)(now - TPI_LOAD(run_start)) * tick_seconds;
+    caller.in_hook = tpi_mark_set(here);
+    for (size_t i = 0; i < used; i++) {
         size_t at = member == offsetof(tp_hooks, end) ? used - 1 - i : i;
         const tp_hooks *hooks = TPI_ACQUIRE(sets[at].hooks);
         tp_hook hook = NULL;
-        if (hooks && TPI_LOAD(sets[at].ticket) <= ticket)
+        if (TPI_LIKELY(hooks) && TPI_LIKELY(TPI_LOAD(sets[at].ticket) <= ticket))
             memcpy(&hook, (const char *)hooks + member, sizeof hook);
-        if (!hook)
+        if (TPI_UNLIKELY(!hook))
             continue;
         bool is_aside = is_timed && hooks->user != &tpi_own_hooks;
         int64_t left_at = is_aside ? tpi_meter_leave() : 0;
-        hook(hooks->user, &event);
+        hook(hooks->user, event);
         if (is_aside)
             tpi_meter_return(left_at);
     }
-    in_hook = NULL;
-    errno = saved;
+    caller.in_hook = NULL;
+    *error = saved;
+}
+
+/* `here` is not yet set. */
+TPI_INLINE bool may_call(tpi_mark *here) {
+    if (TPI_UNLIKELY(!caller.error))
+        caller.error = &errno;
+    return TPI_LIKELY(!caller.in_hook) || !tpi_call_is_under_way(caller.in_hook, here);
+}
+
+/* Gives the ticket, or 0 if it reached no set. */
+TPI_INLINE uint32_t call_all(size_t member, tp_event event, int64_t now, uint32_t ticket,
+                             bool is_timed) {
+    tpi_mark *here = TPI_NEW_MARK();
+    if (!ticket || !may_call(here))
+        return 0;
+    call_sets(member, &event, now, ticket, TPI_ACQUIRE(sets_used), is_timed, here);
     return ticket;
 }
 
-TPI_NOINLINE static uint32_t call_timed(size_t member, const tp_event *event, int64_t now,
-                                        uint32_t ticket) {
-    return call_sets(member, *event, now, ticket, true);
+TPI_INLINE tp_event timer_event(const char *name) {
+    return (tp_event){.name = name, .step = TPI_LOAD(steps)};
 }
 
-TPI_INLINE uint32_t call(size_t member, const char *name, int64_t now, uint32_t ticket) {
-    if (!tpi_meter_is_due(&tpi_own_cost.meter))
-        return call_sets(member, (tp_event){.name = name}, now, ticket, false);
+TPI_NOINLINE static uint32_t call_timed(const char *name, int64_t now, uint32_t ticket,
+                                        size_t member) {
     int64_t start = tpi_meter_start();
-    ticket = call_timed(member, &(tp_event){.name = name}, now, ticket);
+    ticket = call_all(member, timer_event(name), now, ticket, true);
     tpi_meter_add(&tpi_own_cost.meter, tpi_meter_stop(start), TPI_METER_LONGEST);
     return ticket;
 }
 
+TPI_NOINLINE static uint32_t call_several(const char *name, int64_t now, uint32_t ticket,
+                                          size_t member) {
+    return call_all(member, timer_event(name), now, ticket, false);
+}
+
+/* One set is the usual case. It needs no loop, and so half the registers. */
+TPI_NOINLINE static uint32_t call_one(const char *name, int64_t now, uint32_t ticket,
+                                      size_t member) {
+    tp_event event = timer_event(name);
+    call_sets(member, &event, now, ticket, 1, false, TPI_NEW_MARK());
+    return ticket;
+}
+
+TPI_INLINE uint32_t call_for_timer(const char *name, int64_t now, uint32_t ticket, size_t member) {
+    if (tpi_meter_is_due(&tpi_own_cost.meter))
+        return call_timed(name, now, ticket, member);
+    if (TPI_UNLIKELY(TPI_ACQUIRE(sets_used) != 1 || !caller.error || caller.in_hook))
+        return call_several(name, now, ticket, member);
+    return call_one(name, now, ticket, member);
+}
+
 /* The arenas meter these, as a part of their own calls. */
 TPI_INLINE void call_for_memory(size_t member, tp_event event) {
-    call_sets(member, event, tpi_clock_now(), tpi_hooks_added(), tpi_own_cost.is_timing);
+    event.step = TPI_LOAD(steps);
+    call_all(member, event, tpi_clock_now(), tpi_hooks_added(), tpi_own_cost.is_timing);
 }
 
 uint32_t tpi_hooks_begin(const char *name, int64_t now) {
-    return call(offsetof(tp_hooks, begin), name, now, tpi_hooks_added());
+    return call_for_timer(name, now, tpi_hooks_added(), offsetof(tp_hooks, begin));
 }
 
 void tpi_hooks_end(const char *name, int64_t now, uint32_t ticket) {
-    call(offsetof(tp_hooks, end), name, now, ticket);
+    call_for_timer(name, now, ticket, offsetof(tp_hooks, end));
 }
 
 void tpi_hooks_alloc(const char *arena, const void *block, size_t bytes) {
@@ -219,8 +253,8 @@ void tpi_hooks_free(const char *arena, const void *block, size_t bytes) {
 
 void tpi_hooks_step(void) {
     long step = __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED);
-    call_sets(offsetof(tp_hooks, step), (tp_event){.name = "", .step = step}, tpi_clock_now(),
-              tpi_hooks_added(), false);
+    call_all(offsetof(tp_hooks, step), (tp_event){.name = "", .step = step}, tpi_clock_now(),
+             tpi_hooks_added(), false);
 }
 
 long tpi_hooks_steps(void) {

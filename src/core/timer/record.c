@@ -26,20 +26,26 @@ TPI_INLINE void *enter(tpi_thread *thread, tpi_node *node) {
                : tpi_enter_observed(thread, node);
 }
 
-/* Apart, because its call into OpenMP needs a stack frame. */
-TPI_NOINLINE static void *enter_by_detour(tpi_node *node, unsigned *slot, const char *text) {
-    tpi_thread *thread = tpi_self;
-    if (!(TPI_LOAD(tpi_detours) & TPI_DETOUR_TIMERS) && thread->ask() == thread->answer)
-        return enter(thread, node);
-    return TPI_LOAD(thread->handovers) || tpi_thread_is_stale(thread)
+TPI_INLINE void *enter_observed(tpi_thread *thread, tpi_node *node, unsigned *slot,
+                                const char *text) {
+    return TPI_UNLIKELY(TPI_LOAD(thread->handovers)) || tpi_thread_is_stale(thread)
                ? tpi_begin_slowly(slot, text)
                : tpi_enter_observed(thread, node);
 }
 
+/* Apart, because its call into OpenMP needs a stack frame. */
+TPI_NOINLINE static void *ask_and_enter(tpi_node *node, unsigned *slot, const char *text) {
+    tpi_thread *thread = tpi_self;
+    return thread->ask() == thread->answer ? enter(thread, node)
+                                           : enter_observed(thread, node, slot, text);
+}
+
 TPI_INLINE void *begin(tpi_thread *thread, tpi_node *node, unsigned *slot, const char *text) {
-    if (TPI_UNLIKELY(TPI_LOAD(tpi_detours) & (TPI_DETOUR_TIMERS | TPI_DETOUR_OPENMP)))
-        return enter_by_detour(node, slot, text);
-    return enter(thread, node);
+    unsigned detours = TPI_LOAD(tpi_detours);
+    if (TPI_LIKELY(!(detours & (TPI_DETOUR_TIMERS | TPI_DETOUR_OPENMP))))
+        return enter(thread, node);
+    return detours & TPI_DETOUR_TIMERS ? enter_observed(thread, node, slot, text)
+                                       : ask_and_enter(node, slot, text);
 }
 
 TPI_INLINE void leave(tpi_thread *thread, tpi_node *node) {

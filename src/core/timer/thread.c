@@ -56,8 +56,7 @@ void tpi_thread_set_role(tpi_thread *thread, tpi_role role) {
         tpi_detour_set(TPI_DETOUR_OPENMP, true);
 }
 
-/* So the leader's calls need the library only when it has entered or left a team. */
-static void keep_fork_point(tpi_thread *leader) {
+void tpi_keep_fork_point(tpi_thread *leader) {
     bool in_team = tpi_openmp_in_team();
     if (in_team != leader->answer) {
         TPI_STORE(leader->current->state, leader->current->state | TPI_STATE_FORK_POINT);
@@ -66,20 +65,6 @@ static void keep_fork_point(tpi_thread *leader) {
     }
     if (tpi_openmp_may_have_team())
         leader->ask = omp_in_parallel;
-}
-
-void tpi_step_into(tpi_thread *thread, tpi_node *node) {
-    if (thread->role == TPI_ROLE_LEADER)
-        keep_fork_point(thread);
-    TPI_PUBLISH(thread->current, node);
-}
-
-void tpi_step_out(tpi_thread *thread, const tpi_node *node) {
-    TPI_PUBLISH(thread->current, node->parent);
-    if (thread->role == TPI_ROLE_LEADER && TPI_LOAD(tpi_fork_point.kept) == node) {
-        TPI_PUBLISH(tpi_fork_point.kept, NULL);
-        thread->answer = 0;
-    }
 }
 
 static void clear_node(tpi_node *node) {

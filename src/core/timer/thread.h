@@ -111,9 +111,24 @@ TPI_INLINE bool tpi_thread_is_stale(const tpi_thread *thread) {
 }
 
 void tpi_thread_set_role(tpi_thread *thread, tpi_role role);
+/* So the leader's calls need the library only when it has entered or left a team. */
+void tpi_keep_fork_point(tpi_thread *leader);
+
 /* These move `current`, and keep the fork point. */
-void tpi_step_into(tpi_thread *thread, tpi_node *node);
-void tpi_step_out(tpi_thread *thread, const tpi_node *node);
+
+TPI_INLINE void tpi_step_into(tpi_thread *thread, tpi_node *node) {
+    if (TPI_UNLIKELY(thread->role == TPI_ROLE_LEADER))
+        tpi_keep_fork_point(thread);
+    TPI_PUBLISH(thread->current, node);
+}
+
+TPI_INLINE void tpi_step_out(tpi_thread *thread, const tpi_node *node) {
+    TPI_PUBLISH(thread->current, node->parent);
+    if (TPI_UNLIKELY(thread->role == TPI_ROLE_LEADER && TPI_LOAD(tpi_fork_point.kept) == node)) {
+        TPI_PUBLISH(tpi_fork_point.kept, NULL);
+        thread->answer = 0;
+    }
+}
 
 /* The node that an allocation is charged to. */
 const tpi_node *tpi_thread_site(void);

@@ -91,15 +91,18 @@ TEST_REPEATED(a_known_end_of_the_wrong_timer_is_still_repaired, 2) {
     assert_ms(timer_at(snapshot(), "outer")->inclusive.max, 3);
 }
 
-TEST(an_add_on_gets_the_timers_own_clock_readings) {
+TEST_REPEATED(an_add_on_gets_the_timers_own_clock_readings, KINDS) {
     static unsigned slot;
-    start_as(PLAIN);
-    for (int call = 0; call < 3; call++) {
+    start_as(_i);
+    for (int call = 0; call < 300; call++) {
         void *scope = NULL;
         ck_assert_int_eq(tpi_timer_begin_reading(&slot, "call", &scope), tpi_clock_now());
         pass_ms(1);
         ck_assert_int_eq(tpi_timer_end_reading(scope), tpi_clock_now());
+        pass_ms(10);
     }
+    ck_assert_uint_eq(timer_at(snapshot(), "call")->calls, 300);
+    assert_ms(timer_at(snapshot(), "call")->inclusive.max, 300);
 }
 
 static void count_event(void *count, const tp_event *event) {
