@@ -34,6 +34,7 @@ for tool in $wanted; do
     @clang) conda "$TOOL_CACHE/clang" clang=23 clangxx=23 ;;
     @gcc) conda "$TOOL_CACHE/gcc" gcc=16 gxx=16 gfortran=16 ;;
     @mpich5) conda "$TOOL_CACHE/mpich5" mpich=5.0 ;;
+    @nvcc) command -v nvcc >/dev/null || conda "$TOOL_CACHE/nvcc" cuda-nvcc-impl=13 ;;
     @openmpi5) conda "$TOOL_CACHE/openmpi5" openmpi=5.0 mpi4py=4.1 python ;;
     @warpx) conda "$TOOL_CACHE/warpx" warpx=26.10 ;;
     @html) sh tests/support/npm.sh tests/command/html html ;;

@@ -7,7 +7,7 @@ TP_CPPFLAGS := -D_GNU_SOURCE -Iinclude -Isrc -I$(BUILD)/gen $(JEMALLOC_CFLAGS) $
     -DTPI_HAVE_JEMALLOC=$(if $(filter 0,$(JEMALLOC)),0,1) -DTPI_HAVE_DL=$(if $(filter 0,$(DL)),0,1) \
     -DTPI_HAVE_INIPARSER=$(if $(HAVE_INIPARSER),1,0)
 TP_CFLAGS := -std=c11 -fPIC -fvisibility=hidden -pthread $(WARNINGS)
-CORE_LIBS := $(INIPARSER_LIBS) $(ICONV_LIBS) -lm -pthread $(if $(filter 0,$(DL)),,-ldl)
+CORE_LIBS := $(INIPARSER_LIBS) $(ICONV_LIBS) -lm -lpthread $(if $(filter 0,$(DL)),,-ldl)
 
 # $(call objects,SOURCES)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

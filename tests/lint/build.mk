@@ -3,7 +3,7 @@
 CLANG ?= clang
 tracked = $(shell find src include tests docs -name node_modules -prune -o -type f \
     \( $(foreach ending,$(1),-name '*.$(ending)' -o) -false \) -print)
-FILES ?= $(call tracked,c h cpp hpp)
+FILES ?= $(call tracked,c h cpp hpp cu)
 LINT_FILES := $(FILES)
 
 # A part adds flags for its own files:  $(BUILD)/lint/src/PART/%: LINT_FLAGS += ...

@@ -4,7 +4,7 @@ set -eu
 
 folder=$1
 shift
-if [ -d "$folder/include" ]; then
+if [ -d "$folder/include" ] || [ -d "$folder/targets" ]; then
     exit 0
 elif ! command -v micromamba >/dev/null; then
     echo "No micromamba: what needs $1 in $folder will be skipped."

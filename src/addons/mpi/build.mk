@@ -120,8 +120,11 @@ $(MPI_LIB).$(VERSION): private override CC := $(MPI_CC)
 $(MPI_LIB).$(VERSION): $(MPI_OBJECTS) $(MPI_HELPERS) src/addons/mpi/exports.map $(SHARED_LIB)
 	$(call link_shared,src/addons/mpi/exports.map,$(MPI_LINK))
 
-all: $(MPI_STATIC_LIB) $(MPI_LIB)
-INSTALL_FILES += $(MPI_STATIC_LIB):lib
+MPI_ANCHOR := $(call objects,src/addons/mpi/anchor/mpi-anchor.c)
+$(MPI_ANCHOR): override CFLAGS += -fno-lto
+
+all: $(MPI_STATIC_LIB) $(MPI_LIB) $(MPI_ANCHOR)
+INSTALL_FILES += $(MPI_STATIC_LIB):lib $(MPI_ANCHOR):lib/tinyprof
 INSTALL_LIBRARIES += $(MPI_LIB)
 INSTALL_TEMPLATES += src/addons/mpi/tinyprof-mpi.pc.in:lib/pkgconfig
 TEMPLATE_WORDS += MPI_FORTRAN_LIBS
