@@ -34,6 +34,9 @@ typedef struct tp_private_amrex_host {
     void (*print)(void *unused, const char *text, size_t bytes);
     void (*synchronize)(void *unused);
     void (*abort)(const char *message);
+    /* ROCTX's, if AMReX's own profiler would call them. */
+    int (*push_range)(const char *name);
+    int (*pop_range)(void);
 } tp_private_amrex_host;
 
 typedef struct tp_private_amrex_calls {

@@ -60,7 +60,8 @@ class Nvcc(Case):
 
     def test_the_example_gives_the_kernels_time_to_the_timers_that_launch_them(self):
         self.build(ROOT / "docs/examples/waves.cu")
-        done = self.call("./app", "tiny_profiler.device_synchronize_fraction=0.2", SAVE, status=None)
+        done = self.call("./app", "tiny_profiler.device_synchronize_fraction=0.2", SAVE,
+                         status=None)
         if any(words in done.stderr for words in ("driver version", "no CUDA-capable device")):
             self.skipTest("the CUDA example compiles, but running it needs a GPU, "
                           "which cannot be installed")

@@ -140,6 +140,12 @@ bool tpi_amrex_has_mpi(const tpi_amrex *amrex) {
     return tpi_object_at(amrex->stream, &object) && tpi_object_imports(&object, "MPI_Init");
 }
 
+bool tpi_amrex_has_roctx(const tpi_amrex *amrex) {
+    tpi_object object;
+    return amrex->device && tpi_object_at(amrex->device, &object) &&
+           tpi_object_imports(&object, "roctxRangePush");
+}
+
 static bool imports(const tpi_object *object, const void *start) {
     return !starts_with(basename(object->path), "libtinyprof") && tpi_object_imports(object, start);
 }

@@ -94,6 +94,8 @@
     SYMBOL(aborts_on_unused, "_ZN5amrex6system22abort_on_unused_inputsE", NEEDED_DATA)             \
     SYMBOL(parser_prefix, TPI_PARMPARSE_ "12ParserPrefixB5cxx11E", NEEDED_DATA)                    \
     SYMBOL(device, "_ZN5amrex3Gpu6Device11device_propE", OPTIONAL)                                 \
+    SYMBOL(push_range, "roctxRangePushA", OPTIONAL)                                                \
+    SYMBOL(pop_range, "roctxRangePop", OPTIONAL)                                                   \
     SYMBOL(release, "_ZdlPv", NEEDED_CXX)                                                          \
     SYMBOL(make_buffer, TPI_BUFFER_ "C1ESt13_Ios_Openmode", NEEDED_CXX)                            \
     SYMBOL(buffer_gone, TPI_BUFFER_ "D1Ev", NEEDED_CXX)                                            \
@@ -124,6 +126,7 @@ tpi_amrex *tpi_amrex_of(const void *caller);
  */
 bool tpi_amrex_is_known(const tpi_amrex *amrex);
 bool tpi_amrex_has_mpi(const tpi_amrex *amrex);
+bool tpi_amrex_has_roctx(const tpi_amrex *amrex);
 
 /* Whether the program, or a library of its own, calls a function whose name starts so. */
 bool tpi_program_imports(const char *start);

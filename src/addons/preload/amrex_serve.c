@@ -131,6 +131,10 @@ void tpi_amrex_start(const tpi_amrex *amrex) {
                                   .print = print,
                                   .synchronize = synchronize,
                                   .abort = fail};
+    if (tpi_amrex_has_roctx(amrex)) {
+        host.push_range = TPI_AMREX_CALL(amrex, push_range, int, const char *);
+        host.pop_range = TPI_AMREX_CALL(amrex, pop_range, int, void);
+    }
     tp_private_amrex()->start(&host);
     for (int i = 0; argv && i < host.argc; i++)
         free(argv[i]);

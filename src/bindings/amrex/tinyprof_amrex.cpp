@@ -24,6 +24,12 @@
 #include <string>
 #include <vector>
 
+#ifdef AMREX_USE_ROCTX
+// Their header has moved between ROCm's versions.
+extern "C" int roctxRangePushA(const char *name);
+extern "C" int roctxRangePop();
+#endif
+
 namespace {
 
 const tp_private_amrex_calls &run() {
@@ -113,6 +119,10 @@ void start_run(bool sees_backtraces) {
 #ifdef AMREX_USE_GPU
     host.has_device = true;
     host.synchronize = [](void *) { amrex::Gpu::streamSynchronize(); };
+#endif
+#ifdef AMREX_USE_ROCTX
+    host.push_range = roctxRangePushA;
+    host.pop_range = roctxRangePop;
 #endif
     run().start(&host);
     watched_tags = 0;

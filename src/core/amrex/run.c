@@ -1,6 +1,7 @@
 /* A run that AMReX starts and ends. tinyprof/amrex_run.h describes each call. */
 #include "core/amrex/arenas.h"
 #include "core/amrex/parameters.h"
+#include "core/amrex/ranges.h"
 #include "core/arena/tags.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
@@ -65,6 +66,7 @@ static void start(const tp_private_amrex_host *given) {
     tpi_amrex_mark_used(&host);
     tp_private_guess_steps(step_timers);
     tp_chain_signals();
+    tpi_amrex_ranges_start(&host);
     if (host.has_device)
         tp_set_device_synchronize(host.synchronize, NULL);
     else
@@ -86,6 +88,7 @@ static void end(void) {
     if (!amrex.is_on)
         return;
     tp_status status = amrex.owns_run ? tp_finalize() : TP_OK;
+    tpi_amrex_ranges_stop(&host);
     tpi_tags_unwatch();
     tp_set_output(NULL, NULL);
     if (host.has_device)

@@ -9,6 +9,8 @@
 /* Each finds its library and gives its hooks. NULL leaves the reason in tp_last_error. */
 const tp_hooks *tpi_caliper_connect(void);
 const tp_hooks *tpi_nvtx_connect(void);
+/* Whether the process was started by a profiler that takes NVTX ranges. */
+bool tpi_nvtx_has_tool(void);
 
 /* Loads and starts a Kokkos tool. False leaves the reason in tp_last_error. With `own_thread_only`,
  * the tool is told of no other thread's timers. */

@@ -92,11 +92,16 @@ static bool attach(const char *path) {
     return false;
 }
 
+bool tpi_nvtx_has_tool(void) {
+    const char *tool = secure_getenv(INJECTION);
+    return tool && *tool;
+}
+
 static bool find_nvtx(void) {
     static const char *const libraries[] = {NULL, "libnvToolsExt.so.1", "libnvToolsExt.so"};
-    const char *tool = secure_getenv(INJECTION), *why = NULL;
-    if (tool && *tool)
-        return attach(tool);
+    const char *why = NULL;
+    if (tpi_nvtx_has_tool())
+        return attach(secure_getenv(INJECTION));
     for (size_t i = 0; i < TPI_COUNT(libraries); i++)
         if (bind_ranges(tpi_library_open(libraries[i], &why)))
             return true;

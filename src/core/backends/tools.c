@@ -14,12 +14,13 @@
 #define NO_DL "this tinyprof was built with DL=0, and loads no library"
 
 /* In the order of the setting's choices. */
+enum { CALIPER, NVTX };
 static struct {
     const char *name;
     const tp_hooks *(*connect)(void);
     const tp_hooks *added;
-} backends[] = {{.name = "caliper", .connect = tpi_caliper_connect},
-                {.name = "nvtx", .connect = tpi_nvtx_connect}};
+} backends[] = {[CALIPER] = {.name = "caliper", .connect = tpi_caliper_connect},
+                [NVTX] = {.name = "nvtx", .connect = tpi_nvtx_connect}};
 
 /* Only the environment names libraries, so that an inputs file can never load code. */
 static void load_tools(bool main_thread_only, bool speaks) {
@@ -44,12 +45,16 @@ static void load_tools(bool main_thread_only, bool speaks) {
     registered = registered || atexit(tpi_host_finish) == 0;
 }
 
-static void connect_backend(size_t i, bool speaks) {
-    char origin[512];
+static bool add_backend(size_t i) {
     const tp_hooks *hooks = TPI_HAVE_DL ? backends[i].connect() : NULL;
     if (hooks && tp_hooks_add(hooks) == TP_OK)
         backends[i].added = hooks;
-    else if (speaks)
+    return backends[i].added;
+}
+
+static void connect_backend(size_t i, bool speaks) {
+    char origin[512];
+    if (!add_backend(i) && speaks)
         tpi_warn("%s: " KEY " = %s is ignored: %s; the built-in profiler goes on",
                  tpi_params_origin(tp_params_global(), KEY, origin, sizeof origin),
                  backends[i].name, TPI_HAVE_DL ? tp_last_error() : NO_DL);
@@ -69,6 +74,11 @@ void tpi_tools_start(int chosen, bool main_thread_only, bool speaks) {
     for (size_t i = 0; i < TPI_COUNT(backends); i++)
         if (chosen >> i & 1)
             connect_backend(i, speaks);
+}
+
+void tpi_tools_serve_nvtx(bool speaks) {
+    if (!backends[NVTX].added && tpi_nvtx_has_tool() && !add_backend(NVTX) && speaks)
+        tpi_warn("the timers make no NVTX ranges: %s", TPI_HAVE_DL ? tp_last_error() : NO_DL);
 }
 
 void tpi_tools_stop(void) {

@@ -112,6 +112,16 @@ void nvtxMarkA(const char *name) {
     say("nvtx_mark", name);
 }
 
+int roctxRangePushA(const char *name) {
+    say("roctx_push", name);
+    return 0;
+}
+
+int roctxRangePop(void) {
+    say("roctx_pop", "");
+    return 0;
+}
+
 typedef void (*function)(void);
 
 int InitializeInjectionNvtx2(const void *(*export_table)(uint32_t)) {

@@ -1,0 +1,7 @@
+/* Linked before a CPU build of AMReX, it passes for the part that only a GPU build has. */
+char device_properties[1024] __asm__("_ZN5amrex3Gpu6Device11device_propE");
+
+#ifdef WITH_ROCTX
+int roctxRangePushA(const char *name);
+int (*push_range)(const char *name) = roctxRangePushA;
+#endif

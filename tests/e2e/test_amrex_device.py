@@ -1,0 +1,34 @@
+"""The AMReX adapters in what passes for a GPU build: a CPU build, and stand-ins for the rest."""
+import tempfile
+from pathlib import Path
+
+from listeners import calls, needs_dl, recording_tool
+from support import BINARIES, PROGRAMS, pkg_config, run
+from test_amrex import APP, AmrexCase, compiled, linked, preloaded
+
+
+def with_device(*flags):
+    library = Path(tempfile.mkdtemp(dir=BINARIES)) / "libdevice.so"
+    run("gcc", "-shared", "-fPIC", PROGRAMS / "amrex_device.c", *flags, "-o", library)
+    return linked(compiled(APP), "-Wl,--no-as-needed", library)
+
+
+@needs_dl
+class Ranges(AmrexCase):
+    def check(self, kind, program, *words, **options):
+        seen = calls(self.start(program, *words, **options))
+        self.assertEqual(seen.count(f"{kind}_push main()"), 1)
+        self.assertEqual(seen.count(f"{kind}_push allocate"), 3)
+        self.assertEqual(seen.count(f"{kind}_pop"), sum(f"{kind}_push" in call for call in seen))
+
+    def test_an_attached_profiler_gets_each_nvtx_range_once(self):
+        attached = {"NVTX_INJECTION64_PATH": str(recording_tool())}
+        for words in [], ["tiny_profiler.backend=nvtx"]:
+            self.check("nvtx", preloaded(with_device()), *words, env=attached)
+        self.assertEqual(calls(self.start(preloaded(), env=attached)), [])
+
+    def test_a_build_with_roctx_keeps_its_ranges_under_both_adapters(self):
+        source, = pkg_config("--variable=amrex_source", "tinyprof")
+        self.check("roctx", preloaded(with_device("-DWITH_ROCTX", recording_tool())))
+        self.check("roctx", linked(compiled(APP), compiled(source, "-DAMREX_USE_ROCTX"),
+                                   recording_tool()))
