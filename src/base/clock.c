@@ -1,12 +1,12 @@
 #include "base/clock.h"
 
+#include "base/usage.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 #if defined(__x86_64__)
 #include <cpuid.h>
 #endif
@@ -84,11 +84,8 @@ static two_clocks read_both(void) {
  */
 bool tpi_kernel_trusts_counter(const char *list_path) {
     char list[4096] = " ";
-    int file = open(list_path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, list + 1, sizeof list - 2);
-    if (file >= 0)
-        close(file);
-    return length <= 0 || strstr(list, " " KERNEL_NAME " ");
+    return !tpi_kernel_file(list_path, list + 1, sizeof list - 1) ||
+           strstr(list, " " KERNEL_NAME " ");
 }
 
 static bool wants_counter(void) {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/text.h"
+#include "base/usage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,6 +50,7 @@ static bool next_line(proc_file *file) {
         ssize_t count = read(file->descriptor, file->block, sizeof file->block);
         if (count <= 0)
             return line.length != 0;
+        tpi_usage_count_own_read((size_t)count);
         file->at = 0;
         file->end = (size_t)count;
     }

@@ -7,23 +7,25 @@ import shutil
 from support import ROOT, Case, heavy, timers
 
 ROWS = """ \\
-    ROW(TPI_FLOPS, "flops", TPI_NUMBER, TPI_TOTAL, true, read_flops) \\
-    ROW(TPI_OWN, "own_flops", TPI_NUMBER, TPI_TOTAL, false, read_flops) \\
-    ROW(TPI_HIGH, "highest", TPI_BYTES, TPI_HIGHEST, true, read_flops) \\
-    ROW(TPI_BROKEN, "broken", TPI_SECONDS, TPI_TOTAL, true, read_nothing)"""
+    ROW(TPI_FLOPS, "flops", "flops", TPI_NUMBER, TPI_TOTAL, true, read_flops) \\
+    ROW(TPI_OWN, "own_flops", "own", TPI_NUMBER, TPI_TOTAL, false, read_flops) \\
+    ROW(TPI_HIGH, "highest", "highest", TPI_BYTES, TPI_HIGHEST, true, read_flops) \\
+    ROW(TPI_BROKEN, "broken", "broken", TPI_SECONDS, TPI_TOTAL, true, read_nothing)"""
 READERS = """__thread int64_t flops;
-static int64_t read_flops(void) { return flops; }
-static int64_t read_nothing(void) { return -1; }
+static int64_t read_flops(tpi_readout *shared) { (void)shared; return flops; }
+static int64_t read_nothing(tpi_readout *shared) { (void)shared; return -1; }
 """
 PROGRAM = """#include <pthread.h>
 #include <stdint.h>
 #include <tinyprof.h>
+#include <unistd.h>
 extern __thread int64_t flops;
 static void *solve(void *amount) {
     TP_FUNCTION();
     for (int i = 0; i < 2; i++) {
         TP_SCOPE("kernel");
         flops += (intptr_t)amount;
+        usleep(10000);
     }
     flops += 5;
     return NULL;
@@ -49,7 +51,7 @@ class NewMetric(Case):
         for folder in "src", "include", "tests", "docs":
             shutil.copytree(ROOT / folder, self.folder / folder)
         shutil.copy(ROOT / "Makefile", self.folder)
-        self.edit("src/core/profile/metric.h", r"ROW\(TPI_CPU.*\)", ROWS)
+        self.edit("src/core/profile/metric.h", r"(?m)^ +ROW\(TPI_.*\)$", ROWS)
         self.edit("src/core/profile/metric.c", r"#include <stddef.h>\n", READERS)
         built = self.call("make", "-j2", "CFLAGS=-O0", "JEMALLOC=0", "build/bin/tinyprof",
                           timeout=900)
@@ -63,6 +65,7 @@ class NewMetric(Case):
             return self.call("build/bin/tinyprof", *words).stdout
 
         saved = timers(self.load("a.json"))["solve"]["metrics"]
+        saved = {key: saved[key] for key in saved.keys() & set(re.findall(r'"(\w+)"', ROWS))}
         self.assertEqual(saved, {"flops": {"min": 25, "avg": 115, "max": 205},
                                  "own_flops": {"min": 5, "avg": 5, "max": 5},
                                  "highest": {"min": 25, "avg": 115, "max": 205}})
@@ -79,7 +82,7 @@ class NewMetric(Case):
                          {"min": 25, "avg": 565, "max": 2005, "max_rank": 1})
 
         self.assertRegex(tinyprof("report", "a.json", "-t", "0"),
-                         r"flops +own_flops +highest\nsolve +115 +5 +115 B\n")
+                         r"flops +own +highest\nsolve .* 115 +5 +115 B\n")
         self.assertNotIn("broken", text)
         row = next(csv.DictReader(tinyprof("report", "a.json", "-f", "csv").splitlines()))
         self.assertEqual((row["flops_max"], row["broken_max"]), ("205", ""))

@@ -74,14 +74,18 @@ class OneProgram(PlainCase):
         done = self.profile("./app", "print=hello", "work=30", "thread=50", "nap=100", "touch=40")
         self.assertEqual(done.stdout, "hello\n")
         self.assertRegex(done.stderr, rf"^{HEADER}.*\nCommand: ./app print=hello .*\nWall time: .*"
-                                      r"\nCPU time: .* % of one core.\nMemory: .* MiB.*\n\n\Z")
+                                      r"\nCPU time: .* % of one core.\nKernel: system .*, I/O .*"
+                                      r"\nMemory: .* MiB.*\n\n\Z")
         meta = self.load("p.json")["meta"]
         cpu = meta["cpu_seconds"]["max"]
         self.assertGreaterEqual(cpu, 0.08)
         self.assertGreaterEqual(meta["seconds"]["max"], cpu + 0.09)
         self.assertAlmostEqual(meta["peak_resident_bytes"]["max"] / 2**20, 48, delta=8)
-        self.assertEqual(timers(self.load("p.json"))["app"]["metrics"],
-                         {"cpu_seconds": meta["cpu_seconds"]})
+        metrics = timers(self.load("p.json"))["app"]["metrics"]
+        self.assertEqual(metrics["cpu_seconds"], meta["cpu_seconds"])
+        self.assertAlmostEqual(metrics["resident_growth_bytes"]["max"] / 2**20, 40, delta=4)
+        self.assertGreaterEqual(metrics["page_faults"]["max"], 20)
+        self.assertLess(metrics["system_seconds"]["max"], cpu)
         self.assertEqual(self.call(TINYPROF, "report", "p.json").stdout, done.stderr)
 
     def test_cpu_time_is_in_every_format(self):

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
 #include "core/run/snapshot.h"
+#include "core/timer/level.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ void start_fake_run(const char *params) {
     ck_assert_msg(start_run(params) == TP_OK, "%s", tp_last_error());
     /* A real clock that is not the counter would keep every timer off the hot path. */
     tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, false);
+    tpi_levels_stop();
 }
 
 void pass_ms(double milliseconds) {

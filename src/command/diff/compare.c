@@ -12,9 +12,13 @@ static const double slight = 1e-60;
 static double side_figure(const tpi_comparison *c, const tpi_timer *timer, int side, int which) {
     if (!timer)
         return TPI_ABSENT;
+    if (which < TPI_FIRST_FURTHER)
+        return tpi_figure(timer->metrics[which].max);
+    /* Two runs do not measure the same calls. */
     if (which < TPI_METRIC_COUNT)
-        return which < TPI_FIRST_FURTHER ? tpi_figure(timer->metrics[which].max)
-                                         : tpi_most(&timer->metrics[which]);
+        return which == TPI_MEASURED || tpi_is_partly_measured(timer)
+                   ? TPI_ABSENT
+                   : tpi_most(&timer->metrics[which]);
     if (which == TPI_CHANGE_PER_STEP)
         return tpi_quotient(timer->inclusive.max, (double)c->options.runs[side]->meta.steps);
     double calls = (double)timer->calls;
@@ -101,6 +105,19 @@ static double rate_weight(const tpi_comparison *c, const tpi_change *of) {
     return weight > 0 || of[TPI_INCLUSIVE].by != 0 ? weight + slight : 0;
 }
 
+/* The kernel's figures never repeat, so only a large change in a timer that matters is news. */
+static bool is_news(const tpi_comparison *c, const tpi_change *of, int metric) {
+    static const double least[] = {
+        [TPI_SECONDS] = 0.02, [TPI_BYTES] = 1 << 20, [TPI_NUMBER] = 1000, [TPI_RATIO] = 0};
+    const double *sides = of[metric].sides, *times = of[TPI_INCLUSIVE].sides;
+    const double *runs = c->total.of[TPI_INCLUSIVE].sides;
+    double by = fabs(of[metric].by);
+    return by >= least[tpi_metrics[metric].unit] &&
+           by >= 0.2 * fmax(sides[TPI_BEFORE], sides[TPI_AFTER]) &&
+           fmax(times[TPI_BEFORE], times[TPI_AFTER]) >=
+               0.01 * fmin(runs[TPI_BEFORE], runs[TPI_AFTER]);
+}
+
 /* 0 leaves the timer out. */
 static double weight_in(const tpi_comparison *c, const tpi_timer_change *timer, int ranking) {
     const tpi_change *of = timer->of;
@@ -113,6 +130,8 @@ static double weight_in(const tpi_comparison *c, const tpi_timer_change *timer, 
     /* A parent whose own time is unchanged comes after every timer whose time did change. */
     if (ranking == TPI_EXCLUSIVE && of[TPI_EXCLUSIVE].by == 0)
         return fabs(of[TPI_INCLUSIVE].by) * slight;
+    if (ranking >= TPI_FIRST_FURTHER && ranking < TPI_METRIC_COUNT && !is_news(c, of, ranking))
+        return 0;
     if (ranking <= TPI_RANK_BY_CALLS)
         return fmin(of[ranking].sides[TPI_BEFORE], of[ranking].sides[TPI_AFTER]) < 0
                    ? 0

@@ -83,8 +83,14 @@ static void put_bounds(const csv_writer *s, const tpi_timer *timer) {
     }
 }
 
-/* Ends a line with a timer's metrics or, with no timer, with their headings. The bounds stand
- * before any later metric, so that no column ever moves. */
+static void put_measured_calls(const csv_writer *s, const tpi_timer *timer) {
+    tpi_put(s->out, timer ? "," : ",measured_calls");
+    if (timer)
+        put_count(s, timer->measured_calls, !timer->measured_calls, "");
+}
+
+/* Ends a line with a timer's metrics or, with no timer, with their headings. The single figures
+ * stand before any later metric, so that no column ever moves. */
 static void put_metrics(const csv_writer *s, const tpi_timer *timer) {
     for (int m = 0; m < TPI_METRIC_COUNT; m++) {
         if (timer)
@@ -93,6 +99,8 @@ static void put_metrics(const csv_writer *s, const tpi_timer *timer) {
             put_spread_heading(s, tpi_metrics[m].key);
         if (m == TPI_CPU)
             put_bounds(s, timer);
+        if (m == TPI_MEASURED)
+            put_measured_calls(s, timer);
     }
     tpi_put(s->out, "\n");
 }

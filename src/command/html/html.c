@@ -55,8 +55,9 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
     tpi_printf(out, "\"largest_error\":%g,\"metrics\":[",
                TPI_MAX(tpi_sheet_bound(&timers), tpi_sheet_bound(&flat)));
     for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
-        tpi_printf(out, "%s{\"key\":\"%s\",\"unit\":\"%s\"}", m > TPI_FIRST_FURTHER ? "," : "",
-                   tpi_metrics[m].key, units[tpi_metrics[m].unit]);
+        tpi_printf(out, "%s{\"key\":\"%s\",\"heading\":\"%s\",\"unit\":\"%s\"}",
+                   m > TPI_FIRST_FURTHER ? "," : "", tpi_metrics[m].key, tpi_metrics[m].heading,
+                   units[tpi_metrics[m].unit]);
     /* A profile's regions are in its tree. */
     tpi_put(out, "],\"regions\":[");
     for (size_t i = 0; profile->meta.from_log && i < profile->region_count; i++)

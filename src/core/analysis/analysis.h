@@ -25,6 +25,13 @@ typedef struct tpi_run_figures {
 
 tpi_run_figures tpi_analyse_run(const tpi_profile *profile);
 
+/* metrics.c */
+
+/* Fills the columns of the further metrics. */
+void tpi_line_metrics(tpi_line *line, const tpi_timer *timer);
+/* The few timers where they say something, each named with its parent. */
+tpi_sheet tpi_analyse_metrics(tpi_analysis *a);
+
 /* hot_spots.c. The names with the most exclusive time, whoever called them. */
 tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a);
 

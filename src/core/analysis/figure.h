@@ -44,4 +44,10 @@ static inline double tpi_all_threads(const tpi_timer *timer, int metric) {
     return tpi_figure(timer->metrics[metric].avg) * (double)timer->threads;
 }
 
+/* Whether its further metrics leave out some of its calls, or a part of one. */
+static inline bool tpi_is_partly_measured(const tpi_timer *timer) {
+    return timer->measured_calls && (timer->measured_calls < timer->calls ||
+                                     timer->metrics[TPI_MEASURED].avg < 0.9 * timer->inclusive.avg);
+}
+
 #endif

@@ -33,9 +33,11 @@
     COLUMN(TPI_COL_RESIDENT, "resident", TPI_BYTES)                                                \
     COLUMN(TPI_COL_LIMIT, "limit", TPI_BYTES)                                                      \
     COLUMN(TPI_COL_REFUSED, "refused", TPI_NUMBER)                                                 \
-    COLUMN(TPI_COL_BAD_FREES, "bad_frees", TPI_NUMBER)
+    COLUMN(TPI_COL_BAD_FREES, "bad_frees", TPI_NUMBER)                                             \
+    COLUMN(TPI_COL_MEASURED_CALLS, "measured_calls", TPI_NUMBER)
 
-/* After them comes a column for each metric, which holds its mean if the metric has a reader. */
+/* After them comes a column for each metric, which holds the mean of a further one. The
+ * measured calls are absent unless they are only some. */
 enum {
     TPI_COLUMNS(TPI_METRIC_ID) TPI_COL_METRICS,
     TPI_COLUMN_COUNT = TPI_COL_METRICS + TPI_METRIC_COUNT

@@ -15,8 +15,7 @@ static void fill_times(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     line->of[TPI_COL_EXCLUSIVE] = tpi_mean(&timer->exclusive);
     line->of[TPI_COL_ERROR] = tpi_bound(timer->error_seconds);
     line->of[TPI_COL_EXCLUSIVE_ERROR] = tpi_bound(timer->exclusive_error_seconds);
-    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
-        line->of[TPI_COL_METRICS + m] = tpi_mean(&timer->metrics[m]);
+    tpi_line_metrics(line, timer);
 }
 
 static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *timer) {

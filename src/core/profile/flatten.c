@@ -112,6 +112,7 @@ static void add_visits(const flattener *f, tpi_flat *flat, size_t begin, size_t 
         tpi_timer *row = &flat->rows[name->row];
         row->name = name_at(f, at);
         row->max_calls = row->calls += time->calls;
+        row->measured_calls += time->measured_calls;
         add_bounds(f, row, at, outermost);
         if (f->profile->meta.times_mpi)
             add_mpi_calls(f, row, at);

@@ -50,6 +50,7 @@ typedef struct tpi_timer {
     double exclusive_error_seconds; /* it has one if a child has, too: see bounds.h */
     /* Over ranks: the sum of each step's maximum over that of each step's mean. 0 if unknown. */
     double imbalance;
+    uint64_t measured_calls; /* those that its further metrics cover */
     /* The rest is only in a flat table. */
     uint64_t max_calls;            /* on any one rank */
     tpi_spread exclusive_with_mpi; /* and the MPI calls that it made itself, if those were timed */

@@ -22,7 +22,9 @@ static const tpi_field metric_fields[] = {TPI_METRICS(METRIC)};
 static const tpi_record times_record = {metric_fields, .field_count = TPI_FIRST_FURTHER};
 static const tpi_record further_record = {metric_fields + TPI_FIRST_FURTHER,
                                           .field_count = TPI_METRIC_COUNT - (int)TPI_FIRST_FURTHER};
-#define METRICS GROUP(NULL, 0, times_record), GROUP("metrics", 0, further_record)
+#define METRICS                                                                                    \
+    GROUP(NULL, 0, times_record), GROUP("metrics", 0, further_record),                             \
+        FIELD(measured_calls, COUNT, TPI_SPARSE | TPI_SUM)
 #define BOUNDS                                                                                     \
     FIELD(error_seconds, REAL, TPI_SPARSE | TPI_MOST),                                             \
         FIELD(exclusive_error_seconds, REAL, TPI_SPARSE | TPI_MOST)

@@ -24,6 +24,7 @@ static tp_params *params;
 static tpi_text held;
 static char name[256];
 static void *signal_stack;
+static int64_t at_start[TPI_METRIC_COUNT];
 
 static int hold(const char *text, size_t bytes) {
     tpi_put_bytes(&held, text, bytes);
@@ -63,6 +64,7 @@ bool tpi_plain_prepare(int argc, char **argv) {
     tpi_job_stand_alone(host->is_top());
     if (tpi_active->signals)
         tpi_signal_stack_install(&signal_stack);
+    tpi_metrics_read(true, at_start);
     TPI_PUBLISH(is_on, true);
     return true;
 }
@@ -81,6 +83,7 @@ void tpi_plain_give_way(void) {
 
 void tpi_plain_follow_fork(void) {
     is_forked = true;
+    tpi_metrics_read(true, at_start);
     tpi_job_leave();
 }
 
@@ -90,6 +93,20 @@ bool tpi_plain_is_on(void) {
 
 tp_params *tpi_plain_params(void) {
     return params;
+}
+
+static void measure_process(tpi_timer *row, const tpi_meta *meta, int rank) {
+    int64_t now[TPI_METRIC_COUNT];
+    tpi_metrics_read(true, now);
+    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++) {
+        int64_t start = tpi_metrics[m].reduction == TPI_TOTAL ? at_start[m] : 0;
+        if (now[m] >= 0 && start >= 0)
+            row->metrics[m] =
+                tpi_spread_of(tpi_metric_value(m, (double)TPI_MAX(now[m] - start, 0)), rank);
+    }
+    row->metrics[TPI_CPU] = meta->cpu_seconds;
+    row->metrics[TPI_MEASURED] = meta->seconds;
+    row->measured_calls = 1;
 }
 
 bool tpi_plain_capture(tpi_capture *capture) {
@@ -103,7 +120,7 @@ bool tpi_plain_capture(tpi_capture *capture) {
     meta->untimed_seconds = tpi_spread_of(0, capture->rank);
     rows[0] = (tpi_timer){name, TPI_NONE, .calls = 1, .threads = 1, .ranks = 1};
     rows[0].inclusive = rows[0].exclusive = meta->seconds;
-    rows[0].metrics[TPI_CPU] = meta->cpu_seconds;
+    measure_process(&rows[0], meta, capture->rank);
     rows[1] = rows[0];
     rows[1].max_calls = 1;
     profile->timers = rows;

@@ -88,6 +88,7 @@ static void describe_plain_run(tpi_page *page) {
     tpi_page_print(page, "Wall time: %s.",
                    tpi_trimmed(tpi_time_cell(page->meta->seconds.max)).text);
     tpi_write_cpu_time(page);
+    tpi_write_process_metrics(page);
 }
 
 static void write_tree(tpi_page *page) {

@@ -9,6 +9,10 @@ void tpi_write_ending(tpi_page *page);
 void tpi_write_open_timers(tpi_page *page);
 void tpi_write_timers(tpi_page *page);
 void tpi_write_cpu_time(tpi_page *page);
+/* With nothing folded, of every line of `tree`. */
+void tpi_write_metrics(tpi_page *page, const tpi_sheet *tree);
+/* Of a plain run, in a line. */
+void tpi_write_process_metrics(tpi_page *page);
 void tpi_write_memory(tpi_page *page);
 void tpi_write_communicators(tpi_page *page);
 /* Of every live communicator, or only of those with an operation in progress. */

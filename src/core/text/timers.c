@@ -66,19 +66,6 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
         tpi_page_print(page, "! Wrongly nested: see the findings above.");
 }
 
-/* They have a table of their own, since the tree has no room for more columns. */
-static void write_metrics(tpi_page *page, const tpi_sheet *sheet) {
-    tpi_layout layout = {"Metrics", .note = note_of};
-    bool any = false;
-    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++) {
-        layout.headings[m] = (tpi_heading){tpi_metrics[m].key, TPI_COL_METRICS + m, 0};
-        for (size_t i = 0; i < sheet->count; i++)
-            any |= sheet->lines[i].of[TPI_COL_METRICS + m] >= 0;
-    }
-    if (any)
-        tpi_page_sheet(page, sheet, &layout);
-}
-
 static void write_region(tpi_page *page, const tpi_region *region) {
     tpi_sheet sheet = tpi_analyse_timers(page->analysis, &region->flat);
     tpi_text title = {0};
@@ -132,7 +119,7 @@ void tpi_write_timers(tpi_page *page) {
                        tpi_trimmed(tpi_time_cell(bound)).text);
     write_cost(page);
     tpi_write_cpu_time(page);
-    write_metrics(page, &sheet);
+    tpi_write_metrics(page, &sheet);
     for (size_t i = 0; part->meta.from_log && i < part->region_count; i++)
         write_region(page, &part->regions[i]);
 }

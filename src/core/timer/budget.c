@@ -5,6 +5,7 @@
 #include "base/watcher.h"
 #include "core/profile/profile.h"
 #include "core/timer/estimate.h"
+#include "core/timer/level.h"
 #include "core/timer/sample.h"
 
 #include <errno.h>
@@ -81,6 +82,7 @@ TPI_COLD static void start_counting(tpi_thread *thread, tpi_node *node, int64_t 
             own->recent_samples = 0;
             own->recent_weight = 0;
             node->reviewed_ticks = -1;
+            tpi_node_watch(node, true); /* for when its calls have grown long */
             TPI_STORE(node->counted_key, node->key);
         }
         tpi_tree_leave(&hush);
@@ -104,9 +106,12 @@ void tpi_review(tpi_thread *thread, tpi_node *node) {
     if (tpi_estimate_of(node) && node->estimate->has_counted_calls)
         TPI_BUMP(node->estimate->timed_calls, TP_PRIVATE_REVIEW_PERIOD);
     /* After a time of counting, only some of the latest calls have ticks. */
-    if (!ticks_per_call || !node->calls || before < 0)
+    if (!node->calls || before < 0)
         return;
     int64_t mean = (node->reviewed_ticks - before) / TP_PRIVATE_REVIEW_PERIOD;
+    tpi_level_review(node, mean);
+    if (!ticks_per_call)
+        return;
     mean = TPI_MIN(mean, ticks_per_call);
     int64_t debt = pay(thread, ticks_per_call);
     if (debt > 0 && debt * ticks_per_call > MOST_DEBT * mean && !TPI_LOAD(node->is_pinned))

@@ -40,9 +40,8 @@ typedef struct reckoning {
 
 /* Other threads run on while they are read, so their times can overshoot the run. */
 static double in_units(const tpi_capture *capture, int metric, double value) {
-    const tpi_metric *row = &tpi_metrics[metric];
-    if (row->read)
-        return row->unit == TPI_SECONDS ? value * 1e-9 : value;
+    if (tpi_metrics[metric].read)
+        return tpi_metric_value(metric, value);
     double longest = (double)(capture->now - capture->start);
     return TPI_MAX(TPI_MIN(value, longest), 0) * capture->tick_seconds;
 }
@@ -52,15 +51,17 @@ static void fill_row(const tpi_capture *capture, tpi_timer *row, const tpi_tally
     row->threads = tally->threads;
     row->ranks = 1;
     row->error_seconds = (double)tally->error * capture->tick_seconds;
-    for (int m = 0; m < TPI_METRIC_COUNT; m++)
-        if (!(tally->unread >> m & 1))
-            row->metrics[m] =
-                (tpi_spread){in_units(capture, m, (double)tally->of[m].min),
-                             in_units(capture, m, tally->of[m].sum / (double)tally->threads),
-                             in_units(capture, m, (double)tally->of[m].max),
-                             capture->rank,
-                             true,
-                             0};
+    row->measured_calls = tally->measured_calls;
+    for (int m = 0; m < TPI_METRIC_COUNT; m++) {
+        uint64_t threads = tpi_tally_threads(tally, m);
+        if (threads && !(tally->unread >> m & 1))
+            row->metrics[m] = (tpi_spread){in_units(capture, m, (double)tally->of[m].min),
+                                           in_units(capture, m, tally->of[m].sum / (double)threads),
+                                           in_units(capture, m, (double)tally->of[m].max),
+                                           capture->rank,
+                                           true,
+                                           (tally->threads - threads) & INT32_MAX};
+    }
 }
 
 static const tpi_node *sum_thread(const reckoning *r, const tpi_thread *thread) {

@@ -5,6 +5,7 @@
 #include "core/hooks/hooks.h"
 #include "core/timer/budget.h"
 #include "core/timer/device.h"
+#include "core/timer/level.h"
 #include "core/timer/step.h"
 
 #include <errno.h>
@@ -42,18 +43,6 @@ TPI_NOINLINE static void synchronize_device(void) {
     errno = saved;
 }
 
-/* As with the clock, a begin subtracts its reading and an end adds it. */
-static void read_metrics(tpi_node *node, bool is_end) {
-    for (int m = TPI_FIRST_READ; m < TPI_METRIC_COUNT; m++) {
-        if (!is_end && tpi_metrics[m].reduction == TPI_HIGHEST)
-            continue;
-        int64_t reading = tpi_metrics[m].read(), *total = &tpi_node_metric(node, m)->value;
-        if (reading < 0)
-            TPI_STORE(node->unread, (uint16_t)(node->unread | 1U << m));
-        TPI_STORE(*total, is_end ? TPI_METRIC_JOIN(m, *total, reading) : *total - reading);
-    }
-}
-
 static void set_state(tpi_node *node, uint32_t state) {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     TPI_STORE(node->state, state);
@@ -80,9 +69,12 @@ void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
         return node;
     }
     bool observed = detours & TPI_DETOUR_TIMERS || tpi_node_ends_step(node);
-    set_state(node, TP_PRIVATE_TIMED | (observed ? TPI_STATE_OBSERVED : 0));
+    bool watched = TPI_LOAD(node->is_watched);
+    set_state(node, TP_PRIVATE_TIMED | (observed ? TPI_STATE_OBSERVED : 0) |
+                        (watched ? TPI_STATE_WATCHED : 0));
     node->hook_ticket = 0; /* if a hook throws, some sets have not seen the begin */
-    read_metrics(node, false);
+    if (watched)
+        tpi_level_begin(thread, node);
     int64_t now = tpi_clock_now();
     TPI_BUMP(node->ticks, -now);
     if (detours & TPI_DETOUR_TIMER_HOOKS && !TPI_LOAD(tpi_is_paused))
@@ -96,10 +88,10 @@ int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
         synchronize_device();
     int64_t now = tpi_clock_now();
-    if (state & TP_PRIVATE_TIMED) {
+    if (state & TP_PRIVATE_TIMED)
         TPI_BUMP(node->ticks, now);
-        read_metrics(node, true);
-    }
+    if (state & TPI_STATE_WATCHED)
+        tpi_level_end(thread, node, now);
     tpi_step_out(thread, node);
     if (detours & TPI_DETOUR_TIMER_HOOKS)
         tpi_hooks_end(node->name, now, node->hook_ticket);

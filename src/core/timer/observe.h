@@ -1,5 +1,5 @@
 /* Entering and leaving a node while something else wants to know: hooks, the slow clock, a device
- * to synchronize, a metric's reader, the budget, the steps or OpenMP's workers. */
+ * to synchronize, the node's level, the budget, the steps or OpenMP's workers. */
 #ifndef TPI_TIMER_OBSERVE_H
 #define TPI_TIMER_OBSERVE_H
 

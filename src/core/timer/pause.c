@@ -5,7 +5,7 @@
 #include "core/hooks/hooks.h"
 #include "core/timer/cost.h"
 #include "core/timer/estimate.h"
-#include "core/timer/tally.h"
+#include "core/timer/measure.h"
 
 static tpi_tare run_ticks, cpu_time, steps, unpaused_clock;
 
@@ -26,18 +26,11 @@ static void change_calls(tpi_node *node, tpi_tare_event change) {
     tpi_tare_change(tare, calls - (counts_anew && tpi_node_is_open(node)), change);
 }
 
-static void change_node(const tpi_thread *thread, tpi_node *node, int64_t now,
-                        tpi_tare_event change) {
+static void change_node(tpi_node *node, int64_t now, tpi_tare_event change) {
     change_calls(node, change);
     tpi_tare_change(&node->ticks_tare, tpi_node_all_ticks(node, now), change);
     if (change == TPI_RESET)
         tpi_estimate_reset(node);
-    for (int m = TPI_FIRST_READ; node->name && m < TPI_METRIC_COUNT; m++) {
-        int64_t total = tpi_read_total(thread, node, m);
-        if (total < 0 || tpi_metrics[m].reduction == TPI_HIGHEST)
-            TPI_STORE(node->unread, (uint16_t)(node->unread | 1U << m));
-        tpi_tare_change(&tpi_node_metric(node, m)->tare, total, change);
-    }
 }
 
 void tpi_timers_change(tpi_tare_event change) {
@@ -45,10 +38,11 @@ void tpi_timers_change(tpi_tare_event change) {
     tpi_tree_enter(&hush);
     int64_t now = tpi_clock_now();
     for (tpi_thread *thread = tpi_threads; thread; thread = thread->next) {
-        change_node(thread, &thread->root, now, change);
+        change_node(&thread->root, now, change);
         for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older)
-            change_node(thread, node, now, change);
+            change_node(node, now, change);
     }
+    tpi_measures_change(change, now);
     tpi_tare_change(&run_ticks, now, change);
     tpi_tare_change(&cpu_time, tpi_process_cpu_nanoseconds(), change);
     tpi_tare_change(&steps, tpi_hooks_steps(), change);

@@ -47,10 +47,15 @@ int64_t tpi_timer_begin_reading(unsigned *slot, const char *literal, void **scop
                                        : begin_reading(slot, literal, scope);
 }
 
+/* A measured call's readings come after its end, and are no part of it. */
 TPI_NOINLINE static int64_t end_in_general(void *scope) {
+    const tpi_node *node = tpi_self->current;
+    int64_t before = TPI_LOAD(node->ticks);
+    bool is_watched =
+        node == scope && TPI_LOAD(node->state) == (TP_PRIVATE_TIMED | TPI_STATE_WATCHED);
     if (scope)
         tp_private_end_scope(scope);
-    return tpi_clock_now();
+    return is_watched ? TPI_LOAD(node->ticks) - before : tpi_clock_now();
 }
 
 int64_t tpi_timer_end_reading(void *scope) {

@@ -31,7 +31,7 @@ static bool may_end_step(const tp_path *path) {
 
 void tpi_step_mark(tpi_node *node) {
     bool may = may_end_step(node->path);
-    TPI_STORE(node->timed_key, may ? TPI_NO_KEY : node->key);
+    tpi_node_set_ends_step(node, may);
     if (may)
         tpi_node_pin(node);
 }

@@ -21,15 +21,16 @@ typedef struct tpi_sums {
 /* NULL for a path that is newer than `sums`, or left out. */
 tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path);
 
-/* A node's total of a metric that has a reader, pauses included. Negative if it is unknown: only
- * its own thread can read what an open timer has used so far. */
-int64_t tpi_read_total(const tpi_thread *thread, const tpi_node *node, int metric);
-
 /* Adds the thread's nodes to `sums`, and gives those that it saw. The top's exclusive time loses
  * all that the thread timed. `now` is as in tpi_node_ticks. */
 const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums sums);
 
 /* Adds one thread's sum, if it has any call. */
 void tpi_tally_add(tpi_tally *tally, const tpi_sum *sum);
+
+/* How many threads its figures of that metric are over. */
+static inline uint64_t tpi_tally_threads(const tpi_tally *tally, int metric) {
+    return metric < TPI_FIRST_FURTHER ? tally->threads : tally->measured_threads;
+}
 
 #endif

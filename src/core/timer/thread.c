@@ -73,14 +73,11 @@ static void clear_node(tpi_node *node) {
     TPI_STORE(node->counted_key, TPI_NO_KEY);
     TPI_STORE(node->has_estimate, false);
     TPI_STORE(node->is_pinned, false);
-    TPI_STORE(node->unread, 0);
     TPI_STORE(node->ended_at, 0);
     tpi_tare_change(&node->ticks_tare, 0, TPI_RESET);
     tpi_tare_change(&node->calls_tare, 0, TPI_RESET);
-    for (int m = TPI_FIRST_READ; node->name && m < TPI_METRIC_COUNT; m++) {
-        TPI_STORE(tpi_node_metric(node, m)->value, 0);
-        tpi_tare_change(&tpi_node_metric(node, m)->tare, 0, TPI_RESET);
-    }
+    if (node->name)
+        tpi_node_start_afresh(node);
 }
 
 static void clear(tpi_thread *thread) {
@@ -90,6 +87,8 @@ static void clear(tpi_thread *thread) {
     memset(thread->cuts, 0, sizeof thread->cuts);
     tpi_thread_set_role(thread, thread->role == TPI_ROLE_WORKER ? TPI_ROLE_WORKER : TPI_ROLE_PLAIN);
     memset(&thread->budget, 0, sizeof thread->budget);
+    memset(&thread->watching, 0, sizeof thread->watching);
+    memset(&thread->measuring, 0, sizeof thread->measuring);
     thread->anchored = NULL;
     clear_node(&thread->root);
     for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older)
@@ -196,14 +195,16 @@ static tpi_node *add_node(tpi_thread *thread, tpi_node *parent, uint32_t key, tp
         return node;
     tpi_namesakes *same = tpi_map_find(&thread->by_name, key);
     if ((!same && !(same = tpi_map_add(&thread->by_name, &thread->pool, key, sizeof *same))) ||
-        !(node = tpi_map_add(&parent->children, &thread->pool, key, TPI_NODE_BYTES)))
+        !(node = tpi_map_add(&parent->children, &thread->pool, key, sizeof *node)))
         return NULL;
     node->namesake = same->newest;
     same->newest = node;
     node->path_number = path->number;
     node->counted_key = TPI_NO_KEY;
-    node->timed_key = key & TPI_GRAFT ? TPI_NO_KEY : key;
+    node->timed_key = TPI_NO_KEY;
     node->name = key & TPI_GRAFT ? NULL : path->name->text;
+    if (node->name)
+        tpi_node_start_afresh(node);
     node->parent = parent;
     node->children = (tpi_map)TPI_MAP_INIT;
     node->is_adopted = parent->is_adopted || (key & TPI_GRAFT && !(parent->key & TPI_GRAFT));

@@ -46,6 +46,14 @@ typedef struct tpi_thread {
         int64_t debt, reviewed_at;
         uint64_t calls;
     } budget;
+    struct {
+        int64_t paid_until;
+        uint64_t calls;
+    } watching;
+    struct {
+        int64_t account, latest_cost;
+        int calls_on_advance;
+    } measuring;
     tpi_node *anchored; /* its grafts whose estimates have an anchor; under tpi_tree_lock */
 
     tpi_pool pool, dropped;

@@ -7,6 +7,8 @@
 #include "core/hooks/hooks.h"
 #include "core/timer/budget.h"
 #include "core/timer/cost.h"
+#include "core/timer/level.h"
+#include "core/timer/measure.h"
 #include "core/timer/mistake.h"
 #include "core/timer/nesting.h"
 #include "core/timer/pause.h"
@@ -74,13 +76,14 @@ bool tpi_timers_start(const tpi_timer_options *options) {
         return false;
     tpi_limits_start_run();
     tpi_mistakes_start_run();
-    bool has_readers = (int)TPI_METRIC_COUNT > (int)TPI_FIRST_READ;
-    tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, !tpi_clock_is_counter || has_readers);
+    tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, !tpi_clock_is_counter);
     tpi_detour_set(TPI_DETOUR_HANDOVER, false);
     tpi_detour_set(TPI_DETOUR_SYNCHRONIZE, options->synchronize);
     call_ticks = tpi_costs_measure();
     tpi_costs_forget();
-    tpi_budget_start(has_readers ? 0 : options->max_overhead / 100, call_ticks, true);
+    tpi_levels_start((int64_t)call_ticks);
+    tpi_measures_start_run();
+    tpi_budget_start(options->max_overhead / 100, call_ticks, true);
     return true;
 }
 
@@ -119,7 +122,7 @@ void tpi_section_add(const char *name, int64_t since) {
         return;
     tpi_hush hush;
     tpi_tree_enter(&hush);
-    tpi_sum sum = {path->ended.calls + 1, ~0U << TPI_FIRST_FURTHER,
+    tpi_sum sum = {path->ended.calls + 1,
                    .of = {[TPI_INCLUSIVE] = path->ended.of[TPI_INCLUSIVE].max + TPI_MAX(ticks, 0)}};
     path->ended = (tpi_tally){0};
     tpi_tally_add(&path->ended, &sum);

@@ -2,6 +2,9 @@
 
 #include "base/clock.h"
 
+/* The second shows what is left without the warming up. */
+enum { FIRST_CALLS = 2 };
+
 tp_path tpi_top = {.children = TPI_MAP_INIT};
 
 static tp_path *last_listed = &tpi_top;
@@ -76,6 +79,49 @@ void tpi_path_put(tpi_text *text, const tp_path *path) {
         tpi_put(text, "/");
     }
     tpi_put(text, path->depth ? path->name->text : "(outside every timer)");
+}
+
+static bool needs_library(const tpi_node *node) {
+    return __atomic_load_n(&node->ends_step, __ATOMIC_SEQ_CST) ||
+           __atomic_load_n(&node->is_watched, __ATOMIC_SEQ_CST);
+}
+
+/* It looks again, since another thread may have changed the other reason meanwhile. */
+static void set_timed_key(tpi_node *node) {
+    bool needs = false;
+    do {
+        needs = needs_library(node);
+        __atomic_store_n(&node->timed_key, needs ? TPI_NO_KEY : node->key, __ATOMIC_SEQ_CST);
+    } while (needs != needs_library(node));
+}
+
+void tpi_node_set_ends_step(tpi_node *node, bool ends_step) {
+    if (__atomic_exchange_n(&node->ends_step, ends_step, __ATOMIC_SEQ_CST) != ends_step)
+        set_timed_key(node);
+}
+
+void tpi_node_watch(tpi_node *node, bool is_watched) {
+    if (TPI_LOAD(node->is_watched) == is_watched)
+        return;
+    __atomic_store_n(&node->is_watched, is_watched, __ATOMIC_SEQ_CST);
+    set_timed_key(node);
+}
+
+void tpi_measured_clear(tpi_measured *totals) {
+    TPI_STORE(totals->calls, 0);
+    TPI_STORE(totals->unread, 0);
+    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
+        TPI_STORE(totals->of[m], 0);
+}
+
+void tpi_node_start_afresh(tpi_node *node) {
+    tpi_measures *measures = TPI_ACQUIRE(node->measures);
+    if (measures) {
+        TPI_STORE(measures->is_open, false);
+        tpi_measured_clear(&measures->totals);
+    }
+    TPI_STORE(node->calls_to_measure, FIRST_CALLS);
+    tpi_node_watch(node, true);
 }
 
 /* Not "below 0": skew between two cores' counters can leave a closed timer just there. */

@@ -11,17 +11,38 @@
 #include "core/timer/tare.h"
 #include "tinyprof/timer.h"
 
-/* A path's figures on one thread, in ticks or in their readers' units. */
-typedef struct tpi_sum {
+/* The figures of some calls that were measured, in ticks or in their readers' units. */
+typedef struct tpi_measured {
     uint64_t calls;
     unsigned unread; /* a bit for each metric that could not be read */
+    int64_t of[TPI_METRIC_COUNT];
+} tpi_measured;
+_Static_assert(TPI_METRIC_COUNT <= 32, "`unread` has a bit for each metric");
+
+void tpi_measured_clear(tpi_measured *totals);
+
+/* A node has one from its first measured call: see measure.h. */
+typedef struct tpi_measures {
+    tpi_measured totals;
+    uint32_t resets; /* the totals are stale unless this is the latest */
+
+    /* Of the call that is being measured. A pause ends a stretch of it, and resuming begins one. */
+    bool is_open, is_counted;
+    uint32_t changes; /* the stretch is lost unless this is the latest */
+    int64_t start[TPI_METRIC_COUNT];
+} tpi_measures;
+
+/* A path's figures on one thread. */
+typedef struct tpi_sum {
+    uint64_t calls, measured_calls;
+    unsigned unread;
     int64_t of[TPI_METRIC_COUNT];
     int64_t error; /* the bound on its inclusive ticks, if they are an estimate */
 } tpi_sum;
 
-/* The same over some threads. */
+/* The same over some threads. The further metrics are over those that measured a call. */
 typedef struct tpi_tally {
-    uint64_t calls, threads;
+    uint64_t calls, threads, measured_calls, measured_threads;
     int64_t error; /* the largest */
     unsigned unread;
     struct {
@@ -62,8 +83,8 @@ struct tp_path {
  * are the time by which its path's timer outlasted the one around it. */
 #define TPI_GRAFT 0x80000000U
 
-/* More bits of a node's state. With either, the library ends the call. */
-enum { TPI_STATE_OBSERVED = 4, TPI_STATE_FORK_POINT = 8 };
+/* More bits of a node's state. With any, the library ends the call. */
+enum { TPI_STATE_OBSERVED = 4, TPI_STATE_FORK_POINT = 8, TPI_STATE_WATCHED = 16 };
 
 /* It starts as a tp_private_node. */
 typedef struct tpi_node {
@@ -77,7 +98,7 @@ typedef struct tpi_node {
     struct tpi_node *parent;
     tpi_map children;
     uint32_t counted_key; /* any thread may take it away */
-    uint32_t timed_key;   /* all timers have it but those that end a step */
+    uint32_t timed_key;   /* all timers have it but those that end a step or are watched */
 
     uint32_t path_number;
     uint32_t hook_ticket;
@@ -89,29 +110,19 @@ typedef struct tpi_node {
     struct tpi_node *namesake; /* the next older one with the same key */
     int64_t ended_at;          /* when another thread ended its scope, or 0 */
     int64_t reviewed_ticks;
+    int64_t ticks_before; /* its latest watched call */
     struct tpi_estimate *estimate;
+    tpi_measures *measures;
     tpi_tare ticks_tare, calls_tare;
     bool has_estimate;
     bool is_named_late; /* its first call gave no literal, which costs more */
     bool is_pinned;     /* each call must be timed */
     bool is_adopted;    /* it is, or lies inside, a graft that hangs below a timer */
     bool is_repeat;     /* it lies inside a node of the same path, which already has its time */
-    uint16_t unread;    /* a bit for each metric whose reader has failed */
+    bool ends_step;
+    bool is_watched; /* see level.h */
+    uint8_t calls_to_measure;
 } tpi_node;
-
-/* A timer's node is followed by its totals of the metrics that have readers. */
-typedef struct tpi_total {
-    int64_t value;
-    tpi_tare tare;
-} tpi_total;
-enum {
-    TPI_NODE_BYTES = sizeof(tpi_node) + (TPI_METRIC_COUNT - (int)TPI_FIRST_READ) * sizeof(tpi_total)
-};
-_Static_assert(TPI_METRIC_COUNT <= 16, "a node's `unread` has a bit for each metric");
-
-static inline tpi_total *tpi_node_metric(const tpi_node *node, int metric) {
-    return (tpi_total *)(node + 1) + (metric - TPI_FIRST_READ);
-}
 
 extern TPI_HIDDEN tp_path tpi_top;
 
@@ -136,8 +147,14 @@ static inline bool tpi_node_is_counted(const tpi_node *node) {
 }
 
 static inline bool tpi_node_ends_step(const tpi_node *node) {
-    return node->name && TPI_LOAD(node->timed_key) != node->key;
+    return TPI_LOAD(node->ends_step);
 }
+
+/* The two reasons to keep a timer off the hot path. Any thread may change either. */
+void tpi_node_set_ends_step(tpi_node *node, bool ends_step);
+void tpi_node_watch(tpi_node *node, bool is_watched);
+/* Has its next calls watched and measured as its first ones, and forgets what was measured. */
+void tpi_node_start_afresh(tpi_node *node);
 
 /* With tpi_tree_lock, or on the node's own thread. */
 static inline void tpi_node_pin(tpi_node *node) {

@@ -17,8 +17,7 @@ function warmFill(name) {
 }
 
 /** @param {Analysis} analysis @param {boolean} spread @returns {Column<Line>[]} */
-function timeColumns({ metrics, timers, largest_error }, spread) {
-  const formats = { seconds, bytes, count, percent };
+function timeColumns({ timers, largest_error }, spread) {
   return [
     column("Calls", "calls", count),
     column("Inclusive", "mean", seconds),
@@ -28,9 +27,6 @@ function timeColumns({ metrics, timers, largest_error }, spread) {
     column("Excl. ±", "exclusive_error", seconds, !largest_error),
     column("Per call", "per_call", seconds),
     column("% of run", "share", percent),
-    ...metrics
-      .filter(({ key }) => timers.some((line) => key in line))
-      .map(({ key, unit }) => column(key, key, formats[unit])),
     {
       title: "Note",
       text: (line) => (line.is_misnested ? "wrongly nested" : ""),
@@ -80,6 +76,32 @@ function addFlatTables({ meta, regions, analysis }, columns) {
   addGrid("Regions", note, { first: "Timer", columns, roots, sortBy: "Inclusive" });
 }
 
+/** @param {Analysis} analysis */
+function addMetrics({ metrics, timers }) {
+  const formats = { seconds, bytes, count, percent };
+  const known = metrics.filter(({ key }) => timers.some((line) => key in line));
+  const note = "Means over threads and ranks, in the calls that were measured.";
+  addGrid("Metrics", note, {
+    first: "Timer",
+    roots: known.length ? sheetTrees(timers) : [],
+    sortBy: "Inclusive",
+    small: (line) => (line.share ?? 100) < 1,
+    columns: [
+      column("Inclusive", "mean", seconds),
+      ...known.map(({ key, heading, unit }) =>
+        column(heading[0].toUpperCase() + heading.slice(1), key, formats[unit]),
+      ),
+      {
+        title: "Covers",
+        text: ({ measured_calls: some, calls }) =>
+          some ? `${count(some)} of ${count(calls ?? 0)} calls` : "",
+        width: 160,
+        hidden: !timers.some((line) => line.measured_calls),
+      },
+    ],
+  });
+}
+
 /** @param {Profile} profile @param {Tree<Line>[]} nodes */
 function addImbalance({ meta, analysis }, nodes) {
   const paths = new Map(nodes.map((node) => [node.data.source, pathText(node)]));
@@ -119,4 +141,5 @@ export function addTimers(profile) {
   });
   addFlatTables(profile, columns);
   addImbalance(profile, everyNode(roots));
+  addMetrics(analysis);
 }
