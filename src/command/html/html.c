@@ -31,8 +31,7 @@ static void put_sheet(tpi_text *out, const char *start, tpi_sheet sheet) {
                    (long long)line->source, line->is_misnested ? ",\"is_misnested\":true" : "");
         put_estimates(out, line);
         for (int column = 0; column < TPI_COLUMN_COUNT; column++)
-            if (line->of[column] >= 0 &&
-                (line->is_spread || (column != TPI_COL_MIN && column != TPI_COL_IMBALANCE)))
+            if (line->of[column] >= 0 && (line->is_spread || column != TPI_COL_MIN))
                 tpi_printf(out, ",\"%s\":%.*g", tpi_column_key(column),
                            tpi_column_unit(&sheet, column) == TPI_NUMBER ? 15 : 6,
                            line->of[column]);

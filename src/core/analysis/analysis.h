@@ -32,6 +32,16 @@ void tpi_line_metrics(tpi_line *line, const tpi_timer *timer);
 /* The few timers where they say something, each named with its parent. */
 tpi_sheet tpi_analyse_metrics(tpi_analysis *a);
 
+/* steps.c. The mean step of each of some equal parts of the run, and its share of the longest.
+ * There are none for a few steps, or for cuts. */
+enum { TPI_STEP_BARS = 48 };
+typedef struct tpi_step_figures {
+    size_t count;
+    double seconds[TPI_STEP_BARS], shares[TPI_STEP_BARS];
+} tpi_step_figures;
+
+tpi_step_figures tpi_analyse_steps(const tpi_profile *profile);
+
 /* hot_spots.c. The names with the most exclusive time, whoever called them. */
 tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a);
 

@@ -1,7 +1,10 @@
 #include "core/analysis/conclude.h"
 
 #include "base/sort.h"
-#include "core/analysis/inquiry.h"
+#include "core/analysis/balance.h"
+#include "core/analysis/drift.h"
+#include "core/analysis/growth.h"
+#include "core/analysis/waiting.h"
 
 #include <string.h>
 
@@ -12,7 +15,12 @@ static const char *const derived_kinds[] = {
 
 /* A later one may go by what an earlier one has found. */
 static void (*const inquiries[])(tpi_inquiry *inquiry) = {
-    NULL,
+    tpi_derive_imbalance,   /* balance.c */
+    tpi_derive_efficiency,  /* balance.c */
+    tpi_find_waiting,       /* waiting.c */
+    tpi_find_slowdown,      /* drift.c */
+    tpi_find_slow_steps,    /* drift.c */
+    tpi_find_memory_growth, /* growth.c */
 };
 
 static bool is_derived(const tpi_finding *finding) {
@@ -42,7 +50,7 @@ bool tpi_conclude(tpi_profile *profile) {
     profile->finding_count = kept;
 
     tpi_inquiry inquiry = {profile, {0}};
-    for (size_t i = 0; inquiries[i]; i++)
+    for (size_t i = 0; i < TPI_COUNT(inquiries); i++)
         inquiries[i](&inquiry);
     tpi_sort(profile->findings, profile->finding_count, sizeof *profile->findings, costliest_first,
              NULL);

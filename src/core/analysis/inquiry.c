@@ -5,19 +5,16 @@
 
 #include <string.h>
 
-/* A false alarm costs more trust than a small loss that is missed. */
-#define LEAST_SECONDS 0.1
-#define LEAST_SHARE 0.1
 enum { PATH_BYTES = 80, NAME_BYTES = 200 };
 
 bool tpi_is_costly(const tpi_inquiry *inquiry, double seconds) {
-    return seconds >= LEAST_SECONDS &&
-           seconds >= LEAST_SHARE * tpi_figure(inquiry->profile->meta.seconds.max);
+    return seconds >= TPI_LEAST_SECONDS &&
+           seconds >= TPI_LEAST_SHARE * tpi_figure(inquiry->profile->meta.seconds.max);
 }
 
 void tpi_find(tpi_inquiry *inquiry, tpi_finding finding, const char *format, ...) {
     tpi_profile *profile = inquiry->profile;
-    char words[1024];
+    char words[TPI_FINDING_BYTES];
     tpi_text text = tpi_text_in(words, sizeof words);
     va_list arguments;
     va_start(arguments, format);
@@ -41,6 +38,18 @@ static void put_name(tpi_text *text, const char *name) {
     tpi_put(text, length < whole ? "…" : "");
 }
 
+static const char *lasting(tpi_inquiry *inquiry, const char *words) {
+    const char *copy = tpi_pool_string(&inquiry->scratch, words);
+    return copy ? copy : "";
+}
+
+const char *tpi_name_words(tpi_inquiry *inquiry, const char *name) {
+    char words[PATH_BYTES + NAME_BYTES];
+    tpi_text text = tpi_text_in(words, sizeof words);
+    put_name(&text, name);
+    return lasting(inquiry, words);
+}
+
 const char *tpi_path_words(tpi_inquiry *inquiry, size_t timer) {
     const char *names[TPI_MAX_DEPTH];
     size_t count = tpi_profile_path(inquiry->profile, timer, names), first = count, bytes = 0;
@@ -53,8 +62,7 @@ const char *tpi_path_words(tpi_inquiry *inquiry, size_t timer) {
         tpi_put(&text, i > first ? "/" : "");
         put_name(&text, names[i]);
     }
-    const char *copy = tpi_pool_string(&inquiry->scratch, words);
-    return copy ? copy : "";
+    return lasting(inquiry, words);
 }
 
 size_t tpi_deepest_cause(const tpi_inquiry *inquiry, const double *amounts, double whole) {
@@ -68,4 +76,26 @@ size_t tpi_deepest_cause(const tpi_inquiry *inquiry, const double *amounts, doub
                 most = amounts[cause = i];
     } while (cause != parent);
     return cause;
+}
+
+void tpi_add_to_parents(const tpi_inquiry *inquiry, double *amounts) {
+    const tpi_timer *timers = inquiry->profile->timers;
+    for (size_t i = inquiry->profile->timer_count; i-- > 0;)
+        if (timers[i].parent != TPI_NONE)
+            amounts[timers[i].parent] += amounts[i];
+}
+
+const bool *tpi_mpi_rows(tpi_inquiry *inquiry) {
+    const tpi_profile *profile = inquiry->profile;
+    bool *is_mpi = TPI_NEW(&inquiry->scratch, bool, profile->timer_count);
+    tpi_index calls = {0};
+    for (size_t i = 0; i < profile->communicator_count; i++)
+        for (size_t j = 0; j < profile->communicators[i].operation_count; j++)
+            inquiry->scratch.failed |=
+                tpi_index_add(&calls, 0, profile->communicators[i].operations[j].name, 0) ==
+                TPI_NONE;
+    for (size_t i = 0; is_mpi && calls.count && i < profile->timer_count; i++)
+        is_mpi[i] = tpi_index_find(&calls, 0, profile->timers[i].name) != TPI_NONE;
+    tpi_index_release(&calls);
+    return inquiry->scratch.failed ? NULL : is_mpi;
 }

@@ -70,7 +70,7 @@ void tpi_line_spread(const tpi_analysis *a, tpi_line *line, const tpi_spread *sp
     line->of[TPI_COL_MEAN] = tpi_mean(spread);
     line->of[TPI_COL_MAX] = tpi_most(spread);
     double ratio = tpi_quotient(tpi_most(spread), tpi_mean(spread));
-    line->of[TPI_COL_IMBALANCE] = ratio < 0.5 || ratio > 1e9 ? TPI_ABSENT : ratio;
+    line->of[TPI_COL_IMBALANCE] = !is_spread || ratio < 0.5 || ratio > 1e9 ? TPI_ABSENT : ratio;
     /* Where all are equal, no rank stands out. A log does not say which does. */
     if (meta->ranks > 1 && !meta->from_log && (!is_spread || spread->max > spread->min))
         line->of[TPI_COL_RANK] = TPI_MAX(spread->max_rank, TPI_ABSENT);

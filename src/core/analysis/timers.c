@@ -22,6 +22,10 @@ static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     double seconds = tpi_all_threads(timer, TPI_INCLUSIVE), calls = (double)timer->calls;
     bool differs = tpi_figure(timer->inclusive.min) < tpi_figure(timer->inclusive.max);
     fill_times(a, line, timer, timer->threads > 1 || differs);
+    if (tpi_figure(timer->imbalance) > 0)
+        line->of[TPI_COL_IMBALANCE] =
+            TPI_MAX(tpi_figure(timer->imbalance),
+                    timer->threads > timer->ranks ? line->of[TPI_COL_IMBALANCE] : 0);
     line->of[TPI_COL_CALLS] = calls;
     line->of[TPI_COL_THREADS] = (double)timer->threads;
     line->of[TPI_COL_PER_CALL] = tpi_quotient(seconds, calls);

@@ -46,8 +46,10 @@ typedef struct tpi_track {
 typedef struct tpi_single_step {
     uint64_t step; /* 0 is the time after the last step */
     tpi_spread seconds;
-    tpi_spread work_seconds; /* outside MPI calls; not measured if those are not timed */
-    const char *host;        /* of the rank with the most work, which is the slow rank */
+    tpi_spread work_seconds;   /* outside MPI calls; not measured if those are not timed */
+    const char *host;          /* of the rank with the most work, which is the slow rank */
+    tpi_spread queued_seconds; /* see tpi_stretch */
+    double queued_on_slow_rank;
 } tpi_single_step;
 
 typedef struct tpi_single_time {

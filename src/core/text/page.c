@@ -22,8 +22,7 @@ void tpi_page_table(tpi_page *page, tpi_table *table) {
 
 static bool is_shown(const tpi_line *line, const tpi_heading *heading) {
     int column = heading->column;
-    bool needs_spread =
-        column == TPI_COL_MIN || column == TPI_COL_MAX || column == TPI_COL_IMBALANCE;
+    bool needs_spread = column == TPI_COL_MIN || column == TPI_COL_MAX;
     return heading->text && (line->is_spread || !needs_spread) &&
            !(heading->flags & TPI_HIDES_ZERO && line->of[column] == 0);
 }

@@ -1,7 +1,6 @@
 /* The order of a report's sections, and its opening lines. */
 #include "core/text/report.h"
 
-#include "base/escape.h"
 #include "core/text/sections.h"
 #include "core/text/width.h"
 
@@ -59,24 +58,6 @@ static void describe_view(tpi_page *page) {
         tpi_page_print(page, "Timers are shown down to level %zu.", a->options.depth);
 }
 
-static void write_findings(tpi_page *page) {
-    const tpi_profile *part = &page->analysis->part;
-    size_t shown = page->analysis->options.threshold > 0
-                       ? TPI_MIN(part->finding_count, (size_t)TPI_FINDINGS_SHOWN)
-                       : part->finding_count;
-    for (size_t i = 0; i < shown; i++) {
-        tpi_put(page->out, i ? "" : "\n");
-        tpi_printf(&page->sentence, "%zu. ", i + 1);
-        tpi_put_printable(&page->sentence, part->findings[i].text);
-        if (part->findings[i].rank >= 0 && page->meta->ranks > 1)
-            tpi_printf(&page->sentence, " Seen on rank %d.", part->findings[i].rank);
-        tpi_page_say(page, 3);
-    }
-    if (shown < part->finding_count)
-        tpi_page_print(page, "The saved profile has %zu more findings.",
-                       part->finding_count - shown);
-}
-
 /* Its one timer would make tables that say no more than this. */
 static void describe_plain_run(tpi_page *page) {
     tpi_put(&page->sentence, "Command: ");
@@ -93,14 +74,17 @@ static void describe_plain_run(tpi_page *page) {
 
 static void write_tree(tpi_page *page) {
     describe_run(page);
+    tpi_write_efficiency(page);
     describe_view(page);
     if (page->meta->plain && page->analysis->whole->timer_count <= 1) {
         describe_plain_run(page);
         tpi_write_memory(page);
         tpi_write_ending(page);
+        tpi_write_findings(page);
     } else {
         tpi_write_ending(page);
-        write_findings(page);
+        tpi_write_findings(page);
+        tpi_write_steps(page);
         tpi_write_timers(page);
         tpi_write_memory(page);
         tpi_write_communicators(page);

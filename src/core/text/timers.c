@@ -35,7 +35,8 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
     const tpi_meta *meta = page->meta;
     const char *members = meta->threads > meta->ranks ? "threads" : "ranks";
     bool several = meta->ranks > 1 || has_spread(sheet), threads_vary = false;
-    bool marked = false, misnested = false;
+    bool marked = false, misnested = false,
+         by_step = page->analysis->whole->series.single_count > 1;
     for (size_t i = 0; i < count; i++) {
         several |= timers[i].threads > 1;
         threads_vary |= timers[i].threads && timers[i].threads != meta->ranks;
@@ -58,8 +59,10 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
                          note_of};
     uint64_t printed = tpi_page_sheet(page, sheet, &layout);
     if (several && count)
-        tpi_page_print(page, "Inclusive time over %s. imb. is max / mean; %% run is of the max%s.",
-                       members, printed >> TPI_COL_RANK & 1 ? "; rank is the slowest" : "");
+        tpi_page_print(page,
+                       "Inclusive time over %s. imb. is max / mean%s; %% run is of the max%s.",
+                       members, by_step ? ", step by step" : "",
+                       printed >> TPI_COL_RANK & 1 ? "; rank is the slowest" : "");
     if (marked)
         tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
     if (misnested)

@@ -267,7 +267,7 @@ TEST(a_finding_of_several_ranks_is_kept_once_with_its_path_and_the_lowest) {
     add_timer(&ranks[2], TPI_NONE, "first", 1, 1, 1);
     for (int i = 0; i < 3; i++) {
         findings[i] = (tpi_finding){i ? "same" : "other", "nesting",
-                                    add_timer(&ranks[i], TPI_NONE, "t", 1, 1, 1), i};
+                                    add_timer(&ranks[i], TPI_NONE, "t", 1, 1, 1), .rank = i};
         ranks[i].findings = &findings[i];
         ranks[i].finding_count = 1;
     }

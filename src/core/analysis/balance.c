@@ -1,0 +1,108 @@
+#include "core/analysis/balance.h"
+
+/* A true sum of maxima is at least the largest total, also if the sample missed the steps that made
+ * it. With several threads on a rank, the largest total is not a rank's. */
+static double ratio_of_totals(const tpi_profile *profile, const tpi_timer *timer) {
+    if (!timer->ranks || timer->threads > timer->ranks || !tpi_totals_compare(profile))
+        return 0;
+    return tpi_quotient(tpi_figure(timer->inclusive.max),
+                        tpi_mean_of_all(profile, timer, &timer->inclusive));
+}
+
+typedef struct timer_sums {
+    double mean, max;
+} timer_sums;
+
+static timer_sums sum_steps(const tpi_profile *profile, const tpi_single_timer *single) {
+    const tpi_series *series = &profile->series;
+    const tpi_timer *timer = &profile->timers[single->timer];
+    tpi_step_sums mean = {0}, max = {0};
+    for (size_t i = 0; i < series->single_count; i++) {
+        tpi_step_sums_add(&mean, &series->singles[i], tpi_figure(single->times[i].mean));
+        tpi_step_sums_add(&max, &series->singles[i], tpi_figure(single->times[i].max));
+    }
+    double weight =
+        tpi_sample_weight(profile, mean, tpi_mean_of_all(profile, timer, &timer->inclusive));
+    return (timer_sums){mean.own + weight * mean.sample, max.own + weight * max.sample};
+}
+
+double tpi_timer_loss(const tpi_profile *profile, const tpi_single_timer *timer) {
+    timer_sums sums = sum_steps(profile, timer);
+    return tpi_figure(sums.max - sums.mean);
+}
+
+static void raise_imbalance(const tpi_profile *profile, tpi_timer *timer, double ratio) {
+    if (ratio > 0 && ratio > timer->imbalance)
+        timer->imbalance = TPI_MIN(TPI_MAX(ratio, 1), (double)profile->meta.ranks);
+}
+
+void tpi_derive_imbalance(tpi_inquiry *inquiry) {
+    tpi_profile *profile = inquiry->profile;
+    bool has_ranks = profile->meta.ranks > 1 && !profile->meta.from_log;
+    for (tpi_timer *timer = profile->timers;
+         timer && timer < profile->timers + profile->timer_count; timer++) {
+        timer->imbalance = 0;
+        if (has_ranks)
+            raise_imbalance(profile, timer, ratio_of_totals(profile, timer));
+    }
+    for (size_t i = 0; has_ranks && i < profile->series.single_timer_count; i++) {
+        const tpi_single_timer *single = &profile->series.single_timers[i];
+        timer_sums sums = sum_steps(profile, single);
+        raise_imbalance(profile, &profile->timers[single->timer],
+                        tpi_quotient(sums.max, sums.mean));
+    }
+}
+
+tpi_balance tpi_weigh_balance(const tpi_profile *profile) {
+    const tpi_series *series = &profile->series;
+    const tpi_spread *work = &profile->meta.work_seconds;
+    double run = tpi_job_seconds(profile);
+    if (!work->measured)
+        return (tpi_balance){0};
+    tpi_balance balance = {.work = TPI_MIN(tpi_mean(work), run)};
+    tpi_step_sums seconds = {0}, lost = {0};
+    for (size_t i = 0; i < series->single_count; i++) {
+        const tpi_single_step *step = &series->singles[i];
+        tpi_step_sums_add(&seconds, step, tpi_figure(step->work_seconds.avg));
+        tpi_step_sums_add(&lost, step, tpi_figure(step->work_seconds.max - step->work_seconds.avg));
+    }
+    balance.sample_weight = tpi_sample_weight(profile, seconds, balance.work);
+    balance.by_step = lost.own + balance.sample_weight * lost.sample;
+    balance.by_total = tpi_totals_compare(profile) ? tpi_figure(work->max - work->avg) : 0;
+    /* Ranks that need not wait at each step lose less than their steps differ. */
+    balance.imbalance = TPI_MIN(TPI_MAX(balance.by_step, balance.by_total), run - balance.work);
+    balance.communication = run - balance.work - balance.imbalance;
+    return balance;
+}
+
+/* All that a merged profile without `work_seconds` tells. */
+static double mean_work(tpi_inquiry *inquiry) {
+    const tpi_profile *profile = inquiry->profile;
+    const bool *is_mpi = profile->communicator_count ? tpi_mpi_rows(inquiry) : NULL;
+    double in_mpi = 0;
+    for (size_t i = 0; is_mpi && i < profile->timer_count; i++)
+        if (is_mpi[i])
+            in_mpi += tpi_mean_of_all(profile, &profile->timers[i], &profile->timers[i].exclusive);
+    return in_mpi > 0 ? tpi_figure(tpi_figure(profile->meta.seconds.avg) - in_mpi) : 0;
+}
+
+/* Never 0, which would mean that it was not measured. */
+static double factor(double part, double whole) {
+    return TPI_MAX(tpi_share(part, whole) / 100, 1e-9);
+}
+
+void tpi_derive_efficiency(tpi_inquiry *inquiry) {
+    tpi_profile *profile = inquiry->profile;
+    tpi_efficiency *efficiency = &profile->efficiency;
+    tpi_balance balance = tpi_weigh_balance(profile);
+    double run = tpi_job_seconds(profile), slowest = balance.work + balance.imbalance;
+    efficiency->parallel = efficiency->load_balance = efficiency->communication = 0;
+    if (profile->meta.work_seconds.measured && run > 0) {
+        efficiency->load_balance = factor(balance.work, slowest);
+        efficiency->communication = factor(slowest, run);
+        efficiency->parallel = efficiency->load_balance * efficiency->communication;
+    } else {
+        double work = mean_work(inquiry);
+        efficiency->parallel = work > 0 ? factor(work, run) : 0;
+    }
+}

@@ -1,0 +1,25 @@
+/* Imbalance over ranks, step by step, and the efficiency that follows from it. */
+#ifndef TPI_ANALYSIS_BALANCE_H
+#define TPI_ANALYSIS_BALANCE_H
+
+#include "core/analysis/singles.h"
+
+/* Where a job's time went, for the mean rank: `work`, `imbalance` and `communication` add up to the
+ * run. All are 0 if that is not known. */
+typedef struct tpi_balance {
+    double work, imbalance, communication;
+    double by_step;  /* the imbalance that the single steps show */
+    double by_total; /* and that which the ranks' totals do */
+    double sample_weight;
+} tpi_balance;
+
+tpi_balance tpi_weigh_balance(const tpi_profile *profile);
+
+/* The sum of each step's maximum, less that of each step's mean. */
+double tpi_timer_loss(const tpi_profile *profile, const tpi_single_timer *timer);
+
+/* Each timer's `imbalance`, and the profile's `efficiency` over ranks. */
+void tpi_derive_imbalance(tpi_inquiry *inquiry);
+void tpi_derive_efficiency(tpi_inquiry *inquiry);
+
+#endif

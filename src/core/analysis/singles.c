@@ -1,0 +1,31 @@
+#include "core/analysis/singles.h"
+
+bool tpi_totals_compare(const tpi_profile *profile) {
+    const tpi_meta *meta = &profile->meta;
+    return meta->complete || tpi_figure(meta->seconds.min) >= 0.95 * tpi_figure(meta->seconds.max);
+}
+
+double tpi_job_seconds(const tpi_profile *profile) {
+    const tpi_spread *seconds = &profile->meta.seconds;
+    return tpi_figure(tpi_totals_compare(profile) ? seconds->max : seconds->avg);
+}
+
+double tpi_mean_of_all(const tpi_profile *profile, const tpi_timer *timer,
+                       const tpi_spread *spread) {
+    uint64_t ranks = TPI_MAX(profile->meta.ranks, 1U);
+    return tpi_figure(spread->avg) * (double)TPI_MIN(timer->ranks, ranks) / (double)ranks;
+}
+
+static bool has_every_step(const tpi_series *series) {
+    uint64_t numbered = 0;
+    for (size_t i = 0; i < series->single_count; i++)
+        numbered += series->singles[i].step != 0;
+    return series->count && numbered >= series->stretches[series->count - 1].last_step &&
+           numbered < series->single_count;
+}
+
+double tpi_sample_weight(const tpi_profile *profile, tpi_step_sums sums, double total) {
+    if (sums.sample < TPI_SMALLEST_FIGURE || has_every_step(&profile->series))
+        return 1;
+    return TPI_MAX((total - sums.own) / sums.sample, 1);
+}

@@ -1,0 +1,33 @@
+/* Sums over all of a job's steps, from those that were kept one by one. */
+#ifndef TPI_ANALYSIS_SINGLES_H
+#define TPI_ANALYSIS_SINGLES_H
+
+#include "core/analysis/inquiry.h"
+
+/* Whether the ranks' totals cover the same part of the run. After a kill, some may be older. */
+bool tpi_totals_compare(const tpi_profile *profile);
+/* The run's length, for ratios to a mean over ranks. */
+double tpi_job_seconds(const tpi_profile *profile);
+
+/* A spread of the timer, as a mean over all ranks. One that never entered it counts as 0. */
+double tpi_mean_of_all(const tpi_profile *profile, const tpi_timer *timer,
+                       const tpi_spread *spread);
+
+/* One figure's sums over the single steps: those that stand for themselves, and the others. */
+typedef struct tpi_step_sums {
+    double own, sample;
+} tpi_step_sums;
+
+static inline void tpi_step_sums_add(tpi_step_sums *sums, const tpi_single_step *step,
+                                     double value) {
+    *(step->step > 1 ? &sums->sample : &sums->own) += value;
+}
+
+/* How many steps each of the sample stands for, going by a figure whose total is known. */
+double tpi_sample_weight(const tpi_profile *profile, tpi_step_sums sums, double total);
+
+static inline double tpi_step_weight(const tpi_single_step *step, double sample_weight) {
+    return step->step > 1 ? sample_weight : 1;
+}
+
+#endif

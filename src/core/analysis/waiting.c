@@ -1,0 +1,248 @@
+/* In each step, the others wait for the rank with the most work. What that rank spends in a timer
+ * beyond the mean is the timer's part of the imbalance, and what it spends in MPI is communication.
+ */
+#include "core/analysis/waiting.h"
+
+#include "base/text.h"
+#include "core/analysis/balance.h"
+
+#include <string.h>
+
+/* Most jobs communicate for some of their time, and are none the worse. */
+#define COMMUNICATION_SHARE 0.2
+/* Of a loss, for "always". */
+#define NEARLY_ALL 0.75
+/* Less than this between ranks can be jitter, which adds up over many timers. */
+#define CLEARLY_UNEVEN 1.2
+
+typedef struct waiting_case {
+    tpi_inquiry *inquiry;
+    const tpi_profile *profile;
+    tpi_balance balance;
+    const bool *is_mpi;
+    double queued; /* the mean rank's time without a CPU */
+} waiting_case;
+
+static double weight_of(const waiting_case *c, size_t single) {
+    return tpi_step_weight(&c->profile->series.singles[single], c->balance.sample_weight);
+}
+
+static double loss_in(const waiting_case *c, size_t single) {
+    const tpi_spread *work = &c->profile->series.singles[single].work_seconds;
+    return weight_of(c, single) * tpi_figure(work->max - work->avg);
+}
+
+/* A rank that is slow because it was kept from a CPU has no more work than the others. It is not
+ * known whether a rank was kept while it worked or while it waited, so this assumes the latter. */
+static double loss_to_queues(const waiting_case *c) {
+    double noise = 0;
+    for (size_t i = 0; i < c->profile->series.single_count; i++) {
+        const tpi_single_step *step = &c->profile->series.singles[i];
+        double mean = TPI_MIN(step->work_seconds.avg, step->seconds.avg - step->queued_seconds.avg);
+        double slowest = step->work_seconds.max - step->queued_on_slow_rank;
+        noise += tpi_figure(loss_in(c, i) - weight_of(c, i) * tpi_figure(slowest - mean));
+    }
+    return noise;
+}
+
+/* Noise stretches a run, and so is taken off both sides. */
+static bool stands_out(const waiting_case *c, double seconds, double noise, double share) {
+    double run = tpi_job_seconds(c->profile) - TPI_MAX(noise, c->queued);
+    return seconds >= share * tpi_job_seconds(c->profile) && tpi_is_costly(c->inquiry, seconds) &&
+           seconds - noise >= TPI_MAX(share * run, TPI_LEAST_SECONDS / 2);
+}
+
+static double excess(const tpi_single_time *times, size_t i) {
+    return times ? tpi_figure(times[i].on_slow_rank) - tpi_figure(times[i].mean) : 0;
+}
+
+static void blame_by_step(const waiting_case *c, double *amounts) {
+    const tpi_series *series = &c->profile->series;
+    for (size_t t = 0; t < series->single_timer_count; t++) {
+        const tpi_single_timer *timer = &series->single_timers[t];
+        for (size_t i = 0; !c->is_mpi[timer->timer] && i < series->single_count; i++)
+            amounts[timer->timer] +=
+                weight_of(c, i) * (excess(timer->times, i) - excess(timer->mpi_times, i));
+    }
+}
+
+static void blame_by_total(const waiting_case *c, double *amounts) {
+    for (size_t i = 0; i < c->profile->timer_count; i++) {
+        const tpi_timer *timer = &c->profile->timers[i];
+        if (!c->is_mpi[i] && timer->exclusive.max_rank == c->profile->meta.work_seconds.max_rank)
+            amounts[i] = tpi_figure(tpi_figure(timer->exclusive.max) -
+                                    tpi_mean_of_all(c->profile, timer, &timer->exclusive));
+    }
+    tpi_add_to_parents(c->inquiry, amounts);
+}
+
+/* Ranks may take turns at being slow within a step, with a wait after each turn. The step is then
+ * even, but its outermost timers without MPI calls are not. Gives what those lose. */
+static double blame_by_phase(const waiting_case *c, double *amounts) {
+    const tpi_series *series = &c->profile->series;
+    bool *has_mpi = TPI_NEW(&c->inquiry->scratch, bool, c->profile->timer_count);
+    double whole = 0;
+    for (size_t t = 0; has_mpi && t < series->single_timer_count; t++) {
+        const tpi_single_timer *single = &series->single_timers[t];
+        const tpi_timer *timer = &c->profile->timers[single->timer];
+        has_mpi[single->timer] = single->mpi_times || c->is_mpi[single->timer];
+        if (!has_mpi[single->timer] && (timer->parent == TPI_NONE || has_mpi[timer->parent]) &&
+            timer->imbalance >= CLEARLY_UNEVEN)
+            whole += amounts[single->timer] = tpi_timer_loss(c->profile, single);
+    }
+    tpi_add_to_parents(c->inquiry, amounts);
+    return whole;
+}
+
+/* The timer that loses most by itself, apart from `cause` and what is inside that. */
+static size_t runner_up(const waiting_case *c, const double *amounts, size_t cause, double least) {
+    const tpi_timer *timers = c->profile->timers;
+    double *own = TPI_NEW(&c->inquiry->scratch, double, c->profile->timer_count);
+    size_t best = TPI_NONE;
+    for (size_t i = 0; own && i < c->profile->timer_count; i++) {
+        own[i] += amounts[i];
+        if (timers[i].parent != TPI_NONE)
+            own[timers[i].parent] -= amounts[i];
+    }
+    for (size_t i = 0; own && i < c->profile->timer_count; i++)
+        if (i != cause && own[i] > least)
+            least = own[best = i];
+    return best;
+}
+
+/* A ratio would mislead for a timer that also holds the wait. */
+static void put_timer(const waiting_case *c, tpi_text *text, const char *lead, size_t row,
+                      double seconds) {
+    const tpi_timer *timer = &c->profile->timers[row];
+    double mean = tpi_mean_of_all(c->profile, timer, &timer->inclusive);
+    tpi_printf(text, "%s %s", lead, tpi_path_words(c->inquiry, row));
+    if (timer->imbalance >= 1.05 && (timer->imbalance - 1) * mean > seconds / 2)
+        tpi_printf(text, " (%.1fx)", timer->imbalance);
+}
+
+static size_t put_place(const waiting_case *c, tpi_text *text, const double *amounts,
+                        double whole) {
+    size_t cause = tpi_deepest_cause(c->inquiry, amounts, whole);
+    size_t other = runner_up(c, amounts, cause, whole / 4);
+    if (cause != TPI_NONE)
+        put_timer(c, text, ", most in", cause, amounts[cause]);
+    if (other != TPI_NONE)
+        put_timer(c, text, cause == TPI_NONE ? ", much in" : ", and much in", other,
+                  amounts[other]);
+    return cause != TPI_NONE ? cause : other;
+}
+
+/* The part of the loss by step that is the rank's, or with `host` that of any rank there. */
+static double share_of(const waiting_case *c, int rank, const char *host) {
+    double seconds = 0;
+    for (size_t i = 0; i < c->profile->series.single_count; i++) {
+        const tpi_single_step *step = &c->profile->series.singles[i];
+        if (host ? strcmp(step->host, host) == 0 : step->work_seconds.max_rank == rank)
+            seconds += loss_in(c, i);
+    }
+    return tpi_share(seconds, c->balance.by_step) / 100;
+}
+
+static const char *host_of(const tpi_profile *profile, int rank) {
+    for (size_t i = 0; i < profile->series.single_count; i++)
+        if (profile->series.singles[i].work_seconds.max_rank == rank)
+            return profile->series.singles[i].host;
+    return profile->host_count == 1 ? profile->hosts[0].name : "";
+}
+
+/* Gives the rank that it names, or -1. */
+static int put_who(const waiting_case *c, tpi_text *text) {
+    int rank = c->profile->meta.work_seconds.max_rank;
+    const char *host = host_of(c->profile, rank);
+    bool is_alone = share_of(c, rank, NULL) >= NEARLY_ALL;
+    if (rank < 0 || (!is_alone && c->balance.by_total < NEARLY_ALL * c->balance.imbalance)) {
+        if (c->profile->host_count > 1 && *host && share_of(c, rank, host) >= NEARLY_ALL)
+            tpi_printf(text, "The slow rank changes with the step, but is nearly always on %.64s.",
+                       host);
+        else
+            tpi_put(text, "The slow rank changes with the step, so only balancing as the run goes "
+                          "can help.");
+        return -1;
+    }
+    tpi_printf(text, "Rank %d%s%.64s%s ", rank, *host ? " (" : "", host, *host ? ")" : "");
+    tpi_put(text, is_alone && c->profile->series.single_count > 2 ? "is always the slow one"
+                                                                  : "is the slowest throughout");
+    tpi_put(text, ": move work from it to the others.");
+    return rank;
+}
+
+static void tell_of_imbalance(const waiting_case *c, double in_phases, const double *by_phase) {
+    const tpi_balance *balance = &c->balance;
+    double *amounts = TPI_NEW(&c->inquiry->scratch, double, c->profile->timer_count);
+    if (!amounts)
+        return;
+    char words[TPI_FINDING_BYTES];
+    tpi_text text = tpi_text_in(words, sizeof words);
+    tpi_finding finding = {.kind = TPI_IMBALANCE, .rank = -1};
+    finding.seconds = balance->imbalance + in_phases;
+    tpi_printf(&text, "%s lost to imbalance", TPI_TIME_WORDS(finding.seconds));
+    if (in_phases > balance->imbalance) {
+        finding.timer = put_place(c, &text, by_phase, finding.seconds);
+        tpi_put(&text, ". Different ranks are slow in different parts of a step, which the "
+                       "efficiency counts as communication.");
+    } else {
+        bool by_step = balance->by_step >= NEARLY_ALL * balance->by_total;
+        (by_step ? blame_by_step : blame_by_total)(c, amounts);
+        finding.timer =
+            put_place(c, &text, amounts, by_step ? balance->by_step : balance->by_total);
+        tpi_put(&text, ". ");
+        finding.rank = put_who(c, &text);
+    }
+    tpi_find(c->inquiry, finding, "%s", words);
+}
+
+/* Without single steps, the rank that spent least in a call waited least. Gives the sum. */
+static double blame_calls(const waiting_case *c, double *amounts) {
+    const tpi_series *series = &c->profile->series;
+    double whole = 0;
+    for (size_t t = 0; t < series->single_timer_count; t++) {
+        const tpi_single_timer *timer = &series->single_timers[t];
+        for (size_t i = 0; c->is_mpi[timer->timer] && i < series->single_count; i++)
+            amounts[timer->timer] += weight_of(c, i) * tpi_figure(timer->times[i].on_slow_rank);
+    }
+    for (size_t i = 0; i < c->profile->timer_count; i++) {
+        if (c->is_mpi[i] && !series->single_timer_count)
+            amounts[i] = tpi_figure(c->profile->timers[i].exclusive.min);
+        whole += amounts[i];
+    }
+    tpi_add_to_parents(c->inquiry, amounts);
+    return whole;
+}
+
+static void tell_of_communication(const waiting_case *c, double seconds) {
+    double *amounts = TPI_NEW(&c->inquiry->scratch, double, c->profile->timer_count);
+    if (!amounts)
+        return;
+    size_t cause = tpi_deepest_cause(c->inquiry, amounts, blame_calls(c, amounts));
+    tpi_find(c->inquiry, (tpi_finding){NULL, TPI_COMMUNICATION, cause, -1, .seconds = seconds},
+             "%s spent in MPI that imbalance between steps does not explain%s%s. Try fewer ranks, "
+             "fewer and larger messages, or overlapping them with work.",
+             TPI_TIME_WORDS(seconds), cause == TPI_NONE ? "" : ", most in ",
+             tpi_path_words(c->inquiry, cause));
+}
+
+void tpi_find_waiting(tpi_inquiry *inquiry) {
+    const tpi_profile *profile = inquiry->profile;
+    if (profile->meta.ranks < 2 || !profile->meta.work_seconds.measured)
+        return;
+    waiting_case c = {inquiry, profile, tpi_weigh_balance(profile), tpi_mpi_rows(inquiry), 0};
+    double *by_phase = TPI_NEW(&inquiry->scratch, double, profile->timer_count);
+    if (!c.is_mpi || !by_phase)
+        return;
+    for (size_t i = 0; i < profile->series.count; i++)
+        c.queued += tpi_figure(profile->series.stretches[i].queued_seconds.avg);
+    double in_phases = tpi_figure(blame_by_phase(&c, by_phase) - c.balance.imbalance);
+    in_phases = TPI_MIN(in_phases, c.balance.communication);
+    if (!stands_out(&c, in_phases, c.queued, TPI_LEAST_SHARE))
+        in_phases = 0;
+    if (in_phases > 0 || stands_out(&c, c.balance.imbalance, loss_to_queues(&c), TPI_LEAST_SHARE))
+        tell_of_imbalance(&c, in_phases, by_phase);
+    double in_mpi = c.balance.communication - in_phases;
+    if (stands_out(&c, in_mpi, c.queued, COMMUNICATION_SHARE))
+        tell_of_communication(&c, in_mpi);
+}

@@ -1,0 +1,47 @@
+/* What a report opens with: the efficiency, the findings and the time of a step. */
+#include "base/escape.h"
+#include "core/text/sections.h"
+
+#include <string.h>
+
+void tpi_write_efficiency(tpi_page *page) {
+    const tpi_efficiency *efficiency = &page->analysis->whole->efficiency;
+    if (page->meta->ranks < 2 || efficiency->parallel <= 0)
+        return;
+    tpi_printf(&page->sentence, "Parallel efficiency %.0f %%", tpi_share(efficiency->parallel, 1));
+    if (efficiency->load_balance > 0)
+        tpi_printf(&page->sentence, " = load balance %.0f %% x communication %.0f %%",
+                   tpi_share(efficiency->load_balance, 1), tpi_share(efficiency->communication, 1));
+    tpi_page_print(page, ".");
+}
+
+void tpi_write_findings(tpi_page *page) {
+    const tpi_profile *part = &page->analysis->part;
+    size_t shown = page->analysis->options.threshold > 0
+                       ? TPI_MIN(part->finding_count, (size_t)TPI_FINDINGS_SHOWN)
+                       : part->finding_count;
+    for (size_t i = 0; i < shown; i++) {
+        const tpi_finding *finding = &part->findings[i];
+        tpi_put(page->out, i ? "" : "\n");
+        tpi_printf(&page->sentence, "%zu. ", i + 1);
+        tpi_put_printable(&page->sentence, finding->text);
+        /* Its words are the same on all ranks, so that they merge. */
+        if (strcmp(finding->kind, TPI_NESTING) == 0 && finding->rank >= 0 && page->meta->ranks > 1)
+            tpi_printf(&page->sentence, " Seen on rank %d.", finding->rank);
+        tpi_page_say(page, 3);
+    }
+    if (shown < part->finding_count)
+        tpi_page_print(page, "The saved profile has %zu more findings.",
+                       part->finding_count - shown);
+}
+
+void tpi_write_steps(tpi_page *page) {
+    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    tpi_step_figures steps = tpi_analyse_steps(page->analysis->whole);
+    if (!steps.count)
+        return;
+    tpi_printf(page->out, "\nStep time  %s ", tpi_trimmed(tpi_time_cell(steps.seconds[0])).text);
+    for (size_t i = 0; i < steps.count; i++)
+        tpi_put(page->out, bars[(size_t)(steps.shares[i] / 100 * (TPI_COUNT(bars) - 1) + 0.5)]);
+    tpi_printf(page->out, " %s\n", tpi_trimmed(tpi_time_cell(steps.seconds[steps.count - 1])).text);
+}
