@@ -50,6 +50,9 @@ endif
 STATIC_LIB := $(BUILD)/lib/libtinyprof.a
 SHARED_LIB := $(BUILD)/lib/libtinyprof.so
 PLUGIN_LIB := $(BUILD)/lib/libtinyprof-plugin.so
+# For code that may first run on a signal handler's small stack. Binding a function lazily saves the
+# CPU's registers there, which with AVX-512 takes 3 KiB.
+BIND_NOW := -Xlinker -z -Xlinker now
 HAS_LTO := $(filter -flto%,$(CFLAGS))
 
 $(BUILD)/lib/%.a:
@@ -79,7 +82,7 @@ $(BUILD)/obj/whole_run.o: $(CORE_OBJECTS)
 $(STATIC_LIB): $(filter-out $(RUN_OBJECT),$(CORE_OBJECTS)) $(BUILD)/obj/whole_run.o $(JEMALLOC_OBJECT)
 # `tinyprof run` brings it into any program. So it needs no library outside glibc, which could stand
 # in for the program's own: conda's programs, for one, have a newer libgcc_s.
-SHARED_LIBS := $(CORE_LIBS) -static-libgcc
+SHARED_LIBS := $(CORE_LIBS) -static-libgcc $(BIND_NOW)
 ifneq ($(and $(INIPARSER_SONAME),$(filter-out 0,$(DL))),)
 SHARED_LIBS := $(filter-out $(filter -l%,$(INIPARSER_LIBS)),$(SHARED_LIBS))
 $(SHARED_LIB).$(VERSION): $(call objects,$(INI_ON_DEMAND))

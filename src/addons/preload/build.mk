@@ -10,7 +10,7 @@ $(PRELOAD_HELPERS): $(call objects,$(filter-out %/error.c,$(wildcard src/base/*.
 $(PRELOAD_LIB).$(VERSION): $(call objects,$(wildcard src/addons/preload/*.c) \
     src/addons/loader/objects.c) $(PRELOAD_HELPERS) src/addons/preload/exports.map $(SHARED_LIB)
 	$(call link_shared,src/addons/preload/exports.map,-L$(BUILD)/lib -ltinyprof \
-	    -Xlinker -rpath -Xlinker '$$ORIGIN' -pthread -ldl)
+	    -Xlinker -rpath -Xlinker '$$ORIGIN' -pthread -ldl $(BIND_NOW))
 
 all: $(PRELOAD_LIB)
 INSTALL_LIBRARIES += $(PRELOAD_LIB)
