@@ -22,6 +22,8 @@
     COLUMN(TPI_COL_EXCLUSIVE_ERROR, "exclusive_error", TPI_SECONDS)                                \
     COLUMN(TPI_COL_PER_CALL, "per_call", TPI_SECONDS)                                              \
     COLUMN(TPI_COL_LOST, "lost", TPI_SECONDS)                                                      \
+    COLUMN(TPI_COL_PEAK_TIME, "peak_time", TPI_SECONDS)                                            \
+    COLUMN(TPI_COL_PEAK_STEP, "peak_step", TPI_NUMBER)                                             \
     COLUMN(TPI_COL_BYTES, "bytes", TPI_BYTES)                                                      \
     COLUMN(TPI_COL_ALLOCS, "allocs", TPI_NUMBER)                                                   \
     COLUMN(TPI_COL_FREES, "frees", TPI_NUMBER)                                                     \

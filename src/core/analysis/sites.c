@@ -139,6 +139,10 @@ static void add_arena(site_tree *t, const tpi_arena_figures *arena) {
             fill_other(t, line, place);
         else if (f->usage)
             fill_site(t, line, f);
+        if (i == 0 && arena->peak_time > 0) {
+            line->of[TPI_COL_PEAK_TIME] = tpi_figure(arena->peak_time);
+            line->of[TPI_COL_PEAK_STEP] = arena->peak_step ? (double)arena->peak_step : TPI_ABSENT;
+        }
     }
     for (size_t i = 0; i < t->count; i++)
         if (t->figures[i].timer != TPI_NONE)

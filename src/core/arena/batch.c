@@ -1,6 +1,7 @@
 /* One thread's side of the accounts: every case that the fast paths of ledger.h leave. */
 #include "core/arena/batch.h"
 #include "base/clock.h"
+#include "core/hooks/hooks.h"
 
 /* Averages need the time of each change, but a clock read costs more than the change itself. So a
  * thread earns one read per CREDIT_MICROSECONDS, and without credit its changes share a reading. */
@@ -133,6 +134,8 @@ TPI_INLINE void move_all(tpi_batch *batch, tpi_site_cell *cell, int64_t bytes) {
     move(&cell->name->bytes, bytes);
     if (move(&batch->bytes, bytes)) {
         TPI_BUMP(batch->epoch, 1);
+        TPI_STORE(batch->high_time.stamp, batch->stamp);
+        TPI_STORE(batch->high_time.steps, tpi_hooks_steps());
         tpi_batch_unready(batch);
     }
 }

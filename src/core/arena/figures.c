@@ -4,6 +4,7 @@
 #include "core/arena/release.h"
 #include "core/arena/source.h"
 #include "core/arena/tags.h"
+#include "core/hooks/hooks.h"
 #include "core/timer/shortlist.h"
 
 static int64_t run_start; /* 0 before the first run */
@@ -124,6 +125,13 @@ static void add_to_name(tpi_capture *capture, tpi_index *rows, const tpi_site_ac
         usage->peak_bytes = usage->live_bytes;
 }
 
+/* A peak that was there before the run or the reset is at its first moment, and in no step. */
+static void date_peak(const tpi_capture *capture, tpi_high_time time, tpi_arena_figures *out) {
+    int64_t ticks = time.stamp + tpi_clock_origin() - TPI_LOAD(run_start);
+    out->peak_time = (double)TPI_MAX(ticks, 1) * capture->tick_seconds;
+    out->peak_step = ticks >= 0 && time.steps < tpi_hooks_steps() ? (uint64_t)time.steps + 1 : 0;
+}
+
 static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_arena_figures *out) {
     size_t most = ledger->sites.count; /* without the lock, more may come */
     most = capture->most ? TPI_MIN(most, capture->kept.count) : most;
@@ -152,6 +160,8 @@ static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_a
         add_to_name(capture, &rows, account, &balance, out);
     }
     set_peak(&out->usage, bytes, rank);
+    if (bytes.high > 0)
+        date_peak(capture, tpi_ledger_peak_time(ledger, peak_batch), out);
     tpi_index_release(&rows);
 }
 

@@ -143,6 +143,8 @@ void tpi_ledger_post(tpi_ledger *ledger, tpi_batch *batch) {
     TPI_STORE(ledger->recent_high, TPI_MAX(ledger->recent_high, high));
     bool new_peak = add_gauge(&ledger->posted, &batch->bytes);
     ledger->epoch += new_peak;
+    if (new_peak)
+        ledger->peak_time = batch->high_time;
     for (tpi_site_cell *cell = batch->changed; cell; cell = cell->next_changed) {
         tpi_site_account *site = cell->site;
         save_at_peak(site, ledger->epoch);
@@ -231,6 +233,11 @@ tpi_gauge tpi_ledger_bytes(const tpi_ledger *ledger, const tpi_batch **peak_batc
             *peak_batch = batch;
     bytes.level = TPI_MAX(bytes.level, 0);
     return bytes;
+}
+
+tpi_high_time tpi_ledger_peak_time(const tpi_ledger *ledger, const tpi_batch *peak_batch) {
+    const tpi_high_time *time = peak_batch ? &peak_batch->high_time : &ledger->peak_time;
+    return (tpi_high_time){TPI_LOAD(time->stamp), TPI_LOAD(time->steps)};
 }
 
 /* It passes over the cells that are empty, of which many threads leave many. */

@@ -28,6 +28,12 @@ typedef struct tpi_gauge {
     int64_t level, high;
 } tpi_gauge;
 
+/* When a high was reached: a batch's stamp, and how many steps had ended. */
+typedef struct tpi_high_time {
+    int64_t stamp;
+    long steps;
+} tpi_high_time;
+
 /* One batch's unposted bytes in one account. */
 typedef struct tpi_unposted {
     int64_t depth; /* of the level below the high: all that the fast paths need look at */
@@ -103,6 +109,7 @@ typedef struct tpi_batch {
     bool has_read_clock;
     bool is_hurried; /* out of credit: only one change in TPI_ALLOCS_PER_READING reads the clock */
     tpi_site_cell *changed;
+    tpi_high_time high_time;
 
     /* Another thread takes this only to take the slack back, and then holds the ledger's too. */
     tpi_lock lock;
@@ -120,6 +127,7 @@ typedef struct tpi_ledger {
     tpi_lock lock;
     tpi_gauge posted;
     uint64_t epoch;
+    tpi_high_time peak_time;
     int64_t recent_high; /* the highest level since the arena last gave memory back */
     tpi_map sites, names;
     tpi_site_account *oldest_site, *newest_site; /* those with any block in this run */
@@ -210,6 +218,7 @@ void tpi_ledger_restart(tpi_ledger *ledger, int64_t now, bool forget);
 
 /* `peak_batch` may be NULL. It is set to the batch that makes the peak, unless that is posted. */
 tpi_gauge tpi_ledger_bytes(const tpi_ledger *ledger, const tpi_batch **peak_batch);
+tpi_high_time tpi_ledger_peak_time(const tpi_ledger *ledger, const tpi_batch *peak_batch);
 tpi_balance tpi_ledger_balance(const tpi_ledger *ledger);
 tpi_balance tpi_site_balance(const tpi_site_account *site);
 tpi_gauge tpi_name_bytes(const tpi_name_account *name);

@@ -187,6 +187,15 @@ static void choose_view(merger *m, const row_pair *pair) {
             merge_value(m, f, pair, true);
 }
 
+/* An arena's peak is dated by the rank that its spread will name. */
+static void choose_peak(tpi_arena_figures *ours, const tpi_arena_figures *theirs) {
+    const tpi_spread *a = &ours->usage.peak_bytes, *b = &theirs->usage.peak_bytes;
+    if (b->max > a->max || (b->max == a->max && (unsigned)b->max_rank < (unsigned)a->max_rank)) {
+        ours->peak_time = theirs->peak_time;
+        ours->peak_step = theirs->peak_step;
+    }
+}
+
 static void merge_row(merger *m, const tpi_record *record, row_pair pair) {
     if (record->weight_offset && !pair.other)
         return;
@@ -196,6 +205,8 @@ static void merge_row(merger *m, const tpi_record *record, row_pair pair) {
     }
     if (record == &tpi_communicator_record && pair.other && !pair.fresh)
         choose_view(m, &pair);
+    if (record == &tpi_arena_record && pair.other)
+        choose_peak((void *)pair.into, (const void *)pair.other);
     if (record->lacks_offset && pair.other) {
         uint64_t *lacks = (uint64_t *)(pair.into + record->lacks_offset);
         *lacks =

@@ -99,6 +99,8 @@ typedef struct tpi_arena_figures {
     size_t site_count;
     tpi_named_usage *flat;
     size_t flat_count;
+    double peak_time;   /* into the run, on the rank with the highest peak; 0 if unknown */
+    uint64_t peak_step; /* likewise; 0 also if that step has not ended */
     uint64_t lacks;
 } tpi_arena_figures;
 

@@ -96,10 +96,12 @@ static const tpi_field arena_fields[] = {
     FIELD(limit, COUNT, TPI_SPARSE | TPI_MOST),
     FIELD(external, BOOL, TPI_SPARSE | TPI_MOST),
     FIELD(on_host, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(peak_time, REAL, TPI_SPARSE | TPI_CUSTOM),
+    FIELD(peak_step, COUNT, TPI_SPARSE | TPI_CUSTOM),
     LIST("flat", flat, flat_count, named_usage_record, TPI_PAIRED),
     LIST("sites", sites, site_count, site_record, TPI_PAIRED),
 };
-static const tpi_record arena_record = RECORD(arena_fields, AT(lacks), 0);
+const tpi_record tpi_arena_record = RECORD(arena_fields, AT(lacks), 0);
 #undef OWNER
 
 #define OWNER tpi_tag
@@ -262,7 +264,7 @@ static const tpi_field list_fields[] = {
     LIST("open", open, open_count, open_record, TPI_CUSTOM),
     LIST("flat", flat.rows, flat.count, flat_record, TPI_PAIRED),
     LIST("regions", regions, region_count, region_record, TPI_PAIRED),
-    LIST("arenas", arenas, arena_count, arena_record, TPI_PAIRED),
+    LIST("arenas", arenas, arena_count, tpi_arena_record, TPI_PAIRED),
     LIST("multifab_tags", tags, tag_count, tag_record, TPI_PAIRED | TPI_SPARSE),
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),

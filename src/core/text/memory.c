@@ -1,5 +1,8 @@
 /* Memory by site, tag, arena, rank and host. */
 #include "core/text/sections.h"
+#include "core/text/width.h"
+
+enum { PEAK_TIMES_SHOWN = 4, NAME_COLUMNS = 40 };
 
 static const char *site_note(tpi_page *page, const tpi_line *line) {
     return line->folded ? tpi_format(page->note, sizeof page->note, " (%zu timers)", line->folded)
@@ -82,12 +85,33 @@ static void write_process(tpi_page *page) {
     tpi_page_print(page, ".");
 }
 
+/* Of the first arenas of the table. */
+static void write_peak_times(tpi_page *page, const tpi_sheet *sites) {
+    size_t shown = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        const tpi_line *line = &sites->lines[i];
+        if (line->of[TPI_COL_PEAK_TIME] < 0 ||
+            (shown == PEAK_TIMES_SHOWN && page->analysis->options.threshold > 0))
+            continue;
+        tpi_put(&page->sentence, shown++ ? "; " : "Peaks: ");
+        tpi_put_name(&page->sentence, line->name, NAME_COLUMNS);
+        tpi_printf(&page->sentence, " at %s",
+                   tpi_trimmed(tpi_time_cell(line->of[TPI_COL_PEAK_TIME])).text);
+        if (line->of[TPI_COL_PEAK_STEP] > 0)
+            tpi_printf(&page->sentence, ", in step %.0f", line->of[TPI_COL_PEAK_STEP]);
+    }
+    if (shown)
+        tpi_page_print(page, ".");
+}
+
 void tpi_write_memory(tpi_page *page) {
     const tpi_meta *meta = page->meta;
     bool has_process =
         tpi_most(&meta->resident_bytes) > 0 || tpi_most(&meta->peak_resident_bytes) > 0;
-    size_t lines = write_sheet(page, tpi_analyse_sites, &site_layout);
-    lines += write_sheet(page, tpi_analyse_tags, &tag_layout);
+    tpi_sheet sites = tpi_analyse_sites(page->analysis);
+    tpi_page_sheet(page, &sites, &site_layout);
+    write_peak_times(page, &sites);
+    size_t lines = sites.count + write_sheet(page, tpi_analyse_tags, &tag_layout);
     if (lines && meta->ranks > 1)
         tpi_page_print(page, "Bytes are the most on any one rank; counts are totals.");
     if (meta->from_log)

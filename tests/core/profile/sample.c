@@ -70,6 +70,8 @@ static void add_timers(tpi_profile *p, dice *d) {
 static void add_arena(tpi_profile *p, dice *d, const char *name) {
     tpi_arena_figures arena = {.name = name, .usage = usage(d), .failed = 1, .limit = 1000};
     arena.resident_bytes = figure(d);
+    arena.peak_time = 0.5 + d->rank;
+    arena.peak_step = (uint64_t)d->rank;
     for (size_t i = 0; i <= p->timer_count; i++) {
         tpi_site site = {i ? i - 1 : TPI_NONE, usage(d), tpi_spread_of(8, d->rank)};
         if (coin(d))
