@@ -18,6 +18,8 @@ typedef enum tpi_lock_rank {
     TPI_LOCK_FORK,
     /* Held around malloc, which a program may have put on an arena. */
     TPI_LOCK_PARAMS,
+    /* A step reads the arenas and the timers. */
+    TPI_LOCK_SERIES,
     /* From all arenas down to the parts of one. Only the holder of the first may have several
      * locks of one rank, as fork does. */
     TPI_LOCK_ARENAS,

@@ -12,13 +12,14 @@ from pathlib import Path
 CORE = [["include"], ["base"], ["core/params", "core/profile", "core/hooks"],
         ["core/timer", "core/analysis"],
         ["core/arena", "core/text", "core/timeline", "core/backends"],
-        ["core/settings", "core/signals"], ["core/run"], ["core/amrex"]]
+        ["core/settings", "core/signals", "core/series"], ["core/run"], ["core/amrex"]]
 COMMAND = [["command/load", "command/amrex_log", "command/export", "command/params"],
            ["command/diff"], ["command/html"], ["command/cli"]]
 
 # Headers whose structs are plain data, there to be filled or read by other modules.
 OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
-    core/profile/(metric|profile|series|spread|schema|flatten|walk) | core/timer/timer | core/arena/arenas
+    core/profile/(metric|profile|series|spread|schema|flatten|walk) | core/timer/(timer|step|survey)
+    | core/arena/arenas
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals
     | core/run/(addon|job|plain) | addons/loader/objects | command/diff/comparison)\.h""", re.VERBOSE)

@@ -62,6 +62,7 @@ static void begin_running(void) {
     int level = MPI_THREAD_MULTIPLE, key = MPI_KEYVAL_INVALID;
     PMPI_Query_thread(&level);
     tpi_mpi_threaded = level == MPI_THREAD_MULTIPLE;
+    PMPI_Comm_size(MPI_COMM_WORLD, &tpi_world_size);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     stage = RUNNING;

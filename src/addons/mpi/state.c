@@ -1,6 +1,7 @@
 #include "addons/mpi/state.h"
 
 const tpi_core *tpi_mpi_core;
+int tpi_world_size;
 bool tpi_mpi_threaded;
 int tpi_monitor;
 

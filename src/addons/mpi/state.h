@@ -7,6 +7,7 @@
 /* NULL if the core is of another release. Then every wrapper only passes its call on. */
 extern TPI_HIDDEN const tpi_core *tpi_mpi_core;
 extern TPI_HIDDEN bool tpi_mpi_threaded; /* MPI_THREAD_MULTIPLE */
+extern TPI_HIDDEN int tpi_world_size;
 
 enum {
     TPI_MONITOR_OFF,

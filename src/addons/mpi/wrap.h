@@ -4,6 +4,7 @@
 #ifndef TPI_MPI_WRAP_H
 #define TPI_MPI_WRAP_H
 
+#include "addons/mpi/cut.h"
 #include "addons/mpi/raised.h"
 #include "addons/mpi/waits.h"
 #include "tinyprof/run.h"
@@ -39,6 +40,7 @@
     if (tpi_call_stop(&call, result) || even_if_failed) {                                          \
         after;                                                                                     \
     }                                                                                              \
+    tpi_call_cut(&call, TPI_MPI_##Name);                                                           \
     tpi_call_end(&call);                                                                           \
     return is_hidden ? MPI_SUCCESS : result;
 

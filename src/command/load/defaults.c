@@ -60,5 +60,10 @@ bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_flat) {
     if (!meta->untimed_seconds.measured && !meta->from_log)
         estimate_untimed(profile);
     /* The spreads of several threads do not add up by name. */
-    return has_flat || threads > 1 || tpi_profile_flatten(profile, profile->timers, meta->rank);
+    if (!has_flat && threads == 1 && !tpi_profile_flatten(profile, profile->timers, meta->rank))
+        return false;
+    if (!meta->work_seconds.measured && meta->ranks == 1 && profile->communicator_count &&
+        profile->flat.count && !meta->shortened)
+        tpi_profile_find_work(profile);
+    return true;
 }

@@ -76,8 +76,8 @@ static bool load_path(tpi_loader *loader, const json_t *names, const tpi_where *
     return true;
 }
 
-static bool load_real(tpi_loader *loader, const json_t *value, const tpi_where *where,
-                      unsigned flags, double *out) {
+bool tpi_load_real(tpi_loader *loader, const json_t *value, const tpi_where *where, unsigned flags,
+                   double *out) {
     if (!json_is_number(value))
         return tpi_load_refuse(loader, where, value ? "is not a number" : "is missing");
     *out = json_number_value(value);
@@ -100,7 +100,7 @@ static bool load_whole(tpi_loader *loader, const json_t *value, const tpi_where 
            tpi_load_refuse(loader, where, *out < 0 ? "is negative" : "is out of range");
 }
 
-static bool load_int(tpi_loader *loader, const json_t *value, const tpi_where *where, int *out) {
+bool tpi_load_int(tpi_loader *loader, const json_t *value, const tpi_where *where, int *out) {
     long long number = 0;
     bool done = load_whole(loader, value, where, INT_MIN, INT_MAX, &number);
     *out = done ? (int)number : -1;
@@ -114,13 +114,13 @@ static bool load_spread(tpi_loader *loader, const json_t *object, const tpi_wher
     if (!json_is_object(object))
         return tpi_load_refuse(loader, where, "is not an object with min, avg and max");
     for (size_t i = 0; i < TPI_COUNT(keys); i++)
-        if (!load_real(loader, json_object_get(object, keys[i]),
-                       &(tpi_where){where, keys[i], TPI_NONE}, flags, figures[i]))
+        if (!tpi_load_real(loader, json_object_get(object, keys[i]),
+                           &(tpi_where){where, keys[i], TPI_NONE}, flags, figures[i]))
             return false;
     const json_t *rank = json_object_size(object) > 3 ? json_object_get(object, "max_rank") : NULL;
     spread->measured = true;
     return !rank || json_is_null(rank) ||
-           load_int(loader, rank, &(tpi_where){where, "max_rank", TPI_NONE}, &spread->max_rank);
+           tpi_load_int(loader, rank, &(tpi_where){where, "max_rank", TPI_NONE}, &spread->max_rank);
 }
 
 static bool load_list(tpi_loader *loader, const json_t *list, const tpi_where *where,
@@ -151,16 +151,21 @@ static bool load_value(tpi_loader *loader, const json_t *value, const tpi_where 
         *(uint64_t *)at = (uint64_t)count;
         return true;
     case TPI_FIELD_INT:
-        return load_int(loader, value, where, at);
+        return tpi_load_int(loader, value, where, at);
     case TPI_FIELD_BOOL:
         *(bool *)at = json_is_true(value);
         return json_is_boolean(value) || tpi_load_refuse(loader, where, "is not true or false");
     case TPI_FIELD_REAL:
-        return load_real(loader, value, where, field->flags, at);
+        return tpi_load_real(loader, value, where, field->flags, at);
     case TPI_FIELD_SPREAD:
         return load_spread(loader, value, where, field->flags, at);
     case TPI_FIELD_PATH:
-        return load_path(loader, value, where, at);
+        if (!(field->flags & TPI_NUMBERED))
+            return load_path(loader, value, where, at);
+        if (!load_whole(loader, value, where, 0, INT_MAX, &count))
+            return false;
+        *(size_t *)at = (size_t)count; /* tpi_load_series checks it */
+        return true;
     case TPI_FIELD_LIST:
         return load_list(loader, value, where, field, owner);
     case TPI_FIELD_GROUP:

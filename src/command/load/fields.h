@@ -31,6 +31,9 @@ bool tpi_load_refuse(tpi_loader *loader, const tpi_where *where, const char *fau
 /* A string, or a number as it would be written. */
 bool tpi_load_string(tpi_loader *loader, const json_t *value, const tpi_where *where,
                      const char **out);
+bool tpi_load_real(tpi_loader *loader, const json_t *value, const tpi_where *where, unsigned flags,
+                   double *out);
+bool tpi_load_int(tpi_loader *loader, const json_t *value, const tpi_where *where, int *out);
 /* A field that `object` lacks keeps its value, and a figure is marked as not measured. A string is
  * never left NULL, and a sparse int becomes -1. */
 bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *where,

@@ -1,7 +1,7 @@
 #include "command/load/load.h"
 
 #include "base/error.h"
-#include "command/load/fields.h"
+#include "command/load/tracks.h"
 
 #include <string.h>
 
@@ -116,7 +116,8 @@ static void load_parts(tpi_loader *loader, const json_t *root) {
                     json_object_get(root, "param_sources")) &&
         load_timers(loader, json_object_get(root, "timers"), (tpi_where){NULL, "timers", TPI_NONE},
                     TPI_NONE, 1) &&
-        tpi_load_record(loader, root, NULL, &tpi_lists_record, profile))
+        tpi_load_record(loader, root, NULL, &tpi_lists_record, profile) &&
+        tpi_load_series(loader, root))
         profile->pool.failed |=
             !tpi_profile_fill_defaults(profile, json_is_array(json_object_get(root, "flat")));
     if (profile->pool.failed)

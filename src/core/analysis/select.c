@@ -100,10 +100,39 @@ static void select_findings(tpi_profile *view, const choice *choices) {
     view->finding_count = kept;
 }
 
+/* For items that have their timer at `offset`. */
+static void *kept_timers(tpi_profile *view, const void *items, size_t *count, size_t bytes,
+                         size_t offset, const choice *choices) {
+    char *rows = copy_of(view, items, count, bytes);
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        size_t *timer = (size_t *)(rows + i * bytes + offset);
+        const choice *chosen = &choices[*timer];
+        *timer = chosen->row;
+        if (chosen->kept)
+            memmove(rows + kept++ * bytes, rows + i * bytes, bytes);
+    }
+    *count = kept;
+    return rows;
+}
+
+static void select_series(tpi_profile *view, const choice *choices) {
+    tpi_series *series = &view->series;
+    series->stretches = copy_of(view, series->stretches, &series->count, sizeof *series->stretches);
+    for (size_t i = 0; i < series->count; i++)
+        if (series->stretches[i].slowest.timer != TPI_NONE)
+            series->stretches[i].slowest.timer = choices[series->stretches[i].slowest.timer].row;
+    series->timers = kept_timers(view, series->timers, &series->timer_count, sizeof *series->timers,
+                                 offsetof(tpi_track, timer), choices);
+    series->single_timers =
+        kept_timers(view, series->single_timers, &series->single_timer_count,
+                    sizeof *series->single_timers, offsetof(tpi_single_timer, timer), choices);
+}
+
 bool tpi_profile_select(const tpi_profile *profile, const char *filter, size_t depth,
                         tpi_profile *view) {
     *view = *profile;
-    view->pool = (tpi_pool){0};
+    view->pool = view->series_pool = (tpi_pool){0};
     if (!depth && tpi_name_matches("", filter))
         return true;
     choice *choices = TPI_NEW(&view->pool, choice, view->timer_count);
@@ -116,6 +145,7 @@ bool tpi_profile_select(const tpi_profile *profile, const char *filter, size_t d
         if (view->open[i].timer != TPI_NONE)
             view->open[i].timer = choices[view->open[i].timer].row;
     select_findings(view, choices);
+    select_series(view, choices);
     view->regions = copy_of(view, view->regions, &view->region_count, sizeof *view->regions);
     for (size_t i = 0; i < view->region_count; i++)
         select_flat(view, &view->regions[i].flat, filter);

@@ -55,12 +55,15 @@ static bool take_notes(const flattener *f) {
     return first != TPI_NONE;
 }
 
-/* The monitor's timers are named as MPI's functions are. One that encloses its namesake is the
- * program's own. */
+bool tpi_is_mpi_name(const char *name) {
+    return strncmp(name, "MPI_", 4) == 0 && name[4] >= 'A' && name[4] <= 'Z' &&
+           !name[5 + strspn(name + 5, "abcdefghijklmnopqrstuvwxyz_")];
+}
+
+/* One that encloses its namesake is the program's own. */
 static bool is_mpi_call(const flattener *f, size_t visit) {
     const char *name = name_at(f, visit);
-    if (strncmp(name, "MPI_", 4) != 0 || name[4] < 'A' || name[4] > 'Z' ||
-        name[5 + strspn(name + 5, "abcdefghijklmnopqrstuvwxyz_")])
+    if (!tpi_is_mpi_name(name))
         return false;
     for (size_t at = visit + 1; at < f->visits[visit].end; at = f->visits[at].end)
         if (strcmp(name_at(f, at), name) == 0)
@@ -176,4 +179,13 @@ bool tpi_profile_flatten(tpi_profile *profile, const tpi_timer *main_thread, int
                 make_regions(&f);
     tpi_pool_release(&scratch);
     return done;
+}
+
+void tpi_profile_find_work(tpi_profile *profile) {
+    tpi_meta *meta = &profile->meta;
+    double seconds = meta->seconds.max;
+    for (size_t i = 0; i < profile->flat.count; i++)
+        if (tpi_is_mpi_name(profile->flat.rows[i].name))
+            seconds -= profile->flat.rows[i].exclusive.max;
+    meta->work_seconds = tpi_spread_of(seconds > 0 ? seconds : 0, meta->seconds.max_rank);
 }

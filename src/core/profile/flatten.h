@@ -10,4 +10,9 @@
  * each region that was open when it began. False if memory ran out. */
 bool tpi_profile_flatten(tpi_profile *profile, const tpi_timer *main_thread, int rank);
 
+/* The monitor's timers are named as MPI's functions are. */
+bool tpi_is_mpi_name(const char *name);
+/* Sets meta.work_seconds from the flat table, in one rank's profile whose MPI calls are timers. */
+void tpi_profile_find_work(tpi_profile *profile);
+
 #endif

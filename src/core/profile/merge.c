@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 #include "base/sort.h"
 #include "core/profile/schema.h"
+#include "core/profile/series_merge.h"
 
 #include <string.h>
 
@@ -42,28 +43,12 @@ static size_t merged_timer(const merger *m, size_t other_timer) {
     return other_timer == TPI_NONE || !m->timers ? TPI_NONE : m->timers[other_timer];
 }
 
-/* A thread or rank that has the row, but did not measure this, has no weight. */
 static void merge_spread(tpi_spread *into, const tpi_spread *other, const row_pair *pair) {
     static const tpi_spread zero = {.measured = true};
     if (pair->fresh && other && other->measured)
         *into = zero;
     other = other ? other : into->measured ? &zero : into;
-    uint64_t ours = into->measured ? pair->weights[0] - into->missing : 0;
-    uint64_t theirs = other->measured ? pair->weights[1] - other->missing : 0;
-    if (!ours && other->measured)
-        *into = *other;
-    into->missing = (pair->weights[0] + pair->weights[1] - ours - theirs) & INT32_MAX;
-    if (!ours || !theirs)
-        return;
-    /* In this form, the mean of equal values is exact. */
-    into->avg += (other->avg - into->avg) * ((double)theirs / ((double)ours + (double)theirs));
-    into->min = TPI_MIN(into->min, other->min);
-    /* As unsigned, an unknown rank (-1) loses a tie. */
-    if (other->max > into->max ||
-        (other->max == into->max && (unsigned)other->max_rank < (unsigned)into->max_rank)) {
-        into->max = other->max;
-        into->max_rank = other->max_rank;
-    }
+    tpi_spread_merge(into, pair->weights[0], other, pair->weights[1]);
 }
 
 static uint64_t merge_count(uint64_t ours, uint64_t theirs, unsigned flags) {
@@ -281,10 +266,15 @@ static void merge_open(merger *m, tpi_profile *into, const tpi_profile *other) {
 
 bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
     merger m = {.pool = &into->pool, .ranks = {into->meta.ranks, other->meta.ranks}};
+    tpi_series_side sides[2];
+    m.failed = !tpi_series_side_of(into, &m.scratch, &sides[0]) ||
+               !tpi_series_side_of(other, &m.scratch, &sides[1]);
     merge_ending(&m, &into->meta, &other->meta);
     merge_row(&m, &tpi_profile_record,
               (row_pair){(char *)into, (const char *)other, false, {m.ranks[0], m.ranks[1]}});
     merge_open(&m, into, other);
+    sides[1].rows = m.timers;
+    m.failed = m.failed || !tpi_series_merge(into, sides, &m.scratch);
     into->meta.analysed = false;
     into->meta.job_ranks = TPI_MAX(into->meta.job_ranks, into->meta.ranks);
     tpi_pool_release(&m.scratch);

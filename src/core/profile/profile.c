@@ -19,6 +19,7 @@ void tpi_profile_init(tpi_profile *profile) {
 
 void tpi_profile_release(tpi_profile *profile) {
     tpi_pool_release(&profile->pool);
+    tpi_pool_release(&profile->series_pool);
     tpi_profile_init(profile);
 }
 

@@ -270,6 +270,7 @@ typedef struct tpi_profile {
     size_t finding_count;
     tpi_efficiency efficiency;
     tpi_series series;
+    tpi_pool series_pool; /* a series that the next merge replaces */
 } tpi_profile;
 
 /* An empty profile of one rank. Both are safe in a signal handler. */

@@ -3,6 +3,7 @@
 #include "base/decimal.h"
 #include "base/escape.h"
 #include "core/profile/schema.h"
+#include "core/profile/series_save.h"
 #include "core/profile/walk.h"
 
 #include <math.h>
@@ -14,6 +15,7 @@ typedef struct writer {
     tpi_text *out;
     const tpi_profile *profile;
     bool with_ranks;
+    const size_t *numbers; /* each timer's place in the file */
 } writer;
 
 static void new_line(const writer *w, size_t level) {
@@ -97,7 +99,10 @@ static void put_value(const writer *w, const tpi_field *field, const char *owner
         put_spread(w, at, field->flags);
         break;
     case TPI_FIELD_PATH:
-        put_path(w, *(const size_t *)at);
+        if (field->flags & TPI_NUMBERED && w->numbers)
+            tpi_printf(w->out, "%zu", w->numbers[*(const size_t *)at]);
+        else
+            put_path(w, *(const size_t *)at);
         break;
     case TPI_FIELD_LIST:
         put_list(w, field, owner, level);
@@ -125,7 +130,8 @@ static bool is_left_out(const tpi_record *record, const tpi_field *field, const 
     uint64_t lacks = record->lacks_offset ? *(const uint64_t *)(owner + record->lacks_offset) : 0;
     if (!(field->flags & TPI_SPARSE) && !(lacks && lacks & TPI_BIT_AT(field->offset)))
         return false;
-    return field->type == TPI_FIELD_INT    ? *(const int *)at == -1
+    return field->type == TPI_FIELD_STRING ? !**(const char *const *)at
+           : field->type == TPI_FIELD_INT  ? *(const int *)at == -1
            : field->type == TPI_FIELD_BOOL ? !*(const bool *)at
            : field->type == TPI_FIELD_REAL ? *(const double *)at == 0
                                            : !*(const uint64_t *)at;
@@ -208,9 +214,12 @@ static void put_timers(const writer *w, const tpi_visit *visits) {
 bool tpi_profile_save(const tpi_profile *profile, tpi_text *out) {
     const tpi_meta *meta = &profile->meta;
     bool mpi = meta->rank >= 0 || meta->ranks > 1 || meta->job_ranks > 1;
-    const writer w = {out, profile, mpi && !meta->from_log};
     tpi_pool scratch = {0};
-    const tpi_visit *visits = tpi_profile_walk(profile, &scratch);
+    size_t *numbers = TPI_NEW(&scratch, size_t, profile->timer_count);
+    const tpi_visit *visits = numbers ? tpi_profile_walk(profile, &scratch) : NULL;
+    const writer w = {out, profile, mpi && !meta->from_log, numbers};
+    for (size_t at = 0; visits && at < profile->timer_count; at++)
+        numbers[visits[at].timer] = at;
     if (visits) {
         tpi_printf(out, "{\"format\":\"%s\",\"version\":%d,\n", TPI_PROFILE_FORMAT,
                    TPI_PROFILE_VERSION);
@@ -218,6 +227,7 @@ bool tpi_profile_save(const tpi_profile *profile, tpi_text *out) {
         put_params(&w);
         put_timers(&w, visits);
         put_fields(&w, &tpi_lists_record, profile, 0, true);
+        tpi_series_save(profile, numbers, w.with_ranks, out);
         tpi_put(out, "}\n");
     }
     tpi_pool_release(&scratch);
@@ -225,5 +235,5 @@ bool tpi_profile_save(const tpi_profile *profile, tpi_text *out) {
 }
 
 void tpi_communicator_save(const tpi_communicator *communicator, tpi_text *out) {
-    put_object(&(writer){out, NULL, true}, &tpi_communicator_record, communicator, 0);
+    put_object(&(writer){out, NULL, true, NULL}, &tpi_communicator_record, communicator, 0);
 }

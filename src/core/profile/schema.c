@@ -204,6 +204,52 @@ static const tpi_field efficiency_fields[] = {
 static const tpi_record efficiency_record = RECORD(efficiency_fields, 0, 0);
 #undef OWNER
 
+#define OWNER tpi_slow_step
+static const tpi_field slow_step_fields[] = {
+    FIELD(step, COUNT, TPI_SPARSE),
+    FIELD(seconds, REAL, TPI_SPARSE),
+    FIELD(queued_seconds, REAL, TPI_SPARSE),
+    FIELD(rank, INT, TPI_SPARSE),
+    FIELD(timer, PATH, TPI_SPARSE | TPI_NUMBERED),
+    FIELD(excess_seconds, REAL, TPI_SPARSE),
+    FIELD(in_mpi, BOOL, TPI_SPARSE),
+};
+static const tpi_record slow_step_record = RECORD(slow_step_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_stretch
+static const tpi_field stretch_fields[] = {
+    FIELD(first_step, COUNT, TPI_REQUIRED),
+    FIELD(last_step, COUNT, TPI_REQUIRED),
+    FIELD(cut, STRING, TPI_SPARSE),
+    FIELD(seconds, SPREAD, TPI_REQUIRED),
+    FIELD(queued_seconds, SPREAD, 0),
+    FIELD(resident_bytes, SPREAD, 0),
+    GROUP("slowest", AT(slowest), slow_step_record),
+};
+static const tpi_record stretch_record = RECORD(stretch_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_single_step
+static const tpi_field single_step_fields[] = {
+    FIELD(step, COUNT, TPI_REQUIRED), FIELD(seconds, SPREAD, TPI_REQUIRED),
+    FIELD(work_seconds, SPREAD, 0),   FIELD(host, STRING, TPI_SPARSE),
+    FIELD(queued_seconds, SPREAD, 0), FIELD(queued_on_slow_rank, REAL, TPI_SPARSE),
+};
+static const tpi_record single_step_record = RECORD(single_step_fields, 0, 0);
+#undef OWNER
+
+/* Only the heads of a series' columns. Their figures have code of their own. */
+#define OWNER tpi_track
+static const tpi_field track_fields[] = {NAME, FIELD(timer, PATH, 0)};
+static const tpi_record track_record = RECORD(track_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_single_timer
+static const tpi_field single_timer_fields[] = {FIELD(timer, PATH, 0)};
+static const tpi_record single_timer_record = RECORD(single_timer_fields, 0, 0);
+#undef OWNER
+
 #define OWNER tpi_host
 static const tpi_field host_fields[] = {
     NAME,
@@ -269,6 +315,9 @@ static const tpi_field list_fields[] = {
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
     GROUP("efficiency", AT(efficiency), efficiency_record),
+    LIST("series", series.stretches, series.count, stretch_record, TPI_CUSTOM | TPI_SPARSE),
+    LIST("single_steps", series.singles, series.single_count, single_step_record,
+         TPI_CUSTOM | TPI_SPARSE),
 };
 const tpi_record tpi_lists_record = RECORD(list_fields, 0, 0);
 
@@ -279,5 +328,9 @@ static const tpi_field profile_fields[] = {
     LIST("params", params, param_count, whole_param_record, TPI_PAIRED),
     GROUP(NULL, 0, tpi_meta_record),
     GROUP(NULL, 0, tpi_lists_record),
+    LIST("timer_tracks", series.timers, series.timer_count, track_record, TPI_CUSTOM),
+    LIST("arena_tracks", series.arenas, series.arena_count, track_record, TPI_CUSTOM),
+    LIST("single_timers", series.single_timers, series.single_timer_count, single_timer_record,
+         TPI_CUSTOM),
 };
 const tpi_record tpi_profile_record = RECORD(profile_fields, 0, 0);

@@ -30,7 +30,9 @@ enum {
     TPI_MOST = 32,    /* of booleans, whether any is true */
     TPI_LEAST = 64,   /* the least that is known; of booleans, whether all are true */
     TPI_PAIRED = 128, /* a list whose rows merge with those of the same name and path */
-    TPI_CUSTOM = 256  /* merge.c has a rule of its own */
+    TPI_CUSTOM = 256, /* merge.c has a rule of its own */
+
+    TPI_NUMBERED = 512 /* a path that is saved as its timer's place in the file, for brevity */
 };
 
 typedef struct tpi_field {

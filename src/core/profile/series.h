@@ -8,12 +8,16 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* What ends a step in a program that marks none. */
 #define TPI_CUT_AT_COLLECTIVES "collective"
 #define TPI_CUT_BY_TIME "time"
 
-/* The longest step of a stretch. */
+/* The most that a series keeps. A single timer whose `mpi_times` are its own takes two columns. */
+enum { TPI_TIMER_TRACKS = 40, TPI_ARENA_TRACKS = 16, TPI_SINGLE_COLUMNS = 64 };
+
+/* The longest step of a stretch; step 0 if it is not known. */
 typedef struct tpi_slow_step {
     uint64_t step;
     double seconds;
@@ -23,6 +27,7 @@ typedef struct tpi_slow_step {
     size_t timer;
     double excess_seconds; /* in that timer */
     int rank;
+    bool in_mpi; /* most of the excess was */
 } tpi_slow_step;
 
 /* Consecutive steps, which count from 1. */
@@ -74,11 +79,18 @@ typedef struct tpi_series {
     size_t arena_count;
 
     /* Only in a job of several ranks. Step 1, which includes the start-up, and step 0 stand for
-     * themselves. The others are all that remain, or else a fair sample of those. */
+     * themselves. The others are all that remain, or else a fair sample of those. They are in
+     * order, and step 0 is last. Ranks that do not step together have none, and ranks that were
+     * stopped after different steps have no step 0. */
     tpi_single_step *singles;
     size_t single_count;
     tpi_single_timer *single_timers; /* the largest, each after its parent */
     size_t single_timer_count;
 } tpi_series;
+
+static inline bool tpi_is_all_in_mpi(const tpi_series *series, const tpi_single_timer *timer) {
+    const void *all = timer->times, *in_mpi = timer->mpi_times;
+    return in_mpi && memcmp(all, in_mpi, series->single_count * sizeof *timer->times) == 0;
+}
 
 #endif

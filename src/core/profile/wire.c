@@ -76,11 +76,40 @@ static void carry_record(wire *w, const tpi_record *record, char *owner) {
     }
 }
 
+/* Gives the column, which may be NULL. */
+static void *carry_column(wire *w, void *column, size_t bytes) {
+    char is_there = column != NULL;
+    carry_bytes(w, &is_there, sizeof is_there);
+    if (is_there && !w->out && !w->failed)
+        w->failed = !(column = tpi_pool_alloc(&w->profile->pool, bytes));
+    if (column)
+        carry_bytes(w, column, bytes);
+    return column;
+}
+
+static void carry_columns(wire *w, const tpi_series *series) {
+    size_t spreads = series->count * sizeof(tpi_spread);
+    size_t times = series->single_count * sizeof(tpi_single_time);
+    for (size_t t = 0; t < series->timer_count + series->arena_count && !w->failed; t++) {
+        bool is_timer = t < series->timer_count;
+        tpi_track *track = is_timer ? &series->timers[t] : &series->arenas[t - series->timer_count];
+        track->values = carry_column(w, track->values, spreads);
+        w->failed |= !track->values || (is_timer && track->timer == TPI_NONE);
+    }
+    for (size_t t = 0; t < series->single_timer_count && !w->failed; t++) {
+        tpi_single_timer *timer = &series->single_timers[t];
+        timer->times = carry_column(w, timer->times, times);
+        timer->mpi_times = carry_column(w, timer->mpi_times, times);
+        w->failed |= !timer->times || timer->timer == TPI_NONE;
+    }
+}
+
 static void carry_profile(wire *w) {
     uint64_t mark = MARK;
     carry_bytes(w, &mark, sizeof mark);
     if (!(w->failed |= mark != MARK))
         carry_record(w, &tpi_profile_record, (char *)w->profile);
+    carry_columns(w, &w->profile->series);
     for (size_t i = 0; i < w->profile->timer_count && !w->failed; i++)
         w->failed = w->profile->timers[i].parent != TPI_NONE && w->profile->timers[i].parent >= i;
 }

@@ -30,6 +30,8 @@ typedef struct tpi_core {
     int64_t (*end)(void *scope);
     /* Safe in a signal handler. */
     tpi_moment (*moment)(void);
+    /* series/recorder.h */
+    void (*cut)(int64_t now);
 
     /* base/meter.h */
     int64_t (*meter_start)(void);

@@ -1,5 +1,6 @@
 #include "core/run/checkpoint.h"
 
+#include "base/clock.h"
 #include "base/watcher.h"
 #include "core/run/ending.h"
 #include "core/run/job.h"
@@ -8,6 +9,7 @@
 #include "core/run/turn.h"
 #include "core/settings/active.h"
 #include "core/signals/signals.h"
+#include "core/timer/step.h"
 
 #define LONGEST_PERIOD 1e8
 #define SHORTEST_PERIOD 1e-3
@@ -19,6 +21,7 @@ static int64_t period; /* nanoseconds */
 static int64_t save_checkpoint(void) {
     if (!tpi_turn_take(0))
         return RETRY;
+    tpi_step_notice_time(tpi_clock_now());
     if (!tpi_run_is_dying() && !tpi_signals_death_is_near())
         tpi_output_report(&(tpi_occasion){.ended_by = "checkpoint", .silent = true});
     tpi_turn_end();

@@ -6,6 +6,7 @@
 #include "core/arena/arenas.h"
 #include "core/run/job.h"
 #include "core/run/turn.h"
+#include "core/series/recorder.h"
 #include "tinyprof/run.h"
 
 static void change_profile(tpi_tare_event change) {
@@ -18,6 +19,7 @@ static void change_profile(tpi_tare_event change) {
             tpi_arenas_start(tpi_clock_now());
             tpi_meter_reset();
         }
+        tpi_series_follow(change);
         tpi_job_follow(change == TPI_RESET);
     }
     tpi_turn_leave(TP_OK);

@@ -17,6 +17,7 @@
 #include "core/run/snapshot.h"
 #include "core/run/turn.h"
 #include "core/run/verbose.h"
+#include "core/series/recorder.h"
 #include "core/settings/active.h"
 #include "core/settings/changes.h"
 #include "core/settings/unused.h"
@@ -53,6 +54,10 @@ static void start_listeners(bool speaks) {
         tpi_set_error("%s", error);
 }
 
+static bool has_peers(void) {
+    return tpi_place->ranks > 1;
+}
+
 static bool start_measuring(void) {
     if (!tpi_timers_start(&(tpi_timer_options){tpi_active->signals, tpi_active->device_synchronize,
                                                tpi_active->max_overhead}))
@@ -65,6 +70,7 @@ static bool start_measuring(void) {
     int64_t start = tpi_snapshots_start();
     tpi_arenas_start(start);
     tpi_hooks_start(start, tpi_active->memprof_enabled);
+    tpi_series_start(tpi_active->memprof_enabled, has_peers);
     tpi_endings_start();
     tpi_timers_switch(true);
     run.measuring = true;
@@ -75,6 +81,7 @@ static bool start_measuring(void) {
 static void switch_off(void) {
     run.measuring = false;
     tpi_timers_switch(false);
+    tpi_series_stop();
     tpi_hooks_stop();
     tpi_job_stop();
     tpi_endings_stop();
@@ -362,6 +369,7 @@ static const tpi_core core = {.autostart = autostart,
                               .begin = tpi_timer_begin_reading,
                               .end = tpi_timer_end_reading,
                               .moment = moment,
+                              .cut = tpi_series_cut,
                               .meter_start = tpi_meter_start,
                               .meter_stop = tpi_meter_stop,
                               .meter_add = tpi_meter_add,

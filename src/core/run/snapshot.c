@@ -7,10 +7,12 @@
 #include "core/arena/tags.h"
 #include "core/params/params.h"
 #include "core/profile/bounds.h"
+#include "core/profile/flatten.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
 #include "core/run/labels.h"
 #include "core/run/plain.h"
+#include "core/series/recorder.h"
 #include "core/settings/active.h"
 #include "core/timer/pause.h"
 #include "core/timer/shortlist.h"
@@ -148,6 +150,7 @@ static const data_source everything[] = {capture_run,
                                          tpi_timers_capture,
                                          capture_arenas,
                                          capture_outside_arenas,
+                                         tpi_series_capture,
                                          tpi_labels_capture,
                                          capture_params,
                                          capture_job,
@@ -185,6 +188,8 @@ static bool gather(tpi_profile *profile, recipe plan, bool urgent) {
     while (has_paths && *sources && (*sources)(&capture))
         sources++;
     tpi_profile_bound_exclusive(profile);
+    if (profile->meta.times_mpi && profile->flat.rows && !profile->meta.shortened)
+        tpi_profile_find_work(profile);
     tpi_index_release(&capture.kept);
     tpi_pool_release(&capture.scratch);
     return !*sources && !profile->pool.failed;

@@ -97,5 +97,6 @@ int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
         tpi_hooks_end(node->name, now, node->hook_ticket);
     if (TPI_UNLIKELY(tpi_node_ends_step(node)))
         tpi_step_timer_ended(thread, node);
+    tpi_step_notice_time(now);
     return now;
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "core/timer/estimate.h"
+#include "core/timer/step.h"
 
 /* The mean gap between samples is a hundredth of their age, within these nanoseconds. So a short
  * run gets enough of them, and a long one spends about 0.2 % of a core. */
@@ -69,6 +70,7 @@ int64_t tpi_sample(void) {
         if (tpi_estimate_of(&thread->root) && weight > 0 && !tpi_is_paused)
             sample_thread(thread, weight);
     tpi_lock_drop(&tpi_tree_lock);
+    tpi_step_notice_time(now);
     int64_t gap = (tpi_monotonic_nanoseconds() - began) / AGE_IN_GAPS;
     gap = TPI_MAX(TPI_MIN(gap, LONGEST_GAP), SHORTEST_GAP);
     /* At random, so as not to fall in with a period of the program's. */

@@ -10,6 +10,26 @@ static bool calls_tp_step;
 static uint64_t stepper;
 static const tpi_thread *stepper_record;
 
+static const tpi_step_listener *listening;
+int64_t tpi_step_alarm = TPI_NO_ALARM;
+
+void tpi_step_listen(const tpi_step_listener *listener) {
+    TPI_PUBLISH(listening, listener);
+}
+
+void tpi_step_ring(void) {
+    const tpi_step_listener *listener = TPI_ACQUIRE(listening);
+    if (listener)
+        listener->alarm();
+}
+
+static void end_step(void) {
+    const tpi_step_listener *listener = TPI_ACQUIRE(listening);
+    if (listener)
+        listener->step();
+    tpi_hooks_step();
+}
+
 /* Whether the path is `text`, or ends in a slash and `text`. */
 static bool ends_in(const tp_path *path, const char *text, size_t length) {
     size_t own = path->depth ? path->name->length : SIZE_MAX;
@@ -99,7 +119,7 @@ static bool is_good_guess(const tpi_name *name) {
 void tpi_step_timer_ended(const tpi_thread *thread, const tpi_node *node) {
     if (TPI_LOAD(tp_private_on) && is_outermost(node) && is_stepper(thread) &&
         (TPI_LOAD(chosen) || is_good_guess(node->path->name)))
-        tpi_hooks_step();
+        end_step();
 }
 
 /* It ends the guessing. If a guess came first, that was this step's end. */
@@ -108,5 +128,5 @@ void tp_step(void) {
         return;
     bool is_first = !__atomic_exchange_n(&calls_tp_step, true, __ATOMIC_RELAXED);
     if (!is_first || !TPI_LOAD(adopted))
-        tpi_hooks_step();
+        end_step();
 }

@@ -134,6 +134,7 @@ void random_rank(tpi_profile *p, int rank, uint64_t seed, uint64_t scale) {
         if (coin(&d))
             *APPEND(p, p->tags, p->tag_count) = tag;
     }
+    tpi_profile_find_work(p);
 }
 
 static tpi_text *next_text(tpi_text texts[2], int *turn) {

@@ -1,0 +1,59 @@
+#include "core/series/gauges.h"
+
+#include "base/text.h"
+#include "base/usage.h"
+#include "core/arena/arenas.h"
+
+static tpi_gauges *being_read;
+
+/* The file has the nanoseconds on a CPU, and then those in the run queue. A kernel that keeps no
+ * such account gives zeros. */
+static int64_t read_schedstat(long thread) {
+    char path[64], text[96] = "";
+    const char *at = text;
+    tpi_kernel_file(tpi_format(path, sizeof path, "/proc/self/task/%ld/schedstat", thread), text,
+                    sizeof text);
+    int64_t running = tpi_next_number(&at), queued = tpi_next_number(&at);
+    return running > 0 || tpi_next_number(&at) > 0 ? queued : -1;
+}
+
+void tpi_gauges_start(tpi_gauges *gauges, long thread, bool has_memory) {
+    int64_t schedstat = read_schedstat(thread);
+    *gauges =
+        (tpi_gauges){thread, has_memory, schedstat, schedstat < 0 ? -1 : 0, .resident_bytes = -1};
+}
+
+void tpi_gauges_read_queue(tpi_gauges *gauges, bool counts) {
+    int64_t reading = gauges->queued < 0 ? -1 : read_schedstat(gauges->thread);
+    reading = TPI_MAX(reading, gauges->schedstat);
+    gauges->queued += gauges->newly = counts ? reading - gauges->schedstat : 0;
+    gauges->schedstat = reading;
+}
+
+static void note_arena(const char *name, size_t live_bytes) {
+    tpi_arena_level *level = being_read->arenas, *least = level;
+    const tpi_arena_level *end = level + being_read->arena_count;
+    int64_t bytes = (int64_t)live_bytes;
+    for (; level < end && level->name != name; level++)
+        least = level->peak < least->peak ? level : least;
+    if (level == end && being_read->arena_count < TPI_ARENA_TRACKS)
+        being_read->arenas[being_read->arena_count++] = (tpi_arena_level){.name = name};
+    else if (level == end && bytes / 2 > least->peak)
+        *(level = least) = (tpi_arena_level){.name = name, .is_newcomer = true};
+    else if (level == end)
+        return;
+    level->bytes = bytes;
+    level->peak = TPI_MAX(level->peak, bytes);
+}
+
+void tpi_gauges_read(tpi_gauges *gauges) {
+    tpi_gauges_read_queue(gauges, true);
+    if (!gauges->has_memory)
+        return;
+    int64_t resident = tpi_usage_resident_bytes();
+    gauges->resident_bytes = resident < 0 ? gauges->resident_bytes : resident;
+    for (size_t i = 0; i < gauges->arena_count; i++)
+        gauges->arenas[i].bytes = 0; /* it may have been destroyed */
+    being_read = gauges;
+    tpi_arenas_each(note_arena);
+}
