@@ -75,41 +75,47 @@ TP_PRIVATE_INLINED int tp_private_is_on(void) {
     return __atomic_load_n(&tp_private_on, __ATOMIC_RELAXED);
 }
 
-TP_PRIVATE_INLINED void *tp_private_begin_literal(int on, unsigned *slot, const char *literal) {
+TP_PRIVATE_INLINED void *tp_private_begin_literal(unsigned *slot, const char *literal) {
 #if TP_PRIVATE_INLINES
-    if (!TP_PRIVATE_LIKELY(on == TP_PRIVATE_INLINE)) {
-        if (!on)
-            return TP_PRIVATE_NULL;
-        if (on != TP_PRIVATE_ASK_FIRST || tp_private_thread->ask() != tp_private_thread->answer)
+    struct tp_private_stack *stack;
+    /* With these hints, a run that is off takes no jump and one that is on takes one. */
+    if (TP_PRIVATE_GET(tp_private_on) != TP_PRIVATE_INLINE) {
+        int on = tp_private_is_on();
+        if (on != TP_PRIVATE_ASK_FIRST)
+            return TP_PRIVATE_LIKELY(!on) ? TP_PRIVATE_NULL : tp_private_begin(slot, literal);
+        int answer = tp_private_own_stack()->ask();
+        stack = tp_private_own_stack();
+        if (!TP_PRIVATE_LIKELY(answer == stack->answer))
             return tp_private_begin(slot, literal);
+    } else {
+        stack = tp_private_own_stack();
     }
-    struct tp_private_stack *stack = tp_private_thread;
     uint32_t key = TP_PRIVATE_GET(*slot);
     struct tp_private_node *node = tp_private_child(stack, key);
     return TP_PRIVATE_LIKELY(tp_private_enter(stack, node, key)) ? node
                                                                  : tp_private_begin(slot, literal);
 #else
-    return on ? tp_private_begin(slot, literal) : TP_PRIVATE_NULL;
+    return tp_private_is_on() ? tp_private_begin(slot, literal) : TP_PRIVATE_NULL;
 #endif
 }
 
-TP_PRIVATE_INLINED void tp_private_end_literal(int on, unsigned *slot, const char *literal) {
+TP_PRIVATE_INLINED void tp_private_end_literal(unsigned *slot, const char *literal) {
+    if (!tp_private_is_on())
+        return;
 #if TP_PRIVATE_INLINES
-    if (TP_PRIVATE_LIKELY(on)) {
-        struct tp_private_node *node = TP_PRIVATE_GET(tp_private_thread->current);
-        if (TP_PRIVATE_LIKELY(node->key == TP_PRIVATE_GET(*slot)) &&
-            tp_private_exit(tp_private_thread, node))
-            return;
-    }
+    struct tp_private_stack *stack = tp_private_own_stack();
+    struct tp_private_node *node = TP_PRIVATE_GET(stack->current);
+    if (TP_PRIVATE_LIKELY(node->key == TP_PRIVATE_GET(*slot)) && tp_private_exit(stack, node))
+        return;
 #endif
-    if (on)
-        tp_private_end(slot, literal);
+    tp_private_end(slot, literal);
 }
 
 TP_PRIVATE_INLINED void tp_private_end_open(void *scope) {
 #if TP_PRIVATE_INLINES
-    struct tp_private_node *node = TP_PRIVATE_GET(tp_private_thread->current);
-    if (TP_PRIVATE_LIKELY(node == scope) && tp_private_exit(tp_private_thread, node))
+    struct tp_private_stack *stack = tp_private_own_stack();
+    struct tp_private_node *node = TP_PRIVATE_GET(stack->current);
+    if (TP_PRIVATE_LIKELY(node == scope) && tp_private_exit(stack, node))
         return;
 #endif
     tp_private_end_scope(scope);
@@ -123,7 +129,7 @@ TP_PRIVATE_INLINED void tp_private_end_open(void *scope) {
     do {                                                                                           \
         static unsigned tp_private_slot;                                                           \
         if (__builtin_constant_p(name))                                                            \
-            (void)by_slot(TP_PRIVATE_ON(), &tp_private_slot, TP_PRIVATE_TEXT(name));               \
+            (void)by_slot(&tp_private_slot, TP_PRIVATE_TEXT(name));                                \
         else if (TP_PRIVATE_ON())                                                                  \
             by_text(TP_PRIVATE_TEXT(name));                                                        \
     } while (0)
@@ -137,9 +143,8 @@ static __inline__ __attribute__((unused, always_inline)) void tp_private_leave(v
     static unsigned TP_PRIVATE_JOIN(tp_private_slot, id);                                          \
     void *const TP_PRIVATE_JOIN(tp_private_scope, id)                                              \
         __attribute__((cleanup(tp_private_leave), unused)) =                                       \
-            (is_literal)                                                                           \
-                ? tp_private_begin_literal(TP_PRIVATE_ON(), &TP_PRIVATE_JOIN(tp_private_slot, id), \
-                                           TP_PRIVATE_TEXT(name))                                  \
+            (is_literal)      ? tp_private_begin_literal(&TP_PRIVATE_JOIN(tp_private_slot, id),    \
+                                                         TP_PRIVATE_TEXT(name))                    \
             : TP_PRIVATE_ON() ? tp_private_begin_text(TP_PRIVATE_TEXT(name))                       \
                               : TP_PRIVATE_NULL
 

@@ -83,6 +83,29 @@ TP_PRIVATE_INLINED int64_t tp_private_counter(void) {
     return ticks;
 }
 
+/* Read afresh: a compiler would keep the variable's address across a call, after which a fibre may
+ * be on another thread. That would also take a register from the timed code. */
+TP_PRIVATE_INLINED struct tp_private_stack *tp_private_own_stack(void) {
+    struct tp_private_stack *stack;
+#if defined(__x86_64__) && !defined(__NVCOMPILER)
+    __asm__ __volatile__("{movq tp_private_thread@gottpoff(%%rip), %0; movq %%fs:(%0), %0"
+                         "|mov %0, tp_private_thread@gottpoff[rip]; mov %0, fs:[%0]}"
+                         : "=r"(stack)
+                         :
+                         : "memory");
+#elif defined(__aarch64__) && !defined(__NVCOMPILER)
+    uintptr_t offset;
+    __asm__ __volatile__("mrs %0, tpidr_el0\n\tadrp %1, :gottprel:tp_private_thread\n\t"
+                         "ldr %1, [%1, #:gottprel_lo12:tp_private_thread]\n\tldr %0, [%0, %1]"
+                         : "=r"(stack), "=r"(offset)
+                         :
+                         : "memory");
+#else
+    stack = tp_private_thread;
+#endif
+    return stack;
+}
+
 /* The current node's child for this key, or some node that tp_private_enter refuses. */
 TP_PRIVATE_INLINED struct tp_private_node *tp_private_child(const struct tp_private_stack *stack,
                                                             uint32_t key) {
@@ -144,9 +167,9 @@ TP_PRIVATE_INLINED int tp_private_enter(struct tp_private_stack *stack,
 
 TP_PRIVATE_INLINED int tp_private_exit(struct tp_private_stack *stack,
                                        struct tp_private_node *node) {
-    uint32_t state = TP_PRIVATE_GET(node->state);
-    if (state != TP_PRIVATE_COUNTED) {
-        if (!TP_PRIVATE_LIKELY(state == TP_PRIVATE_TIMED))
+    if (TP_PRIVATE_GET(node->state) != TP_PRIVATE_COUNTED) {
+        TP_PRIVATE_THEN(); /* two comparisons with memory are shorter than a load and two */
+        if (!TP_PRIVATE_LIKELY(TP_PRIVATE_GET(node->state) == TP_PRIVATE_TIMED))
             return 0;
         tp_private_stop_clock(node);
     }

@@ -67,8 +67,7 @@ inline void start(const void *owner, unsigned *slot, const char *name) noexcept 
         return warn_of_second_start(name);
     if (timers.count == sizeof timers.entries / sizeof timers.entries[0])
         return;
-    if (void *scope = slot ? tp_private_begin_literal(TP_PRIVATE_ON(), slot, name)
-                           : tp_private_begin_text(name))
+    if (void *scope = slot ? tp_private_begin_literal(slot, name) : tp_private_begin_text(name))
         timers.entries[timers.count++] = {owner, scope};
 }
 

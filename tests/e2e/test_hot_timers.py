@@ -1,4 +1,5 @@
 """Hot timers with the real watcher. tests/core/timer/estimate_test.c checks the arithmetic."""
+import platform
 import re
 import signal
 
@@ -70,3 +71,9 @@ class Hot(Case):
     def test_a_forked_child_gets_a_watcher_of_its_own(self):
         self.call(build("hot.c"), "--", "fork")
         self.check(True, *self.files())
+
+    def test_an_inlined_end_knows_that_its_fibre_has_moved_to_another_thread(self):
+        # With this flag, gcc keeps a thread's address across a call, as it always does on Arm.
+        flags = ["-mno-tls-direct-seg-refs"] if platform.machine() == "x86_64" else []
+        done = self.call(build("fibre.c", *flags))
+        self.assertIn('"job" ended on another thread', done.stderr)

@@ -32,7 +32,7 @@ static tpi_node *const at_top = &top;
 TPI_THREAD_LOCAL tpi_thread *tpi_self = &unregistered;
 /* An alias, so that a second core in the process never writes the one that programs read. */
 extern TPI_THREAD_LOCAL struct tp_private_stack *tp_private_thread
-    __attribute__((alias("tpi_self")));
+    __attribute__((alias("tpi_self"), used));
 struct tpi_fork_point tpi_fork_point = {NULL, &at_top};
 tpi_thread *tpi_threads, *tpi_main_thread;
 uint64_t tpi_threads_ended;
