@@ -39,8 +39,8 @@ static void raise_imbalance(const tpi_profile *profile, tpi_timer *timer, double
 void tpi_derive_imbalance(tpi_inquiry *inquiry) {
     tpi_profile *profile = inquiry->profile;
     bool has_ranks = profile->meta.ranks > 1 && !profile->meta.from_log;
-    for (tpi_timer *timer = profile->timers;
-         timer && timer < profile->timers + profile->timer_count; timer++) {
+    for (size_t i = 0; i < profile->timer_count; i++) {
+        tpi_timer *timer = &profile->timers[i];
         timer->imbalance = 0;
         if (has_ranks)
             raise_imbalance(profile, timer, ratio_of_totals(profile, timer));

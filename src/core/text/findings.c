@@ -37,11 +37,12 @@ void tpi_write_findings(tpi_page *page) {
 
 void tpi_write_steps(tpi_page *page) {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const size_t top = TPI_COUNT(bars) - 1;
     tpi_step_figures steps = tpi_analyse_steps(page->analysis->whole);
     if (!steps.count)
         return;
     tpi_printf(page->out, "\nStep time  %s ", tpi_trimmed(tpi_time_cell(steps.seconds[0])).text);
     for (size_t i = 0; i < steps.count; i++)
-        tpi_put(page->out, bars[(size_t)(steps.shares[i] / 100 * (TPI_COUNT(bars) - 1) + 0.5)]);
+        tpi_put(page->out, bars[(size_t)(steps.shares[i] / 100 * (double)top + 0.5)]);
     tpi_printf(page->out, " %s\n", tpi_trimmed(tpi_time_cell(steps.seconds[steps.count - 1])).text);
 }

@@ -65,7 +65,7 @@ TEST_REPEATED(a_leak_has_its_rate_its_site_and_the_step_that_would_pass_the_limi
 
 TEST(growth_outside_arenas_meets_the_limit_of_the_host) {
     run(NULL, leaks);
-    profile.hosts = &(tpi_host){"node0", 2, 14000 * MIB, .limit_bytes = 18002 * MIB};
+    profile.hosts = &(tpi_host){"node0", 2, 14000ULL << 20, .limit_bytes = 18002ULL << 20};
     profile.host_count = 1;
     const tpi_finding *finding = growth();
     ck_assert(finding && finding->step == 2001);
