@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "base/hash.h"
+#include "base/variable.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -41,11 +42,6 @@ static const job_launcher *find_launcher(void) {
     return NULL;
 }
 
-static long number_in(const char *variable) {
-    const char *value = variable ? getenv(variable) : NULL;
-    return value && *value ? strtol(value, NULL, 10) : -1;
-}
-
 static uint64_t add_variable(uint64_t key, const char *variable) {
     const char *value = variable ? getenv(variable) : NULL;
     return value ? tpi_hash_word(key + tpi_hash_text(value, strlen(value))) : key;
@@ -63,7 +59,7 @@ static pid_t hydra_proxy(void) {
     struct ucred peer = {0};
     socklen_t bytes = sizeof peer;
     if (getenv(launchers[HYDRA].sign))
-        getsockopt((int)number_in("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &peer, &bytes);
+        getsockopt((int)tpi_number_in("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &peer, &bytes);
     return peer.pid;
 }
 
@@ -71,7 +67,7 @@ static pid_t hydra_proxy(void) {
  */
 static uint64_t ask_hydra(void) {
     static const char question[] = "cmd=get_my_kvsname\n";
-    int descriptor = (int)number_in("PMI_FD");
+    int descriptor = (int)tpi_number_in("PMI_FD");
     if (send(descriptor, question, strlen(question), MSG_NOSIGNAL) < 0)
         return 0;
     uint64_t key = 0;
@@ -105,7 +101,7 @@ uint64_t tpi_launcher_job_key(void) {
 
 bool tpi_launcher_uses_one_host(int ranks) {
     const job_launcher *found = find_launcher();
-    return found && number_in(found->host_ranks) == ranks && !getenv("OMPI_MCA_async_mpi_init");
+    return found && tpi_number_in(found->host_ranks) == ranks && !getenv("OMPI_MCA_async_mpi_init");
 }
 
 bool tpi_launcher_serves_names(void) {

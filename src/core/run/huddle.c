@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/variable.h"
 #include "core/run/identity.h"
 
 #include <poll.h>
@@ -16,17 +17,12 @@
  * 0's it waits that long again, by when the launcher has usually ended the job. */
 enum { PATIENCE_MILLISECONDS = 3000, MOST_GUESTS = 512, MOST_BYTES = 32 << 10, TRIES = 100 };
 
-static long number_in(const char *variable) {
-    const char *value = getenv(variable);
-    return value ? strtol(value, NULL, 10) : -1;
-}
-
 static int ranks_on_host(int ranks) {
     static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
                                             "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"};
     for (size_t i = 0; i < TPI_COUNT(variables); i++)
-        if (number_in(variables[i]) > 0)
-            return (int)TPI_MIN(number_in(variables[i]), ranks);
+        if (tpi_number_in(variables[i]) > 0)
+            return (int)TPI_MIN(tpi_number_in(variables[i]), ranks);
     return ranks;
 }
 
@@ -38,7 +34,7 @@ static struct ucred peer_of(int descriptor) {
 
 /* The socket to Hydra, or -1. */
 static int hydra(void) {
-    int descriptor = getenv("MPI_LOCALNRANKS") ? (int)number_in("PMI_FD") : -1;
+    int descriptor = getenv("MPI_LOCALNRANKS") ? (int)tpi_number_in("PMI_FD") : -1;
     return peer_of(descriptor).pid > 0 ? descriptor : -1;
 }
 

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/variable.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,23 +29,17 @@ static const launcher launchers[] = {
     {.rank = "PALS_RANKID"},
     {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", {"SLURM_JOB_ID", "SLURM_STEP_ID"}}};
 
-/* -1 if the variable is not set. */
-static long number_in(const char *variable) {
-    const char *value = variable ? getenv(variable) : NULL;
-    return value && *value ? strtol(value, NULL, 10) : -1;
-}
-
 static int launcher_rank(void) {
     for (size_t i = 0; i < TPI_COUNT(launchers); i++)
-        if (number_in(launchers[i].rank) >= 0)
-            return (int)number_in(launchers[i].rank);
+        if (tpi_number_in(launchers[i].rank) >= 0)
+            return (int)tpi_number_in(launchers[i].rank);
     return 0;
 }
 
 /* The first that gives both a rank and a number of ranks, or NULL. */
 static const launcher *find_launcher(void) {
     for (const launcher *l = launchers; l < launchers + TPI_COUNT(launchers); l++) {
-        long number = number_in(l->rank), count = number_in(l->ranks);
+        long number = tpi_number_in(l->rank), count = tpi_number_in(l->ranks);
         if (number >= 0 && number < count && count <= INT_MAX)
             return l;
     }
@@ -54,8 +49,8 @@ static const launcher *find_launcher(void) {
 void tpi_ask_launcher(int *rank, int *ranks) {
     const launcher *found = find_launcher();
     if (found) {
-        *rank = (int)number_in(found->rank);
-        *ranks = (int)number_in(found->ranks);
+        *rank = (int)tpi_number_in(found->rank);
+        *ranks = (int)tpi_number_in(found->ranks);
     }
 }
 
