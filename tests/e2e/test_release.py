@@ -34,6 +34,7 @@ class Interface(Case):
         self.assertEqual(exports("libtinyprof-plugin.so"),
                          words(core, "exports/libtinyprof-plugin.txt"))
         self.assertEqual(exports("libtinyprof-kokkos.so"), words("exports/libtinyprof-kokkos.txt"))
+        self.assertEqual(exports("libtinyprof-openmp.so"), words("exports/libtinyprof-openmp.txt"))
         self.assertEqual(words(core) - exports("libtinyprof.a"), set())
 
     def test_shared_libraries_keep_their_sonames(self):

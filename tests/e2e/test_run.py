@@ -59,7 +59,7 @@ class Run(Case):
                              f"{KOKKOS_TOOL};a.so;b.so")
         self.assertEqual(
             self.variable("LD_PRELOAD", TINYPROF, "run", "--", env={"LD_PRELOAD": "libm.so.6"}),
-            f"{STAGE}/lib/libtinyprof-preload.so:libm.so.6")
+            f"{STAGE}/lib/libtinyprof-preload.so:{STAGE}/lib/libtinyprof-openmp.so:libm.so.6")
 
     def test_a_moved_install_finds_its_own_libraries(self):
         moved = self.folder / "with blank"

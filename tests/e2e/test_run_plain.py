@@ -166,7 +166,7 @@ class OneProgram(PlainCase):
         added = libraries(self.profile("cat", "/proc/self/maps")) - libraries(
             self.call("cat", "/proc/self/maps"))
         self.assertEqual(added - {"libm", "libdl", "libpthread"},
-                         {"libtinyprof", "libtinyprof-preload"})
+                         {"libtinyprof", "libtinyprof-preload", "libtinyprof-openmp"})
 
 
 class StandardError(PlainCase):

@@ -19,7 +19,7 @@ COMMAND = [["command/load", "command/amrex_log", "command/export", "command/para
 # Headers whose structs are plain data, there to be filled or read by other modules.
 OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     core/profile/(metric|profile|series|spread|schema|flatten|walk) | core/timer/(timer|step|survey)
-    | core/arena/arenas
+    | core/timer/team | core/arena/arenas
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals
     | core/run/(addon|job|plain) | addons/loader/objects | command/diff/comparison)\.h""", re.VERBOSE)

@@ -2,10 +2,8 @@
 
 #include "base/compiler.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,7 +13,6 @@ typedef struct object_search {
     const void *user;
     tpi_object *found;
     size_t place;
-    char *path; /* if not NULL, gets a copy that outlasts the object */
 } object_search;
 
 static int try_object(struct dl_phdr_info *info, size_t bytes, void *user) {
@@ -26,34 +23,12 @@ static int try_object(struct dl_phdr_info *info, size_t bytes, void *user) {
     if (!s->test(&object, s->user))
         return 0;
     *s->found = object;
-    if (s->path)
-        snprintf(s->path, PATH_MAX, "%s", object.path);
     return 1;
 }
 
 bool tpi_object_find(bool (*test)(const tpi_object *, const void *), const void *user,
                      tpi_object *found) {
-    return dl_iterate_phdr(try_object, &(object_search){test, user, found, 0, NULL});
-}
-
-/* dlopen also waits for a thread that is still relocating the object. */
-void *tpi_object_open(bool (*test)(const tpi_object *, const void *), const void *user,
-                      tpi_object *found) {
-    char path[PATH_MAX];
-    while (dl_iterate_phdr(try_object, &(object_search){test, user, found, 0, path})) {
-        unsigned long long generation = tpi_objects_generation();
-        void *handle = dlopen(*path ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
-        struct link_map *map;
-        if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == found->base) {
-            found->path = map->l_name;
-            return handle;
-        }
-        if (handle)
-            dlclose(handle);
-        if (generation == tpi_objects_generation())
-            break;
-    }
-    return NULL;
+    return dl_iterate_phdr(try_object, &(object_search){test, user, found, 0});
 }
 
 static const ElfW(Phdr) * segment_at(const tpi_object *object, unsigned type, const void *address) {
@@ -198,9 +173,9 @@ bool tpi_object_came_at_start(const tpi_object *object) {
     return is_first_root(&root);
 }
 
-void *tpi_object_open_scope(const tpi_object *object) {
+const void *tpi_object_scope(const tpi_object *object) {
     tpi_object root = root_of(object);
-    return is_first_root(&root) ? NULL : tpi_object_open(tpi_object_holds, entries(&root), &root);
+    return is_first_root(&root) ? NULL : entries(&root);
 }
 
 static bool any_among(const tpi_object *object, const ElfW(Rela) * first, size_t from, size_t bytes,

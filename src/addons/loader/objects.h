@@ -27,9 +27,6 @@ typedef struct tpi_reference {
  * loader. */
 bool tpi_object_find(bool (*test)(const tpi_object *, const void *), const void *user,
                      tpi_object *found);
-/* Likewise, and gives a handle that keeps the object loaded until its dlclose, or NULL. */
-void *tpi_object_open(bool (*test)(const tpi_object *, const void *), const void *user,
-                      tpi_object *found);
 /* The object at an address, which the caller knows to stay loaded. */
 bool tpi_object_at(const void *address, tpi_object *found);
 bool tpi_object_holds(const tpi_object *object, const void *address);
@@ -39,9 +36,9 @@ void *tpi_object_symbol(const tpi_object *object, const char *name);
 bool tpi_object_imports(const tpi_object *object, const char *start);
 const char *tpi_object_name(const tpi_object *object);
 
-/* Opens the object whose dlopen brought this one, and so the scope in which it looks for symbols
- * after the global one. NULL if the process started with it. */
-void *tpi_object_open_scope(const tpi_object *object);
+/* An address in the object whose dlopen brought this one, and so the scope in which it looks for
+ * symbols after the global one. NULL if the process started with it. */
+const void *tpi_object_scope(const tpi_object *object);
 bool tpi_object_came_at_start(const tpi_object *object);
 /* Changes whenever an object comes or goes. */
 unsigned long long tpi_objects_generation(void);

@@ -1,6 +1,6 @@
 #include "addons/preload/amrex_library.h"
 
-#include "addons/loader/objects.h"
+#include "addons/loader/open.h"
 #include "base/compiler.h"
 
 #include <dlfcn.h>

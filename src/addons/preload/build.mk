@@ -7,8 +7,8 @@ PRELOAD_HELPERS := $(BUILD)/lib/libpreload-helpers.a
 $(PRELOAD_HELPERS): $(call objects,$(filter-out %/error.c,$(wildcard src/base/*.c)) \
     src/core/profile/profile.c)
 
-$(PRELOAD_LIB).$(VERSION): $(call objects,$(wildcard src/addons/preload/*.c) \
-    src/addons/loader/objects.c) $(PRELOAD_HELPERS) src/addons/preload/exports.map $(SHARED_LIB)
+$(PRELOAD_LIB).$(VERSION): $(call objects,$(wildcard src/addons/preload/*.c \
+    src/addons/loader/*.c)) $(PRELOAD_HELPERS) src/addons/preload/exports.map $(SHARED_LIB)
 	$(call link_shared,src/addons/preload/exports.map,-L$(BUILD)/lib -ltinyprof \
 	    -Xlinker -rpath -Xlinker '$$ORIGIN' -pthread -ldl $(BIND_NOW))
 

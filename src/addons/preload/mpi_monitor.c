@@ -1,6 +1,6 @@
 #include "addons/preload/mpi_monitor.h"
 
-#include "addons/loader/objects.h"
+#include "addons/loader/open.h"
 #include "addons/preload/preload.h"
 
 #include <dlfcn.h>

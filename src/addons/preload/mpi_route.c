@@ -6,7 +6,7 @@
  * pointed past it, at what that module's scope has. */
 #include "addons/preload/mpi_route.h"
 
-#include "addons/loader/objects.h"
+#include "addons/loader/open.h"
 #include "addons/preload/mpi_monitor.h"
 #include "addons/preload/preload.h"
 

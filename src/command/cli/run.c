@@ -102,8 +102,10 @@ static int become(char **words) {
     found_family(!line.length);
     TPI_CLI_CHECK_MEMORY(setenv("TINYPROF_AUTOSTART", "1", 1) == 0);
     add_kokkos_tool();
-    if (sight != TPI_SIGHT_FOREIGN)
+    if (sight != TPI_SIGHT_FOREIGN) {
+        add_preload("libtinyprof-openmp.so");
         add_preload("libtinyprof-preload.so");
+    }
     execvp(words[0], words);
     int error = errno;
     tpi_cli_hold_refusals();

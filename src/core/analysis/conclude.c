@@ -4,6 +4,7 @@
 #include "core/analysis/balance.h"
 #include "core/analysis/drift.h"
 #include "core/analysis/growth.h"
+#include "core/analysis/threads.h"
 #include "core/analysis/waiting.h"
 
 #include <string.h>
@@ -21,6 +22,7 @@ static void (*const inquiries[])(tpi_inquiry *inquiry) = {
     tpi_find_slowdown,      /* drift.c */
     tpi_find_slow_steps,    /* drift.c */
     tpi_find_memory_growth, /* growth.c */
+    tpi_inquire_threads,    /* threads.c */
 };
 
 static bool is_derived(const tpi_finding *finding) {

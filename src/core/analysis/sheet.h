@@ -13,6 +13,7 @@
     COLUMN(TPI_COL_MEAN, "mean", TPI_SECONDS)                                                      \
     COLUMN(TPI_COL_MAX, "max", TPI_SECONDS)                                                        \
     COLUMN(TPI_COL_IMBALANCE, "imbalance", TPI_RATIO)                                              \
+    COLUMN(TPI_COL_THREAD_IMBALANCE, "thread_imbalance", TPI_RATIO)                                \
     COLUMN(TPI_COL_RANK, "rank", TPI_NUMBER)                                                       \
     COLUMN(TPI_COL_SHARE, "share", TPI_PER_CENT)                                                   \
     COLUMN(TPI_COL_CALLS, "calls", TPI_NUMBER)                                                     \

@@ -7,6 +7,8 @@
 /* A timer is distorted if its mean call is shorter than this many times the cost of timing it.
  * An estimated one was not timed. */
 #define DISTORTED_BELOW 10.0
+/* Imbalance over threads is shown from this share of the time in regions. */
+#define NOTABLE_LOSS 0.05
 
 static void fill_times(const tpi_analysis *a, tpi_line *line, const tpi_timer *timer,
                        bool is_spread) {
@@ -22,6 +24,12 @@ static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     double seconds = tpi_all_threads(timer, TPI_INCLUSIVE), calls = (double)timer->calls;
     bool differs = tpi_figure(timer->inclusive.min) < tpi_figure(timer->inclusive.max);
     fill_times(a, line, timer, timer->threads > 1 || differs);
+    /* The threads' totals include their waiting, and hide a straggler that moves. */
+    if (timer->thread_imbalance > 0 && (timer->ranks == 1 || timer->imbalance > 0))
+        line->of[TPI_COL_IMBALANCE] = TPI_ABSENT;
+    if (timer->thread_imbalance > 0 &&
+        timer->openmp.lost_seconds >= NOTABLE_LOSS * timer->openmp.slowest_seconds)
+        line->of[TPI_COL_THREAD_IMBALANCE] = tpi_figure(timer->thread_imbalance);
     if (tpi_figure(timer->imbalance) > 0)
         line->of[TPI_COL_IMBALANCE] =
             TPI_MAX(tpi_figure(timer->imbalance),

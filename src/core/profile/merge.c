@@ -80,6 +80,8 @@ static void merge_value(merger *m, const tpi_field *field, const row_pair *pair,
     else if (field->type == TPI_FIELD_BOOL &&
              (replace || field->flags & (*(bool *)at ? TPI_LEAST : TPI_MOST)))
         *(bool *)at = *(const bool *)other;
+    else if (field->type == TPI_FIELD_REAL && field->flags & TPI_SUM)
+        *(double *)at += *(const double *)other;
     else if (field->type == TPI_FIELD_REAL &&
              (replace || (field->flags & TPI_MOST && *(const double *)other > *(double *)at)))
         *(double *)at = *(const double *)other;

@@ -33,6 +33,24 @@ enum { TPI_MAX_DEPTH = 256 };
 #define TPI_LACKS(row, member)                                                                     \
     (!(row)->member && (row)->lacks & TPI_BIT(__typeof__(*(row)), member))
 
+/* Sums over the phases of OpenMP's regions, which barriers divide, and over ranks. */
+typedef struct tpi_thread_balance {
+    double slowest_seconds, mean_seconds; /* of the work of a team's threads */
+    double lost_seconds;                  /* that even shares would have saved */
+    /* A vote in which each phase gives its loss to its slowest thread: the winner, and its lead
+     * over all others together, or less. The number means nothing once ranks are merged. */
+    uint64_t slow_thread;
+    double lead_seconds;
+} tpi_thread_balance;
+
+/* Where the time of OpenMP's threads went, summed over threads and ranks. */
+typedef struct tpi_openmp {
+    uint64_t threads; /* of the largest team */
+    double busy_seconds;
+    double serial_seconds, imbalance_seconds, scheduling_seconds; /* idle, for these reasons */
+    tpi_thread_balance balance;                                   /* of all regions */
+} tpi_openmp;
+
 /* One path. Its spreads are over the threads, of all ranks, that entered it. A row that no thread
  * entered (zero calls and threads) only holds the way to a child or a site. */
 typedef struct tpi_timer {
@@ -50,7 +68,9 @@ typedef struct tpi_timer {
     double exclusive_error_seconds; /* it has one if a child has, too: see bounds.h */
     /* Over ranks: the sum of each step's maximum over that of each step's mean. 0 if unknown. */
     double imbalance;
-    uint64_t measured_calls; /* those that its further metrics cover */
+    uint64_t measured_calls;   /* those that its further metrics cover */
+    tpi_thread_balance openmp; /* of the regions inside it, and of its own calls inside regions */
+    double thread_imbalance;   /* the ratio of the first two of those; 0 if unknown */
     /* The rest is only in a flat table. */
     uint64_t max_calls;            /* on any one rank */
     tpi_spread exclusive_with_mpi; /* and the MPI calls that it made itself, if those were timed */
@@ -194,9 +214,14 @@ typedef struct tpi_finding {
     double seconds; /* that it cost the run, or 0 */
 } tpi_finding;
 
+typedef struct tpi_thread_efficiency {
+    double parallel, serialization, load_balance, scheduling; /* the first is the others' product */
+} tpi_thread_efficiency;
+
 /* POP's factors, from 0 to 1. A factor of 0 was not measured. */
 typedef struct tpi_efficiency {
     double parallel, load_balance, communication;
+    tpi_thread_efficiency threads;
 } tpi_efficiency;
 
 /* Bytes are summed over the host's ranks. */
@@ -242,6 +267,7 @@ typedef struct tpi_meta {
     uint64_t ended_ranks;
     int ended_rank;
     uint64_t lacks;
+    tpi_openmp openmp;
 } tpi_meta;
 
 typedef struct tpi_profile {

@@ -15,6 +15,31 @@
     { fields, TPI_COUNT(fields), sizeof(OWNER), lacks, weight }
 #define NAME FIELD(name, STRING, TPI_REQUIRED)
 
+#define SECONDS_SUM(member) FIELD(member, REAL, TPI_SPARSE | TPI_SUM)
+
+#define OWNER tpi_thread_balance
+static const tpi_field balance_fields[] = {
+    SECONDS_SUM(slowest_seconds),
+    SECONDS_SUM(mean_seconds),
+    SECONDS_SUM(lost_seconds),
+    SECONDS_SUM(lead_seconds),
+    FIELD(slow_thread, COUNT, TPI_SPARSE | TPI_MOST),
+};
+static const tpi_record balance_record = RECORD(balance_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_openmp
+static const tpi_field openmp_fields[] = {
+    FIELD(threads, COUNT, TPI_SPARSE | TPI_MOST),
+    SECONDS_SUM(busy_seconds),
+    SECONDS_SUM(serial_seconds),
+    SECONDS_SUM(imbalance_seconds),
+    SECONDS_SUM(scheduling_seconds),
+    GROUP(NULL, AT(balance), balance_record),
+};
+static const tpi_record openmp_record = RECORD(openmp_fields, 0, 0);
+#undef OWNER
+
 #define OWNER tpi_timer
 #define METRIC(id, key, ...)                                                                       \
     KEYED(key, metrics[id], SPREAD, (int)(id) < TPI_FIRST_FURTHER ? TPI_REQUIRED : 0),
@@ -37,6 +62,8 @@ static const tpi_field timer_fields[] = {
     METRICS,
     BOUNDS,
     FIELD(imbalance, REAL, TPI_SPARSE),
+    FIELD(thread_imbalance, REAL, TPI_SPARSE),
+    GROUP("openmp", AT(openmp), balance_record),
 };
 const tpi_record tpi_timer_record = RECORD(timer_fields, 0, AT(threads));
 
@@ -195,11 +222,22 @@ static const tpi_field finding_fields[] = {
 static const tpi_record finding_record = RECORD(finding_fields, 0, 0);
 #undef OWNER
 
+#define OWNER tpi_thread_efficiency
+static const tpi_field thread_efficiency_fields[] = {
+    FIELD(parallel, REAL, TPI_SPARSE),
+    FIELD(serialization, REAL, TPI_SPARSE),
+    FIELD(load_balance, REAL, TPI_SPARSE),
+    FIELD(scheduling, REAL, TPI_SPARSE),
+};
+static const tpi_record thread_efficiency_record = RECORD(thread_efficiency_fields, 0, 0);
+#undef OWNER
+
 #define OWNER tpi_efficiency
 static const tpi_field efficiency_fields[] = {
     FIELD(parallel, REAL, TPI_SPARSE),
     FIELD(load_balance, REAL, TPI_SPARSE),
     FIELD(communication, REAL, TPI_SPARSE),
+    GROUP("threads", AT(threads), thread_efficiency_record),
 };
 static const tpi_record efficiency_record = RECORD(efficiency_fields, 0, 0);
 #undef OWNER
@@ -295,6 +333,7 @@ static const tpi_field run_fields[] = {
     FIELD(job_id, STRING, TPI_LOOSE),
     FIELD(clock, STRING, TPI_LOOSE),
     FIELD(library_version, STRING, TPI_LOOSE),
+    GROUP("openmp", AT(openmp), openmp_record),
 };
 static const tpi_record run_record = RECORD(run_fields, AT(lacks), 0);
 #undef OWNER

@@ -1,4 +1,4 @@
-/* The one private table through which add-ons (MPI, Kokkos) reach the core. */
+/* The one private table through which add-ons (MPI, Kokkos, OpenMP) reach the core. */
 #ifndef TPI_RUN_ADDON_H
 #define TPI_RUN_ADDON_H
 
@@ -6,6 +6,7 @@
 #include "core/run/job.h"
 #include "core/run/plain.h"
 #include "core/signals/signals.h"
+#include "core/timer/team.h"
 #include "tinyprof/timer.h"
 
 /* An add-on works only with a core of the same number. It must differ from the last release's
@@ -37,6 +38,8 @@ typedef struct tpi_core {
     int64_t (*meter_start)(void);
     int64_t (*meter_stop)(int64_t start);
     void (*meter_add)(tpi_meter *meter, int64_t ticks, int microseconds);
+
+    const tpi_teams *teams;
 
     /* Call before the first run starts. */
     void (*attach)(const tpi_job *job);

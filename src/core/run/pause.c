@@ -7,6 +7,7 @@
 #include "core/run/job.h"
 #include "core/run/turn.h"
 #include "core/series/recorder.h"
+#include "core/timer/team.h"
 #include "tinyprof/run.h"
 
 static void change_profile(tpi_tare_event change) {
@@ -20,6 +21,7 @@ static void change_profile(tpi_tare_event change) {
             tpi_meter_reset();
         }
         tpi_series_follow(change);
+        tpi_teams_follow(change == TPI_RESET);
         tpi_job_follow(change == TPI_RESET);
     }
     tpi_turn_leave(TP_OK);

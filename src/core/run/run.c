@@ -82,6 +82,7 @@ static void switch_off(void) {
     run.measuring = false;
     tpi_timers_switch(false);
     tpi_series_stop();
+    tpi_teams_switch(false);
     tpi_hooks_stop();
     tpi_job_stop();
     tpi_endings_stop();
@@ -105,6 +106,7 @@ static void enter_child(void) {
 
 static void stop_plain(void) {
     if (tpi_plain_is_on()) {
+        tpi_teams_switch(false);
         tpi_checkpoints_stop();
         tpi_endings_stop();
     }
@@ -373,6 +375,7 @@ static const tpi_core core = {.autostart = autostart,
                               .meter_start = tpi_meter_start,
                               .meter_stop = tpi_meter_stop,
                               .meter_add = tpi_meter_add,
+                              .teams = &tpi_team_calls,
                               .attach = tpi_job_attach,
                               .rejoin = rejoin,
                               .disband = disband,

@@ -16,6 +16,7 @@
 #include "core/settings/active.h"
 #include "core/timer/pause.h"
 #include "core/timer/shortlist.h"
+#include "core/timer/team.h"
 
 /* Long enough to know the clock's rate to 0.05 %, however short the run. */
 #define CALIBRATION_SECONDS 1e-4
@@ -29,6 +30,7 @@ int64_t tpi_snapshots_start(void) {
     seconds_before = 0;
     start = tpi_clock_now();
     tpi_pauses_start_run(start, tpi_process_cpu_nanoseconds());
+    tpi_teams_switch(true);
     return start;
 }
 
@@ -38,6 +40,7 @@ void tpi_snapshots_start_plain(void) {
     tpi_clock_init();
     start = tpi_clock_now();
     tpi_pauses_start_run(start, 0);
+    tpi_teams_switch(true);
     seconds_before = 1e-9 * (double)tpi_thread_cpu_nanoseconds();
 }
 
@@ -148,6 +151,7 @@ typedef bool (*data_source)(tpi_capture *capture);
 static const data_source everything[] = {capture_run,
                                          capture_process,
                                          tpi_timers_capture,
+                                         tpi_teams_capture,
                                          capture_arenas,
                                          capture_outside_arenas,
                                          tpi_series_capture,
@@ -155,8 +159,8 @@ static const data_source everything[] = {capture_run,
                                          capture_params,
                                          capture_job,
                                          NULL};
-static const data_source for_plain[] = {capture_run, capture_process, tpi_plain_capture,
-                                        capture_params, NULL};
+static const data_source for_plain[] = {capture_run,       capture_process, tpi_plain_capture,
+                                        tpi_teams_capture, capture_params,  NULL};
 static const data_source for_status[] = {capture_run, tpi_timers_capture_open, capture_job, NULL};
 static const data_source essentials[] = {capture_run,    capture_process, tpi_timers_capture,
                                          capture_arenas, mark_shortened,  NULL};

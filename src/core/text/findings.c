@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-void tpi_write_efficiency(tpi_page *page) {
+static void write_rank_efficiency(tpi_page *page) {
     const tpi_efficiency *efficiency = &page->analysis->whole->efficiency;
     if (page->meta->ranks < 2 || efficiency->parallel <= 0)
         return;
@@ -13,6 +13,17 @@ void tpi_write_efficiency(tpi_page *page) {
         tpi_printf(&page->sentence, " = load balance %.0f %% x communication %.0f %%",
                    tpi_share(efficiency->load_balance, 1), tpi_share(efficiency->communication, 1));
     tpi_page_print(page, ".");
+}
+
+void tpi_write_efficiency(tpi_page *page) {
+    const tpi_thread_efficiency *threads = &page->analysis->whole->efficiency.threads;
+    write_rank_efficiency(page);
+    if (threads->parallel > 0)
+        tpi_page_print(page,
+                       "OpenMP efficiency %.0f %% = serialization %.0f %% x load balance %.0f %% x "
+                       "scheduling %.0f %%.",
+                       tpi_share(threads->parallel, 1), tpi_share(threads->serialization, 1),
+                       tpi_share(threads->load_balance, 1), tpi_share(threads->scheduling, 1));
 }
 
 void tpi_write_findings(tpi_page *page) {

@@ -52,6 +52,7 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
                           {several ? "mean" : "inclusive", TPI_COL_MEAN, 0},
                           {"max", TPI_COL_MAX, 0},
                           {"imb.", TPI_COL_IMBALANCE, 0},
+                          {"thr.", TPI_COL_THREAD_IMBALANCE, 0},
                           {"rank", TPI_COL_RANK, 0},
                           {several ? "excl." : "exclusive", TPI_COL_EXCLUSIVE, 0},
                           {"% run", TPI_COL_SHARE, 0}},
@@ -63,6 +64,10 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
                        "Inclusive time over %s. imb. is max / mean%s; %% run is of the max%s.",
                        members, by_step ? ", step by step" : "",
                        printed >> TPI_COL_RANK & 1 ? "; rank is the slowest" : "");
+    if (printed >> TPI_COL_THREAD_IMBALANCE & 1)
+        tpi_page_print(
+            page,
+            "thr. is max / mean of the threads' work, region by region, where that costs time.");
     if (marked)
         tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
     if (misnested)

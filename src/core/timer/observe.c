@@ -5,6 +5,7 @@
 #include "core/hooks/hooks.h"
 #include "core/timer/budget.h"
 #include "core/timer/device.h"
+#include "core/timer/lap.h"
 #include "core/timer/level.h"
 #include "core/timer/step.h"
 
@@ -62,6 +63,8 @@ void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
     unsigned detours = TPI_LOAD(tpi_detours);
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
         synchronize_device();
+    if (TPI_UNLIKELY(thread->lap.is_on))
+        tpi_lap_note(thread, node);
     bool counted = is_only_counted(thread, node, detours);
     tpi_step_into(thread, node);
     if (counted) {

@@ -52,6 +52,7 @@ void tpi_thread_set_role(tpi_thread *thread, tpi_role role) {
                   : role == TPI_ROLE_LEADER ? ask_as_leader
                                             : ask_nothing;
     thread->answer = 0;
+    thread->lap.is_on = false;
     if (role != TPI_ROLE_PLAIN)
         tpi_detour_set(TPI_DETOUR_OPENMP, true);
 }
@@ -64,7 +65,7 @@ void tpi_keep_fork_point(tpi_thread *leader) {
         leader->answer = in_team;
     }
     if (tpi_openmp_may_have_team())
-        leader->ask = omp_in_parallel;
+        *(leader->lap.is_on ? &leader->lap.usual_ask : &leader->ask) = omp_in_parallel;
 }
 
 static void clear_node(tpi_node *node) {

@@ -56,6 +56,14 @@ typedef struct tpi_thread {
     } measuring;
     tpi_node *anchored; /* its grafts whose estimates have an anchor; under tpi_tree_lock */
 
+    struct {
+        bool is_on;
+        uint32_t number;
+        tpi_node *listed;
+        const tpi_node *outside; /* a leader's innermost node from before the region */
+        int (*usual_ask)(void);
+    } lap; /* see lap.h */
+
     tpi_pool pool, dropped;
     void *signal_stack;
     int number;    /* 0 is the main thread */

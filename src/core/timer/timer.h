@@ -46,6 +46,8 @@ typedef struct tpi_capture {
 /* These only read live state. They are safe in a signal handler if `urgent`, and give false if
  * memory ran out. */
 bool tpi_timers_capture(tpi_capture *capture);
+/* What OpenMP's teams did. It adds to the timers' rows, or to a plain run's one. */
+bool tpi_teams_capture(tpi_capture *capture);
 /* Only the timers that are open, without times. */
 bool tpi_timers_capture_open(tpi_capture *capture);
 /* The path's row, added if need be. TPI_NONE is the top; a failure marks the profile's pool. */

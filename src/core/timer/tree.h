@@ -114,6 +114,11 @@ typedef struct tpi_node {
     struct tpi_estimate *estimate;
     tpi_measures *measures;
     tpi_tare ticks_tare, calls_tare;
+    struct {
+        uint32_t listed_in, children_listed_in, detours;
+        int64_t ticks_before;
+        struct tpi_node *next;
+    } lap; /* see lap.c */
     bool has_estimate;
     bool is_named_late; /* its first call gave no literal, which costs more */
     bool is_pinned;     /* each call must be timed */
