@@ -1,5 +1,5 @@
 /* What the two AMReX adapters share: the one that programs compile, and the one that `tinyprof run`
- * preloads. Programs do not use it directly. Both structs only grow at their ends. */
+ * preloads. Programs do not use it directly. The host and the calls only grow at their ends. */
 #ifndef TINYPROF_AMREX_RUN_H
 #define TINYPROF_AMREX_RUN_H
 
@@ -39,6 +39,17 @@ typedef struct tp_private_amrex_host {
     int (*pop_range)(void);
 } tp_private_amrex_host;
 
+/* What AMReX holds at one moment. */
+typedef struct tp_private_amrex_memory {
+    /* The device, managed, pinned and comms arenas. The address is NULL if one keeps no pool. */
+    struct {
+        const void *address;
+        size_t held;
+    } pools[4];
+    size_t device_total, device_free; /* 0 if unknown */
+    int device_ranks;
+} tp_private_amrex_memory;
+
 typedef struct tp_private_amrex_calls {
     /* The run starts in amrex::Initialize. In amrex::Finalize it `settles` while AMReX still has
      * its parameters, and `ends` when AMReX has emptied its caches, which would look like leaks. */
@@ -68,6 +79,9 @@ typedef struct tp_private_amrex_calls {
     /* The texts of TinyProfiler::PrintCallStack and PrintMemoryUsage. */
     void (*print_stack)(void (*print)(void *user, const char *text, size_t bytes), void *user);
     void (*print_arenas)(void (*print)(void *user, const char *text, size_t bytes), void *user);
+
+    /* When AMReX has started, and before `flush` and `settle`. */
+    void (*note_memory)(const tp_private_amrex_memory *memory);
 } tp_private_amrex_calls;
 
 TP_API const tp_private_amrex_calls *tp_private_amrex(void);

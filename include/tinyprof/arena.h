@@ -54,9 +54,10 @@ TP_API size_t tp_arena_stat(const tp_arena *arena, tp_stat which);
 /* Where its live blocks allow it, an arena holds at most 1.3 times its peak plus 16 MiB, or its
  * init_size. With a release threshold, it is instead the live bytes, the threshold and 16 MiB. */
 typedef enum tp_option {
-    TP_OPTION_LIMIT = 0,            /* the most live bytes; 0, the default, is no limit */
-    TP_OPTION_INIT_SIZE = 1,        /* bytes to reserve now, untouched */
-    TP_OPTION_RELEASE_THRESHOLD = 2 /* the unused bytes to keep for reuse; SIZE_MAX keeps all */
+    TP_OPTION_LIMIT = 0,             /* the most live bytes; 0, the default, is no limit */
+    TP_OPTION_INIT_SIZE = 1,         /* bytes to reserve now, untouched */
+    TP_OPTION_RELEASE_THRESHOLD = 2, /* the unused bytes to keep for reuse; SIZE_MAX keeps all */
+    TP_OPTION_HELD_LIMIT = 3         /* the most supplied memory to hold, used or not; 0 is all */
 } tp_option;
 
 /* The parameter tiny_profiler.arena.NAME.OPTION, where it is given, wins over this call. Set a
@@ -83,7 +84,7 @@ typedef struct tp_memory {
 TP_API tp_arena *tp_arena_create_over(const char *name, const tp_memory *memory);
 
 /* Count a block that another allocator made, and its end. The library never touches or frees it.
- * It counts towards the limit, but is never refused. */
+ * It counts towards the limit, but is never refused: passing the limit gives a warning. */
 TP_API tp_status tp_arena_track(tp_arena *arena, const void *block, size_t bytes);
 TP_API tp_status tp_arena_untrack(tp_arena *arena, const void *block);
 

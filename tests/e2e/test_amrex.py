@@ -13,6 +13,7 @@ AMREX = Path(os.environ["AMREX_PREFIX"])
 APP = PROGRAMS / "amrex_app.cpp"
 FLAGS = ["-fopenmp", "-Wall", "-Wextra", "-pedantic", "-Werror", "-DAMREX_SPACEDIM=3",
          "-isystem", AMREX / "include", "-include", PROGRAMS / "amrex_without_simd.h"]
+RESERVE = f"amrex.the_pinned_arena_init_size={64 << 20}"
 QUIET = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
 
 
@@ -112,6 +113,9 @@ class Differential(AmrexCase):
                      "\nsync "):
             self.assertIn(part, report)
 
+    def test_a_reservation_keeps_its_row(self):
+        self.assertRegex(self.compare(RESERVE), r"The_Pinned_Arena::Initialize\(\) +1 .* 64 MiB\n")
+
     def test_verbose_prints_the_same_lines(self):
         self.assertIn("TP: Leaving  recurse()", self.compare("tiny_profiler.v=1"))
 
@@ -146,6 +150,19 @@ class Beside(AmrexCase):
         # Eight boxes of 16000 bytes, which AMReX rounds up.
         self.assertEqual([site["peak_bytes"]["max"] for site in cpu["sites"]
                           if site["path"] == ["main()", "REG::fabs"]], [8 * 16128])
+
+    def test_a_reservation_is_apart_from_the_programs_peak(self):
+        self.assertRegex(self.output(self.program(), RESERVE, "test.then=pin"),
+                         r"\nPinned Memory +0 B +64.0 MiB +3.00 MiB +64.0 MiB +64.0 MiB\n")
+        pinned, = (one for one in self.load("p.json")["arenas"] if one["name"] == "Pinned Memory")
+        self.assertEqual(pinned["reserved_bytes"], 64 << 20)
+        self.assertEqual({site["path"][-1]: site["at_peak_bytes"]["max"] for site in pinned["sites"]
+                          if site["at_peak_bytes"]["max"]}, {"finish": 3 << 20})
+
+    def test_a_limit_that_cannot_be_enforced_gets_a_warning_and_its_true_share(self):
+        limit = "tiny_profiler.arena.Own_Memory.limit=1MiB"
+        self.assertRegex(self.output(self.program(), limit), r"Own Memory .* 1600.0\n")
+        self.assertIn("only counts another allocator's blocks", self.done.stderr)
 
     def test_values_from_code_win_and_the_sources_keep_their_order(self):
         self.write("inputs", "a = file\nb = file\nc = file\ntiny_profiler.print_threshold = 50\n")

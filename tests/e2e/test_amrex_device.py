@@ -32,3 +32,12 @@ class Ranges(AmrexCase):
         self.check("roctx", preloaded(with_device("-DWITH_ROCTX", recording_tool())))
         self.check("roctx", linked(compiled(APP), compiled(source, "-DAMREX_USE_ROCTX"),
                                    recording_tool()))
+
+
+@needs_dl
+class DeviceMemory(AmrexCase):
+    def test_the_preload_asks_the_device_only_in_a_gpu_build(self):
+        self.assertIn("\nDevice: 80.0 GiB, 30.0 GiB free, 50.0 GiB used outside arenas.\n",
+                      self.output(preloaded(with_device())))
+        self.assertEqual(self.load("p.json")["meta"]["device_memory"]["free_bytes"]["min"], 30 << 30)
+        self.assertNotIn("Device:", self.output(preloaded()))

@@ -48,9 +48,14 @@ class Html(Case):
             timer("wait", 1, calls=7284925440), timer("solve", 1),
             multifab_tags=[{"name": name, "peak_bytes": spread(size << 20)}
                            for name, size in (("All", 4), ("E[x]", 1), ("E[y]", 2))],
+            arenas=[{"name": "gpu", "external": True, "limit": 1 << 20, "over_limit": True,
+                     "reserved_bytes": 8 << 20, "allocs": 1, "live_bytes": spread(1 << 20),
+                     "peak_bytes": spread(2 << 20), "resident_bytes": spread(4 << 20),
+                     "peak_resident_bytes": spread(9 << 20)}],
             open=[{"rank": 0, "path": ["wait"]}, {"rank": 2, "path": ["solve"]}],
             meta={"ranks": 4, "complete": False, "ended_by": "SIGSEGV", "ended_rank": 2,
                   "resident_bytes": spread(3 << 20), "outside_arenas_bytes": spread(1 << 20),
+                  "device_memory": {"total_bytes": spread(8 << 30), "free_bytes": spread(2 << 30)},
                   "hosts": [{"name": "a"}, {"name": "b", "limit_bytes": 1 << 30}]}))
         self.page("empty", "report", profile())
         self.page("hostile", "report", hostile(1))

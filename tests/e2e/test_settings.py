@@ -90,6 +90,7 @@ TRIALS = {
     "comm.enabled": Trial("false", lambda case, _: not case.load("p.json").get("communicators"),
                           (SAVE,)),
     "arena.NAME.limit": Trial("1MiB", prints("granted 0")),
+    "arena.NAME.held_limit": Trial("1MiB", prints("granted 0"), env=lambda: {"SUPPLY": "1"}),
     "arena.NAME.init_size": Trial("32MiB", lacks("reserved 0"), works=has_jemalloc),
     "arena.NAME.release_threshold": Trial("0", lacks("kept 64")),
 }
@@ -189,7 +190,7 @@ class WhileOff(App):
         words = [f"{PREFIX}{name}={trial.value}" for name, trial in TRIALS.items()
                  if name not in ("enabled", "arena.NAME.init_size")]
         done = self.app(*[word.replace("NAME", "a") for word in words], "app.n=2", self.OFF,
-                        READS="app.n", LATE=PREFIX + "v=2")
+                        READS="app.n", SUPPLY="1", LATE=PREFIX + "v=2")
         self.assertEqual((done.stderr, self.files()), ("", []))
         self.assertNotIn(HEADER, done.stdout)
 
@@ -262,6 +263,8 @@ class Misplaced(App):
                              "the program never called tp_set_device_synchronize")
         self.assert_one_line(self.app(PREFIX + "arena.tracked.limit=1", TRACK="1"),
                              "only counts another allocator's blocks")
+        self.assert_one_line(self.app(PREFIX + "arena.a.held_limit=1"), "over supplied memory")
+        self.assertEqual(self.app(PREFIX + "arena.a.limit=1GiB", SUPPLY="1").stderr, "")
 
     def test_without_tp_finalize_unused_keys_are_listed_if_the_user_asks(self):
         self.assertEqual(self.app("app.nn=3", END="exit", READS="app.n").stderr, "")

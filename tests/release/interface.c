@@ -17,6 +17,7 @@ HOLDS(TP_STAT_LIVE_BYTES == 0 && TP_STAT_PEAK_BYTES == 1 && TP_STAT_RESIDENT_BYT
 HOLDS(TP_STAT_AVG_BYTES == 3 && TP_STAT_ALLOCS == 4 && TP_STAT_FREES == 5);
 HOLDS(TP_STAT_FAILED == 6 && TP_STAT_BAD_FREES == 7);
 HOLDS(TP_OPTION_LIMIT == 0 && TP_OPTION_INIT_SIZE == 1 && TP_OPTION_RELEASE_THRESHOLD == 2);
+HOLDS(TP_OPTION_HELD_LIMIT == 3);
 HOLDS(sizeof(tp_status) == 4 && sizeof(tp_stat) == 4 && sizeof(tp_option) == 4);
 
 FIELD(tp_memory, size, 0, size_t);

@@ -1,6 +1,7 @@
 /* The adapter for a program that was not built with it: the members of amrex::TinyProfiler, under
  * their mangled names. Each either does our work, or calls the one that it stands in front of. */
 #include "addons/preload/amrex_cxx.h"
+#include "addons/preload/amrex_memory.h"
 #include "addons/preload/amrex_serve.h"
 #include "addons/preload/amrex_timer.h"
 #include "base/compiler.h"
@@ -157,6 +158,7 @@ ENTRY(void, initialize, TPI_AMREX_INITIALIZE, void) {
     OWN(amrex, initialize, );
     switch_own_profiler(amrex, false);
     tpi_amrex_is_initializing = false;
+    tpi_amrex_ask_of_memory(amrex);
 }
 
 /* Every amrex::Initialize comes here, also one that has no profiler. */
@@ -169,9 +171,12 @@ ENTRY(void, initialize_fabs, TPI_AMREX_INITIALIZE_FABS, void) {
 
 ENTRY(void, finalize, TPI_AMREX_FINALIZE, bool is_flush) {
     const tpi_amrex *amrex = CALLER;
-    if (!is_served(amrex))
+    if (!is_served(amrex)) {
         OWN(amrex, finalize, is_flush);
-    else if (is_flush)
+        return;
+    }
+    tpi_amrex_ask_of_memory(amrex);
+    if (is_flush)
         RUN->flush();
     else
         RUN->settle();

@@ -96,6 +96,15 @@
     SYMBOL(device, "_ZN5amrex3Gpu6Device11device_propE", OPTIONAL)                                 \
     SYMBOL(push_range, "roctxRangePushA", OPTIONAL)                                                \
     SYMBOL(pop_range, "roctxRangePop", OPTIONAL)                                                   \
+    SYMBOL(device_arena, "_ZN5amrex16The_Device_ArenaEv", OPTIONAL)                                \
+    SYMBOL(managed_arena, "_ZN5amrex17The_Managed_ArenaEv", OPTIONAL)                              \
+    SYMBOL(pinned_arena, "_ZN5amrex16The_Pinned_ArenaEv", OPTIONAL)                                \
+    SYMBOL(comms_arena, "_ZN5amrex15The_Comms_ArenaEv", OPTIONAL)                                  \
+    SYMBOL(pool_class, "_ZTVN5amrex6CArenaE", OPTIONAL)                                            \
+    SYMBOL(pool_held, "_ZNK5amrex6CArena15heap_space_usedEv", OPTIONAL)                            \
+    SYMBOL(device_ranks, "_ZN5amrex3Gpu6Device17numDevicePartnersEv", OPTIONAL)                    \
+    SYMBOL(cuda_memory, "cudaMemGetInfo", OPTIONAL)                                                \
+    SYMBOL(hip_memory, "hipMemGetInfo", OPTIONAL)                                                  \
     SYMBOL(release, "_ZdlPv", NEEDED_CXX)                                                          \
     SYMBOL(make_buffer, TPI_BUFFER_ "C1ESt13_Ios_Openmode", NEEDED_CXX)                            \
     SYMBOL(buffer_gone, TPI_BUFFER_ "D1Ev", NEEDED_CXX)                                            \

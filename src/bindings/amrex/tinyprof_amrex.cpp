@@ -7,6 +7,7 @@
 
 #include <tinyprof/amrex_adapter.hpp>
 
+#include <AMReX_CArena.H>
 #include <AMReX_Exception.H>
 #include <AMReX_FabArrayBase.H>
 #include <AMReX_GpuDevice.H>
@@ -91,6 +92,23 @@ void watch_new_tags() {
     watched_tags = static_cast<long>(tags.size());
 }
 
+void note_memory() {
+    tp_private_amrex_memory memory{};
+    auto *pool = memory.pools;
+    for (const amrex::Arena *arena : {amrex::The_Device_Arena(), amrex::The_Managed_Arena(),
+                                      amrex::The_Pinned_Arena(), amrex::The_Comms_Arena()}) {
+        if (const auto *keeper = dynamic_cast<const amrex::CArena *>(arena))
+            *pool = {keeper, keeper->heap_space_used()};
+        pool++;
+    }
+#ifdef AMREX_USE_GPU
+    memory.device_total = amrex::Gpu::Device::totalGlobalMem();
+    memory.device_free = amrex::Gpu::Device::freeMemAvailable();
+    memory.device_ranks = amrex::Gpu::Device::numDevicePartners();
+#endif
+    run().note_memory(&memory);
+}
+
 void start_run(bool sees_backtraces) {
 #ifdef AMREX_USE_MPI
     if (!tp_is_initialized())
@@ -142,7 +160,9 @@ void tinyprof::attach_to_amrex() {
     if (run().is_on())
         return;
     start_run(false);
+    note_memory();
     amrex::ExecOnFinalize([] {
+        note_memory();
         run().settle();
         end_run();
     });
@@ -221,9 +241,11 @@ void TinyProfiler::StopRegion(const std::string &regname) noexcept {
 void TinyProfiler::Initialize() noexcept(initialize_is_noexcept) {
     MemoryInitialize();
     is_initializing = false;
+    note_memory();
 }
 
 void TinyProfiler::Finalize(bool bFlushing) noexcept(finalize_is_noexcept) {
+    note_memory();
     if (!bFlushing)
         return run().settle();
     watch_new_tags();

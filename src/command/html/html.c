@@ -65,6 +65,9 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
     put_sheet(out, ",\"flat\":", flat);
     put_sheet(out, ",\"imbalance\":", tpi_analyse_imbalance(a));
     put_sheet(out, ",\"sites\":", tpi_analyse_sites(a));
+    put_sheet(out, ",\"arenas\":", tpi_analyse_arenas(a));
+    put_sheet(out, ",\"held\":", tpi_analyse_held(a));
+    put_sheet(out, ",\"device\":", tpi_analyse_device(a));
     put_sheet(out, ",\"tags\":", tpi_analyse_tags(a));
     put_sheet(out, ",\"communicators\":", tpi_analyse_communicators(a));
     tpi_put(out, "}");

@@ -1,7 +1,9 @@
 #include "core/amrex/arenas.h"
 
 #include "core/arena/arenas.h"
+#include "core/arena/foreign.h"
 #include "core/arena/receipt.h"
+#include "core/timer/site.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,15 +13,27 @@ typedef struct amrex_arena_entry {
     const void *stats; /* NULL once AMReX's arena is gone: the entry then serves a namesake */
     tp_arena *arena;
     bool made_arena;
+    bool is_used; /* by this arena of AMReX's; atomic */
     char name[];
 } amrex_arena_entry;
 
 /* The list is only pushed onto, so it needs no lock. */
 static amrex_arena_entry *newest;
 
-/* AMReX's other arenas are on the device, or may be, if it has one. */
-static bool is_always_on_host(const char *name) {
-    return strcmp(name, "Cpu Memory") == 0 || strcmp(name, "Pinned Memory") == 0;
+/* With a device, an arena that the program registered itself may be anywhere. The first few are the
+ * pools, in the order of tp_private_amrex_memory. */
+static const struct {
+    const char *name;
+    tpi_pool_place place;
+} known[] = {{"Device Memory", TPI_ON_DEVICE}, {"Managed Memory", TPI_ON_DEVICE},
+             {"Pinned Memory", TPI_ON_HOST},   {"Comms Memory", TPI_ON_DEVICE},
+             {"Async Memory", TPI_ON_DEVICE},  {"Cpu Memory", TPI_ON_HOST}};
+
+static tpi_pool_place place_of(const char *name, bool has_device) {
+    for (size_t i = 0; has_device && i < TPI_COUNT(known); i++)
+        if (strcmp(name, known[i].name) == 0)
+            return known[i].place;
+    return has_device ? TPI_PLACE_UNKNOWN : TPI_ON_HOST;
 }
 
 bool tpi_amrex_add_arena(const void *stats, const char *name, bool has_device) {
@@ -29,19 +43,21 @@ bool tpi_amrex_add_arena(const void *stats, const char *name, bool has_device) {
         if (strcmp(entry->name, name) != 0)
             continue;
         if (__atomic_compare_exchange_n(&entry->stats, &none, stats, false, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED))
+                                        __ATOMIC_RELAXED)) {
+            TPI_STORE(entry->is_used, false);
+            tpi_foreign_open(entry->arena, place_of(name, has_device));
             return true;
+        }
         arena = entry->arena;
     }
     amrex_arena_entry *fresh = tpi_malloc(sizeof *fresh + strlen(name) + 1);
     bool makes_arena = !arena;
-    if (!fresh || (makes_arena && !(arena = tp_arena_create(name)))) {
+    if (!fresh || (makes_arena && !(arena = tpi_arena_create_foreign(name)))) {
         free(fresh);
         return false;
     }
-    if (!has_device || is_always_on_host(name))
-        tpi_arena_mark_on_host(arena);
-    *fresh = (amrex_arena_entry){TPI_LOAD(newest), stats, arena, makes_arena};
+    tpi_foreign_open(arena, place_of(name, has_device));
+    *fresh = (amrex_arena_entry){TPI_LOAD(newest), stats, arena, makes_arena, false};
     memcpy(fresh->name, name, strlen(name) + 1);
     while (!__atomic_compare_exchange_n(&newest, &fresh->older, fresh, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED)) {
@@ -58,18 +74,56 @@ static amrex_arena_entry *entry_of(const void *stats) {
 
 void tpi_amrex_remove_arena(const void *stats) {
     amrex_arena_entry *entry = entry_of(stats);
-    if (entry)
-        TPI_STORE(entry->stats, NULL);
+    if (!entry)
+        return;
+    tpi_foreign_close(entry->arena);
+    TPI_STORE(entry->stats, NULL);
+}
+
+/* AMReX reserves an arena's init_size with its first block, in a timer such as
+ * "The_Pinned_Arena::Initialize()". */
+TPI_COLD static void *count_first(amrex_arena_entry *entry, size_t bytes) {
+    const char *timer = tpi_site_name(tpi_site_now());
+    TPI_STORE(entry->is_used, true);
+    return timer && strncmp(timer, "The_", 4) == 0 && strstr(timer, "Arena::Initialize()")
+               ? tpi_receipt_for_reservation(entry->arena, timer, bytes)
+               : tpi_receipt_issue(entry->arena, bytes);
 }
 
 void *tpi_amrex_count_alloc(const void *stats, size_t bytes) {
-    const amrex_arena_entry *entry = entry_of(stats);
-    return entry ? tpi_receipt_issue(entry->arena, bytes) : NULL;
+    amrex_arena_entry *entry = entry_of(stats);
+    if (!entry)
+        return NULL;
+    return TPI_LIKELY(TPI_LOAD(entry->is_used)) ? tpi_receipt_issue(entry->arena, bytes)
+                                                : count_first(entry, bytes);
 }
 
 void tpi_amrex_count_free(void *receipt, size_t bytes) {
     if (receipt)
         tpi_receipt_redeem(receipt, bytes);
+}
+
+/* Where two of AMReX's names stand for one pool, the first is the one that it registers. */
+static bool is_alias(const tp_private_amrex_memory *memory, size_t pool) {
+    for (size_t earlier = 0; earlier < pool; earlier++)
+        if (memory->pools[earlier].address == memory->pools[pool].address)
+            return true;
+    return false;
+}
+
+void tpi_amrex_note_memory(const tp_private_amrex_memory *memory) {
+    size_t on_device = 0;
+    for (size_t pool = 0; pool < TPI_COUNT(memory->pools); pool++) {
+        if (!memory->pools[pool].address || is_alias(memory, pool))
+            continue;
+        size_t held = memory->pools[pool].held;
+        on_device += known[pool].place == TPI_ON_DEVICE ? held : 0;
+        for (amrex_arena_entry *entry = TPI_ACQUIRE(newest); entry; entry = entry->older)
+            if (entry->made_arena && strcmp(entry->name, known[pool].name) == 0)
+                tpi_foreign_holds(entry->arena, held);
+    }
+    tpi_device_memory_is(memory->device_total, memory->device_free, on_device,
+                         memory->device_ranks);
 }
 
 void tpi_amrex_describe_arenas(tpi_text *out) {

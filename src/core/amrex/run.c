@@ -167,6 +167,7 @@ const tp_private_amrex_calls *tp_private_amrex(void) {
                                                  .count_tag = tpi_tag_count,
                                                  .watch_tag = tpi_tag_watch,
                                                  .print_stack = print_stack,
-                                                 .print_arenas = print_arenas};
+                                                 .print_arenas = print_arenas,
+                                                 .note_memory = tpi_amrex_note_memory};
     return &calls;
 }

@@ -64,6 +64,11 @@ tpi_sheet tpi_analyse_sites(tpi_analysis *a);
 
 /* The arenas that hold or refused something now. The share is the peak's, of the limit. */
 tpi_sheet tpi_analyse_arenas(tpi_analysis *a);
+/* The arenas that hold supplied memory, a pool or a reservation. The limit is on what is held. */
+tpi_sheet tpi_analyse_held(tpi_analysis *a);
+/* One line, or none if no device is known. Its bytes are the smallest device's, `live` is the most
+ * outside arenas, its minimum the least that is free, and its threads the ranks that share one. */
+tpi_sheet tpi_analyse_device(tpi_analysis *a);
 /* Each arena's peak, and then the process's sizes, over ranks. */
 tpi_sheet tpi_analyse_ranks(tpi_analysis *a);
 /* The fullest hosts. Their ranks are in the column of threads. */

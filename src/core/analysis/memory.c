@@ -1,7 +1,15 @@
-/* Memory as the system sees it: whole arenas, the process, and each host. */
+/* Memory as the system sees it: whole arenas, the device, the process, and each host. */
 #include "core/analysis/analysis.h"
 
 enum { HOSTS_SHOWN = 8 };
+
+/* The peak of several threads can seem a little above a limit that was kept. Older profiles do not
+ * say whether it was. */
+static double share_of_limit(const tpi_arena_figures *arena) {
+    double peak = tpi_most(&arena->usage.peak_bytes), limit = (double)arena->limit;
+    bool is_kept = !arena->over_limit && (!arena->external || arena->peak_resident_bytes.measured);
+    return is_kept || peak < 0 ? tpi_share(peak, limit) : 100 * tpi_quotient(peak, limit);
+}
 
 tpi_sheet tpi_analyse_arenas(tpi_analysis *a) {
     tpi_sheet sheet = {0};
@@ -19,9 +27,48 @@ tpi_sheet tpi_analyse_arenas(tpi_analysis *a) {
         line->of[TPI_COL_BAD_FREES] = TPI_KNOWN(arena, bad_frees);
         if (arena->limit) {
             line->of[TPI_COL_LIMIT] = limit;
-            line->of[TPI_COL_SHARE] = tpi_share(tpi_most(&arena->usage.peak_bytes), limit);
+            line->of[TPI_COL_SHARE] = share_of_limit(arena);
         }
     }
+    return sheet;
+}
+
+static double if_any(uint64_t bytes) {
+    return bytes ? (double)bytes : TPI_ABSENT;
+}
+
+/* An arena that only counts blocks gives their sum as what it holds, which says nothing. */
+tpi_sheet tpi_analyse_held(tpi_analysis *a) {
+    tpi_sheet sheet = {0};
+    for (size_t i = 0; i < a->whole->arena_count; i++) {
+        const tpi_arena_figures *arena = &a->whole->arenas[i];
+        double live = tpi_figure(arena->usage.live_bytes.max);
+        double held = tpi_most(&arena->resident_bytes);
+        double most = tpi_most(&arena->peak_resident_bytes);
+        bool has_pool = most > 0 || (arena->external && held > live);
+        if (!has_pool && !arena->reserved_bytes && !arena->held_limit)
+            continue;
+        tpi_line *line = tpi_line_add(a, &sheet, arena->name, i);
+        line->of[TPI_COL_LIVE] = live;
+        line->of[TPI_COL_RESIDENT] = has_pool || !arena->external ? held : TPI_ABSENT;
+        line->of[TPI_COL_PEAK] = tpi_figure(arena->usage.peak_bytes.max);
+        line->of[TPI_COL_PEAK_RESIDENT] = most;
+        line->of[TPI_COL_RESERVED] = if_any(arena->reserved_bytes);
+        line->of[TPI_COL_LIMIT] = if_any(arena->held_limit);
+    }
+    return sheet;
+}
+
+tpi_sheet tpi_analyse_device(tpi_analysis *a) {
+    const tpi_device_memory *gpu = &a->whole->device_memory;
+    tpi_sheet sheet = {.unit = TPI_BYTES};
+    if (!gpu->total_bytes.measured)
+        return sheet;
+    tpi_line *line = tpi_line_add(a, &sheet, "Device", TPI_NONE);
+    tpi_line_spread(a, line, &gpu->free_bytes, true);
+    line->of[TPI_COL_BYTES] = tpi_figure(gpu->total_bytes.min);
+    line->of[TPI_COL_LIVE] = tpi_most(&gpu->outside_arenas_bytes);
+    line->of[TPI_COL_THREADS] = if_any(gpu->ranks);
     return sheet;
 }
 
@@ -63,7 +110,7 @@ tpi_sheet tpi_analyse_hosts(tpi_analysis *a) {
         line->of[TPI_COL_THREADS] = TPI_KNOWN(host, ranks);
         line->of[TPI_COL_RESIDENT] = TPI_KNOWN(host, resident_bytes);
         line->of[TPI_COL_PEAK] = (double)host->peak_resident_bytes;
-        line->of[TPI_COL_LIMIT] = host->limit_bytes ? (double)host->limit_bytes : TPI_ABSENT;
+        line->of[TPI_COL_LIMIT] = if_any(host->limit_bytes);
     }
     return sheet;
 }

@@ -34,6 +34,8 @@
     COLUMN(TPI_COL_AVERAGE, "average", TPI_BYTES)                                                  \
     COLUMN(TPI_COL_LIVE, "live", TPI_BYTES)                                                        \
     COLUMN(TPI_COL_RESIDENT, "resident", TPI_BYTES)                                                \
+    COLUMN(TPI_COL_PEAK_RESIDENT, "peak_resident", TPI_BYTES)                                      \
+    COLUMN(TPI_COL_RESERVED, "reserved", TPI_BYTES)                                                \
     COLUMN(TPI_COL_LIMIT, "limit", TPI_BYTES)                                                      \
     COLUMN(TPI_COL_REFUSED, "refused", TPI_NUMBER)                                                 \
     COLUMN(TPI_COL_BAD_FREES, "bad_frees", TPI_NUMBER)                                             \

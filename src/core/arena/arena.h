@@ -47,7 +47,16 @@ typedef enum tpi_source_id {
     TPI_SOURCE_SMALL /* jemalloc's, with a header instead of an entry in the table */
 } tpi_source_id;
 
-enum { TPI_OPTIONS = 3 };
+/* See foreign.h. All of it is atomic. */
+typedef struct tpi_foreign {
+    bool on_host, on_device, is_closed;
+    size_t held, most_held;
+    const char *reserver; /* the timer's name */
+    uint64_t reservations;
+    int64_t reserved_at, reserved_ticks;
+} tpi_foreign;
+
+enum { TPI_OPTIONS = 4 };
 
 /* Never freed, so that its figures and its handle outlive tp_arena_destroy. */
 struct tp_arena {
@@ -58,7 +67,7 @@ struct tp_arena {
 
     const char *name;
     bool alive;
-    bool on_host;                 /* its tracked blocks are in this process's pages */
+    bool is_foreign;              /* it was made only to count another allocator's blocks */
     bool external;                /* its memory is the program's, or it has only tracked blocks */
     bool allocates;               /* it has taken blocks from jemalloc or malloc */
     bool had_headers, had_malloc; /* since the latest reset */
@@ -75,6 +84,7 @@ struct tp_arena {
     /* These are under the ledger's lock. */
     int64_t reserved; /* with a limit: live bytes plus allowances */
     tpi_local *free_locals;
+    bool passed_limit; /* this run's peak is truly above the limit; atomic */
     /* These are atomic. */
     size_t failed, bad_frees;
     size_t tracked_bytes;             /* besides those of the locals */
@@ -82,6 +92,8 @@ struct tp_arena {
 
     _Alignas(TPI_CACHE_LINE) tpi_space space;
     tpi_block_table table;
+    size_t reservation; /* the bytes reserved at start-up; atomic */
+    tpi_foreign foreign;
 };
 
 extern TPI_HIDDEN tp_arena *tpi_arenas; /* in order of creation; read with TPI_ACQUIRE */
@@ -102,6 +114,10 @@ TPI_INLINE tpi_local *tpi_local_find(const tp_arena *arena) {
     return TPI_LIKELY(arena->number < tpi_locals.count) ? tpi_locals.by_arena[arena->number] : NULL;
 }
 
+static inline bool tpi_arena_only_tracks(const tp_arena *arena) {
+    return TPI_LOAD(arena->external) && !TPI_LOAD(arena->user);
+}
+
 /* Not locked, and safe in a signal handler. */
 size_t tpi_arena_tracked_bytes(const tp_arena *arena);
 /* After a change that may rule the fast path out. Each thread opens its own gate again if it may.
@@ -117,6 +133,7 @@ tpi_local *tpi_local_add(tp_arena *arena);
 /* explain.c. These count the fault, and set tp_last_error. A refusal gives NULL. */
 void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why);
 void *tpi_refuse_over_limit(tp_arena *arena, size_t bytes);
+void *tpi_refuse_for_memory(tp_arena *arena, size_t bytes);
 void tpi_report_bad_free(tp_arena *arena, const void *address);
 
 /* block.c: the general paths. */

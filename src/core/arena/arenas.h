@@ -23,14 +23,14 @@ typedef struct tpi_arena_settings {
 /* Applies to the arenas that exist, and to later ones. */
 void tpi_arenas_configure(const tpi_arena_settings *settings);
 
-/* Whether an arena of that name has only ever counted another allocator's blocks. */
-bool tpi_arena_only_tracks(const char *name);
+/* Why the preset can have no effect on the arena that it names, or NULL. */
+const char *tpi_arena_objection_to(const tpi_arena_preset *preset);
+
+/* Like tp_arena_create, for an arena that will only count: see foreign.h. */
+tp_arena *tpi_arena_create_foreign(const char *name);
 
 /* Starts the averages. After the first run it also forgets all but the live blocks. */
 void tpi_arenas_start(int64_t now);
-
-/* Says that the blocks that it tracks are part of the process's resident size. */
-void tpi_arena_mark_on_host(tp_arena *arena);
 
 /* Visits the arenas that are not destroyed. `name` is the pointer that their hook events carry. */
 void tpi_arenas_each(void (*visit)(const char *name, size_t live_bytes));

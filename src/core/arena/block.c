@@ -130,12 +130,6 @@ static inline bool obtain(const payer *p, tpi_block *block, bool zero) {
     return false;
 }
 
-static void *refuse_for_memory(tp_arena *arena, size_t bytes) {
-    return tpi_refuse(arena, bytes,
-                      arena->user ? "its acquire callback gave no memory"
-                                  : "the system is out of memory");
-}
-
 static inline void *charge(const payer *p, const tpi_block *block) {
     tpi_batch_charge(&p->arena->ledger, &p->local->batch, p->cell, block->bytes,
                      tpi_arena_allows_slack(p->arena));
@@ -187,7 +181,7 @@ static void *supply(const payer *p, tpi_block block, bool zero, tpi_block *old) 
     if (!tpi_limit_allows(arena, p->local, growth))
         return tpi_refuse_over_limit(arena, block.bytes);
     if (!tpi_user_take(arena, p->local, &block, zero, old))
-        return refuse_for_memory(arena, block.bytes);
+        return tpi_refuse_for_memory(arena, block.bytes);
     bool allowed = (old && !growth) || tpi_limit_take(arena, p->local, growth, false);
     if (!allowed || !remember(arena, &block)) {
         give_back(arena, p->local, &block);
@@ -228,7 +222,7 @@ void *tpi_block_alloc(tp_arena *arena, size_t bytes, size_t alignment, bool zero
     if (obtain(&p, &block, zero))
         return charge(&p, &block);
     tpi_limit_give(arena, p.local, bytes);
-    return refuse_for_memory(arena, bytes);
+    return tpi_refuse_for_memory(arena, bytes);
 }
 
 static inline void retire(tp_arena *arena, const tpi_block *block) {
@@ -300,7 +294,7 @@ void *tpi_block_realloc(tp_arena *arena, void *address, size_t bytes) {
     fresh.bytes = bytes;
     if (!relocate(&p, &old, &fresh)) {
         tpi_limit_give(arena, p.local, growth);
-        return refuse_for_memory(arena, bytes);
+        return tpi_refuse_for_memory(arena, bytes);
     }
     tpi_limit_give(arena, p.local, old.bytes + growth - bytes);
     charge(&p, &fresh);
@@ -385,13 +379,19 @@ void tpi_blocks_drop_listed(tp_arena *arena) {
     tpi_table_drain(&arena->table, drop, arena);
 }
 
-bool tpi_block_reserve(tp_arena *arena, size_t bytes) {
-    if (arena->user)
-        return bytes <= MAX_BYTES && tpi_user_reserve(arena, bytes);
+static bool reserve_own(tp_arena *arena, size_t bytes) {
     tpi_block block = {.bytes = bytes, .alignment_log2 = 6};
     block.source = (uint8_t)choose_source(arena, &block);
-    if (bytes > MAX_BYTES || !sources[block.source]->take(arena, NULL, &block, false))
+    if (!sources[block.source]->take(arena, NULL, &block, false))
         return false;
     give_back(arena, NULL, &block);
+    return true;
+}
+
+bool tpi_block_reserve(tp_arena *arena, size_t bytes) {
+    if (bytes > MAX_BYTES || !(arena->user ? tpi_user_reserve : reserve_own)(arena, bytes))
+        return false;
+    if (!TPI_LOAD(arena->had_malloc)) /* which keeps nothing for us */
+        TPI_STORE(arena->reservation, bytes);
     return true;
 }

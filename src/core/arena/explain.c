@@ -1,6 +1,6 @@
 /* Saying why an allocation was refused, or a free was wrong. */
 #include "base/error.h"
-#include "core/arena/arena.h"
+#include "core/arena/source.h"
 
 enum { HOLDERS = 3, PATH_BYTES = 300, MAX_WARNINGS_PER_ARENA = 10 };
 
@@ -21,7 +21,15 @@ static void put_path(tpi_text *text, const tp_path *path) {
     tpi_printf(text, "%s%s", buffer, part.failed ? "..." : "");
 }
 
-static void put_holders(tpi_text *text, tpi_ledger *ledger) {
+static void put_supplied(tpi_text *text, const tpi_spans *spans) {
+    tpi_put(text, " in use, of ");
+    put_bytes(text, TPI_LOAD(spans->held));
+    tpi_put(text, " from its supplier, which were at most ");
+    put_bytes(text, TPI_LOAD(spans->most_held));
+}
+
+static void put_holders(tpi_text *text, tp_arena *arena) {
+    tpi_ledger *ledger = &arena->ledger;
     struct holder {
         const tp_path *path;
         int64_t bytes;
@@ -36,6 +44,8 @@ static void put_holders(tpi_text *text, tpi_ledger *ledger) {
     }
     tpi_put(text, "; it holds ");
     put_bytes(text, (size_t)tpi_ledger_bytes(ledger, NULL).level);
+    if (arena->user)
+        put_supplied(text, &arena->user->placement.spans);
     for (size_t i = 0; i < HOLDERS && largest[i].bytes; i++) {
         tpi_put(text, i ? ", " : "; largest holders: ");
         put_path(text, largest[i].path);
@@ -56,7 +66,7 @@ void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why) {
     tpi_printf(&text, "%sarena \"%.300s\" refused ", tpi_rank_label(rank), arena->name);
     put_bytes(&text, bytes);
     tpi_printf(&text, ": %s", why);
-    put_holders(&text, &arena->ledger);
+    put_holders(&text, arena);
     const tp_path *asker = tpi_site_now();
     if (tpi_site_name(asker)) {
         tpi_put(&text, "; asked for in ");
@@ -66,12 +76,24 @@ void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why) {
     return NULL;
 }
 
-void *tpi_refuse_over_limit(tp_arena *arena, size_t bytes) {
+static void *refuse_over(tp_arena *arena, size_t bytes, const char *name, tp_option option) {
     char why[128];
     tpi_text text = tpi_text_in(why, sizeof why);
-    tpi_put(&text, "that would pass its limit of ");
-    put_bytes(&text, TPI_LOAD(arena->option[TP_OPTION_LIMIT]));
+    tpi_printf(&text, "that would pass its %s of ", name);
+    put_bytes(&text, TPI_LOAD(arena->option[option]));
     return tpi_refuse(arena, bytes, why);
+}
+
+void *tpi_refuse_over_limit(tp_arena *arena, size_t bytes) {
+    return refuse_over(arena, bytes, "limit", TP_OPTION_LIMIT);
+}
+
+void *tpi_refuse_for_memory(tp_arena *arena, size_t bytes) {
+    if (!arena->user)
+        return tpi_refuse(arena, bytes, "the system is out of memory");
+    return TPI_LOAD(arena->user->is_capped)
+               ? refuse_over(arena, bytes, "held_limit", TP_OPTION_HELD_LIMIT)
+               : tpi_refuse(arena, bytes, "its acquire callback gave no memory");
 }
 
 static const tp_arena *find_owner(const void *address, const tpi_header *header) {

@@ -1,6 +1,7 @@
 /* Reading an arena's figures: one at a time, or all of them for a snapshot. */
 #include "base/clock.h"
 #include "core/arena/arenas.h"
+#include "core/arena/foreign.h"
 #include "core/arena/release.h"
 #include "core/arena/source.h"
 #include "core/arena/tags.h"
@@ -8,6 +9,18 @@
 #include "core/timer/shortlist.h"
 
 static int64_t run_start; /* 0 before the first run */
+
+static void forget_run(tp_arena *arena) {
+    TPI_STORE(arena->failed, 0);
+    TPI_STORE(arena->bad_frees, 0);
+    TPI_STORE(arena->passed_limit,
+              TPI_LOAD(arena->option[TP_OPTION_LIMIT]) && TPI_LOAD(arena->over_limit));
+    tpi_arena_trim(arena); /* its peak has fallen */
+    tpi_foreign_restart(arena);
+    tpi_user_memory *user = TPI_ACQUIRE(arena->user);
+    if (user)
+        TPI_STORE(user->placement.spans.most_held, TPI_LOAD(user->placement.spans.held));
+}
 
 void tpi_arenas_start(int64_t now) {
     bool forget = TPI_LOAD(run_start) != 0;
@@ -20,11 +33,8 @@ void tpi_arenas_start(int64_t now) {
             tpi_ledger_post(&arena->ledger, &local->batch);
         tpi_ledger_restart(&arena->ledger, now, forget);
         tpi_lock_drop(&arena->ledger.lock);
-        if (forget) {
-            TPI_STORE(arena->failed, 0);
-            TPI_STORE(arena->bad_frees, 0);
-            tpi_arena_trim(arena); /* its peak has fallen */
-        }
+        if (forget)
+            forget_run(arena);
         if (TPI_ACQUIRE(arena->user)) /* the peak may have fallen */
             TPI_STORE(arena->user->may_hold, 0);
     }
@@ -96,10 +106,6 @@ size_t tp_arena_stat(const tp_arena *arena, tp_stat which) {
     return 0;
 }
 
-void tpi_arena_mark_on_host(tp_arena *arena) {
-    TPI_STORE(arena->on_host, true);
-}
-
 void tpi_arenas_each(void (*visit)(const char *name, size_t live_bytes)) {
     for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
         if (TPI_LOAD(arena->alive))
@@ -136,7 +142,7 @@ static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_a
     size_t most = ledger->sites.count; /* without the lock, more may come */
     most = capture->most ? TPI_MIN(most, capture->kept.count) : most;
     out->sites = TPI_NEW(&capture->profile->pool, tpi_site, most);
-    out->flat = TPI_NEW(&capture->profile->pool, tpi_named_usage, most);
+    out->flat = TPI_NEW(&capture->profile->pool, tpi_named_usage, most + 1); /* see foreign.h */
     if (!out->sites || !out->flat)
         return;
     int rank = capture->rank;
@@ -165,13 +171,24 @@ static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_a
     tpi_index_release(&rows);
 }
 
+static void capture_supplied(const tpi_capture *capture, const tp_arena *arena,
+                             tpi_arena_figures *out) {
+    const tpi_user_memory *user = TPI_ACQUIRE(arena->user);
+    if (!user)
+        return;
+    double most = (double)TPI_LOAD(user->placement.spans.most_held);
+    out->peak_resident_bytes = tpi_spread_of(TPI_MAX(most, out->resident_bytes.max), capture->rank);
+    out->held_limit = TPI_LOAD(arena->option[TP_OPTION_HELD_LIMIT]);
+}
+
 static void capture_arena(tpi_capture *capture, tp_arena *arena) {
     tpi_arena_figures out = {.name = arena->name,
                              .failed = TPI_LOAD(arena->failed),
                              .bad_frees = TPI_LOAD(arena->bad_frees),
                              .limit = TPI_LOAD(arena->option[TP_OPTION_LIMIT]),
-                             .external = TPI_LOAD(arena->external),
-                             .on_host = TPI_LOAD(arena->on_host)};
+                             .reserved_bytes = TPI_LOAD(arena->reservation),
+                             .over_limit = TPI_LOAD(arena->passed_limit),
+                             .external = TPI_LOAD(arena->external)};
     bool locked = tpi_lock_take_unless_stuck(&arena->ledger.lock, capture->urgent);
     capture_ledger(capture, &arena->ledger, &out);
     if (locked)
@@ -180,6 +197,8 @@ static void capture_arena(tpi_capture *capture, tp_arena *arena) {
         return;
     size_t held = tpi_arena_resident(arena, (size_t)out.usage.live_bytes.max);
     out.resident_bytes = tpi_spread_of((double)held, capture->rank);
+    capture_supplied(capture, arena, &out);
+    tpi_foreign_capture(capture, arena, &out);
 
     tpi_profile *profile = capture->profile;
     tpi_arena_figures *arenas =
@@ -208,5 +227,6 @@ bool tpi_arenas_choose(tpi_capture *capture) {
 bool tpi_arenas_capture(tpi_capture *capture) {
     for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
         capture_arena(capture, arena);
+    tpi_device_memory_capture(capture);
     return !capture->profile->pool.failed && !capture->scratch.failed;
 }

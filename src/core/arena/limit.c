@@ -1,5 +1,7 @@
 #include "core/arena/limit.h"
 
+#include "base/error.h"
+
 enum { ALLOWANCE = 256 << 10 };
 
 static int64_t limit_of(const tp_arena *arena) {
@@ -22,6 +24,16 @@ static bool spend_allowance(tpi_local *local, int64_t bytes) {
                                                         false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
+/* If a parameter gave the limit to an arena that only tracks, the settings' own check tells. */
+TPI_COLD static void note_passed(tp_arena *arena, size_t limit) {
+    bool is_told = tpi_arena_only_tracks(arena) && TPI_LOAD(arena->preset) >> TP_OPTION_LIMIT & 1;
+    if (!__atomic_exchange_n(&arena->passed_limit, true, __ATOMIC_RELAXED) && !is_told &&
+        !TPI_LOAD(tpi_arenas_quiet))
+        tpi_warn("%sarena \"%.300s\" has passed its limit of %zu bytes, which cannot refuse the "
+                 "blocks of another allocator",
+                 tpi_rank_label((char[TPI_RANK_LABEL_BYTES]){0}), arena->name, limit);
+}
+
 bool tpi_limit_take_some(tp_arena *arena, tpi_local *local, size_t bytes, bool force) {
     int64_t limit = limit_of(arena), wanted = (int64_t)bytes;
     if (!limit || spend_allowance(local, wanted))
@@ -38,6 +50,8 @@ bool tpi_limit_take_some(tp_arena *arena, tpi_local *local, size_t bytes, bool f
         __atomic_add_fetch(&local->allowance, extra, __ATOMIC_RELAXED);
     TPI_STORE(arena->over_limit, arena->reserved > limit);
     tpi_lock_drop(&arena->ledger.lock);
+    if (force && room < 0 && !TPI_LOAD(arena->passed_limit))
+        note_passed(arena, (size_t)limit);
     return granted;
 }
 
@@ -65,6 +79,8 @@ void tpi_limit_set(tp_arena *arena, size_t limit) {
         arena->reserved = tpi_ledger_bytes(&arena->ledger, NULL).level;
     TPI_STORE(arena->option[TP_OPTION_LIMIT], limit);
     TPI_STORE(arena->over_limit, arena->reserved > limit_of(arena));
+    TPI_STORE(arena->passed_limit,
+              limit && tpi_ledger_bytes(&arena->ledger, NULL).high > limit_of(arena));
 }
 
 void tpi_limit_clear(tp_arena *arena) {

@@ -5,7 +5,7 @@
 #include "core/arena/release.h"
 #include "core/arena/source_user.h"
 
-#include <string.h>
+#define ONLY_SUPPLIED "only an arena over supplied memory can have a held_limit"
 
 static const size_t defaults[TPI_OPTIONS] = {[TP_OPTION_RELEASE_THRESHOLD] = SIZE_MAX};
 static tpi_arena_settings current;
@@ -23,6 +23,8 @@ static void set(tp_arena *arena, size_t option, size_t bytes) {
         tpi_limit_set(arena, bytes);
     else
         TPI_STORE(arena->option[option], bytes);
+    if (option == TP_OPTION_HELD_LIMIT && arena->user)
+        TPI_STORE(arena->user->may_hold, 0);
     tpi_lock_drop(&arena->ledger.lock);
     tpi_arena_update_fast_path(arena);
 }
@@ -32,13 +34,21 @@ static size_t given(size_t option, size_t bytes) {
     return option == TP_OPTION_RELEASE_THRESHOLD ? TPI_MIN(bytes, SIZE_MAX - 1) : bytes;
 }
 
+/* A key can have no blank, so "_" in it also stands for one. */
+static bool is_for(const tpi_arena_preset *preset, const tp_arena *arena) {
+    const char *key = preset->arena, *name = arena->name;
+    while (*key && (*key == *name || (*key == '_' && *name == ' ')))
+        key++, name++;
+    return *key == *name;
+}
+
 /* Options that an earlier run's parameters fixed go back to their defaults. */
 static void apply_presets(tp_arena *arena) {
     unsigned earlier = arena->preset;
     arena->preset = 0;
     for (size_t i = 0; i < current.preset_count; i++) {
         tpi_arena_preset *preset = &current.presets[i];
-        if (strcmp(preset->arena, arena->name) == 0) {
+        if (is_for(preset, arena)) {
             set(arena, preset->option, given(preset->option, preset->bytes));
             arena->preset |= 1U << preset->option;
             TPI_STORE(preset->applied, true);
@@ -57,7 +67,7 @@ void tpi_arena_configure(tp_arena *arena) {
 
 static tp_status reserve(tp_arena *arena) {
     size_t bytes = TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]);
-    if (!bytes || tpi_block_reserve(arena, bytes))
+    if (!bytes || arena->is_foreign || tpi_block_reserve(arena, bytes))
         return TP_OK;
     return TPI_FAIL(TP_NO_MEMORY, "%sarena \"%s\" cannot reserve its init_size of %zu bytes",
                     tpi_rank_label((char[TPI_RANK_LABEL_BYTES]){0}), arena->name, bytes);
@@ -83,22 +93,28 @@ void tpi_arenas_configure(const tpi_arena_settings *settings) {
             tpi_arena_reserve(arena);
 }
 
-bool tpi_arena_only_tracks(const char *name) {
-    for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next))
-        if (strcmp(arena->name, name) == 0)
-            return TPI_LOAD(arena->external) && !TPI_LOAD(arena->allocates);
-    return false;
+const char *tpi_arena_objection_to(const tpi_arena_preset *preset) {
+    const tp_arena *arena = TPI_ACQUIRE(tpi_arenas);
+    while (arena && !is_for(preset, arena))
+        arena = TPI_ACQUIRE(arena->next);
+    if (!arena || TPI_LOAD(arena->user))
+        return NULL;
+    if (tpi_arena_only_tracks(arena))
+        return "that arena only counts another allocator's blocks";
+    return preset->option == TP_OPTION_HELD_LIMIT ? ONLY_SUPPLIED : NULL;
 }
 
 tp_status tp_arena_set(tp_arena *arena, tp_option option, size_t bytes) {
     if (!arena || !TPI_LOAD(arena->alive) || (unsigned)option >= TPI_OPTIONS)
         return TPI_FAIL(TP_BAD_CALL, "tp_arena_set needs a live arena and a TP_OPTION_ value");
+    if (option == TP_OPTION_HELD_LIMIT && bytes && !arena->user)
+        return TPI_FAIL(TP_BAD_CALL, "arena \"%s\": " ONLY_SUPPLIED, arena->name);
     tpi_lock_take(&tpi_registry_lock);
     bool fixed = arena->preset >> option & 1;
     if (!fixed)
         set(arena, option, given(option, bytes));
     tpi_lock_drop(&tpi_registry_lock);
-    if (option == TP_OPTION_RELEASE_THRESHOLD)
+    if (option == TP_OPTION_RELEASE_THRESHOLD || option == TP_OPTION_HELD_LIMIT)
         (arena->user ? tpi_user_trim : tpi_arena_trim)(arena);
     return option == TP_OPTION_INIT_SIZE && !fixed ? reserve(arena) : TP_OK;
 }

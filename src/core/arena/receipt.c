@@ -2,6 +2,7 @@
 
 #include "core/arena/arena.h"
 #include "core/arena/cost.h"
+#include "core/arena/foreign.h"
 #include "core/hooks/detour.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ typedef struct tpi_receipt {
     tp_arena *arena;
     uint64_t secret; /* the arena's, which a reset changes */
     uint32_t site;
-    bool is_copy;
+    bool is_copy, is_reservation;
 } tpi_receipt;
 
 /* NULL: out of memory. */
@@ -25,7 +26,7 @@ static tpi_receipt *receipt_for(tp_arena *arena, tpi_local *local, tpi_site_cell
     tpi_receipt *fresh = is_copy ? tpi_malloc(sizeof *fresh)
                                  : (cell->receipt = TPI_NEW(&local->batch.pool, tpi_receipt, 1));
     if (fresh)
-        *fresh = (tpi_receipt){-1, arena, secret, cell->share.key, is_copy};
+        *fresh = (tpi_receipt){-1, arena, secret, cell->share.key, is_copy, false};
     return fresh;
 }
 
@@ -42,6 +43,8 @@ TPI_NOINLINE static void redeem(tpi_receipt *receipt, size_t bytes) {
     tpi_block block = {receipt, bytes, .site = receipt->site, .source = TPI_SOURCE_TRACKED};
     if (TPI_LIKELY(receipt->secret == TPI_LOAD(arena->secret)))
         tpi_block_retire(arena, &block);
+    else if (receipt->is_reservation)
+        tpi_reservation_end(arena);
     else /* a reset has counted it as freed */
         __atomic_sub_fetch(&arena->tracked_bytes, bytes, __ATOMIC_RELAXED);
     if (receipt->is_copy)
@@ -51,6 +54,15 @@ TPI_NOINLINE static void redeem(tpi_receipt *receipt, size_t bytes) {
 void *tpi_receipt_issue(tp_arena *arena, size_t bytes) {
     void *receipt = NULL;
     TPI_METERED(receipt = issue(arena, bytes), 0);
+    return receipt;
+}
+
+void *tpi_receipt_for_reservation(tp_arena *arena, const char *timer, size_t bytes) {
+    tpi_receipt *receipt = tpi_malloc(sizeof *receipt);
+    if (!receipt)
+        return NULL;
+    *receipt = (tpi_receipt){-1, arena, ~TPI_LOAD(arena->secret), 0, true, true};
+    tpi_reservation_begin(arena, timer, bytes);
     return receipt;
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/sized.h"
+#include "core/arena/arenas.h"
 #include "core/arena/limit.h"
 #include "core/arena/pages.h"
 #include "core/arena/release.h"
@@ -103,8 +104,10 @@ static bool revive(tp_arena *arena, const tp_memory *memory) {
     return true;
 }
 
-/* With `shared`, a live arena of that name is given instead of refused. */
-static tp_arena *create(const char *name, const tp_memory *memory, bool shared) {
+/* For a shared one, a live arena of that name is given instead of refused. */
+typedef enum arena_kind { ORDINARY, SHARED, FOREIGN } arena_kind;
+
+static tp_arena *create(const char *name, const tp_memory *memory, arena_kind kind) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!name || !*name || strnlen(name, TPI_MAX_NAME_BYTES + 1) > TPI_MAX_NAME_BYTES) {
         tpi_set_error("an arena needs a name of 1 to %d bytes", TPI_MAX_NAME_BYTES);
@@ -115,19 +118,26 @@ static tp_arena *create(const char *name, const tp_memory *memory, bool shared) 
     tp_arena *arena = find_or_add(name);
     bool taken = arena && TPI_LOAD(arena->alive);
     bool created = arena && !taken && revive(arena, memory);
-    if (created)
+    if (created) {
+        if ((arena->is_foreign = kind == FOREIGN) && !TPI_LOAD(arena->allocates))
+            TPI_STORE(arena->external, true);
         tpi_arena_configure(arena);
+    }
     tpi_lock_drop(&tpi_registry_lock);
     if (created)
         tpi_arena_reserve(arena);
-    if (created || (taken && shared))
+    if (created || (taken && kind == SHARED))
         return arena;
     tpi_set_error(taken ? "arena \"%s\" already exists" : "out of memory for arena \"%s\"", name);
     return NULL;
 }
 
 tp_arena *tp_arena_create(const char *name) {
-    return create(name, NULL, false);
+    return create(name, NULL, ORDINARY);
+}
+
+tp_arena *tpi_arena_create_foreign(const char *name) {
+    return create(name, NULL, FOREIGN);
 }
 
 tp_arena *tp_arena_create_over(const char *name, const tp_memory *memory) {
@@ -139,12 +149,12 @@ tp_arena *tp_arena_create_over(const char *name, const tp_memory *memory) {
                       name);
         return NULL;
     }
-    return create(name, &own, false);
+    return create(name, &own, ORDINARY);
 }
 
 tp_arena *tp_arena_default(void) {
     tp_arena *arena = TPI_ACQUIRE(default_arena);
-    if (TPI_UNLIKELY(!arena) && (arena = create(DEFAULT_NAME, NULL, true)))
+    if (TPI_UNLIKELY(!arena) && (arena = create(DEFAULT_NAME, NULL, SHARED)))
         TPI_PUBLISH(default_arena, arena);
     return arena;
 }

@@ -39,6 +39,7 @@ typedef struct tpi_user_memory {
     tpi_gate gate;    /* around acquire and release */
     size_t may_hold;  /* atomic: the rule as last read, which only rises within a run */
     bool has_shelved; /* atomic: some thread may have a block on its shelf */
+    bool is_capped;   /* atomic: the held_limit refused the latest chunk */
     _Alignas(TPI_CACHE_LINE) tpi_lock lock; /* for the rest */
     tpi_placement placement;
     tpi_span *filling;

@@ -35,6 +35,12 @@ static size_t threshold_of(const tp_arena *arena) {
     return TPI_LOAD(arena->option[TP_OPTION_RELEASE_THRESHOLD]);
 }
 
+/* No limit, which is 0, wraps round to the largest size. */
+static size_t within_held_limit(const tp_arena *arena, size_t bytes) {
+    size_t limit = TPI_LOAD(arena->option[TP_OPTION_HELD_LIMIT]);
+    return bytes > limit - 1 ? limit : bytes;
+}
+
 /* Without the margin of tpi_arena_may_hold, which goes to rounding chunks up. */
 static size_t live_plus_threshold(const tp_arena *arena) {
     return TPI_LOAD(arena->user->placement.live) + TPI_MIN(threshold_of(arena), SIZE_MAX / 2);
@@ -44,7 +50,8 @@ static size_t live_plus_threshold(const tp_arena *arena) {
 static size_t may_hold(tp_arena *arena, size_t coming) {
     size_t most = tpi_arena_may_hold(arena, coming);
     size_t reserved = TPI_LOAD(arena->option[TP_OPTION_INIT_SIZE]);
-    return TPI_MAX(most, tpi_round_up(reserved + TPI_GRAIN, TPI_CHUNK_UNIT));
+    most = TPI_MAX(most, tpi_round_up(reserved + TPI_GRAIN, TPI_CHUNK_UNIT));
+    return within_held_limit(arena, most);
 }
 
 /* Half of what the rule leaves unused may be wasted; the rest is for rounding and idle chunks.
@@ -106,6 +113,28 @@ static void release_down_to(tpi_user_memory *memory, size_t most) {
         release_idle(memory, spans->idle.newer);
 }
 
+static bool is_capped(const order *o, size_t more) {
+    size_t held = o->memory->placement.spans.held + more;
+    bool capped = within_held_limit(o->arena, held) < held;
+    TPI_STORE(o->memory->is_capped, capped);
+    return capped;
+}
+
+/* The held_limit refuses as the supplier would. It is asked again afterwards, since another thread
+ * may have passed the gate meanwhile. */
+static void *acquire_chunk(const order *o, size_t bytes) {
+    tpi_user_memory *memory = o->memory;
+    if (is_capped(o, bytes))
+        return NULL;
+    tpi_lock_drop(&memory->lock);
+    void *address = memory->callbacks.acquire(memory->callbacks.user, bytes);
+    tpi_lock_take(&memory->lock);
+    if (!address || !is_capped(o, bytes))
+        return address;
+    release(memory, address, bytes);
+    return NULL;
+}
+
 /* A chunk's alignment is unknown until it arrives, so padding is asked for only if it is needed.
  * With a `least` of 0, memory is short. */
 static tpi_span *acquire(const order *o, size_t least, size_t unit) {
@@ -114,9 +143,7 @@ static tpi_span *acquire(const order *o, size_t least, size_t unit) {
     size_t alignment = o->request.alignment;
     for (size_t padding = 0; padding <= alignment; padding += alignment) {
         size_t asked = tpi_round_up(TPI_MAX(least, o->request.bytes + padding), unit);
-        tpi_lock_drop(&memory->lock);
-        void *address = memory->callbacks.acquire(memory->callbacks.user, asked);
-        tpi_lock_take(&memory->lock);
+        void *address = acquire_chunk(o, asked);
         memory->placement.is_crowded = !address;
         if (!address)
             return NULL;
@@ -332,7 +359,7 @@ bool tpi_user_reserve(tp_arena *arena, size_t bytes) {
 static size_t may_keep(tp_arena *arena) {
     tpi_user_memory *memory = arena->user;
     if (threshold_of(arena) != SIZE_MAX)
-        return live_plus_threshold(arena) + TPI_CHUNK_UNIT;
+        return within_held_limit(arena, live_plus_threshold(arena) + TPI_CHUNK_UNIT);
     if (TPI_LOAD(memory->placement.spans.held) > TPI_LOAD(memory->may_hold))
         TPI_STORE(memory->may_hold, may_hold(arena, 0));
     return TPI_LOAD(memory->may_hold);

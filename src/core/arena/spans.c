@@ -241,6 +241,7 @@ span *tpi_spans_add(tpi_spans *spans, void *address, size_t bytes) {
     join_ring(&spans->idle, chunk);
     list(spans, chunk->first);
     TPI_BUMP(spans->held, bytes);
+    TPI_STORE(spans->most_held, TPI_MAX(TPI_LOAD(spans->most_held), spans->held));
     spans->idle_bytes += bytes;
     return chunk->first;
 }

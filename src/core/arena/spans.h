@@ -59,6 +59,7 @@ typedef struct tpi_spans {
     size_t aside_count;
     tpi_user_chunk busy, idle; /* heads of rings; `idle.newer` has been idle the longest */
     size_t held, idle_bytes;   /* of chunks; `held` may be read with TPI_LOAD and no lock */
+    size_t most_held;          /* in this run; atomic */
     union tpi_span_record *spare;
     size_t spare_count;
     tpi_pool pool;

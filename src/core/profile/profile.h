@@ -110,11 +110,15 @@ typedef struct tpi_named_usage {
 typedef struct tpi_arena_figures {
     const char *name;
     tpi_usage usage;
-    tpi_spread resident_bytes;
+    tpi_spread resident_bytes;      /* what it holds: in use, or kept for reuse */
+    tpi_spread peak_resident_bytes; /* only of supplied memory, and of a pool that tells */
     uint64_t failed, bad_frees;
-    uint64_t limit; /* bytes per rank; 0 is none */
+    uint64_t limit, held_limit; /* bytes per rank; 0 is none */
+    uint64_t reserved_bytes;    /* at start-up, on any one rank; no part of the peak */
+    bool over_limit;            /* by blocks that it could not refuse */
     bool external;  /* memory that the program supplied or only reported: maybe not in our pages */
     bool on_host;   /* external, but known to be in our pages */
+    bool on_device; /* or on the GPU */
     tpi_site *sites;
     size_t site_count;
     tpi_named_usage *flat;
@@ -233,6 +237,12 @@ typedef struct tpi_host {
     uint64_t lacks;
 } tpi_host;
 
+/* Each rank's GPU. The arenas of other ranks that share it count as outside. */
+typedef struct tpi_device_memory {
+    tpi_spread total_bytes, free_bytes, outside_arenas_bytes;
+    uint64_t ranks; /* the most that share one */
+} tpi_device_memory;
+
 typedef struct tpi_meta {
     uint64_t ranks;     /* how many this snapshot covers */
     uint64_t job_ranks; /* how many the job has */
@@ -277,6 +287,7 @@ typedef struct tpi_profile {
     size_t label_count;
     tpi_host *hosts;
     size_t host_count;
+    tpi_device_memory device_memory;
     tpi_param *params;
     size_t param_count;
     tpi_timer *timers;

@@ -118,13 +118,18 @@ static const tpi_field arena_fields[] = {
     NAME,
     USAGE,
     FIELD(resident_bytes, SPREAD, 0),
+    FIELD(peak_resident_bytes, SPREAD, 0),
+    FIELD(reserved_bytes, COUNT, TPI_SPARSE | TPI_MOST),
     FIELD(failed, COUNT, TPI_SUM),
     FIELD(bad_frees, COUNT, TPI_SUM),
     FIELD(limit, COUNT, TPI_SPARSE | TPI_MOST),
+    FIELD(held_limit, COUNT, TPI_SPARSE | TPI_MOST),
+    FIELD(over_limit, BOOL, TPI_SPARSE | TPI_MOST),
     FIELD(external, BOOL, TPI_SPARSE | TPI_MOST),
     FIELD(on_host, BOOL, TPI_SPARSE | TPI_MOST),
     FIELD(peak_time, REAL, TPI_SPARSE | TPI_CUSTOM),
     FIELD(peak_step, COUNT, TPI_SPARSE | TPI_CUSTOM),
+    FIELD(on_device, BOOL, TPI_SPARSE | TPI_MOST),
     LIST("flat", flat, flat_count, named_usage_record, TPI_PAIRED),
     LIST("sites", sites, site_count, site_record, TPI_PAIRED),
 };
@@ -299,6 +304,16 @@ static const tpi_field host_fields[] = {
 static const tpi_record host_record = RECORD(host_fields, AT(lacks), 0);
 #undef OWNER
 
+#define OWNER tpi_device_memory
+static const tpi_field device_memory_fields[] = {
+    FIELD(total_bytes, SPREAD, 0),
+    FIELD(free_bytes, SPREAD, 0),
+    FIELD(outside_arenas_bytes, SPREAD, 0),
+    FIELD(ranks, COUNT, TPI_SPARSE | TPI_MOST),
+};
+static const tpi_record device_memory_record = RECORD(device_memory_fields, 0, 0);
+#undef OWNER
+
 #define OWNER tpi_meta
 static const tpi_field run_fields[] = {
     FIELD(ranks, COUNT, TPI_SUM),
@@ -342,6 +357,7 @@ static const tpi_record run_record = RECORD(run_fields, AT(lacks), 0);
 static const tpi_field meta_fields[] = {
     GROUP(NULL, AT(meta), run_record),
     LIST("hosts", hosts, host_count, host_record, TPI_LOOSE | TPI_PAIRED),
+    GROUP("device_memory", AT(device_memory), device_memory_record),
 };
 const tpi_record tpi_meta_record = RECORD(meta_fields, 0, 0);
 

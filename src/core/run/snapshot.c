@@ -104,10 +104,8 @@ static bool capture_outside_arenas(tpi_capture *capture) {
     tpi_profile *profile = capture->profile;
     double bytes = profile->meta.resident_bytes.max;
     for (size_t i = 0; i < profile->arena_count; i++)
-        if (!profile->arenas[i].external)
+        if (!profile->arenas[i].external || profile->arenas[i].on_host)
             bytes -= profile->arenas[i].resident_bytes.max;
-        else if (profile->arenas[i].on_host)
-            bytes -= profile->arenas[i].usage.live_bytes.max;
     if (profile->meta.resident_bytes.measured)
         profile->meta.outside_arenas_bytes = tpi_spread_of(TPI_MAX(bytes, 0), capture->rank);
     return true;

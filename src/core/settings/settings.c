@@ -227,6 +227,8 @@ const tpi_setting tpi_setting_table[] = {
      FIELD(comm_enabled)},
     {KEY("arena.NAME.limit"), "bytes", "0",
      "The most live bytes, such as 512MiB, 2GB or 1e9; 0 is no limit", NULL, TP_OPTION_LIMIT},
+    {KEY("arena.NAME.held_limit"), "bytes", "0",
+     "The most supplied memory to hold, in use or not; 0 is no limit", NULL, TP_OPTION_HELD_LIMIT},
     {KEY("arena.NAME.init_size"), "bytes", "0", "Reserve this much when the arena is created", NULL,
      TP_OPTION_INIT_SIZE},
     {KEY("arena.NAME.release_threshold"), "bytes", "none",

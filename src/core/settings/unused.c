@@ -60,14 +60,15 @@ static void warn_of_unknown_device(const tpi_settings *settings) {
                  tpi_params_origin(tp_params_global(), key, origin, sizeof origin), key);
 }
 
-static void warn_of_tracking_arenas(const tpi_settings *settings) {
+static void warn_of_idle_options(const tpi_settings *settings) {
     for (size_t i = 0; i < settings->preset_count; i++) {
         const tpi_arena_preset *preset = &settings->presets[i];
         char origin[512];
-        if (preset->bytes && tpi_arena_only_tracks(preset->arena))
-            tpi_warn("%s: %s had no effect: that arena only counts another allocator's blocks",
+        const char *why = preset->bytes ? tpi_arena_objection_to(preset) : NULL;
+        if (why)
+            tpi_warn("%s: %s had no effect: %s",
                      tpi_params_origin(tp_params_global(), preset->key, origin, sizeof origin),
-                     preset->key);
+                     preset->key, why);
     }
 }
 
@@ -130,7 +131,7 @@ tp_status tpi_check_unused(const tpi_settings *settings, bool alone, bool has_he
     count += (alone || has_heard ? warn_of_absent_arenas(settings) : 0) + settings->unknown_keys;
     count += warn_of_absent_step_timer(settings, alone);
     warn_of_unknown_device(settings);
-    warn_of_tracking_arenas(settings);
+    warn_of_idle_options(settings);
     if (!count || settings->unused != TPI_UNUSED_ERROR)
         return TP_OK;
     tpi_set_error("%zu %s had no effect, and " TPI_PREFIX ".unused is \"error\"", count,

@@ -1,6 +1,8 @@
-/* Memory by site, tag, arena, rank and host. */
+/* Memory by site, tag, arena, device, rank and host. */
 #include "core/text/sections.h"
 #include "core/text/width.h"
+
+#include <string.h>
 
 enum { PEAK_TIMES_SHOWN = 4, NAME_COLUMNS = 40 };
 
@@ -10,7 +12,8 @@ static const char *site_note(tpi_page *page, const tpi_line *line) {
 }
 
 static const char *arena_note(tpi_page *page, const tpi_line *line) {
-    return page->analysis->whole->arenas[line->source].external ? " (external)" : NULL;
+    const tpi_arena_figures *arena = &page->analysis->whole->arenas[line->source];
+    return arena->on_device ? " (device)" : arena->external ? " (external)" : NULL;
 }
 
 static const char *tag_note(tpi_page *page, const tpi_line *line) {
@@ -46,6 +49,13 @@ static const tpi_layout arena_layout = {"Arenas now",
                                          {"refused", TPI_COL_REFUSED, TPI_HIDES_ZERO},
                                          {"bad frees", TPI_COL_BAD_FREES, TPI_HIDES_ZERO}},
                                         .note = arena_note};
+static const tpi_layout held_layout = {"Used and held",
+                                       .headings = {{"used now", TPI_COL_LIVE, 0},
+                                                    {"held now", TPI_COL_RESIDENT, 0},
+                                                    {"most used", TPI_COL_PEAK, 0},
+                                                    {"most held", TPI_COL_PEAK_RESIDENT, 0},
+                                                    {"held limit", TPI_COL_LIMIT, 0},
+                                                    {"reserved", TPI_COL_RESERVED, 0}}};
 static const tpi_layout rank_layout = {"Memory by rank",
                                        {{"min", TPI_COL_MIN, 0},
                                         {"mean", TPI_COL_MEAN, 0},
@@ -104,6 +114,40 @@ static void write_peak_times(tpi_page *page, const tpi_sheet *sites) {
         tpi_page_print(page, ".");
 }
 
+static void write_arenas(tpi_page *page) {
+    tpi_sheet sheet = tpi_analyse_arenas(page->analysis);
+    tpi_page_sheet(page, &sheet, &arena_layout);
+    bool is_over = false;
+    for (size_t i = 0; i < sheet.count; i++)
+        is_over |= sheet.lines[i].of[TPI_COL_SHARE] > 100;
+    if (is_over)
+        tpi_page_print(page, "A limit was passed. It cannot refuse another allocator's blocks, nor "
+                             "those from before it was set.");
+    write_sheet(page, tpi_analyse_held, &held_layout);
+}
+
+static void write_device(tpi_page *page) {
+    tpi_sheet sheet = tpi_analyse_device(page->analysis);
+    if (!sheet.count)
+        return;
+    const double *of = sheet.lines->of;
+    bool is_shared = of[TPI_COL_THREADS] > 1, several = page->meta->ranks > 1;
+    tpi_put(page->out, "\n");
+    add_amount(page, "Device: ", of[TPI_COL_BYTES], "");
+    if (is_shared)
+        tpi_printf(&page->sentence, " for %.0f ranks", of[TPI_COL_THREADS]);
+    if (of[TPI_COL_MIN] >= 0)
+        tpi_printf(&page->sentence, ", %s free%s",
+                   tpi_trimmed(tpi_bytes_cell(of[TPI_COL_MIN])).text,
+                   several ? " on the fullest" : "");
+    add_amount(page, several ? ", up to " : ", ", of[TPI_COL_LIVE],
+               is_shared ? " used outside a rank's own arenas" : " used outside arenas");
+    /* The device is not asked from a signal handler, nor from another thread. */
+    const char *ending = page->meta->ended_by;
+    bool is_fresh = strcmp(ending, "finalize") == 0 || strcmp(ending, "flush") == 0;
+    tpi_page_print(page, "%s.", is_fresh ? "" : ", as of the start or the latest flush");
+}
+
 void tpi_write_memory(tpi_page *page) {
     const tpi_meta *meta = page->meta;
     bool has_process =
@@ -116,7 +160,8 @@ void tpi_write_memory(tpi_page *page) {
         tpi_page_print(page, "Bytes are the most on any one rank; counts are totals.");
     if (meta->from_log)
         return;
-    write_sheet(page, tpi_analyse_arenas, &arena_layout);
+    write_arenas(page);
+    write_device(page);
     if (meta->ranks > 1)
         write_sheet(page, tpi_analyse_ranks, &rank_layout);
     else if (has_process)

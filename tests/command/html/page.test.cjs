@@ -55,6 +55,14 @@ check("a crash is placed on its own rank, beside the process's memory", "crashed
   assert.match(text, /resident.*3\.00 MiBoutside arenas.*1\.00 MiBcgroup limit1\.00 GiB/);
 });
 
+check("what is held stands beside what is used, and the device", "crashed", async (page) => {
+  const row = ["gpu", "1.00 MiB", "4.00 MiB", "2.00 MiB", "9.00 MiB", "8.00 MiB"];
+  assert.deepEqual(await cells(page, "used-and-held", 0), row);
+  const text = await page.locator("main").textContent();
+  assert.match(text, /gpu reached 200\.0% of its limit of 1\.00 MiB/);
+  assert.match(text, /device memory8\.00 GiBdevice free, least2\.00 GiB/);
+});
+
 check("estimates are marked and bounded, and the cost is stated", "hot", async (page) => {
   const step = ["step", "1", "3.50 s", "", "~500 ms", "130 ms", "3.50 s", "77.8%"];
   assert.deepEqual(await cells(page, "timers", 1), step);

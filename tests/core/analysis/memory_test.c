@@ -34,6 +34,48 @@ TEST(a_site_has_its_share_of_the_peak_and_an_arena_of_its_limit) {
     assert_figure(tpi_analyse_arenas(analysis(0)).lines[0], SHARE, 25);
 }
 
+TEST(a_limit_that_was_not_kept_shows_its_true_share) {
+    start_arena(2);
+    arena.limit = 1000;
+    assert_figure(tpi_analyse_arenas(analysis(0)).lines[0], SHARE, 100);
+    arena.over_limit = true;
+    assert_figure(tpi_analyse_arenas(analysis(0)).lines[0], SHARE, 1000);
+    arena.over_limit = false;
+    arena.external = true;
+    assert_figure(tpi_analyse_arenas(analysis(0)).lines[0], SHARE, 1000);
+}
+
+TEST(what_is_held_is_shown_only_where_it_is_known) {
+    start_arena(1);
+    arena.external = true;
+    arena.resident_bytes = arena.usage.live_bytes;
+    ck_assert_uint_eq(tpi_analyse_held(analysis(0)).count, 0);
+    arena.usage.live_bytes = (tpi_spread){0};
+    arena.resident_bytes = (tpi_spread)ONE(0);
+    ck_assert_uint_eq(tpi_analyse_held(analysis(0)).count, 0);
+    arena.resident_bytes = arena.usage.live_bytes = (tpi_spread)ONE(120);
+    arena.reserved_bytes = 50000;
+    tpi_line line = tpi_analyse_held(analysis(0)).lines[0];
+    assert_figure(line, RESERVED, 50000);
+    assert_absent(line, RESIDENT);
+    arena.peak_resident_bytes = (tpi_spread)ONE(60000);
+    line = tpi_analyse_held(analysis(0)).lines[0];
+    assert_figure(line, RESIDENT, 120);
+    assert_figure(line, PEAK, 10000);
+    assert_figure(line, PEAK_RESIDENT, 60000);
+}
+
+TEST(the_device_has_the_worst_figures_of_any_rank) {
+    start(2);
+    ck_assert_uint_eq(tpi_analyse_device(analysis(0)).count, 0);
+    profile.device_memory =
+        (tpi_device_memory){SPREAD(80, 85, 90, 1), SPREAD(5, 6, 7, 1), SPREAD(1, 2, 3, 0), 2};
+    tpi_line line = tpi_analyse_device(analysis(0)).lines[0];
+    assert_figure(line, BYTES, 80);
+    assert_figure(line, MIN, 5);
+    assert_figure(line, LIVE, 3);
+}
+
 TEST(other_adds_up_its_sites_and_their_descendants_but_no_peak) {
     start_arena(1);
     tpi_line other = tpi_analyse_sites(analysis(1)).lines[2];

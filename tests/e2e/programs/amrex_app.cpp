@@ -89,6 +89,8 @@ static void finish(const std::string &then) {
         ParmParse("test").queryarr("counts", counts);
         Print() << "last count " << counts.back() << "\n";
     }
+    if (then == "pin")
+        The_Pinned_Arena()->free(The_Pinned_Arena()->alloc(3 << 20));
     if (then == "list")
         TinyProfiler::PrintCallStack(OutStream());
     if (then == "rename")

@@ -40,8 +40,21 @@ static bool is_handled(int number) {
     return sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL;
 }
 
+static void *acquire(void *user, size_t bytes) {
+    (void)user;
+    return malloc(bytes);
+}
+
+static void release(void *user, void *chunk, size_t bytes) {
+    (void)user, (void)bytes;
+    free(chunk);
+}
+
 static void use_an_arena(void) {
-    tp_arena *arena = tp_arena_create(getenv("ARENA") ? getenv("ARENA") : "a");
+    const char *name = getenv("ARENA") ? getenv("ARENA") : "a";
+    tp_memory memory = {sizeof memory, .acquire = acquire, .release = release};
+    tp_arena *arena =
+        getenv("SUPPLY") ? tp_arena_create_over(name, &memory) : tp_arena_create(name);
     printf("reserved %zu\n", tp_arena_stat(arena, TP_STAT_RESIDENT_BYTES) >> 20);
     size_t before = mallinfo2().hblkhd;
     void *large = tp_arena_alloc(arena, 64 << 20);

@@ -6,7 +6,7 @@ interface Spread { min: number; avg: number; max: number }
 /** The columns of core/analysis/sheet.h. An absent figure is left out. */
 type Figure = "min" | "mean" | "max" | "rank" | "share" | "calls" | "exclusive" | "per_call"
   | "error" | "exclusive_error" | "lost" | "bytes" | "allocs" | "peak" | "at_peak" | "live"
-  | "measured_calls";
+  | "measured_calls" | "resident" | "peak_resident" | "reserved" | "limit" | "threads";
 interface Line extends Partial<Record<Figure, number>> {
   name: string;
   depth: number;
@@ -17,6 +17,9 @@ interface Line extends Partial<Record<Figure, number>> {
 
 interface Analysis extends Record<"timers" | "flat" | "imbalance" | "sites" | "tags" | "communicators", Line[]> {
   metrics: { key: Figure; heading: string; unit: "seconds" | "bytes" | "count" | "percent" }[];
+  arenas: Line[];
+  held: Line[];
+  device: Line[];
   regions: Line[][];
   per_step: number; // these four are negative if absent
   least_limit: number;

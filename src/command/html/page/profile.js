@@ -40,6 +40,10 @@ function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) 
   for (const { name, failed } of arenas) {
     if (failed) addNotice(`Allocations that failed in arena ${name}: ${count(failed)}.`);
   }
+  for (const { name, share = 0, limit = 0 } of analysis.arenas) {
+    if (share > 100)
+      addNotice(`Arena ${name} reached ${percent(share)} of its limit of ${bytes(limit)}.`);
+  }
 }
 
 /** @param {Profile} profile */
@@ -65,6 +69,26 @@ function addMemory({ meta, analysis }) {
       column("Still live", "live", (live) => bytes(live || null)),
       column("At the peak", "at_peak", bytes, hidden),
       column("% of peak", "share", percent, hidden),
+    ],
+  });
+}
+
+/** @param {Profile} profile */
+function addHeld({ meta, analysis }) {
+  const size = (/** @type {string} */ title, /** @type {Figure} */ key) =>
+    column(title, key, bytes, !analysis.held.some((line) => key in line));
+  const ranks = meta.ranks > 1 ? " Sizes are the most on any one rank." : "";
+  addGrid("Used and held", `An arena holds what is in use, and what it keeps for reuse.${ranks}`, {
+    first: "Arena",
+    roots: sheetTrees(analysis.held),
+    sortBy: "Most used",
+    columns: [
+      size("Used now", "live"),
+      size("Held now", "resident"),
+      size("Most used", "peak"),
+      size("Most held", "peak_resident"),
+      size("Held limit", "limit"),
+      size("Reserved", "reserved"),
     ],
   });
 }
@@ -130,6 +154,7 @@ function addRunFacts({ meta, analysis }) {
   const start = new Date((meta.start_time || NaN) * 1000).toJSON() ?? "";
   const most = meta.ranks > 1 ? ", most on a rank" : "";
   const cost = `about ${seconds(analysis.cost)}, ${percent(analysis.cost_share)} of the run`;
+  const [device] = analysis.device;
   const roots = [
     ["started", start.replace("T", " ").replace(".000Z", " UTC")],
     ["ended by", meta.ended_by],
@@ -139,6 +164,10 @@ function addRunFacts({ meta, analysis }) {
     [`resident${most}`, bytes(meta.resident_bytes?.max || null)],
     [`outside arenas${most}`, bytes(meta.outside_arenas_bytes?.max || null)],
     ["cgroup limit", bytes(analysis.least_limit < 0 ? null : analysis.least_limit)],
+    ["device memory", bytes(device?.bytes ?? null)],
+    ["ranks per device", count(device?.threads ?? null)],
+    [`device free${meta.ranks > 1 ? ", least" : ""}`, bytes(device?.min ?? null)],
+    [`device outside arenas${most}`, bytes(device?.live ?? null)],
     [`profiler's own cost${meta.threads > 1 ? " to a thread" : ""}`, analysis.cost < 0 ? "" : cost],
     ["cost of timing a call", seconds(meta.timer_cost || null)],
     ["tinyprof", meta.library_version],
@@ -153,6 +182,7 @@ export function showProfile(profile) {
   addRunSummary(profile);
   addTimers(profile);
   addMemory(profile);
+  addHeld(profile);
   addTags(profile);
   addCommunicators(profile);
   addParameters(profile);
