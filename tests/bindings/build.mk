@@ -17,8 +17,9 @@ MPIFC ?= $(subst mpicc,mpifort,$(MPICC))
 # The MPI programs use GNU's extensions. Binding 1, mpif.h, is left out: it has no interfaces.
 lint-fortran: $(FORTRAN_SOURCE)
 	@mkdir -p $(BUILD)/lint/fortran
-	$(Q)gfortran $(STRICT_FORTRAN_LINT) $< docs/examples/*.f90 tests/release/*.f90
-	$(Q)gfortran $(STRICT_FORTRAN_LINT) -fopenmp tests/e2e/programs/*.f90
+	$(Q)gfortran $(STRICT_FORTRAN_LINT) $< tests/release/*.f90
+	$(Q)gfortran $(STRICT_FORTRAN_LINT) -Wno-unused-dummy-argument -fopenmp -fopenacc \
+	    docs/examples/*.f90 tests/e2e/programs/*.f90
 	$(Q)$(if $(call have,$(MPIFC)),for binding in 2 3; do \
 	    $(MPIFC) $(FORTRAN_LINT) -DBINDING=$$binding -I$(BUILD)/lint/fortran tests/e2e/programs/*.F90 || exit; done, \
 	    $(call skip,linting the Fortran MPI programs needs $(MPIFC)))

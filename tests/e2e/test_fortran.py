@@ -6,6 +6,8 @@ import unittest
 from support import HEADER, ROOT, STAGE, Case, build, need, pkg_config, timers
 
 SAVE = "tiny_profiler.profile_file=p.json"
+SYNCHRONIZE = "tiny_profiler.device_synchronize_around_region=true"
+UNUSED_IS_FINE = "-Wno-unused-dummy-argument"
 INPUTS = """name = "two words"
 big = 5000000000
 sizes = 4 -8 2*3
@@ -78,9 +80,27 @@ class Module(Case):
         self.assertIn("two isotopes: 546.875 left after 3 steps", done.stdout)
         self.assertEqual(done.stderr, "")
 
+    def test_the_offload_example_shows_its_device_memory(self):
+        program()
+        example = build(ROOT / "docs/examples/offload.f90", "-fopenmp", UNUSED_IS_FINE,
+                        compiler="gfortran", package="tinyprof-fortran")
+        done = self.call(example, SAVE, SYNCHRONIZE)
+        self.assertIn("mean 20.0", done.stdout)
+        self.assertRegex(done.stdout, r"\ndevice +0 B +0 B +7.63 MiB +8.00 MiB\n")
+        self.assertEqual(done.stderr, "")
+        self.assertEqual({arena["name"]: arena["peak_bytes"]["max"]
+                          for arena in self.load("p.json")["arenas"]},
+                         {"device": 8000000, "mapped": 8000000})
+
+    def test_supplied_memory_tracking_and_synchronizing_work_under_openacc(self):
+        program()
+        done = self.call(build("fortran_device.f90", "-std=f2008", "-fopenacc", UNUSED_IS_FINE,
+                               compiler="gfortran", package="tinyprof-fortran"), SYNCHRONIZE)
+        self.assertRegex(done.stderr, r'\Atinyprof: arena "mapped" is not tracking [^\n]*\n\Z')
+
     def test_the_constants_are_those_of_the_c_headers(self):
         def constants(text):
-            return dict(re.findall(r"\b(TP_(?!OPTION)[A-Z_]+) = (\d+)", text))
+            return dict(re.findall(r"\b(TP_[A-Z_]+) = (\d+)", text))
         headers = [STAGE / f"include/tinyprof/{name}.h" for name in ("status", "arena")]
         self.assertEqual(constants((STAGE / "share/tinyprof/tinyprof.f90").read_text()),
                          constants("".join(header.read_text() for header in headers)))
