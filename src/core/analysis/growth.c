@@ -11,8 +11,8 @@
 /* Of the final size. Less counts if the limit would be passed within so many such runs. */
 #define LEAST_PART 0.05
 #define RUNS_AHEAD 10.0
-/* A site that allocated less often did not grow step by step. */
-enum { LEAST_ALLOCS = 4 };
+/* What allocated or ran less often did not grow step by step. */
+enum { LEAST_TIMES = 4 };
 
 typedef struct growth_case {
     tpi_inquiry *inquiry;
@@ -78,7 +78,7 @@ static size_t site_of(tpi_inquiry *inquiry, const tpi_arena_figures *arena, doub
         double end = tpi_figure(is_live ? site->usage.live_bytes.max : site->at_peak_bytes.max);
         double average = tpi_figure(site->usage.avg_bytes.max);
         double more = TPI_MIN(2 * tpi_figure(end - average), end);
-        if (site->timer != TPI_NONE && site->usage.allocs >= LEAST_ALLOCS &&
+        if (site->timer != TPI_NONE && site->usage.allocs >= LEAST_TIMES &&
             (is_live || more < 2 * grown))
             amounts[site->timer] += more;
     }
@@ -86,6 +86,22 @@ static size_t site_of(tpi_inquiry *inquiry, const tpi_arena_figures *arena, doub
         return TPI_NONE;
     tpi_add_to_parents(inquiry, amounts);
     return tpi_deepest_cause(inquiry, amounts, grown);
+}
+
+/* Only some calls are measured, and the others are taken to be alike. */
+static size_t timer_of(tpi_inquiry *inquiry, double grown) {
+    const tpi_profile *profile = inquiry->profile;
+    double *amounts = TPI_NEW(&inquiry->scratch, double, profile->timer_count);
+    for (size_t i = profile->timer_count; amounts && i-- > 0;) {
+        const tpi_timer *timer = &profile->timers[i];
+        if (timer->measured_calls >= LEAST_TIMES * timer->threads && timer->measured_calls)
+            amounts[i] =
+                TPI_MAX(amounts[i], tpi_figure(timer->metrics[TPI_GROWTH].max) *
+                                        (double)timer->calls / (double)timer->measured_calls);
+        if (timer->parent != TPI_NONE)
+            amounts[timer->parent] += amounts[i];
+    }
+    return amounts ? tpi_deepest_cause(inquiry, amounts, grown) : TPI_NONE;
 }
 
 /* Gives whether it was worth a finding. */
@@ -98,7 +114,7 @@ static bool tell(const growth_case *c, const tpi_arena_figures *arena, memory_ri
         return false;
     bool is_cut = tpi_is_cut(&profile->series);
     tpi_finding finding = {NULL, TPI_MEMORY_GROWTH,
-                           arena ? site_of(c->inquiry, arena, grown) : TPI_NONE,
+                           arena ? site_of(c->inquiry, arena, grown) : timer_of(c->inquiry, grown),
                            .rank = profile->meta.ranks > 1 ? rise.rank : -1};
     char words[TPI_FINDING_BYTES];
     tpi_text text = tpi_text_in(words, sizeof words);

@@ -32,16 +32,24 @@ static double loss_in(const waiting_case *c, size_t single) {
     return weight_of(c, single) * tpi_figure(work->max - work->avg);
 }
 
-/* A rank that is slow because it was kept from a CPU has no more work than the others. It is not
- * known whether a rank was kept while it worked or while it waited, so this assumes the latter. */
+/* What the step would have lost if every rank had had a CPU. It is not known whether a rank was
+ * kept from one while it worked or while it waited. The slow rank is taken to have been kept
+ * evenly, and the others while they waited. */
+static double unqueued_loss(const tpi_single_step *step, double ranks) {
+    double seconds = tpi_figure(step->seconds.avg), most = tpi_figure(step->work_seconds.max);
+    double queued = tpi_figure(step->queued_on_slow_rank);
+    double slow = most * (1 - tpi_share(queued, TPI_MAX(seconds, most)) / 100);
+    double others_work = (ranks * tpi_figure(step->work_seconds.avg) - most) / (ranks - 1);
+    double others_queued = (ranks * tpi_figure(step->queued_seconds.avg) - queued) / (ranks - 1);
+    return tpi_figure(slow - tpi_figure(TPI_MIN(others_work, seconds - others_queued))) *
+           (ranks - 1) / ranks;
+}
+
 static double loss_to_queues(const waiting_case *c) {
-    double noise = 0;
-    for (size_t i = 0; i < c->profile->series.single_count; i++) {
-        const tpi_single_step *step = &c->profile->series.singles[i];
-        double mean = TPI_MIN(step->work_seconds.avg, step->seconds.avg - step->queued_seconds.avg);
-        double slowest = step->work_seconds.max - step->queued_on_slow_rank;
-        noise += tpi_figure(loss_in(c, i) - weight_of(c, i) * tpi_figure(slowest - mean));
-    }
+    double noise = 0, ranks = (double)c->profile->meta.ranks;
+    for (size_t i = 0; i < c->profile->series.single_count; i++)
+        noise += tpi_figure(loss_in(c, i) -
+                            weight_of(c, i) * unqueued_loss(&c->profile->series.singles[i], ranks));
     return noise;
 }
 

@@ -72,6 +72,22 @@ TEST(growth_outside_arenas_meets_the_limit_of_the_host) {
     assert_contains(finding->text, "The resident size grows by 2.00 MiB a step");
 }
 
+static void measure(size_t row, uint64_t calls, uint64_t measured_calls, double mib) {
+    tpi_timer *timer = &profile.timers[row];
+    timer->threads = timer->ranks = 1;
+    timer->calls = calls;
+    timer->measured_calls = measured_calls;
+    timer->metrics[TPI_GROWTH] = BYTES(mib);
+}
+
+TEST(growth_outside_arenas_is_placed_by_the_calls_that_were_measured) {
+    run(NULL, leaks);
+    measure(OUTPUT, 1, 1, 5000);
+    measure(SOLVE, 1000, 1000, 300);
+    measure(PUSH, 1000, 100, 170);
+    ck_assert(growth()->timer == PUSH);
+}
+
 TEST(growth_between_cuts_goes_by_the_second) {
     run(NULL, leaks);
     for (size_t i = 0; i < profile.series.count; i++)

@@ -216,6 +216,21 @@ TEST(a_true_straggler_is_found_while_the_others_wait_for_a_cpu) {
     ck_assert(only_finding(TPI_IMBALANCE)->timer == PUSH);
 }
 
+static double idle_rank_on_a_crowded_host(int rank, int step, int timer) {
+    (void)step;
+    return timer == WAITALL ? 2 : timer == SOLVE && rank == 0 ? 2 : 0;
+}
+
+static double mostly_kept(int rank, int step) {
+    (void)rank, (void)step;
+    return 3.8 - 0.4 * !rank;
+}
+
+TEST(so_is_one_that_is_itself_kept_for_longer_than_it_works) {
+    run_job(&profile, (job_story){2, 8, idle_rank_on_a_crowded_host, .queued = mostly_kept});
+    ck_assert(only_finding(TPI_IMBALANCE)->timer == SOLVE);
+}
+
 static double kept_in_mpi(int rank, int step) {
     (void)rank, (void)step;
     return 1.8;
