@@ -1,5 +1,6 @@
 /* The adapter for a program that was not built with it: the members of amrex::TinyProfiler, under
  * their mangled names. Each either does our work, or calls the one that it stands in front of. */
+#include "addons/preload/amrex_blocks.h"
 #include "addons/preload/amrex_cxx.h"
 #include "addons/preload/amrex_memory.h"
 #include "addons/preload/amrex_serve.h"
@@ -210,18 +211,36 @@ ENTRY(void, print_stack, TPI_AMREX_PRINT_STACK, void *stream) {
 
 ENTRY(bool, register_arena, TPI_AMREX_REGISTER_ARENA, const tpi_cxx_string *name, void *stats) {
     const tpi_amrex *amrex = CALLER;
-    if (is_served(amrex))
-        return RUN->add_arena(stats, name->text);
-    return amrex->register_arena &&
-           TPI_AMREX_CALL(amrex, register_arena, bool, const void *, void *)(name, stats);
+    if (!is_served(amrex))
+        return amrex->register_arena &&
+               TPI_AMREX_CALL(amrex, register_arena, bool, const void *, void *)(name, stats);
+    bool is_counted = RUN->add_arena(stats, name->text);
+    if (is_counted && tpi_amrex_shows_frees(amrex))
+        tpi_amrex_blocks_open(stats);
+    return is_counted;
 }
 
 ENTRY(void, deregister_arena, TPI_AMREX_DEREGISTER_ARENA, void *stats) {
     const tpi_amrex *amrex = CALLER;
+    tpi_amrex_blocks_close(stats);
     if (is_served(amrex))
         RUN->remove_arena(stats);
     else
         OWN(amrex, deregister_arena, stats);
+}
+
+/* AMReX's own two end up in memory_alloc and memory_free, and so are counted too. */
+
+ENTRY(void, profile_alloc, TPI_AMREX_PROFILE_ALLOC, void *self, void *block, size_t bytes) {
+    const tpi_amrex *amrex = tpi_amrex_block_add(self, block, bytes) ? NULL : CALLER;
+    if (amrex)
+        OWN(amrex, profile_alloc, self, block, bytes);
+}
+
+ENTRY(void, profile_free, TPI_AMREX_PROFILE_FREE, void *self, void *block) {
+    const tpi_amrex *amrex = tpi_amrex_block_remove(self, block) ? NULL : CALLER;
+    if (amrex)
+        OWN(amrex, profile_free, self, block);
 }
 
 ENTRY(void *, memory_alloc, TPI_AMREX_MEMORY_ALLOC, size_t bytes, void *stats) {

@@ -140,6 +140,17 @@ bool tpi_amrex_has_mpi(const tpi_amrex *amrex) {
     return tpi_object_at(amrex->stream, &object) && tpi_object_imports(&object, "MPI_Init");
 }
 
+static bool is_profile_free(const tpi_reference *reference, void *unused) {
+    (void)unused;
+    return strcmp(reference->name, TPI_AMREX_PROFILE_FREE) == 0;
+}
+
+bool tpi_amrex_shows_frees(const tpi_amrex *amrex) {
+    tpi_object object;
+    return tpi_object_at(amrex->stream, &object) &&
+           tpi_references_any(&object, is_profile_free, NULL);
+}
+
 bool tpi_amrex_has_roctx(const tpi_amrex *amrex) {
     tpi_object object;
     return amrex->device && tpi_object_at(amrex->device, &object) &&

@@ -37,6 +37,8 @@
 #define TPI_AMREX_DEREGISTER_ARENA TPI_TIMER_ "15DeregisterArenaE" TPI_STATS_
 #define TPI_AMREX_MEMORY_ALLOC TPI_TIMER_ "12memory_allocEm" TPI_STATS_
 #define TPI_AMREX_MEMORY_FREE TPI_TIMER_ "11memory_freeEmPNS_7MemStatE"
+#define TPI_AMREX_PROFILE_ALLOC "_ZN5amrex5Arena13ArenaProfiler13profile_allocEPvm"
+#define TPI_AMREX_PROFILE_FREE "_ZN5amrex5Arena13ArenaProfiler12profile_freeEPv"
 #define TPI_AMREX_PRINT_STACK TPI_TIMER_ "14PrintCallStackERSo"
 #define TPI_AMREX_PRINT_ARENAS TPI_TIMER_ "16PrintMemoryUsageEPSob"
 #define TPI_AMREX_COUNT_TAG "_ZN5amrex12FabArrayBase14updateMemUsageERK" TPI_STRING_ "lPKNS_5ArenaE"
@@ -66,6 +68,8 @@
     SYMBOL(deregister_arena, TPI_AMREX_DEREGISTER_ARENA, NEEDED)                                   \
     SYMBOL(memory_alloc, TPI_AMREX_MEMORY_ALLOC, NEEDED)                                           \
     SYMBOL(memory_free, TPI_AMREX_MEMORY_FREE, NEEDED)                                             \
+    SYMBOL(profile_alloc, TPI_AMREX_PROFILE_ALLOC, OPTIONAL)                                       \
+    SYMBOL(profile_free, TPI_AMREX_PROFILE_FREE, OPTIONAL)                                         \
     SYMBOL(print_stack, TPI_AMREX_PRINT_STACK, NEEDED)                                             \
     SYMBOL(print_arenas, TPI_AMREX_PRINT_ARENAS, OPTIONAL)                                         \
     SYMBOL(count_tag, TPI_AMREX_COUNT_TAG, OPTIONAL)                                               \
@@ -135,6 +139,8 @@ tpi_amrex *tpi_amrex_of(const void *caller);
  */
 bool tpi_amrex_is_known(const tpi_amrex *amrex);
 bool tpi_amrex_has_mpi(const tpi_amrex *amrex);
+/* Whether its arenas' calls of profile_free reach ours: a compiler may have inlined them. */
+bool tpi_amrex_shows_frees(const tpi_amrex *amrex);
 bool tpi_amrex_has_roctx(const tpi_amrex *amrex);
 
 /* Whether the program, or a library of its own, calls a function whose name starts so. */
