@@ -121,6 +121,14 @@ class OddPrograms(Case):
         self.assertEqual([path for path in timers(self.load("p.json")) if "::" not in path],
                          ["inside"])
 
+    def test_blocks_of_an_arena_that_keeps_no_sizes_are_counted_as_the_program_counts_them(self):
+        program = linked(compiled(PROGRAMS / "amrex_blocks.cpp", "-fPIC"))
+        done = self.call(TINYPROF, "run", "tiny_profiler.profile_file=p.json", "--", program)
+        counted = [f'{one["name"]}: {one["allocs"]} {one["frees"]} {one["live_bytes"]["max"]}'
+                   for one in self.load("p.json")["arenas"] if one["name"].startswith("Own")]
+        self.assertEqual(len(counted), 21)
+        self.assertEqual(counted, re.findall(r"(?m)^Own \d+: .*", done.stdout))
+
     def test_modules_for_two_dimensions_and_for_three_each_get_a_run(self):
         for name in "2d", "3d":
             self.call("g++", "-shared", "-fopenmp", compiled(ODD, "-fPIC"), f"-L{AMREX}/lib",

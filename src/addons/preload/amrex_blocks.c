@@ -27,6 +27,7 @@ typedef struct live_blocks {
     _Alignas(TPI_CACHE_LINE) pthread_mutex_t mutex;
     live_block *slots;
     size_t size, count;
+    live_block newest; /* waits here until the next call, while its slot comes into the cache */
 } live_blocks;
 
 static const void *owners[MOST_ARENAS];
@@ -60,13 +61,18 @@ void tpi_amrex_blocks_close(const void *stats) {
     pthread_mutex_lock(&table->mutex);
     replace_slots(table, NULL, 0);
     table->count = 0;
+    table->newest.address = NULL;
     pthread_mutex_unlock(&table->mutex);
     TPI_PUBLISH(owners[table - tables], NULL);
 }
 
+static size_t home_of(const void *address, size_t size) {
+    return tpi_hash_word((uintptr_t)address) & (size - 1);
+}
+
 /* The address's slot, or else the empty one where it belongs. */
 static live_block *slot_for(live_block *slots, size_t size, const void *address) {
-    size_t at = tpi_hash_word((uintptr_t)address) & (size - 1);
+    size_t at = home_of(address, size);
     while (slots[at].address && slots[at].address != address)
         at = (at + 1) & (size - 1);
     return &slots[at];
@@ -89,13 +95,22 @@ static void erase(live_blocks *table, size_t hole) {
     live_block *slots = table->slots;
     size_t mask = table->size - 1;
     for (size_t at = (hole + 1) & mask; slots[at].address; at = (at + 1) & mask) {
-        if (((at - tpi_hash_word((uintptr_t)slots[at].address)) & mask) < ((at - hole) & mask))
+        if (((at - home_of(slots[at].address, table->size)) & mask) < ((at - hole) & mask))
             continue;
         slots[hole] = slots[at];
         hole = at;
     }
     slots[hole].address = NULL;
     table->count--;
+}
+
+static void file_newest(live_blocks *table) {
+    if (!table->newest.address)
+        return;
+    live_block *slot = slot_for(table->slots, table->size, table->newest.address);
+    table->count += !slot->address;
+    *slot = table->newest;
+    table->newest.address = NULL;
 }
 
 static const void *stats_of(const void *profiler) {
@@ -109,11 +124,11 @@ bool tpi_amrex_block_add(const void *profiler, const void *address, size_t bytes
         return false;
     void *receipt = tp_private_amrex()->count_alloc(stats_of(profiler), bytes);
     pthread_mutex_lock(&table->mutex);
+    file_newest(table);
     bool has_room = 2 * table->count < table->size || grow(table);
     if (has_room) {
-        live_block *slot = slot_for(table->slots, table->size, address);
-        table->count += !slot->address;
-        *slot = (live_block){address, receipt, bytes};
+        table->newest = (live_block){address, receipt, bytes};
+        __builtin_prefetch(&table->slots[home_of(address, table->size)], 1);
     }
     pthread_mutex_unlock(&table->mutex);
     if (!has_room) /* its free could not be told from another's */
@@ -127,6 +142,7 @@ bool tpi_amrex_block_remove(const void *profiler, const void *address) {
     if (!table)
         return false;
     pthread_mutex_lock(&table->mutex);
+    file_newest(table);
     live_block *slot = table->count ? slot_for(table->slots, table->size, address) : NULL;
     if (slot && slot->address) {
         block = *slot;
