@@ -25,6 +25,16 @@ TEST(steps_that_slow_down_name_the_timer_that_grows) {
     assert_contains(finding->text, "step/solve grows the most.");
 }
 
+TEST(one_rank_that_slows_down_is_not_taken_for_the_call_in_which_the_others_wait) {
+    run_steps(&profile, 1000, 8, slows_evenly);
+    tpi_track *wait = &profile.series.timers[1];
+    wait->timer = ALLREDUCE;
+    for (size_t i = 0; i < profile.series.count; i++)
+        wait->values[i].max = 1.01 * profile.series.timers[2].values[i].max;
+    profile.communicator_count = 1;
+    ck_assert(tpi_conclude(&profile) && finding_of(&profile, TPI_SLOWDOWN)->timer == SOLVE);
+}
+
 static double triples_halfway(int step) {
     return step > 30 ? 0.029 : 0.009;
 }

@@ -257,6 +257,24 @@ TEST(ranks_that_were_saved_at_different_times_are_not_out_of_balance) {
     ck_assert_uint_eq(profile.finding_count, 0);
 }
 
+TEST(ranks_that_do_not_wait_at_each_step_lose_only_their_idle_time) {
+    run_job(&profile, (job_story){4, 8, .seconds = straggler_moves});
+    profile.meta.seconds = tpi_spread_of(2.1, 0);
+    profile.meta.analysed = false;
+    ck_assert(tpi_conclude(&profile));
+    assert_near(profile.efficiency.load_balance, 2 / 2.1);
+    ck_assert_uint_eq(profile.finding_count, 0);
+}
+
+TEST(uneven_threads_are_no_imbalance_over_ranks) {
+    run_job(&profile, (job_story){4, 10, .seconds = even});
+    profile.timers[SOLVE].threads = 8;
+    profile.timers[SOLVE].inclusive = (tpi_spread){10, 20, 30, 0, true, 0};
+    profile.meta.analysed = false;
+    ck_assert(tpi_conclude(&profile));
+    assert_near(profile.timers[SOLVE].imbalance, 1);
+}
+
 TEST(a_profile_of_totals_alone_gets_what_they_tell) {
     run_job(&profile, (job_story){8, 10, .seconds = rank_5_is_slow});
     profile.series = (tpi_series){0};
