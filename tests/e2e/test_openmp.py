@@ -3,9 +3,9 @@ import os
 import re
 import signal
 
-from mpi_support import MPICC, MpiCase
+from mpi_support import MPICC, TOOL_CACHE, MpiCase
 from openmp_support import RUN, SETTINGS, OpenmpCase, findings, ratios
-from support import ROOT, TINYPROF, build, heavy, need, run
+from support import ROOT, TINYPROF, build, heavy, need, run, timers
 
 
 class WithGcc(OpenmpCase):
@@ -24,7 +24,10 @@ class WithGcc(OpenmpCase):
         profile = self.play(*RUN, self.program(), "tasks")
         self.assertEqual(len(ratios(profile)), 6)
         for path, ratio in ratios(profile).items():
-            self.assertLess(ratio, 1.7, path)
+            # A runtime need not wake all of its threads for them.
+            pieces = timers(profile)[path.split("/")[0] + "/piece"]
+            mean = pieces["inclusive"]["avg"] * pieces["threads"] / 3
+            self.assertAlmostEqual(ratio, pieces["inclusive"]["max"] / mean, delta=0.5, msg=path)
         self.assertAlmostEqual(profile["meta"]["openmp"]["mean_seconds"], 0.2, delta=0.05)
         self.assertEqual(findings(profile), [])
 
@@ -41,6 +44,8 @@ class WithGcc(OpenmpCase):
         self.assertAlmostEqual(findings(profile)[0]["seconds"], 0.2, delta=0.08)
         report = " ".join(self.done.stdout.split())
         self.assertIn("most in step/push", report)
+        self.assertRegex(report, r"OpenMP efficiency \d+ % = serialization \d+ % x load balance")
+        self.assertRegex(self.done.stdout, r"thr\.(?s:.*)push .* [12]\.\d\d ")
         self.assertIn("Thread 2 is nearly always the slowest: try schedule(dynamic).", report)
 
     def test_a_straggler_that_rotates_is_as_costly(self):
@@ -112,6 +117,28 @@ class WithMpi(MpiCase, OpenmpCase):
 @heavy
 class WithClang(WithGcc):
     compiler = "clang"
+
+
+class WithNewCompiler:
+    """conda-forge's, with its own runtime."""
+
+    def program(self, *flags, package="tinyprof"):
+        prefix = TOOL_CACHE / self.compiler
+        system = run("gcc", "-print-multiarch").stdout.strip()
+        return build("openmp_regions.c", "-fopenmp", "--sysroot=/", f"-B/usr/lib/{system}",
+                     f"-idirafter/usr/include/{system}", f"-I{prefix}/include", f"-L{prefix}/lib",
+                     f"-Wl,-rpath,{prefix}/lib", *flags,
+                     compiler=str(prefix / "bin" / self.compiler), package=package)
+
+
+@heavy
+class WithNewGcc(WithNewCompiler, WithGcc):
+    pass
+
+
+@heavy
+class WithNewClang(WithNewCompiler, WithClang):
+    pass
 
 
 @heavy

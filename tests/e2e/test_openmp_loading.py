@@ -38,6 +38,11 @@ int main(int argc, char **argv) {
         for before in (), RUN:
             self.assert_steady(self.play(*before, "./a.out", "steady"))
 
+    def test_a_program_may_be_static_altogether(self):
+        self.call("gcc", "-static", "-fopenmp", SOURCE,
+                  *pkg_config("--static", "--cflags", "--libs", "tinyprof-openmp"))
+        self.assert_steady(self.play("./a.out", "steady"))
+
     def test_a_program_without_openmp_finds_none(self):
         probe = "import ctypes; print(hasattr(ctypes.CDLL(None), 'GOMP_parallel'))"
         self.assertNotIn("openmp", self.play(*RUN, sys.executable, "-c", probe)["meta"])

@@ -140,6 +140,13 @@ class Gromacs(RealCase):
                                   lambda done: self.taken("end.gro"), report_on="stderr")
         self.assertEqual((profile["meta"]["ranks"], profile.get("communicators", [])), (1, []))
 
+    def test_with_openmp(self):
+        words = ["2" if word == "1" else word for word in self.MDRUN]
+        _, profile = self.compare(["env", "OMP_NUM_THREADS=2", "OMP_WAIT_POLICY=passive"],
+                                  ["gmx", *words, "-ntmpi", "1"],
+                                  lambda done: self.taken("end.gro"), report_on="stderr")
+        self.assertEqual(profile["meta"]["openmp"]["threads"], 2)
+
 
 class Mpi4py(RealCase):
     def check(self, python, version, start=None):

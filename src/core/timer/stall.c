@@ -5,12 +5,9 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "base/usage.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum { PERIOD_MICROSECONDS = 250, CREDIT = 64 };
 /* In nanoseconds. After a long wait, even the dearest reading costs nothing much. */
@@ -23,21 +20,12 @@ void tpi_stalls_fake(int64_t (*stalled)(void)) {
     fake = stalled;
 }
 
-/* The file's second number, or 0. By raw calls, at which no thread is cancelled. */
+/* The file's second number, or 0. */
 static int64_t read_queued(void) {
-    char text[80];
-    int saved = errno;
-    long file = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
-    long length = file < 0 ? 0 : syscall(SYS_read, file, text, sizeof text), at = 0;
-    if (file >= 0)
-        syscall(SYS_close, file);
-    errno = saved;
-    while (at < length && text[at] != ' ')
-        at++;
-    int64_t queued = 0;
-    for (at++; at < length && text[at] >= '0' && text[at] <= '9'; at++)
-        queued = 10 * queued + (text[at] - '0');
-    return queued;
+    char text[96];
+    const char *at = text;
+    tpi_kernel_file("/proc/thread-self/schedstat", text, sizeof text);
+    return tpi_next_number(&at) < 0 ? 0 : tpi_next_number(&at);
 }
 
 static long read_sleeps(void) {
@@ -61,8 +49,10 @@ static int64_t read_stalls(tpi_stalls *stalls, int64_t since, int64_t now) {
         return tpi_part_of(ticks, away, passed);
     }
     stalls->sleeps = sleeps;
-    bool slept_at_work = away > tpi_part_of(passed, now - since, ticks) / 50 + SHORTEST_ABSENCE +
-                                    tpi_part_of(passed, ticks - (now - since), ticks);
+    /* Sleep in the wait before the work needs no look at the queue, and a little is not worth one.
+     */
+    int64_t at_work = tpi_part_of(passed, now - since, ticks);
+    bool slept_at_work = away > passed - at_work + at_work / 50 + SHORTEST_ABSENCE;
     if (!slept_at_work && !stalls->credit && away < LONG_WAIT)
         return 0;
     stalls->credit = slept_at_work ? CREDIT : TPI_MAX(stalls->credit - 1, 0);

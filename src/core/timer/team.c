@@ -82,6 +82,16 @@ static void close_phase(int64_t now) {
     open_phase(now);
 }
 
+/* These two go around each call from the add-on. */
+static int64_t start_metering(tpi_meter *meter) {
+    return tpi_meter_is_due(meter) ? tpi_meter_start() : 0;
+}
+
+static void stop_metering(tpi_meter *meter, int64_t start) {
+    if (start)
+        tpi_meter_add(meter, tpi_meter_stop(start), TPI_METER_LONGEST);
+}
+
 static void release(void) {
     tpi_balance_await(-1);
     TPI_STORE(team.region, 0);
@@ -107,11 +117,12 @@ static uint64_t fork_team(void) {
         release();
         return 0;
     }
-    int64_t now = tpi_clock_now();
+    int64_t metered = start_metering(&team.seats->meter), now = tpi_clock_now();
     lead.phase = (tpi_phase){.around = tpi_thread_site()->path, .note_of = note_of, .start = now};
     open_phase(now);
     team.has_laps = is_main && TPI_LOAD(tp_private_on);
     TPI_PUBLISH(team.region, ++lead.regions);
+    stop_metering(&team.seats->meter, metered);
     return lead.regions;
 }
 
@@ -180,21 +191,11 @@ static void pass_barrier(tpi_seat *seat, int64_t now) {
     start_phase(seat, now);
 }
 
-/* These two go around each call that a team's thread makes. */
-static int64_t start_metering(tpi_seat *seat) {
-    return tpi_meter_is_due(&seat->meter) ? tpi_meter_start() : 0;
-}
-
-static void stop_metering(tpi_seat *seat, int64_t start) {
-    if (start)
-        tpi_meter_add(&seat->meter, tpi_meter_stop(start), TPI_METER_LONGEST);
-}
-
 static bool tell(tpi_seat *seat, tpi_team_event event) {
     bool was_waiting = seat->is_waiting;
     if (event != TPI_TEAM_PASS && was_waiting == (event == TPI_TEAM_WAIT))
         return was_waiting;
-    int64_t metered = start_metering(seat), now = tpi_clock_now();
+    int64_t metered = start_metering(&seat->meter), now = tpi_clock_now();
     if (event == TPI_TEAM_WAIT)
         start_waiting(seat, now);
     else if (event == TPI_TEAM_PASS)
@@ -203,7 +204,7 @@ static bool tell(tpi_seat *seat, tpi_team_event event) {
         stop_waiting(seat, now);
     if (event == TPI_TEAM_TASK)
         seat->task_at = now;
-    stop_metering(seat, metered);
+    stop_metering(&seat->meter, metered);
     return was_waiting;
 }
 
@@ -216,14 +217,14 @@ static tpi_seat *join(uint64_t region, int thread, int threads) {
     if (threads == 1 || threads > MOST_THREADS)
         return NULL;
     tpi_seat *seat = &team.seats[thread];
-    int64_t metered = start_metering(seat);
+    int64_t metered = start_metering(&seat->meter);
     if (thread == 0)
         lead.phase.threads = threads;
     /* A region with more phases than the bits hold uses up later regions' numbers: see `end`. */
     seat->phase = region << PHASE_BITS;
     seat->has_laps = team.has_laps && tpi_laps_join(thread == 0);
     start_phase(seat, tpi_clock_now());
-    stop_metering(seat, metered);
+    stop_metering(&seat->meter, metered);
     return seat;
 }
 
@@ -231,14 +232,14 @@ static void end(uint64_t region) {
     if (region != TPI_LOAD(team.region))
         return;
     tpi_seat *seat = team.seats;
-    int64_t metered = start_metering(seat);
+    int64_t metered = start_metering(&seat->meter);
     if (lead.phase.threads) {
         close_phase(tpi_clock_now());
         lead.regions = seat->phase >> PHASE_BITS;
         if (seat->has_laps)
             tpi_laps_leave();
     }
-    stop_metering(seat, metered);
+    stop_metering(&seat->meter, metered);
     release();
 }
 

@@ -117,7 +117,7 @@ static void reduce_by_tasks(void) {
 #pragma omp for reduction(task, + : sum)
     EACH_OF_THREE {
 #pragma omp task in_reduction(+ : sum)
-        sum += i;
+        sum += (int)i;
     }
 #pragma omp atomic
     result += sum;
