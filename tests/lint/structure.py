@@ -21,8 +21,8 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     core/profile/(metric|profile|series|spread|schema|flatten|walk) | core/timer/(timer|step|survey)
     | core/timer/team | core/arena/arenas
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
-    | core/backends/kokkos_abi | core/signals/signals
-    | core/run/(addon|job|plain) | addons/loader/objects | command/diff/comparison)\.h""", re.VERBOSE)
+    | core/backends/kokkos_abi | core/signals/signals | addons/loader/objects
+    | core/run/(addon|job|plain) | command/diff/comparison)\.h""", re.VERBOSE)
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
 SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""
