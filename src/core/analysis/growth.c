@@ -58,14 +58,40 @@ static bool is_in_our_pages(const tpi_arena_figures *arena) {
     return !arena || !arena->external || arena->on_host;
 }
 
-/* The same for an arena that holds `bytes`, or with NULL for the process. */
+/* The same on the device, for an arena that uses `bytes`: first the rest of its own pool, and then
+ * its rank's part of what is free. The pools may have grown since the device was asked. */
+static double room_on_device(const tpi_profile *profile, const tpi_arena_figures *arena,
+                             double bytes, double *limit) {
+    const tpi_device_memory *device = &profile->device_memory;
+    double ranks = (double)TPI_MAX(device->ranks, 1U);
+    if (!arena->on_device || !device->total_bytes.measured)
+        return TPI_ABSENT;
+    *limit = tpi_figure(device->total_bytes.min);
+    if (!device->outside_arenas_bytes.measured)
+        return tpi_figure(*limit / ranks - bytes);
+    double unused = *limit - tpi_figure(device->outside_arenas_bytes.max);
+    for (size_t i = 0; i < profile->arena_count; i++)
+        if (profile->arenas[i].on_device && profile->arenas[i].peak_resident_bytes.measured)
+            unused -= tpi_figure(profile->arenas[i].resident_bytes.max);
+    double in_pool =
+        arena->peak_resident_bytes.measured ? tpi_figure(arena->resident_bytes.max) - bytes : 0;
+    return tpi_figure(in_pool + tpi_figure(unused) / ranks);
+}
+
+/* The least room under any limit, for an arena or with NULL for the process. */
 static double room_left(const tpi_profile *profile, const tpi_arena_figures *arena, double bytes,
                         double *limit) {
-    double room = is_in_our_pages(arena) ? room_on_hosts(profile, limit) : TPI_ABSENT;
-    if (!arena || !arena->limit || (room >= 0 && room < (double)arena->limit - bytes))
-        return room;
-    *limit = (double)arena->limit;
-    return tpi_figure(*limit - bytes);
+    double room = is_in_our_pages(arena) ? room_on_hosts(profile, limit)
+                                         : room_on_device(profile, arena, bytes, limit);
+    const uint64_t own[] = {arena && !arena->over_limit ? arena->limit : 0,
+                            arena ? arena->held_limit : 0};
+    for (size_t i = 0; i < TPI_COUNT(own); i++) {
+        if (own[i] && (room < 0 || (double)own[i] - bytes <= room)) {
+            *limit = (double)own[i];
+            room = tpi_figure(*limit - bytes);
+        }
+    }
+    return room;
 }
 
 /* A site that grew evenly by some bytes holds half of them more than on average. If all was freed

@@ -37,6 +37,10 @@ static const tpi_finding *growth(void) {
     return finding_of(&profile, TPI_MEMORY_GROWTH);
 }
 
+static double fills_a_cache(double step) {
+    return 2 * TPI_MIN(step, 400);
+}
+
 static double leaks(double step) {
     return 5000 + 2 * step;
 }
@@ -61,6 +65,27 @@ TEST_REPEATED(a_leak_has_its_rate_its_site_and_the_step_that_would_pass_the_limi
     ck_assert_uint_eq(finding->step, 4301);
     ck_assert_str_eq(finding->text, "Arena fields grows by 2.00 MiB a step in step/push, to 6.84 "
                                     "GiB. It would pass the limit of 13.3 GiB near step 4301.");
+}
+
+TEST_REPEATED(the_tighter_of_an_arenas_limits_counts_unless_it_is_long_passed, 2) {
+    run(leaks, leaks);
+    arena.limit = (uint64_t)((_i ? 1 : 13601) * MIB);
+    arena.over_limit = _i;
+    arena.held_limit = (uint64_t)(9001 * MIB);
+    ck_assert_uint_eq(growth()->step, 2001);
+}
+
+/* 7000 are used, of a pool of 8000. Another 2002 are free, for one rank or for two. */
+TEST_REPEATED(a_device_arena_fills_its_pool_and_then_its_part_of_the_device, 2) {
+    run(leaks, fills_a_cache);
+    profile.hosts = &(tpi_host){"node0", 1, 1000ULL << 20, .limit_bytes = 1001ULL << 20};
+    profile.host_count = 1;
+    arena.external = arena.on_device = true;
+    arena.resident_bytes = arena.peak_resident_bytes = BYTES(8000);
+    profile.device_memory = (tpi_device_memory){BYTES(20480), BYTES(2002), BYTES(10478), 1U + _i};
+    const tpi_finding *finding = growth();
+    ck_assert_uint_eq(finding->step, _i ? 2001 : 2502);
+    assert_contains(finding->text, "the limit of 20.0 GiB");
 }
 
 TEST(growth_outside_arenas_meets_the_limit_of_the_host) {
@@ -105,10 +130,6 @@ TEST(slight_growth_counts_only_near_a_limit) {
     run(creeps, creeps);
     arena.limit = (uint64_t)(5500 * MIB);
     ck_assert(growth());
-}
-
-static double fills_a_cache(double step) {
-    return 2 * TPI_MIN(step, 400);
 }
 
 static double fills_late(double step) {
