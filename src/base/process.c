@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/usage.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -25,15 +26,16 @@ typedef struct proc_file {
     char line[PATH_MAX + 256]; /* a longer one is cut */
 } proc_file;
 
+/* Bare system calls, in which no pthread_cancel acts. */
 static void open_lines(proc_file *file, const char *path) {
     file->saved_errno = errno;
-    file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    file->descriptor = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     file->at = file->end = 0;
 }
 
 static void close_lines(const proc_file *file) {
     if (file->descriptor >= 0)
-        close(file->descriptor);
+        syscall(SYS_close, file->descriptor);
     errno = file->saved_errno;
 }
 
@@ -47,7 +49,7 @@ static bool next_line(proc_file *file) {
         file->at += length + (newline != NULL);
         if (newline)
             return true;
-        ssize_t count = read(file->descriptor, file->block, sizeof file->block);
+        ssize_t count = syscall(SYS_read, file->descriptor, file->block, sizeof file->block);
         if (count <= 0)
             return line.length != 0;
         tpi_usage_count_own_read((size_t)count);
@@ -113,6 +115,50 @@ int64_t tpi_thread_cpu_nanoseconds(void) {
 
 long tpi_thread_id(void) {
     return syscall(SYS_gettid);
+}
+
+void tpi_process_each_thread(void (*visit)(long id, void *user), void *user) {
+    int saved = errno;
+    char block[1024];
+    long folder = syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC), count = 0;
+    while (folder >= 0 && (count = syscall(SYS_getdents64, folder, block, sizeof block)) > 0) {
+        unsigned short bytes = 0;
+        for (const char *entry = block; entry < block + count; entry += bytes) {
+            memcpy(&bytes, entry + offsetof(struct dirent64, d_reclen), sizeof bytes);
+            const char *name = entry + offsetof(struct dirent64, d_name);
+            if (*name != '.')
+                visit((long)tpi_next_number(&name), user);
+        }
+    }
+    if (folder >= 0)
+        syscall(SYS_close, folder);
+    errno = saved;
+}
+
+/* The kernel's number for that clock, which libc gives only for a pthread_t. */
+int64_t tpi_cpu_nanoseconds_of(long id) {
+    enum { OF_THREAD = 6 };
+    int saved = errno;
+    int64_t nanoseconds = nanoseconds_on((clockid_t)(~(unsigned)id << 3 | OF_THREAD));
+    errno = saved;
+    return nanoseconds;
+}
+
+tpi_scheduling tpi_scheduling_of(long id) {
+    tpi_scheduling known = {.cpu_nanoseconds = tpi_cpu_nanoseconds_of(id)};
+    char path[64], text[64];
+    const char *at = text;
+    tpi_kernel_file(tpi_format(path, sizeof path, "/proc/self/task/%ld/schedstat", id), text,
+                    sizeof text);
+    tpi_next_number(&at);
+    int64_t queued = tpi_next_number(&at);
+    known.queued_nanoseconds = TPI_MAX(queued, 0);
+    proc_file status;
+    open_lines(&status, tpi_format(path, sizeof path, "/proc/self/task/%ld/status", id));
+    known.sleeps = (int64_t)number_of(&status, "voluntary_ctxt_switches:");
+    known.preemptions = (int64_t)number_of(&status, "nonvoluntary_ctxt_switches:");
+    close_lines(&status);
+    return known;
 }
 
 bool tpi_claim(long *holder, long milliseconds) {

@@ -17,6 +17,17 @@ uint64_t tpi_process_threads(void);
 int64_t tpi_process_cpu_nanoseconds(void);
 int64_t tpi_thread_cpu_nanoseconds(void);
 
+/* What the scheduler knows of one of the process's threads. */
+typedef struct tpi_scheduling {
+    int64_t cpu_nanoseconds, queued_nanoseconds;
+    int64_t sleeps, preemptions; /* its voluntary and involuntary switches */
+} tpi_scheduling;
+
+/* These too are safe in a signal handler, and leave errno alone. */
+void tpi_process_each_thread(void (*visit)(long id, void *user), void *user);
+int64_t tpi_cpu_nanoseconds_of(long id);
+tpi_scheduling tpi_scheduling_of(long id);
+
 /* Takes a lock that is its holder's thread id, or 0 while it is free. Gives false if the caller has
  * it already, or after that long (negative is for ever). Safe in a signal handler. */
 bool tpi_claim(long *holder, long milliseconds);

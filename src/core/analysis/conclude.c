@@ -2,8 +2,10 @@
 
 #include "base/sort.h"
 #include "core/analysis/balance.h"
+#include "core/analysis/crowding.h"
 #include "core/analysis/drift.h"
 #include "core/analysis/growth.h"
+#include "core/analysis/kernel.h"
 #include "core/analysis/threads.h"
 #include "core/analysis/waiting.h"
 
@@ -18,6 +20,8 @@ static const char *const derived_kinds[] = {
 static void (*const inquiries[])(tpi_inquiry *inquiry) = {
     tpi_derive_imbalance,   /* balance.c */
     tpi_derive_efficiency,  /* balance.c */
+    tpi_find_crowding,      /* crowding.c */
+    tpi_find_kernel_time,   /* kernel.c */
     tpi_find_waiting,       /* waiting.c */
     tpi_find_slowdown,      /* drift.c */
     tpi_find_slow_steps,    /* drift.c */

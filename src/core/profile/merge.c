@@ -272,6 +272,8 @@ bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
     m.failed = !tpi_series_side_of(into, &m.scratch, &sides[0]) ||
                !tpi_series_side_of(other, &m.scratch, &sides[1]);
     merge_ending(&m, &into->meta, &other->meta);
+    tpi_cpu_sets_merge(&into->cpu_sets, &other->cpu_sets, m.pool, &m.scratch);
+    m.failed |= m.pool->failed || m.scratch.failed;
     merge_row(&m, &tpi_profile_record,
               (row_pair){(char *)into, (const char *)other, false, {m.ranks[0], m.ranks[1]}});
     merge_open(&m, into, other);

@@ -5,6 +5,7 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "core/profile/cpu_set.h"
 #include "core/profile/metric.h"
 #include "core/profile/series.h"
 
@@ -305,6 +306,7 @@ typedef struct tpi_profile {
     size_t communicator_count;
     tpi_finding *findings;
     size_t finding_count;
+    tpi_cpu_sets cpu_sets;
     tpi_efficiency efficiency;
     tpi_series series;
     tpi_pool series_pool; /* a series that the next merge replaces */

@@ -293,6 +293,23 @@ static const tpi_field single_timer_fields[] = {FIELD(timer, PATH, 0)};
 static const tpi_record single_timer_record = RECORD(single_timer_fields, 0, 0);
 #undef OWNER
 
+#define OWNER tpi_cpu_set
+static const tpi_field cpu_set_fields[] = {
+    FIELD(host, STRING, TPI_REQUIRED),
+    FIELD(cpus, STRING, TPI_REQUIRED),
+    FIELD(cpu_count, COUNT, 0),
+    FIELD(threads, COUNT, 0),
+    FIELD(busy_threads, COUNT, 0),
+    FIELD(ranks, COUNT, TPI_SPARSE),
+    FIELD(rank, INT, TPI_SPARSE),
+    FIELD(involuntary_switches, COUNT, 0),
+    FIELD(cpu_seconds, REAL, 0),
+    FIELD(most_cpu_seconds, REAL, 0),
+    FIELD(queued_seconds, REAL, TPI_SPARSE),
+};
+static const tpi_record cpu_set_record = RECORD(cpu_set_fields, 0, 0);
+#undef OWNER
+
 #define OWNER tpi_host
 static const tpi_field host_fields[] = {
     NAME,
@@ -368,6 +385,7 @@ static const tpi_field list_fields[] = {
     LIST("arenas", arenas, arena_count, tpi_arena_record, TPI_PAIRED),
     LIST("multifab_tags", tags, tag_count, tag_record, TPI_PAIRED | TPI_SPARSE),
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
+    LIST("cpu_sets", cpu_sets.rows, cpu_sets.count, cpu_set_record, TPI_CUSTOM | TPI_SPARSE),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
     GROUP("efficiency", AT(efficiency), efficiency_record),
     LIST("series", series.stretches, series.count, stretch_record, TPI_CUSTOM | TPI_SPARSE),

@@ -14,6 +14,7 @@
 #include "core/run/plain.h"
 #include "core/series/recorder.h"
 #include "core/settings/active.h"
+#include "core/timer/census.h"
 #include "core/timer/pause.h"
 #include "core/timer/shortlist.h"
 #include "core/timer/team.h"
@@ -146,19 +147,17 @@ static bool mark_shortened(tpi_capture *capture) {
 /* A source of data adds its part to the profile. If memory runs out, it gives false or marks the
  * profile's pool. The process comes early, so that the snapshot's own pages are not counted. */
 typedef bool (*data_source)(tpi_capture *capture);
-static const data_source everything[] = {capture_run,
-                                         capture_process,
-                                         tpi_timers_capture,
-                                         tpi_teams_capture,
-                                         capture_arenas,
-                                         capture_outside_arenas,
-                                         tpi_series_capture,
-                                         tpi_labels_capture,
-                                         capture_params,
-                                         capture_job,
-                                         NULL};
-static const data_source for_plain[] = {capture_run,       capture_process, tpi_plain_capture,
-                                        tpi_teams_capture, capture_params,  NULL};
+static const data_source everything[] = {
+    capture_run,        capture_process,        tpi_timers_capture, tpi_teams_capture,
+    capture_arenas,     capture_outside_arenas, tpi_series_capture, tpi_census_capture,
+    tpi_labels_capture, capture_params,         capture_job,        NULL};
+static const data_source for_plain[] = {capture_run,
+                                        capture_process,
+                                        tpi_plain_capture,
+                                        tpi_census_capture,
+                                        tpi_teams_capture,
+                                        capture_params,
+                                        NULL};
 static const data_source for_status[] = {capture_run, tpi_timers_capture_open, capture_job, NULL};
 static const data_source essentials[] = {capture_run,    capture_process, tpi_timers_capture,
                                          capture_arenas, mark_shortened,  NULL};

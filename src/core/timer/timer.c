@@ -6,6 +6,7 @@
 #include "base/fork.h"
 #include "core/hooks/hooks.h"
 #include "core/timer/budget.h"
+#include "core/timer/census.h"
 #include "core/timer/cost.h"
 #include "core/timer/level.h"
 #include "core/timer/measure.h"
@@ -41,6 +42,7 @@ static void end_thread(void *record) {
     tpi_thread *thread = record;
     end_own_timers();
     tpi_thread_detach(thread);
+    tpi_census_end_thread();
     tpi_hush hush;
     tpi_tree_enter(&hush);
     if (thread != tpi_main_thread) {
@@ -83,6 +85,7 @@ bool tpi_timers_start(const tpi_timer_options *options) {
     tpi_costs_forget();
     tpi_levels_start((int64_t)call_ticks);
     tpi_measures_start_run();
+    tpi_census_start_run();
     tpi_budget_start(options->max_overhead / 100, call_ticks, true);
     return true;
 }

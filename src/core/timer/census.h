@@ -1,0 +1,15 @@
+/* Where the process's threads may run, and how long they have waited for a CPU. A snapshot asks the
+ * kernel about all that live, whether or not they have used a timer. Of the others it has only
+ * those that did, and told it as they ended. */
+#ifndef TPI_TIMER_CENSUS_H
+#define TPI_TIMER_CENSUS_H
+
+#include "core/timer/timer.h"
+
+void tpi_census_start_run(void);
+void tpi_census_end_thread(void);
+
+/* After the profile has its host. Like tpi_timers_capture, but a plain run may use it too. */
+bool tpi_census_capture(tpi_capture *capture);
+
+#endif
