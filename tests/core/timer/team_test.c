@@ -216,6 +216,20 @@ TEST(a_task_at_a_barrier_is_work_and_the_wait_before_it_is_not) {
     assert_sums(sums_at("inside/task"), 60, 20, (30 + 50) / 3.0);
 }
 
+TEST(a_wait_for_tasks_leaves_the_timers_that_are_open) {
+    start();
+    fork_team();
+    pass_ms(50);
+    on("0", begins, "spawn");
+    wait_after(6, "012");
+    pass_ms(20);
+    on("0", works, NULL);
+    on("0", ends, "spawn");
+    on("0", waits, NULL);
+    teams->end(region);
+    assert_sums(sums_at("spawn"), 6, 2, 0);
+}
+
 TEST(a_stall_is_no_work) {
     start();
     fork_team();
