@@ -28,7 +28,7 @@
 #if defined(__x86_64__) && !defined(TPI_CHECKED)
 #define TPI_ADD(x, by) __asm__("addq %1, %0" : "+m"(x) : "er"((__typeof__(x))(by)))
 #else
-#define TPI_ADD TPI_BUMP
+#define TPI_ADD(x, by) TPI_BUMP(x, by)
 #endif
 
 /* For a pointer or count that makes other data visible. */
