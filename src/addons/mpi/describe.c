@@ -1,24 +1,16 @@
 #include "addons/mpi/describe.h"
 
+#include "addons/mpi/state.h"
 #include "base/hash.h"
 #include "base/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MEMBERS_SAMPLED = 32, GROUPS_COUNTED = 4096 };
 
 int64_t tpi_resident_bytes(void) {
-    char text[128] = "";
-    int saved = errno, file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    const char *second = file >= 0 && read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : 0;
-    int64_t pages = second ? strtoll(second, NULL, 10) : 0;
-    if (file >= 0)
-        close(file);
-    errno = saved;
-    return pages * sysconf(_SC_PAGESIZE);
+    int64_t bytes = tpi_mpi_core ? tpi_mpi_core->resident_bytes() : 0;
+    return TPI_MAX(bytes, 0);
 }
 
 static bool is_inter(MPI_Comm handle) {

@@ -22,6 +22,16 @@ typedef struct crowd {
     double lost; /* 0 unless it is costly */
 } crowd;
 
+tpi_queues tpi_queues_of(const tpi_profile *profile) {
+    tpi_cpu_set all = {0};
+    for (size_t i = 0; i < profile->cpu_sets.count; i++)
+        tpi_cpu_set_add(&all, &profile->cpu_sets.rows[i]);
+    double queued = tpi_figure(all.queued_seconds);
+    return (tpi_queues){all.busy_threads,
+                        tpi_figure(tpi_quotient(queued, (double)all.busy_threads)),
+                        tpi_figure(tpi_quotient(queued, tpi_figure(all.cpu_seconds)))};
+}
+
 /* Threads that fill their CPUs themselves were preempted by each other. */
 static double queued_seconds(const tpi_cpu_set *all, double run) {
     double cpu = tpi_figure(all->cpu_seconds);

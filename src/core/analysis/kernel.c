@@ -3,6 +3,7 @@
 #include "core/analysis/kernel.h"
 
 #include "base/text.h"
+#include "core/analysis/crowding.h"
 
 #include <string.h>
 
@@ -35,9 +36,8 @@ typedef struct kernel_case {
     double *in_mpi, *system_in_mpi; /* the most that MPI calls, but for its I/O, can explain */
     double *inner_bytes;            /* of the children alone */
     double *io, *faulting, *calling;
-    double queued_per_cpu; /* what busy threads waited for each second that they ran */
-    double quiet_run;      /* its seconds if no thread had waited so */
-    bool may_spin;         /* its threads or ranks may wait for each other in system calls */
+    tpi_queues queues;
+    bool may_spin; /* its threads or ranks may wait for each other in system calls */
 } kernel_case;
 
 static double measured(const tpi_timer *timer, int metric) {
@@ -82,7 +82,7 @@ static double waiting_for_io(const kernel_case *c, size_t row, double in_mpi, do
     double cpu = measured(timer, TPI_CPU);
     if (io < cpu / 2)
         return 0;
-    double idle = measured(timer, TPI_MEASURED) - cpu * (1 + c->queued_per_cpu) - in_mpi;
+    double idle = measured(timer, TPI_MEASURED) - cpu * (1 + c->queues.per_cpu) - in_mpi;
     double most =
         TPI_MIN(measured(timer, TPI_IO_BYTES) * WORST_WAIT_PER_BYTE, io * WORST_WAIT_PER_SYSTEM);
     return TPI_MIN(tpi_figure(idle), most);
@@ -187,7 +187,8 @@ static void tell(const kernel_case *c, const double *amounts, double share,
                  const kernel_words *words) {
     const tpi_meta *meta = &c->profile->meta;
     kernel_loss loss = loss_of(c, amounts);
-    if (loss.seconds < LEAST_SECONDS || loss.seconds < share * c->quiet_run)
+    if (loss.seconds < LEAST_SECONDS ||
+        loss.seconds < share * (meta->seconds.max - c->queues.seconds))
         return;
     const tpi_timer *timer = loss.cause == TPI_NONE ? NULL : &c->profile->timers[loss.cause];
     int rank = timer && timer->ranks == 1 && meta->job_ranks > 1 ? timer->inclusive.max_rank : -1;
@@ -212,20 +213,6 @@ static void tell_of_system_time(const kernel_case *c) {
     tell(c, c->faulting, SYSTEM_SHARE, is_faults ? &of_faults : &of_calls);
 }
 
-static void look_at_threads(kernel_case *c) {
-    const tpi_profile *profile = c->profile;
-    double cpu = 0, queued = 0;
-    uint64_t busy = 0;
-    for (size_t i = 0; i < profile->cpu_sets.count; i++) {
-        cpu += tpi_figure(profile->cpu_sets.rows[i].cpu_seconds);
-        queued += tpi_figure(profile->cpu_sets.rows[i].queued_seconds);
-        busy += profile->cpu_sets.rows[i].busy_threads;
-    }
-    c->queued_per_cpu = tpi_figure(tpi_quotient(queued, cpu));
-    c->quiet_run = profile->meta.seconds.max - tpi_figure(tpi_quotient(queued, (double)busy));
-    c->may_spin = profile->meta.job_ranks > 1 || profile->meta.threads > 1 || busy > 1;
-}
-
 void tpi_find_kernel_time(tpi_inquiry *inquiry) {
     kernel_case c = {inquiry, inquiry->profile, .is_mpi = tpi_mpi_rows(inquiry)};
     double **const arrays[] = {&c.in_mpi, &c.system_in_mpi, &c.inner_bytes,
@@ -234,7 +221,9 @@ void tpi_find_kernel_time(tpi_inquiry *inquiry) {
         *arrays[i] = TPI_NEW(&inquiry->scratch, double, c.profile->timer_count);
     if (inquiry->scratch.failed)
         return;
-    look_at_threads(&c);
+    const tpi_meta *meta = &c.profile->meta;
+    c.queues = tpi_queues_of(c.profile);
+    c.may_spin = meta->job_ranks > 1 || meta->threads > 1 || c.queues.threads > 1;
     weigh_timers(&c);
     tell(&c, c.io, IO_SHARE, &of_io);
     tell_of_system_time(&c);

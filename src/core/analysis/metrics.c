@@ -1,6 +1,7 @@
 /* The few timers whose further metrics say something. */
 #include "base/text.h"
 #include "core/analysis/analysis.h"
+#include "core/analysis/crowding.h"
 
 #include <string.h>
 
@@ -16,10 +17,13 @@ static const struct {
                     [GROWS] = {64.0 * MIB, 0},
                     [MOVES_BYTES] = {16.0 * MIB, 0}};
 
-static double amount_of(const tpi_timer *timer, sign which) {
+/* Waiting for a CPU says nothing of a timer. */
+static double amount_of(const tpi_timer *timer, sign which, const tpi_queues *queues) {
     const tpi_spread *of = timer->metrics;
     if (which == OFF_CPU)
-        return of[TPI_CPU].measured ? tpi_figure(of[TPI_MEASURED].avg - of[TPI_CPU].avg) : 0;
+        return of[TPI_CPU].measured
+                   ? tpi_figure(of[TPI_MEASURED].avg - of[TPI_CPU].avg * (1 + queues->per_cpu))
+                   : 0;
     return tpi_figure(of[which == IN_KERNEL ? TPI_SYSTEM
                          : which == GROWS   ? TPI_GROWTH
                                             : TPI_IO_BYTES]
@@ -29,16 +33,17 @@ static double amount_of(const tpi_timer *timer, sign which) {
 /* Raises each key to how many times notable the timer is, without what its children explain. */
 static void weigh(const tpi_analysis *a, sign which, double *own, tpi_branch *branches) {
     const tpi_timer *timers = a->part.timers;
+    tpi_queues queues = tpi_queues_of(a->whole);
     double seconds = notable[which].share * tpi_figure(a->whole->meta.seconds.max);
     double least =
         notable[which].bytes > 0 ? notable[which].bytes : TPI_MAX(seconds, LEAST_SECONDS);
     for (size_t i = 0; i < a->part.timer_count; i++) {
-        own[i] = amount_of(&timers[i], which);
+        own[i] = amount_of(&timers[i], which, &queues);
         if (timers[i].parent != TPI_NONE)
             own[timers[i].parent] -= own[i];
     }
     for (size_t i = 0; i < a->part.timer_count; i++)
-        if (own[i] >= amount_of(&timers[i], which) / 4)
+        if (own[i] >= amount_of(&timers[i], which, &queues) / 4)
             branches[i].key = TPI_MAX(branches[i].key, own[i] / least);
 }
 

@@ -34,6 +34,9 @@ typedef struct tpi_core {
     /* series/recorder.h */
     void (*cut)(int64_t now);
 
+    /* base/usage.h */
+    int64_t (*resident_bytes)(void);
+
     /* base/meter.h */
     int64_t (*meter_start)(void);
     int64_t (*meter_stop)(int64_t start);
