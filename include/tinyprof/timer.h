@@ -44,7 +44,8 @@ TP_API void tp_adopt_begin(const tp_path *parent);
 TP_API void tp_adopt_end(void);
 
 /* Under tiny_profiler.device_synchronize_around_region=true, `synchronize` is called before each
- * timer begins and before it ends. NULL removes it. Set it while no other thread is timing. */
+ * timer begins and before it ends; under device_synchronize_fraction, only in that share of the
+ * steps, and at their borders. NULL removes it. Set it while no other thread is timing. */
 TP_API void tp_set_device_synchronize(void (*synchronize)(void *user), void *user);
 
 #ifdef __cplusplus

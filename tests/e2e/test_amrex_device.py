@@ -3,8 +3,8 @@ import tempfile
 from pathlib import Path
 
 from listeners import calls, needs_dl, recording_tool
-from support import BINARIES, PROGRAMS, pkg_config, run
-from test_amrex import APP, AmrexCase, compiled, linked, preloaded
+from support import BINARIES, PROGRAMS, pkg_config, run, timers
+from test_amrex import APP, AmrexCase, compiled, linked, preloaded, with_adapter
 
 
 def with_device(*flags):
@@ -41,3 +41,22 @@ class DeviceMemory(AmrexCase):
                       self.output(preloaded(with_device())))
         self.assertEqual(self.load("p.json")["meta"]["device_memory"]["free_bytes"]["min"], 30 << 30)
         self.assertNotIn("Device:", self.output(preloaded()))
+
+
+class Synchronization(AmrexCase):
+    SOME = "tiny_profiler.device_synchronize_fraction=0.5", "tiny_profiler.step_timer=allocate"
+
+    def test_a_gpu_build_says_that_it_timed_launches_until_some_steps_are_synchronized(self):
+        self.assertIn("launches and waits", self.output(preloaded(with_device())))
+        unasked = len(calls(self.done, "device"))
+        report = self.output(preloaded(with_device()), *self.SOME)
+        self.assertIn("The device was synchronized in 1 of 3 steps", report)
+        self.assertNotIn("launches and waits", report)
+        self.assertGreaterEqual(len(calls(self.done, "device")), unasked + 4)
+        step = timers(self.load("p.json"))["main()/allocate"]
+        self.assertIn("synchronized_seconds", step["metrics"])
+
+    def test_a_cpu_build_has_no_device(self):
+        for program in with_adapter(), preloaded():
+            self.assertNotIn("synchronized", self.output(program, *self.SOME))
+            self.assertIn("no effect: this build of the program has no device", self.done.stderr)

@@ -84,6 +84,14 @@ class Unmodified(KokkosCase):
     def test_tinyprof_run_needs_no_variable(self):
         self.check(self.call(TINYPROF, "run", SAVE, "--", app()))
 
+    def test_some_steps_can_be_fenced_in_place_of_every_kernel(self):
+        done = self.call(TINYPROF, "run", SAVE, "tiny_profiler.device_synchronize_fraction=0.5",
+                         "tiny_profiler.step_timer=check", "--", app())
+        profile = self.check(done)
+        self.assertEqual((profile["synchronization"]["steps"], done.stderr), (1, ""))
+        self.assertNotIn("has_device", profile["synchronization"])
+        self.assertIn("synchronized_seconds", timers(profile)["step/fill"]["metrics"])
+
     def test_a_disabled_profiler_says_nothing(self):
         done = self.call(TINYPROF, "run", "tiny_profiler.enabled=0", SAVE, "--", app())
         self.assertEqual((done.stdout, done.stderr, self.files()), ("sum 499500\n" * 3, "", []))

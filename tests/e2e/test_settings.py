@@ -69,6 +69,7 @@ TRIALS = {
     "v": Trial("1", prints("TP: Entering")),
     "verbose": Trial("1", prints("TP: Entering")),
     "device_synchronize_around_region": Trial("true", prints("synchronized 1")),
+    "device_synchronize_fraction": Trial("0.5", prints("synchronized 1")),
     "profile_file": Trial("p.json", writes("p.json"), can_change=True),
     "checkpoint_seconds": Trial("0.01", prints("saved 1"), (SAVE,)),
     "signals": Trial("false", prints("TERM 0")),

@@ -16,28 +16,17 @@ CALLBACK(init_library, int place, uint64_t version, uint32_t count, tpi_kokkos_d
 
 CALLBACK(finalize_library, void) {
     tpi_kokkos_stop_sections();
+    tpi_kokkos_stop_fences();
     if (tpi_kokkos_core)
         tpi_kokkos_core->end_run();
     FORWARD(finalize_library, ());
 }
-
-/* The first setting makes Kokkos wait for each kernel, without which only launches are timed. */
-CALLBACK(request_tool_settings, uint32_t count, bool *settings) {
-    FORWARD(request_tool_settings, (count, settings));
-    if (count && settings)
-        settings[0] = true;
-}
-
-typedef struct actions {
-    void (*functions[32])(void);
-} actions;
 
 #define PASS_ON(name, arguments, ...)                                                              \
     CALLBACK(name, __VA_ARGS__) {                                                                  \
         FORWARD(name, arguments);                                                                  \
     }
 
-PASS_ON(provide_tool_programming_interface, (count, table), uint32_t count, actions table)
 PASS_ON(parse_args, (argc, argv), int argc, char **argv)
 PASS_ON(print_help, (program), char *program)
 PASS_ON(declare_metadata, (key, value), const char *key, const char *value)

@@ -55,12 +55,14 @@ CALLBACK(allocate_data, tpi_kokkos_space space, const char *label, const void *b
         return;
     char timer[LABEL_BYTES] = "View: ";
     strncat(timer, label && *label ? label : "(unnamed)", sizeof timer - sizeof "View: ");
+    bool may_fence = tpi_kokkos_allow_fence(false);
     void *scope = TPI_LOAD(tp_private_on) ? tp_private_begin_text(timer) : NULL;
     /* Kokkos does not report every free, so an address may come again. */
     if (tp_arena_track(arena, block, bytes) != TP_OK && tp_arena_untrack(arena, block) == TP_OK)
         tp_arena_track(arena, block, bytes);
     if (scope)
         tp_private_end_scope(scope);
+    tpi_kokkos_allow_fence(may_fence);
 }
 
 CALLBACK(deallocate_data, tpi_kokkos_space space, const char *label, const void *block,

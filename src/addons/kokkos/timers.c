@@ -61,15 +61,27 @@ CALLBACK(pop_profile_region, void) {
     FORWARD(pop_profile_region, ());
 }
 
+static void begin_kernel(const char *name) {
+    tpi_kokkos_allow_fence(true);
+    push(&kernels, name);
+    tpi_kokkos_allow_fence(false);
+}
+
+static void end_kernel(void) {
+    tpi_kokkos_allow_fence(true);
+    pop(&kernels);
+}
+
 /* The kernel's id is left to the next tool. */
 #define KERNEL(kind)                                                                               \
     CALLBACK(begin_##kind, const char *name, uint32_t device, uint64_t *id) {                      \
         *id = 0;                                                                                   \
         FORWARD(begin_##kind, (name, device, id));                                                 \
-        push(&kernels, name);                                                                      \
+        tpi_kokkos_note_device(device);                                                            \
+        begin_kernel(name);                                                                        \
     }                                                                                              \
     CALLBACK(end_##kind, uint64_t id) {                                                            \
-        pop(&kernels);                                                                             \
+        end_kernel();                                                                              \
         FORWARD(end_##kind, (id));                                                                 \
     }
 
@@ -80,10 +92,10 @@ KERNEL(parallel_scan)
 CALLBACK(begin_deep_copy, tpi_kokkos_space to_space, const char *to_label, const void *to,
          tpi_kokkos_space from_space, const char *from_label, const void *from, uint64_t bytes) {
     FORWARD(begin_deep_copy, (to_space, to_label, to, from_space, from_label, from, bytes));
-    push(&kernels, "Kokkos::deep_copy");
+    begin_kernel("Kokkos::deep_copy");
 }
 
 CALLBACK(end_deep_copy, void) {
-    pop(&kernels);
+    end_kernel();
     FORWARD(end_deep_copy, ());
 }

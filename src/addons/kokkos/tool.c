@@ -38,6 +38,10 @@ void tpi_next_load(int place) {
                               reason);
 }
 
+bool tpi_next_is_loaded(void) {
+    return next_tool;
+}
+
 /* Stands for a callback that was looked for, and not found. */
 static void absent(void) {}
 

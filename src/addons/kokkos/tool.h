@@ -26,8 +26,14 @@ extern TPI_HIDDEN const tpi_core *tpi_kokkos_core;
 
 /* Loads the tool that follows the one at `place`, if there is one. */
 void tpi_next_load(int place);
+bool tpi_next_is_loaded(void);
 /* NULL if there is no next tool, or it lacks this callback. The answer is kept in `*known`. */
 tpi_symbol tpi_next_function(const char *name, tpi_symbol *known);
+
+/* device.c. The first gives whether this thread was allowed to before. */
+bool tpi_kokkos_allow_fence(bool allowed);
+void tpi_kokkos_note_device(uint32_t id);
+void tpi_kokkos_stop_fences(void);
 
 /* sections.c */
 void tpi_kokkos_stop_sections(void);

@@ -16,7 +16,8 @@ static double side_figure(const tpi_comparison *c, const tpi_timer *timer, int s
         return tpi_figure(timer->metrics[which].max);
     /* Two runs do not measure the same calls. */
     if (which < TPI_METRIC_COUNT)
-        return which == TPI_MEASURED || tpi_is_partly_measured(timer)
+        return which == TPI_MEASURED ||
+                       (tpi_is_partly_measured(timer) && !tpi_is_synchronized_metric(which))
                    ? TPI_ABSENT
                    : tpi_most(&timer->metrics[which]);
     if (which == TPI_CHANGE_PER_STEP)

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "core/analysis/analysis.h"
+#include "core/analysis/synchronized.h"
 #include "core/profile/save.h"
 
 /* page_head and page_tail. The JSON between them is inert, because it never holds a '<'. */
@@ -50,13 +51,17 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
     tpi_run_figures run = tpi_analyse_run(profile);
     tpi_printf(out, "{\"per_step\":%g,\"least_limit\":%g,\"cost\":%g,\"cost_share\":%g,",
                run.per_step, run.least_limit, run.cost, run.cost_share);
+    tpi_put(out, "\"synchronization\":\""); /* words of our own, with nothing to escape */
+    tpi_put_synchronization(out, profile);
+    tpi_put(out, "\",");
     tpi_sheet timers = tpi_analyse_timers(a, NULL), flat = tpi_analyse_timers(a, &profile->flat);
     tpi_printf(out, "\"largest_error\":%g,\"metrics\":[",
                TPI_MAX(tpi_sheet_bound(&timers), tpi_sheet_bound(&flat)));
     for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
-        tpi_printf(out, "%s{\"key\":\"%s\",\"heading\":\"%s\",\"unit\":\"%s\"}",
-                   m > TPI_FIRST_FURTHER ? "," : "", tpi_metrics[m].key, tpi_metrics[m].heading,
-                   units[tpi_metrics[m].unit]);
+        if (!tpi_is_synchronized_metric(m))
+            tpi_printf(out, "%s{\"key\":\"%s\",\"heading\":\"%s\",\"unit\":\"%s\"}",
+                       m > TPI_FIRST_FURTHER ? "," : "", tpi_metrics[m].key, tpi_metrics[m].heading,
+                       units[tpi_metrics[m].unit]);
     /* A profile's regions are in its tree. */
     tpi_put(out, "],\"regions\":[");
     for (size_t i = 0; profile->meta.from_log && i < profile->region_count; i++)

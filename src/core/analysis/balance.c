@@ -26,9 +26,24 @@ static timer_sums sum_steps(const tpi_profile *profile, const tpi_single_timer *
     return (timer_sums){mean.own + weight * mean.sample, max.own + weight * max.sample};
 }
 
-double tpi_timer_loss(const tpi_profile *profile, const tpi_single_timer *timer) {
-    timer_sums sums = sum_steps(profile, timer);
-    return tpi_figure(sums.max - sums.mean);
+static timer_sums sum_synchronized(const tpi_profile *profile, const tpi_single_timer *single) {
+    double weight = tpi_synchronized_weight(profile);
+    timer_sums sums = {0};
+    for (size_t i = 0; i < profile->series.single_count; i++) {
+        if (!profile->series.singles[i].synchronized)
+            continue;
+        sums.mean += weight * tpi_figure(single->times[i].mean);
+        sums.max += weight * tpi_figure(single->times[i].max);
+    }
+    return sums;
+}
+
+tpi_timer_loss tpi_loss_of(const tpi_profile *profile, const tpi_single_timer *timer) {
+    bool is_drawn = profile->synchronization.steps && tpi_has_unsynchronized_steps(profile);
+    timer_sums sums = (is_drawn ? sum_synchronized : sum_steps)(profile, timer);
+    return (tpi_timer_loss){tpi_figure(sums.max - sums.mean),
+                            is_drawn ? tpi_quotient(sums.max, sums.mean)
+                                     : profile->timers[timer->timer].imbalance};
 }
 
 static void raise_imbalance(const tpi_profile *profile, tpi_timer *timer, double ratio) {

@@ -15,8 +15,13 @@ typedef struct tpi_balance {
 
 tpi_balance tpi_weigh_balance(const tpi_profile *profile);
 
-/* The sum of each step's maximum, less that of each step's mean. */
-double tpi_timer_loss(const tpi_profile *profile, const tpi_single_timer *timer);
+/* The sum of each step's maximum, less that of each step's mean, and the ratio of the two. It goes
+ * by the synchronized steps, if only some were. */
+typedef struct tpi_timer_loss {
+    double seconds, imbalance;
+} tpi_timer_loss;
+
+tpi_timer_loss tpi_loss_of(const tpi_profile *profile, const tpi_single_timer *timer);
 
 /* Each timer's `imbalance`, and the profile's `efficiency` over ranks. */
 void tpi_derive_imbalance(tpi_inquiry *inquiry);

@@ -26,7 +26,8 @@ static double *usual_steps(tpi_inquiry *inquiry) {
     for (size_t i = 0; usual && i < series->count; i++) {
         const tpi_stretch *stretch = &series->stretches[i];
         double steps = tpi_steps_in(stretch), queued = tpi_figure(stretch->queued_seconds.min);
-        double seconds = tpi_figure(stretch->seconds.max);
+        double seconds =
+            tpi_figure(stretch->seconds.max) - tpi_figure(stretch->synchronizing_seconds.avg);
         if (steps > 2 && stretch->slowest.step) {
             seconds -= tpi_figure(stretch->slowest.seconds);
             queued = tpi_figure(queued - tpi_figure(stretch->slowest.queued_seconds));
@@ -70,6 +71,32 @@ static size_t grower(tpi_inquiry *inquiry, double rise) {
     return tpi_deepest_cause(inquiry, amounts, rise);
 }
 
+/* Compares the first third of the synchronized steps with the last. */
+static size_t synchronized_grower(tpi_inquiry *inquiry, double rise) {
+    const tpi_series *series = &inquiry->profile->series;
+    const bool *is_mpi = tpi_mpi_rows(inquiry);
+    double *amounts = TPI_NEW(&inquiry->scratch, double, inquiry->profile->timer_count);
+    size_t *steps = TPI_NEW(&inquiry->scratch, size_t, series->single_count), count = 0;
+    if (!is_mpi || !amounts || !steps)
+        return TPI_NONE;
+    for (size_t i = 0; i < series->single_count; i++)
+        if (series->singles[i].synchronized)
+            steps[count++] = i;
+    size_t third = (count + 1) / 3;
+    double whole = 0;
+    for (size_t i = 0; i < third; i++) {
+        size_t early = steps[i], late = steps[count - 1 - i];
+        whole += series->singles[late].seconds.max - series->singles[early].seconds.max;
+        for (size_t t = 0; t < series->single_timer_count; t++) {
+            size_t row = series->single_timers[t].timer;
+            const tpi_single_time *times = series->single_timers[t].times;
+            amounts[row] += is_mpi[row] ? times[late].on_slow_rank - times[early].on_slow_rank
+                                        : times[late].max - times[early].max;
+        }
+    }
+    return whole > (double)third * rise / 4 ? tpi_deepest_cause(inquiry, amounts, whole) : TPI_NONE;
+}
+
 void tpi_find_slowdown(tpi_inquiry *inquiry) {
     const tpi_series *series = &inquiry->profile->series;
     const double *usual = usual_steps(inquiry);
@@ -85,7 +112,8 @@ void tpi_find_slowdown(tpi_inquiry *inquiry) {
         lost += tpi_figure(TPI_MIN(usual[i], last) - first) * tpi_steps_in(&series->stretches[i]);
     if (!slows_down(inquiry, &trend, lost))
         return;
-    size_t cause = grower(inquiry, tpi_trend_rise(&trend));
+    size_t cause = (tpi_has_unsynchronized_steps(inquiry->profile) ? synchronized_grower : grower)(
+        inquiry, tpi_trend_rise(&trend));
     tpi_find(inquiry, (tpi_finding){NULL, TPI_SLOWDOWN, cause, -1, .seconds = lost},
              "%s from %s to %s, which costs %s.%s%s%s",
              tpi_is_cut(series) ? "The time between collectives grows" : "Steps slow",
@@ -133,11 +161,12 @@ void tpi_find_slow_steps(tpi_inquiry *inquiry) {
         if (lost < least || times < SLOW_STEP_TIMES || times * lost < SLOW_STEP_TIMES_SECONDS ||
             recurs(series, slow))
             continue;
+        size_t cause = tpi_has_unsynchronized_steps(profile) ? TPI_NONE : slow->timer;
         tpi_find(inquiry,
-                 (tpi_finding){NULL, TPI_SLOW_STEP, slow->timer,
+                 (tpi_finding){NULL, TPI_SLOW_STEP, cause,
                                profile->meta.ranks > 1 ? slow->rank : -1, slow->step, lost},
                  "Step %llu took %s, %.0fx the usual%s%s.", (unsigned long long)slow->step,
                  TPI_TIME_WORDS(slow->seconds), tpi_quotient(tpi_figure(slow->seconds), nearby),
-                 slow->timer == TPI_NONE ? "" : ", most in ", tpi_path_words(inquiry, slow->timer));
+                 cause == TPI_NONE ? "" : ", most in ", tpi_path_words(inquiry, cause));
     }
 }

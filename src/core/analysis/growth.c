@@ -111,7 +111,7 @@ static size_t site_of(tpi_inquiry *inquiry, const tpi_arena_figures *arena, doub
     if (!amounts)
         return TPI_NONE;
     tpi_add_to_parents(inquiry, amounts);
-    return tpi_deepest_cause(inquiry, amounts, grown);
+    return tpi_deepest_holder(inquiry, amounts, grown);
 }
 
 /* Only some calls are measured, and the others are taken to be alike. */
@@ -127,7 +127,7 @@ static size_t timer_of(tpi_inquiry *inquiry, double grown) {
         if (timer->parent != TPI_NONE)
             amounts[timer->parent] += amounts[i];
     }
-    return amounts ? tpi_deepest_cause(inquiry, amounts, grown) : TPI_NONE;
+    return amounts ? tpi_deepest_holder(inquiry, amounts, grown) : TPI_NONE;
 }
 
 /* Gives whether it was worth a finding. */

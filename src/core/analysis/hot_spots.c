@@ -1,5 +1,6 @@
-/* Exclusive time by name. */
+/* Exclusive time by name; that of the synchronized steps, if some were. */
 #include "core/analysis/analysis.h"
+#include "core/analysis/synchronized.h"
 #include "core/profile/bounds.h"
 
 #include <string.h>
@@ -40,8 +41,7 @@ static void refine(spot *s, const tpi_timer *row, uint64_t ranks) {
     s->spread = row->exclusive;
 }
 
-static size_t gather(tpi_analysis *a, spot *spots) {
-    const tpi_profile *profile = &a->part;
+static size_t gather(tpi_analysis *a, const tpi_profile *profile, spot *spots) {
     tpi_index index = {0};
     size_t count = 0;
     for (size_t i = 0; i < profile->timer_count && !a->pool.failed; i++) {
@@ -70,10 +70,25 @@ static bool is_hotter(const spot *a, const spot *b) {
     return first != second ? first > second : strcmp(a->name, b->name) < 0;
 }
 
+/* Gives the run's length on those terms. A flat row may hold only some of a name's paths. */
+static double synchronize(tpi_analysis *a, tpi_profile *view) {
+    const tpi_synchronization *run = &view->synchronization;
+    view->timers = tpi_timers_as_synchronized(&a->pool, view->timers, view->timer_count);
+    view->timer_count = view->timers ? view->timer_count : 0;
+    view->flat.count = 0;
+    double longer = run->step_seconds.measured ? tpi_figure(run->synchronized_step_seconds.max) -
+                                                     tpi_figure(run->step_seconds.max)
+                                               : 0;
+    return tpi_figure(view->meta.seconds.max) +
+           tpi_figure(longer) * tpi_figure((double)view->meta.steps - (double)run->steps);
+}
+
 tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
     tpi_sheet sheet = {0};
     spot *spots = TPI_NEW(&a->pool, spot, a->part.timer_count);
-    for (size_t count = spots ? gather(a, spots) : 0; count && sheet.count < SHOWN;) {
+    tpi_profile view = a->part;
+    double run = view.synchronization.steps ? synchronize(a, &view) : view.meta.seconds.max;
+    for (size_t count = spots ? gather(a, &view, spots) : 0; count && sheet.count < SHOWN;) {
         spot *s = spots;
         for (size_t i = 1; i < count; i++)
             s = is_hotter(&spots[i], s) ? &spots[i] : s;
@@ -86,7 +101,7 @@ tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
         tpi_line_spread(a, line, &s->spread, is_spread);
         line->of[TPI_COL_ERROR] = tpi_bound(s->error);
         line->of[TPI_COL_CALLS] = (double)s->calls;
-        line->of[TPI_COL_SHARE] = tpi_share(s->spread.max, a->whole->meta.seconds.max);
+        line->of[TPI_COL_SHARE] = tpi_share(s->spread.max, run);
         *s = spots[--count];
     }
     return sheet;

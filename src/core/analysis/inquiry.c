@@ -65,7 +65,7 @@ const char *tpi_path_words(tpi_inquiry *inquiry, size_t timer) {
     return lasting(inquiry, words);
 }
 
-size_t tpi_deepest_cause(const tpi_inquiry *inquiry, const double *amounts, double whole) {
+size_t tpi_deepest_holder(const tpi_inquiry *inquiry, const double *amounts, double whole) {
     const tpi_profile *profile = inquiry->profile;
     size_t cause = TPI_NONE, parent = TPI_NONE;
     do {
@@ -76,6 +76,12 @@ size_t tpi_deepest_cause(const tpi_inquiry *inquiry, const double *amounts, doub
                 most = amounts[cause = i];
     } while (cause != parent);
     return cause;
+}
+
+size_t tpi_deepest_cause(const tpi_inquiry *inquiry, const double *amounts, double whole) {
+    return tpi_is_never_synchronized(inquiry->profile)
+               ? TPI_NONE
+               : tpi_deepest_holder(inquiry, amounts, whole);
 }
 
 void tpi_add_to_parents(const tpi_inquiry *inquiry, double *amounts) {

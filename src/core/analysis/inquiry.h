@@ -2,7 +2,7 @@
 #ifndef TPI_ANALYSIS_INQUIRY_H
 #define TPI_ANALYSIS_INQUIRY_H
 
-#include "core/analysis/figure.h"
+#include "core/analysis/synchronized.h"
 #include "core/analysis/units.h"
 
 typedef struct tpi_inquiry {
@@ -31,6 +31,8 @@ const char *tpi_name_words(tpi_inquiry *inquiry, const char *name);
 
 /* The deepest timer that explains more than half of `whole`, or TPI_NONE. `amounts` has one for
  * each timer, which includes those of its children. */
+size_t tpi_deepest_holder(const tpi_inquiry *inquiry, const double *amounts, double whole);
+/* The same for times. None is to blame for those where the device was never synchronized. */
 size_t tpi_deepest_cause(const tpi_inquiry *inquiry, const double *amounts, double whole);
 /* Makes such amounts from each timer's own. */
 void tpi_add_to_parents(const tpi_inquiry *inquiry, double *amounts);

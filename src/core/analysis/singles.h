@@ -13,6 +13,10 @@ double tpi_job_seconds(const tpi_profile *profile);
 double tpi_mean_of_all(const tpi_profile *profile, const tpi_timer *timer,
                        const tpi_spread *spread);
 
+static inline bool tpi_is_sampled(const tpi_single_step *step) {
+    return step->step > 1 && !step->favoured;
+}
+
 /* One figure's sums over the single steps: those that stand for themselves, and the others. */
 typedef struct tpi_step_sums {
     double own, sample;
@@ -20,14 +24,14 @@ typedef struct tpi_step_sums {
 
 static inline void tpi_step_sums_add(tpi_step_sums *sums, const tpi_single_step *step,
                                      double value) {
-    *(step->step > 1 ? &sums->sample : &sums->own) += value;
+    *(tpi_is_sampled(step) ? &sums->sample : &sums->own) += value;
 }
 
 /* How many steps each of the sample stands for, going by a figure whose total is known. */
 double tpi_sample_weight(const tpi_profile *profile, tpi_step_sums sums, double total);
 
 static inline double tpi_step_weight(const tpi_single_step *step, double sample_weight) {
-    return step->step > 1 ? sample_weight : 1;
+    return tpi_is_sampled(step) ? sample_weight : 1;
 }
 
 #endif

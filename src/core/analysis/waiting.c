@@ -21,10 +21,18 @@ typedef struct waiting_case {
     tpi_balance balance;
     const bool *is_mpi;
     double queued; /* the mean rank's time without a CPU */
+    double synchronized_weight;
 } waiting_case;
 
 static double weight_of(const waiting_case *c, size_t single) {
     return tpi_step_weight(&c->profile->series.singles[single], c->balance.sample_weight);
+}
+
+/* Only a step in which the device was synchronized shows whose time is whose. */
+static double blame_in(const waiting_case *c, size_t single) {
+    if (!tpi_has_unsynchronized_steps(c->profile))
+        return weight_of(c, single);
+    return c->profile->series.singles[single].synchronized ? c->synchronized_weight : 0;
 }
 
 static double loss_in(const waiting_case *c, size_t single) {
@@ -70,7 +78,7 @@ static void blame_by_step(const waiting_case *c, double *amounts) {
         const tpi_single_timer *timer = &series->single_timers[t];
         for (size_t i = 0; !c->is_mpi[timer->timer] && i < series->single_count; i++)
             amounts[timer->timer] +=
-                weight_of(c, i) * (excess(timer->times, i) - excess(timer->mpi_times, i));
+                blame_in(c, i) * (excess(timer->times, i) - excess(timer->mpi_times, i));
     }
 }
 
@@ -94,9 +102,10 @@ static double blame_by_phase(const waiting_case *c, double *amounts) {
         const tpi_single_timer *single = &series->single_timers[t];
         const tpi_timer *timer = &c->profile->timers[single->timer];
         has_mpi[single->timer] = single->mpi_times || c->is_mpi[single->timer];
+        tpi_timer_loss loss = tpi_loss_of(c->profile, single);
         if (!has_mpi[single->timer] && (timer->parent == TPI_NONE || has_mpi[timer->parent]) &&
-            timer->imbalance >= CLEARLY_UNEVEN)
-            whole += amounts[single->timer] = tpi_timer_loss(c->profile, single);
+            loss.imbalance >= CLEARLY_UNEVEN)
+            whole += amounts[single->timer] = loss.seconds;
     }
     tpi_add_to_parents(c->inquiry, amounts);
     return whole;
@@ -121,15 +130,23 @@ static size_t runner_up(const waiting_case *c, const double *amounts, size_t cau
 /* A ratio would mislead for a timer that also holds the wait. */
 static void put_timer(const waiting_case *c, tpi_text *text, const char *lead, size_t row,
                       double seconds) {
+    const tpi_series *series = &c->profile->series;
     const tpi_timer *timer = &c->profile->timers[row];
     double mean = tpi_mean_of_all(c->profile, timer, &timer->inclusive);
     tpi_printf(text, "%s %s", lead, tpi_path_words(c->inquiry, row));
-    if (timer->imbalance >= 1.05 && (timer->imbalance - 1) * mean > seconds / 2)
-        tpi_printf(text, " (%.1fx)", timer->imbalance);
+    tpi_timer_loss loss = {(timer->imbalance - 1) * mean, timer->imbalance};
+    for (size_t t = 0; tpi_has_unsynchronized_steps(c->profile) && t < series->single_timer_count;
+         t++)
+        if (series->single_timers[t].timer == row)
+            loss = tpi_loss_of(c->profile, &series->single_timers[t]);
+    if (loss.imbalance >= 1.05 && loss.seconds > seconds / 2)
+        tpi_printf(text, " (%.1fx)", loss.imbalance);
 }
 
 static size_t put_place(const waiting_case *c, tpi_text *text, const double *amounts,
                         double whole) {
+    if (tpi_is_never_synchronized(c->profile))
+        return TPI_NONE;
     size_t cause = tpi_deepest_cause(c->inquiry, amounts, whole);
     size_t other = runner_up(c, amounts, cause, whole / 4);
     if (cause != TPI_NONE)
@@ -195,7 +212,8 @@ static void tell_of_imbalance(const waiting_case *c, double in_phases, const dou
                        "efficiency counts as communication.");
     } else {
         bool by_step = balance->by_step >= NEARLY_ALL * balance->by_total;
-        (by_step ? blame_by_step : blame_by_total)(c, amounts);
+        (by_step || tpi_has_unsynchronized_steps(c->profile) ? blame_by_step
+                                                             : blame_by_total)(c, amounts);
         finding.timer =
             put_place(c, &text, amounts, by_step ? balance->by_step : balance->by_total);
         tpi_put(&text, ". ");
@@ -211,7 +229,7 @@ static double blame_calls(const waiting_case *c, double *amounts) {
     for (size_t t = 0; t < series->single_timer_count; t++) {
         const tpi_single_timer *timer = &series->single_timers[t];
         for (size_t i = 0; c->is_mpi[timer->timer] && i < series->single_count; i++)
-            amounts[timer->timer] += weight_of(c, i) * tpi_figure(timer->times[i].on_slow_rank);
+            amounts[timer->timer] += blame_in(c, i) * tpi_figure(timer->times[i].on_slow_rank);
     }
     for (size_t i = 0; i < c->profile->timer_count; i++) {
         if (c->is_mpi[i] && !series->single_timer_count)
@@ -238,7 +256,12 @@ void tpi_find_waiting(tpi_inquiry *inquiry) {
     const tpi_profile *profile = inquiry->profile;
     if (profile->meta.ranks < 2 || !profile->meta.work_seconds.measured)
         return;
-    waiting_case c = {inquiry, profile, tpi_weigh_balance(profile), tpi_mpi_rows(inquiry), 0};
+    waiting_case c = {inquiry,
+                      profile,
+                      tpi_weigh_balance(profile),
+                      tpi_mpi_rows(inquiry),
+                      0,
+                      tpi_synchronized_weight(profile)};
     double *by_phase = TPI_NEW(&inquiry->scratch, double, profile->timer_count);
     if (!c.is_mpi || !by_phase)
         return;

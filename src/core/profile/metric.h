@@ -22,13 +22,24 @@ typedef enum tpi_reduction {
     ROW(TPI_FAULTS, "page_faults", "page faults", TPI_NUMBER, TPI_TOTAL, true, read_faults)        \
     ROW(TPI_GROWTH, "resident_growth_bytes", "growth", TPI_BYTES, TPI_TOTAL, true, read_resident)  \
     ROW(TPI_IO_BYTES, "io_bytes", "I/O", TPI_BYTES, TPI_TOTAL, true, read_io)                      \
-    ROW(TPI_MEASURED, "measured_seconds", "measured", TPI_SECONDS, TPI_TOTAL, true, NULL)
+    ROW(TPI_MEASURED, "measured_seconds", "measured", TPI_SECONDS, TPI_TOTAL, true, NULL)          \
+    ROW(TPI_SYNCHRONIZED, "synchronized_seconds", "synchronized", TPI_SECONDS, TPI_TOTAL, true,    \
+        NULL)                                                                                      \
+    ROW(TPI_SYNCHRONIZED_OWN, "synchronized_exclusive_seconds", "synchronized excl.", TPI_SECONDS, \
+        TPI_TOTAL, false, NULL)
 
 #define TPI_METRIC_ID(id, ...) id,
 enum { TPI_METRICS(TPI_METRIC_ID) TPI_METRIC_COUNT };
 /* The two times come from the timer's own clock, and any further row may be absent. Readers cost
  * system calls, so they see only some calls, whose inclusive time is TPI_MEASURED. */
 enum { TPI_FIRST_FURTHER = TPI_EXCLUSIVE + 1 };
+
+/* These two are the timer's times in the synchronized steps, scaled to all of its calls. */
+enum { TPI_SYNCHRONIZED_METRICS = 1 << TPI_SYNCHRONIZED | 1 << TPI_SYNCHRONIZED_OWN };
+
+static inline bool tpi_is_synchronized_metric(int metric) {
+    return TPI_SYNCHRONIZED_METRICS >> metric & 1;
+}
 
 /* What the readers of one moment share, so that a system call serves several rows. */
 typedef struct tpi_readout {

@@ -229,6 +229,16 @@ typedef struct tpi_efficiency {
     tpi_thread_efficiency threads;
 } tpi_efficiency;
 
+/* How the run waited for its device. All zeros if it has none. */
+typedef struct tpi_synchronization {
+    bool has_device;
+    bool always;     /* around every timer or kernel, in every step */
+    double fraction; /* of the steps that was asked for */
+    uint64_t steps;  /* that were synchronized */
+    /* The mean time of one of the others, and of one of those. Step 1 is neither. */
+    tpi_spread step_seconds, synchronized_step_seconds;
+} tpi_synchronization;
+
 /* Bytes are summed over the host's ranks. */
 typedef struct tpi_host {
     const char *name;
@@ -308,6 +318,7 @@ typedef struct tpi_profile {
     size_t finding_count;
     tpi_cpu_sets cpu_sets;
     tpi_efficiency efficiency;
+    tpi_synchronization synchronization;
     tpi_series series;
     tpi_pool series_pool; /* a series that the next merge replaces */
 } tpi_profile;

@@ -262,22 +262,20 @@ static const tpi_record slow_step_record = RECORD(slow_step_fields, 0, 0);
 
 #define OWNER tpi_stretch
 static const tpi_field stretch_fields[] = {
-    FIELD(first_step, COUNT, TPI_REQUIRED),
-    FIELD(last_step, COUNT, TPI_REQUIRED),
-    FIELD(cut, STRING, TPI_SPARSE),
-    FIELD(seconds, SPREAD, TPI_REQUIRED),
-    FIELD(queued_seconds, SPREAD, 0),
-    FIELD(resident_bytes, SPREAD, 0),
-    GROUP("slowest", AT(slowest), slow_step_record),
+    FIELD(first_step, COUNT, TPI_REQUIRED), FIELD(last_step, COUNT, TPI_REQUIRED),
+    FIELD(cut, STRING, TPI_SPARSE),         FIELD(seconds, SPREAD, TPI_REQUIRED),
+    FIELD(queued_seconds, SPREAD, 0),       FIELD(synchronizing_seconds, SPREAD, 0),
+    FIELD(resident_bytes, SPREAD, 0),       GROUP("slowest", AT(slowest), slow_step_record),
 };
 static const tpi_record stretch_record = RECORD(stretch_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_single_step
 static const tpi_field single_step_fields[] = {
-    FIELD(step, COUNT, TPI_REQUIRED), FIELD(seconds, SPREAD, TPI_REQUIRED),
-    FIELD(work_seconds, SPREAD, 0),   FIELD(host, STRING, TPI_SPARSE),
-    FIELD(queued_seconds, SPREAD, 0), FIELD(queued_on_slow_rank, REAL, TPI_SPARSE),
+    FIELD(step, COUNT, TPI_REQUIRED),      FIELD(seconds, SPREAD, TPI_REQUIRED),
+    FIELD(work_seconds, SPREAD, 0),        FIELD(host, STRING, TPI_SPARSE),
+    FIELD(queued_seconds, SPREAD, 0),      FIELD(queued_on_slow_rank, REAL, TPI_SPARSE),
+    FIELD(synchronized, BOOL, TPI_SPARSE), FIELD(favoured, BOOL, TPI_SPARSE),
 };
 static const tpi_record single_step_record = RECORD(single_step_fields, 0, 0);
 #undef OWNER
@@ -308,6 +306,18 @@ static const tpi_field cpu_set_fields[] = {
     FIELD(queued_seconds, REAL, TPI_SPARSE),
 };
 static const tpi_record cpu_set_record = RECORD(cpu_set_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_synchronization
+static const tpi_field synchronization_fields[] = {
+    FIELD(has_device, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(always, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(fraction, REAL, TPI_SPARSE | TPI_MOST),
+    FIELD(steps, COUNT, TPI_SPARSE | TPI_MOST),
+    FIELD(step_seconds, SPREAD, 0),
+    FIELD(synchronized_step_seconds, SPREAD, 0),
+};
+static const tpi_record synchronization_record = RECORD(synchronization_fields, 0, 0);
 #undef OWNER
 
 #define OWNER tpi_host
@@ -387,6 +397,7 @@ static const tpi_field list_fields[] = {
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
     LIST("cpu_sets", cpu_sets.rows, cpu_sets.count, cpu_set_record, TPI_CUSTOM | TPI_SPARSE),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
+    GROUP("synchronization", AT(synchronization), synchronization_record),
     GROUP("efficiency", AT(efficiency), efficiency_record),
     LIST("series", series.stretches, series.count, stretch_record, TPI_CUSTOM | TPI_SPARSE),
     LIST("single_steps", series.singles, series.single_count, single_step_record,

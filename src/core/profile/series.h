@@ -37,7 +37,9 @@ typedef struct tpi_stretch {
     tpi_spread seconds;        /* of all of them together */
     tpi_spread queued_seconds; /* the part in which the main thread was ready, but had no CPU */
     tpi_spread resident_bytes; /* at its end */
-    tpi_slow_step slowest;
+    tpi_slow_step slowest;     /* never one that was synchronized */
+    /* The part that went to draining the device, and by which synchronized steps were longer. */
+    tpi_spread synchronizing_seconds;
 } tpi_stretch;
 
 /* One figure for each stretch: a timer's seconds in it, or an arena's live bytes at its end. */
@@ -55,6 +57,8 @@ typedef struct tpi_single_step {
     const char *host;          /* of the rank with the most work, which is the slow rank */
     tpi_spread queued_seconds; /* see tpi_stretch */
     double queued_on_slow_rank;
+    bool synchronized; /* with the device, around each timer */
+    bool favoured;     /* it was kept for that reason, and so stands only for itself */
 } tpi_single_step;
 
 typedef struct tpi_single_time {
@@ -78,10 +82,10 @@ typedef struct tpi_series {
     tpi_track *arenas;
     size_t arena_count;
 
-    /* Only in a job of several ranks. Step 1, which includes the start-up, and step 0 stand for
-     * themselves. The others are all that remain, or else a fair sample of those. They are in
-     * order, and step 0 is last. Ranks that do not step together have none, and ranks that were
-     * stopped after different steps have no step 0. */
+    /* Only in a job of several ranks, or else only the synchronized ones. Step 1, which includes
+     * the start-up, and step 0 stand for themselves. The others are all that remain, or else a fair
+     * sample of those. They are in order, and step 0 is last. Ranks that do not step together have
+     * none, and ranks that were stopped after different steps have no step 0. */
     tpi_single_step *singles;
     size_t single_count;
     tpi_single_timer *single_timers; /* the largest, each after its parent */

@@ -133,6 +133,8 @@ static tpi_stretch stretch_in_part(const series_merger *m, int side, size_t i) {
     size_t count = part.end - part.first;
     return (tpi_stretch){.seconds = sum_of(&first->seconds, count, sizeof *first),
                          .queued_seconds = sum_of(&first->queued_seconds, count, sizeof *first),
+                         .synchronizing_seconds =
+                             sum_of(&first->synchronizing_seconds, count, sizeof *first),
                          .resident_bytes = first[count - 1].resident_bytes};
 }
 
@@ -160,6 +162,7 @@ static void merge_stretches(series_merger *m) {
         tpi_stretch a = stretch_in_part(m, 0, i), b = stretch_in_part(m, 1, i);
         out->seconds = joined(m, a.seconds, b.seconds);
         out->queued_seconds = joined(m, a.queued_seconds, b.queued_seconds);
+        out->synchronizing_seconds = joined(m, a.synchronizing_seconds, b.synchronizing_seconds);
         out->resident_bytes = joined(m, a.resident_bytes, b.resident_bytes);
     }
 }
@@ -269,7 +272,9 @@ static void add_single(series_merger *m, size_t ours, size_t theirs) {
                           .work_seconds = has_work ? joined(m, *first, *second) : (tpi_spread){0},
                           .host = copy_string(m, slow->host),
                           .queued_seconds = joined(m, a->queued_seconds, b->queued_seconds),
-                          .queued_on_slow_rank = slow->queued_on_slow_rank};
+                          .queued_on_slow_rank = slow->queued_on_slow_rank,
+                          .synchronized = a->synchronized && b->synchronized,
+                          .favoured = a->favoured || b->favoured};
 }
 
 /* Only those that both have. Step 0, which comes last, begins at the same point only after equally

@@ -77,6 +77,9 @@ typedef struct tpi_core {
     void (*add_section)(const char *name, int64_t since);
     /* Gives the timer a nesting finding: one end too many has followed its own. */
     void (*mark_extra_end)(const tp_path *path);
+    /* timer/device.h and timer/drawn.h */
+    void (*lend_device)(void (*synchronize)(void *unused), bool has_device, bool waits_itself);
+    bool (*draws_steps)(void);
     /* The rank and the number of ranks, from mpirun's or srun's environment. Changes neither
      * unless it finds both. */
     void (*launcher)(int *rank, int *ranks);

@@ -7,6 +7,7 @@
 #include "core/run/job.h"
 #include "core/run/turn.h"
 #include "core/series/recorder.h"
+#include "core/timer/drawn.h"
 #include "core/timer/team.h"
 #include "tinyprof/run.h"
 
@@ -19,6 +20,7 @@ static void change_profile(tpi_tare_event change) {
         if (change == TPI_RESET) {
             tpi_arenas_start(tpi_clock_now());
             tpi_meter_reset();
+            tpi_drawn_reset();
         }
         tpi_series_follow(change);
         tpi_teams_follow(change == TPI_RESET);

@@ -22,6 +22,8 @@
 #include "core/settings/changes.h"
 #include "core/settings/unused.h"
 #include "core/signals/signals.h"
+#include "core/timer/device.h"
+#include "core/timer/drawn.h"
 #include "core/timer/pause.h"
 #include "core/timer/reading.h"
 #include "core/timer/step.h"
@@ -60,7 +62,8 @@ static bool has_peers(void) {
 
 static bool start_measuring(void) {
     if (!tpi_timers_start(&(tpi_timer_options){tpi_active->signals, tpi_active->device_synchronize,
-                                               tpi_active->max_overhead}))
+                                               tpi_active->max_overhead,
+                                               tpi_active->device_synchronize_fraction}))
         return false;
     tpi_step_timer_set(tpi_active->step_timer);
     tpi_output_start();
@@ -393,6 +396,8 @@ static const tpi_core core = {.autostart = autostart,
                               .now = tpi_unpaused_now,
                               .add_section = tpi_section_add,
                               .mark_extra_end = tpi_mark_extra_end,
+                              .lend_device = tpi_device_lend,
+                              .draws_steps = tpi_drawn_is_asked,
                               .launcher = tpi_ask_launcher,
                               .start_plain = start_plain,
                               .make_way = make_way,

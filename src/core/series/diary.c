@@ -15,7 +15,8 @@ void tpi_diary_restart(tpi_diary *diary, tpi_step_kind kind, bool keeps_singles)
     diary->kind = kind;
     diary->keeps_singles = diary->keeps_next = keeps_singles;
     diary->looked_steps = 0;
-    diary->usual_step = diary->own = 0;
+    diary->usual_step = diary->own = diary->unsynchronized = 0;
+    diary->note = (tpi_step_note){0};
     diary->look_cost = diary->gauge_cost = GAUGE_MICROSECONDS * microsecond;
     diary->next_look = diary->next_gauges = diary->next_thinning = 0;
     tpi_history_clear(&diary->history);
@@ -90,6 +91,14 @@ static bool note_step(tpi_diary *diary, int64_t ticks, int64_t at) {
     tpi_history *history = &diary->history;
     tpi_span *span = &history->spans[history->open];
     bool is_slowest = ticks > span->slowest.ticks || !span->slowest.step;
+    span->synchronizing += diary->note.drain_ticks;
+    if (TPI_UNLIKELY(diary->note.was_synchronized)) {
+        span->synchronizing +=
+            diary->unsynchronized ? TPI_MAX(ticks - diary->unsynchronized, 0) : 0;
+        is_slowest = false;
+    } else if (history->steps) {
+        diary->unsynchronized = TPI_MAX(ticks, 1);
+    }
     tpi_diary_skip(diary, history->steps + 1, at);
     if (is_slowest) {
         span->slowest.blame = (tpi_blame){0};
@@ -103,6 +112,21 @@ static bool note_step(tpi_diary *diary, int64_t ticks, int64_t at) {
 static bool is_slow(const tpi_diary *diary, int64_t ticks) {
     return 2 * ticks >= 3 * diary->usual_step &&
            ticks >= SLOW_STEP_COSTS * (diary->look_cost + diary->gauge_cost);
+}
+
+/* Blame needs the synchronized steps. Their tickets are so much lower that about as many of them
+ * are kept as of the others. */
+static bool wants(const tpi_diary *diary, uint64_t step) {
+    bool is_synchronized = diary->note.next_is_synchronized;
+    return (diary->keeps_singles || is_synchronized) &&
+           tpi_history_wants(&diary->history,
+                             tpi_step_ticket(step) / (is_synchronized ? diary->note.one_in : 1));
+}
+
+static tpi_kept_step kept_step(const tpi_step_note *note, uint64_t step, int64_t queued) {
+    uint32_t favour = note->was_synchronized ? note->one_in : 1;
+    return (tpi_kept_step){step, tpi_step_ticket(step) / favour, queued, note->was_synchronized,
+                           favour > 1};
 }
 
 static int64_t look(tpi_diary *diary, int64_t now, int64_t at, int64_t ticks) {
@@ -128,7 +152,7 @@ static int64_t look(tpi_diary *diary, int64_t now, int64_t at, int64_t ticks) {
         span->slowest.blame = tpi_roster_blame(roster, steps, ticks - diary->usual_step);
         span->slowest.queued = queued;
     }
-    if (step > 1)
+    if (step > 1 && !diary->note.was_synchronized)
         tpi_roster_learn(roster, steps);
     diary->usual_step = tpi_roster_usual_step(roster);
 
@@ -136,9 +160,8 @@ static int64_t look(tpi_diary *diary, int64_t now, int64_t at, int64_t ticks) {
     tpi_history_add_to_span(history, roster);
     tpi_history_note(history, &diary->gauges);
     if (diary->keeps_next)
-        tpi_history_keep_step(history, roster, (tpi_kept_step){step, tpi_step_ticket(step), queued},
-                              own);
-    diary->keeps_next = diary->keeps_singles && tpi_history_wants(history, step + 1);
+        tpi_history_keep_step(history, roster, kept_step(&diary->note, step, queued), own);
+    diary->keeps_next = wants(diary, step + 1);
     if (ends_span)
         tpi_history_close_span(history);
     int64_t regular = diary->next_look;
@@ -151,14 +174,13 @@ static int64_t look(tpi_diary *diary, int64_t now, int64_t at, int64_t ticks) {
 
 static bool is_planned(const tpi_diary *diary, uint64_t step) {
     const tpi_history *history = &diary->history;
-    return step == tpi_span_last_step(history, history->open) ||
-           (diary->keeps_singles && tpi_history_wants(history, step + 1));
+    return step == tpi_span_last_step(history, history->open) || wants(diary, step + 1);
 }
 
 int64_t tpi_diary_step(tpi_diary *diary, int64_t now, int64_t at) {
     const tpi_history *history = &diary->history;
     at = TPI_MAX(at, history->end);
-    int64_t ticks = TPI_MAX(at - history->end - diary->own, 0);
+    int64_t ticks = TPI_MAX(at - history->end - diary->own - diary->note.drain_ticks, 0);
     if (diary->keeps_next || at >= diary->next_look || is_planned(diary, history->steps + 1) ||
         (ticks > history->spans[history->open].slowest.ticks && is_slow(diary, ticks)))
         return look(diary, now, at, ticks);

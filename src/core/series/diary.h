@@ -5,6 +5,7 @@
 #define TPI_SERIES_DIARY_H
 
 #include "core/series/history.h"
+#include "core/timer/step_note.h"
 
 /* What ends a step. A later kind replaces an earlier one. */
 typedef enum tpi_step_kind { TPI_BY_TIME, TPI_BY_COLLECTIVE, TPI_BY_PROGRAM } tpi_step_kind;
@@ -14,6 +15,9 @@ typedef struct tpi_diary {
     bool keeps_singles, keeps_next;
     bool is_changing; /* a reader without the lock must leave it alone */
     int64_t slice;    /* a step that is cut by time */
+
+    tpi_step_note note;     /* of the step that is ending; the caller sets it */
+    int64_t unsynchronized; /* the latest such step's ticks */
 
     uint64_t looked_steps;
     int64_t usual_step;

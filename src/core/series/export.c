@@ -36,6 +36,7 @@ static size_t row_of(const series_exporter *e, size_t column) {
 static tpi_stretch stretch_of(const series_exporter *e, size_t i) {
     static const char *const cuts[] = {TPI_CUT_BY_TIME, TPI_CUT_AT_COLLECTIVES, ""};
     const tpi_history *history = &e->diary->history;
+    const tpi_profile *profile = e->capture->profile;
     const tpi_span *span = &history->spans[i];
     const tpi_blame *blame = &span->slowest.blame;
     double seconds = seconds_of(e, span->end - (i ? span[-1].end : 0));
@@ -46,6 +47,10 @@ static tpi_stretch stretch_of(const series_exporter *e, size_t i) {
         .cut = cuts[e->diary->kind],
         .seconds = tpi_spread_of(seconds, e->capture->rank),
         .queued_seconds = queued_within(e, span->queued - (i ? span[-1].queued : 0), seconds),
+        .synchronizing_seconds =
+            profile->synchronization.steps
+                ? tpi_spread_of(seconds_of(e, span->synchronizing), e->capture->rank)
+                : (tpi_spread){0},
         .resident_bytes = if_known(e, span->resident_bytes),
         .slowest = {.step = span->slowest.step,
                     .seconds = slowest,
@@ -100,7 +105,9 @@ static tpi_single_step single_of(const series_exporter *e, size_t slot) {
     int rank = e->capture->rank;
     tpi_single_step step = {.step = history->singles[slot].step,
                             .seconds = tpi_spread_of(seconds_of(e, ticks.all), rank),
-                            .host = profile->host_count ? profile->hosts[0].name : ""};
+                            .host = profile->host_count ? profile->hosts[0].name : "",
+                            .synchronized = history->singles[slot].synchronized,
+                            .favoured = history->singles[slot].favoured};
     if (profile->meta.times_mpi)
         step.work_seconds = tpi_spread_of(seconds_of(e, ticks.all - ticks.mpi), rank);
     step.queued_seconds = queued_within(e, history->singles[slot].queued, step.seconds.max);
@@ -155,9 +162,9 @@ bool tpi_diary_export(tpi_diary *copy, tpi_capture *capture, bool has_peers) {
         tpi_diary_restart(copy, copy->kind, true);
         tpi_diary_catch_up(copy, capture->now, at, capture->urgent);
     }
-    if (copy->keeps_singles) {
+    if (copy->keeps_singles)
         tpi_diary_keep_rest(copy);
+    if (copy->history.kept)
         export_singles(&e);
-    }
     return !e.pool->failed && !profile->pool.failed && tpi_series_trim(profile, &profile->series);
 }

@@ -1,7 +1,5 @@
 #include "core/series/history.h"
 
-#include "core/series/choice.h"
-
 /* Deeper timers get no column, so that one chain cannot take them all. */
 enum { DEEPEST = 48 };
 
@@ -19,9 +17,8 @@ void tpi_history_copy(tpi_history *copy, const tpi_history *history) {
                history->kept * sizeof **copy->in_singles);
 }
 
-bool tpi_history_wants(const tpi_history *history, uint64_t step) {
-    return history->kept <= TPI_SAMPLED_STEPS ||
-           tpi_step_ticket(step) < history->singles[history->worst].ticket;
+bool tpi_history_wants(const tpi_history *history, uint64_t ticket) {
+    return history->kept <= TPI_SAMPLED_STEPS || ticket < history->singles[history->worst].ticket;
 }
 
 void tpi_history_find_owners(tpi_history *history, const tpi_roster *roster) {
@@ -140,6 +137,7 @@ static void widen(tpi_history *history) {
     for (size_t i = 1; i <= TPI_SPANS / 2; i++) {
         tpi_span first = history->spans[2 * i - 1], *both = &history->spans[i];
         *both = history->spans[2 * i];
+        both->synchronizing += first.synchronizing;
         if (first.slowest.ticks >= both->slowest.ticks && first.slowest.step)
             both->slowest = first.slowest;
         for (size_t c = 0; c < history->columns; c++)
@@ -154,6 +152,7 @@ void tpi_history_close_span(tpi_history *history) {
         widen(history);
     tpi_span *span = &history->spans[++history->open];
     *span = span[-1];
+    span->synchronizing = 0;
     memset(&span->slowest, 0, sizeof span->slowest);
     for (size_t c = 0; c < history->columns; c++)
         history->in_spans[c][history->open] = 0;

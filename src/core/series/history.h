@@ -18,6 +18,7 @@ enum {
 
 typedef struct tpi_span {
     int64_t end;
+    int64_t synchronizing;                                         /* see tpi_stretch */
     int64_t queued, resident_bytes, arena_bytes[TPI_ARENA_TRACKS]; /* the latest gauges */
     struct {
         uint64_t step;
@@ -29,6 +30,7 @@ typedef struct tpi_span {
 typedef struct tpi_kept_step {
     uint64_t step, ticket;
     int64_t queued;
+    bool synchronized, favoured; /* see tpi_single_step */
 } tpi_kept_step;
 
 typedef struct tpi_step_ticks {
@@ -58,8 +60,8 @@ static inline uint64_t tpi_span_last_step(const tpi_history *history, size_t spa
 void tpi_history_clear(tpi_history *history);
 void tpi_history_copy(tpi_history *copy, const tpi_history *history);
 
-/* Whether a step after the first is to be kept, if it is the next. */
-bool tpi_history_wants(const tpi_history *history, uint64_t step);
+/* Whether a step after the first, with this ticket, is to be kept if it is the next. */
+bool tpi_history_wants(const tpi_history *history, uint64_t ticket);
 
 /* After the members have been renumbered. */
 void tpi_history_find_owners(tpi_history *history, const tpi_roster *roster);

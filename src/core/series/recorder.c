@@ -45,7 +45,7 @@ static bool charge(int64_t ticks) {
     return ticks >= 0;
 }
 
-static void on_step(void) {
+static void on_step(tpi_step_note note) {
     if (TPI_LOAD(tpi_is_paused))
         return;
     if (TPI_UNLIKELY(tpi_was_interrupted())) {
@@ -62,6 +62,7 @@ static void on_step(void) {
         if (TPI_UNLIKELY(diary.kind != TPI_BY_PROGRAM))
             restart(TPI_BY_PROGRAM);
         int64_t now = tpi_clock_now();
+        diary.note = steps == 1 ? note : (tpi_step_note){0};
         charge(tpi_diary_step(&diary, now, tpi_counted_ticks(now)));
     }
     tpi_lock_drop(&lock);

@@ -123,6 +123,7 @@ static void warn_of_settings_for_timers(tp_params *params) {
         {TPI_PREFIX ".v", active.verbose},
         {TPI_PREFIX ".verbose", active.verbose},
         {TPI_PREFIX ".device_synchronize_around_region", active.device_synchronize},
+        {TPI_PREFIX ".device_synchronize_fraction", active.device_synchronize_fraction > 0},
         {TPI_PREFIX ".backend", active.backends},
         {TPI_PREFIX ".max_overhead", active.max_overhead > 0},
         {TPI_PREFIX ".step_timer", *active.step_timer},

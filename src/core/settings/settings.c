@@ -31,6 +31,17 @@ static tp_status read_amount(tp_params *params, const tpi_setting *setting, void
     return TP_OK;
 }
 
+static tp_status read_fraction(tp_params *params, const tpi_setting *setting, void *field) {
+    double value = 0;
+    tp_status status = tp_params_double(params, setting->key, &value);
+    if (status != TP_OK)
+        return status;
+    if (!isfinite(value) || value < 0 || value > 1)
+        return tpi_params_reject(params, setting->key, "is not from 0 to 1 (2 % is 0.02)");
+    *(double *)field = value;
+    return TP_OK;
+}
+
 /* A choice's type lists its words, as in "a, b or c". Gives the word's place there, or -1. */
 static int find_choice(const char *type, const char *word) {
     for (int place = 0; *type; type += strspn(type, ", ")) {
@@ -185,6 +196,9 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("device_synchronize_around_region"), "bool", "false",
      "Call the function given to tp_set_device_synchronize before each timer begins and ends",
      read_bool, FIELD(device_synchronize)},
+    {KEY("device_synchronize_fraction"), "number", "0",
+     "Do so only in this share of the steps, from 0 to 1, and scale their times to the whole run",
+     read_fraction, FIELD(device_synchronize_fraction)},
     {KEY("profile_file"), "file name", "\"\"", "Save the JSON profile here", read_text,
      FIELD(profile_file)},
     {KEY("checkpoint_seconds"), "number", "0", "Also save the profile this often; 0 is never",

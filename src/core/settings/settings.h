@@ -26,6 +26,7 @@ typedef struct tpi_settings {
     double max_overhead;
     int verbose;
     bool device_synchronize;
+    double device_synchronize_fraction;
     double checkpoint_seconds;
     bool signals;
     int status_signal;

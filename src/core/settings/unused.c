@@ -4,9 +4,12 @@
 #include "core/params/params.h"
 #include "core/settings/names.h"
 #include "core/timer/device.h"
+#include "core/timer/drawn.h"
 #include "core/timer/step.h"
 
 #include <string.h>
+
+#define NO_FUNCTION "the program never called tp_set_device_synchronize"
 
 size_t tpi_warn_of_unused_keys(tp_params *params, bool all) {
     tpi_text lines = {0};
@@ -52,12 +55,38 @@ static bool warn_of_absent_step_timer(const tpi_settings *settings, bool alone) 
     return alone;
 }
 
-static void warn_of_unknown_device(const tpi_settings *settings) {
-    const char *key = TPI_PREFIX ".device_synchronize_around_region";
+/* NULL if it had an effect. */
+static const char *why_no_step_was_synchronized(const tpi_settings *settings) {
+    tpi_device_facts device = tpi_device_so_far();
+    if (settings->device_synchronize)
+        return "device_synchronize_around_region is on, and synchronizes them all";
+    if (!device.has_function)
+        return device.is_absent ? "this build of the program has no device" : NO_FUNCTION;
+    if (tpi_drawn_so_far().synchronized_steps)
+        return NULL;
+    return tpi_drawn_so_far().steps ? "the run ended before a step was drawn; raise the fraction"
+                                    : "the program marks no steps; set " TPI_PREFIX
+                                      ".step_timer, or call tp_step";
+}
+
+/* AMReX's inputs files serve its CPU builds too, which take its own setting in silence. */
+static void warn_of_idle_synchronization(const tpi_settings *settings) {
+    tpi_device_facts device = tpi_device_so_far();
+    const struct {
+        const char *key, *why;
+    } rows[] = {
+        {TPI_PREFIX ".device_synchronize_around_region",
+         settings->device_synchronize && !device.has_function && !device.is_absent ? NO_FUNCTION
+                                                                                   : NULL},
+        {TPI_PREFIX ".device_synchronize_fraction",
+         settings->device_synchronize_fraction > 0 ? why_no_step_was_synchronized(settings) : NULL},
+    };
     char origin[512];
-    if (settings->enabled && settings->device_synchronize && !tpi_device_is_known())
-        tpi_warn("%s: %s had no effect: the program never called tp_set_device_synchronize",
-                 tpi_params_origin(tp_params_global(), key, origin, sizeof origin), key);
+    for (size_t i = 0; settings->enabled && i < TPI_COUNT(rows); i++)
+        if (rows[i].why)
+            tpi_warn("%s: %s had no effect: %s",
+                     tpi_params_origin(tp_params_global(), rows[i].key, origin, sizeof origin),
+                     rows[i].key, rows[i].why);
 }
 
 static void warn_of_idle_options(const tpi_settings *settings) {
@@ -130,8 +159,8 @@ tp_status tpi_check_unused(const tpi_settings *settings, bool alone, bool has_he
     count += tpi_warn_of_unused_keys(tp_params_global(), settings->unused != TPI_UNUSED_WARN);
     count += (alone || has_heard ? warn_of_absent_arenas(settings) : 0) + settings->unknown_keys;
     count += warn_of_absent_step_timer(settings, alone);
-    warn_of_unknown_device(settings);
     warn_of_idle_options(settings);
+    warn_of_idle_synchronization(settings);
     if (!count || settings->unused != TPI_UNUSED_ERROR)
         return TP_OK;
     tpi_set_error("%zu %s had no effect, and " TPI_PREFIX ".unused is \"error\"", count,

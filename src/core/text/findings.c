@@ -1,5 +1,6 @@
 /* What a report opens with: the efficiency, the findings and the time of a step. */
 #include "base/escape.h"
+#include "core/analysis/synchronized.h"
 #include "core/text/sections.h"
 
 #include <string.h>
@@ -56,4 +57,12 @@ void tpi_write_steps(tpi_page *page) {
     for (size_t i = 0; i < steps.count; i++)
         tpi_put(page->out, bars[(size_t)(steps.shares[i] / 100 * (double)top + 0.5)]);
     tpi_printf(page->out, " %s\n", tpi_trimmed(tpi_time_cell(steps.seconds[steps.count - 1])).text);
+}
+
+void tpi_write_synchronization(tpi_page *page) {
+    tpi_put_synchronization(&page->sentence, page->analysis->whole);
+    if (!page->sentence.length)
+        return;
+    tpi_put(page->out, "\n");
+    tpi_page_say(page, 0);
 }

@@ -15,7 +15,7 @@ static const char *note_of(tpi_page *page, const tpi_line *line) {
 static bool has_metrics(const tpi_sheet *sheet) {
     for (size_t i = 0; i < sheet->count; i++)
         for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
-            if (sheet->lines[i].of[TPI_COL_METRICS + m] >= 0)
+            if (!tpi_is_synchronized_metric(m) && sheet->lines[i].of[TPI_COL_METRICS + m] >= 0)
                 return true;
     return false;
 }
@@ -27,8 +27,8 @@ void tpi_write_metrics(tpi_page *page, const tpi_sheet *tree) {
         return;
     tpi_layout layout = {"Metrics", .note = note_of};
     for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
-        layout.headings[m == TPI_MEASURED ? 0 : m] =
-            (tpi_heading){tpi_metrics[m].heading, TPI_COL_METRICS + m, 0};
+        layout.headings[m == TPI_MEASURED ? 0 : m] = (tpi_heading){
+            tpi_is_synchronized_metric(m) ? NULL : tpi_metrics[m].heading, TPI_COL_METRICS + m, 0};
     tpi_page_sheet(page, &sheet, &layout);
     tpi_page_print(page, "%s the calls that were measured; growth is of the resident size.",
                    page->meta->threads > 1 ? "A thread's mean, in" : "In");

@@ -10,6 +10,7 @@ void tpi_write_open_timers(tpi_page *page);
 void tpi_write_efficiency(tpi_page *page);
 void tpi_write_findings(tpi_page *page);
 void tpi_write_steps(tpi_page *page);
+void tpi_write_synchronization(tpi_page *page);
 void tpi_write_timers(tpi_page *page);
 void tpi_write_cpu_time(tpi_page *page);
 /* With nothing folded, of every line of `tree`. */

@@ -9,7 +9,7 @@
 #include "core/analysis/units.h"
 
 /* Below TPI_DRAWN_LEVELS, a row's depth is written, not drawn. */
-enum { TPI_TABLE_COLUMNS = TPI_MAX(10, TPI_METRIC_COUNT), TPI_DRAWN_LEVELS = 12 };
+enum { TPI_TABLE_COLUMNS = TPI_MAX(11, TPI_METRIC_COUNT), TPI_DRAWN_LEVELS = 12 };
 
 typedef struct tpi_row {
     tpi_indent indent;

@@ -13,7 +13,9 @@ static bool has_spread(const tpi_sheet *sheet) {
 
 static void write_hot_spots(tpi_page *page, const tpi_sheet *spots) {
     tpi_page_sheet(page, spots,
-                   &(tpi_layout){"Hot spots",
+                   &(tpi_layout){page->analysis->whole->synchronization.steps
+                                     ? "Hot spots, synchronized"
+                                     : "Hot spots",
                                  {{"calls", TPI_COL_CALLS, 0},
                                   {has_spread(spots) ? "excl. mean" : "exclusive", TPI_COL_MEAN, 0},
                                   {"max", TPI_COL_MAX, 0},
@@ -36,7 +38,8 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
     const char *members = meta->threads > meta->ranks ? "threads" : "ranks";
     bool several = meta->ranks > 1 || has_spread(sheet), threads_vary = false;
     bool marked = false, misnested = false,
-         by_step = page->analysis->whole->series.single_count > 1;
+         by_step = meta->ranks > 1 && page->analysis->whole->series.single_count > 1;
+    bool synchronized = page->analysis->whole->synchronization.steps;
     for (size_t i = 0; i < count; i++) {
         several |= timers[i].threads > 1;
         threads_vary |= timers[i].threads && timers[i].threads != meta->ranks;
@@ -48,13 +51,14 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
     tpi_layout layout = {title,
                          {{"calls", TPI_COL_CALLS, 0},
                           {threads_vary ? members : NULL, TPI_COL_THREADS, TPI_EXPENDABLE},
-                          {"min", TPI_COL_MIN, 0},
+                          {synchronized ? NULL : "min", TPI_COL_MIN, 0},
                           {several ? "mean" : "inclusive", TPI_COL_MEAN, 0},
                           {"max", TPI_COL_MAX, 0},
                           {"imb.", TPI_COL_IMBALANCE, 0},
                           {"thr.", TPI_COL_THREAD_IMBALANCE, 0},
                           {"rank", TPI_COL_RANK, 0},
                           {several ? "excl." : "exclusive", TPI_COL_EXCLUSIVE, 0},
+                          {"synchr.", TPI_COL_METRICS + TPI_SYNCHRONIZED, 0},
                           {"% run", TPI_COL_SHARE, 0}},
                          true,
                          note_of};
@@ -68,6 +72,10 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
         tpi_page_print(
             page,
             "thr. is max / mean of the threads' work, region by region, where that costs time.");
+    if (synchronized)
+        tpi_page_print(
+            page, "synchr. is inclusive time in the synchronized steps, scaled to the whole run. "
+                  "The rest is as it ran.");
     if (marked)
         tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
     if (misnested)

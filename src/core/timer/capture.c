@@ -1,6 +1,7 @@
 /* The timers' part of a snapshot. */
 #include "core/profile/flatten.h"
 #include "core/timer/cost.h"
+#include "core/timer/drawn.h"
 #include "core/timer/mistake.h"
 #include "core/timer/shortlist.h"
 #include "core/timer/tally.h"
@@ -42,6 +43,8 @@ typedef struct reckoning {
 static double in_units(const tpi_capture *capture, int metric, double value) {
     if (tpi_metrics[metric].read)
         return tpi_metric_value(metric, value);
+    if (tpi_is_synchronized_metric(metric))
+        return value * capture->tick_seconds;
     double longest = (double)(capture->now - capture->start);
     return TPI_MAX(TPI_MIN(value, longest), 0) * capture->tick_seconds;
 }
@@ -186,6 +189,7 @@ bool tpi_timers_capture(tpi_capture *capture) {
     bool locked = tpi_threads_lock_to_read(capture->urgent);
     reckoning r = {.capture = capture, .sums.kept = &capture->kept};
     const tpi_timer *main_thread = tally_other_threads(&r) ? make_rows(&r) : NULL;
+    capture->profile->synchronization = tpi_drawn_describe(capture->tick_seconds, capture->rank);
     tpi_profile_add_cost(capture->profile, tpi_costs_ticks() * capture->tick_seconds);
     if (locked)
         tpi_lock_drop(&tpi_tree_lock);

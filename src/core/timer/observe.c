@@ -1,6 +1,5 @@
 #include "core/timer/observe.h"
 
-#include "base/callout.h"
 #include "base/clock.h"
 #include "core/hooks/hooks.h"
 #include "core/timer/budget.h"
@@ -8,41 +7,6 @@
 #include "core/timer/lap.h"
 #include "core/timer/level.h"
 #include "core/timer/step.h"
-
-#include <errno.h>
-
-static struct {
-    void (*call)(void *user);
-    void *user;
-    bool is_known;
-} device;
-static TPI_THREAD_LOCAL const tpi_mark *synchronizing;
-
-void tp_set_device_synchronize(void (*synchronize)(void *user), void *user) {
-    device.call = synchronize;
-    device.user = user;
-    device.is_known |= synchronize != NULL;
-}
-
-void tpi_device_is_absent(void) {
-    device.is_known = true;
-}
-
-bool tpi_device_is_known(void) {
-    return device.is_known;
-}
-
-/* The callback may itself use timers. */
-TPI_NOINLINE static void synchronize_device(void) {
-    tpi_mark *here = TPI_NEW_MARK();
-    if (!device.call || (synchronizing && tpi_call_is_under_way(synchronizing, here)))
-        return;
-    int saved = errno;
-    synchronizing = tpi_mark_set(here);
-    device.call(device.user);
-    synchronizing = NULL;
-    errno = saved;
-}
 
 static void set_state(tpi_node *node, uint32_t state) {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -62,7 +26,7 @@ static bool is_only_counted(tpi_thread *thread, tpi_node *node, unsigned detours
 void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
     unsigned detours = TPI_LOAD(tpi_detours);
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
-        synchronize_device();
+        tpi_device_synchronize();
     if (TPI_UNLIKELY(thread->lap.is_on))
         tpi_lap_note(thread, node);
     bool counted = is_only_counted(thread, node, detours);
@@ -89,7 +53,7 @@ int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
     uint32_t state = TPI_LOAD(node->state);
     unsigned detours = state & TPI_STATE_OBSERVED ? TPI_LOAD(tpi_detours) : 0;
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
-        synchronize_device();
+        tpi_device_synchronize();
     int64_t now = tpi_clock_now();
     if (state & TP_PRIVATE_TIMED)
         TPI_BUMP(node->ticks, now);

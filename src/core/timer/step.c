@@ -1,6 +1,7 @@
 #include "core/timer/step.h"
 
 #include "core/hooks/hooks.h"
+#include "core/timer/drawn.h"
 
 /* The user's choice, or else NULL-terminated guesses. The first guess to end is `adopted`. */
 static const tpi_name *chosen, *adopted;
@@ -25,8 +26,9 @@ void tpi_step_ring(void) {
 
 static void end_step(void) {
     const tpi_step_listener *listener = TPI_ACQUIRE(listening);
+    tpi_step_note note = tpi_drawn_end_step();
     if (listener)
-        listener->step();
+        listener->step(note);
     tpi_hooks_step();
 }
 

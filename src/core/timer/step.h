@@ -2,6 +2,7 @@
 #ifndef TPI_TIMER_STEP_H
 #define TPI_TIMER_STEP_H
 
+#include "core/timer/step_note.h"
 #include "core/timer/thread.h"
 
 /* The timer whose end is a step: a name, or the end of a path. "" is none. */
@@ -16,7 +17,7 @@ void tpi_step_timer_ended(const tpi_thread *thread, const tpi_node *node);
 /* Who is told of each step, before the hooks, and that the alarm's tick has passed. Any thread may
  * call either, also in a signal handler. */
 typedef struct tpi_step_listener {
-    void (*step)(void);
+    void (*step)(tpi_step_note note);
     void (*alarm)(void);
 } tpi_step_listener;
 

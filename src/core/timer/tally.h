@@ -30,6 +30,8 @@ void tpi_tally_add(tpi_tally *tally, const tpi_sum *sum);
 
 /* How many threads its figures of that metric are over. */
 static inline uint64_t tpi_tally_threads(const tpi_tally *tally, int metric) {
+    if (tpi_is_synchronized_metric(metric))
+        return tally->synchronized_threads;
     return metric < TPI_FIRST_FURTHER ? tally->threads : tally->measured_threads;
 }
 

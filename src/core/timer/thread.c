@@ -77,6 +77,8 @@ static void clear_node(tpi_node *node) {
     TPI_STORE(node->ended_at, 0);
     tpi_tare_change(&node->ticks_tare, 0, TPI_RESET);
     tpi_tare_change(&node->calls_tare, 0, TPI_RESET);
+    if (node->take)
+        *node->take = (tpi_take){0};
     if (node->name)
         tpi_node_start_afresh(node);
 }
@@ -109,6 +111,7 @@ static void drop_nodes(tpi_thread *thread) {
     thread->root.estimate = NULL;
     thread->root.latest_child = NULL;
     thread->root.children = thread->by_name = (tpi_map)TPI_MAP_INIT;
+    tpi_pool_release(&thread->takes);
     /* They stay mapped until the next time: an old scope or a worker may still point to one. */
     tpi_pool_release(&thread->dropped);
     thread->dropped = thread->pool;

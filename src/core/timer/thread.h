@@ -65,6 +65,7 @@ typedef struct tpi_thread {
     } lap; /* see lap.h */
 
     tpi_pool pool, dropped;
+    tpi_pool takes; /* which other threads make, under tpi_tree_lock */
     void *signal_stack;
     int number;    /* 0 is the main thread */
     uint64_t life; /* differs for each thread that has had this or any record */

@@ -8,6 +8,7 @@
 #include "core/timer/budget.h"
 #include "core/timer/census.h"
 #include "core/timer/cost.h"
+#include "core/timer/drawn.h"
 #include "core/timer/level.h"
 #include "core/timer/measure.h"
 #include "core/timer/mistake.h"
@@ -80,7 +81,7 @@ bool tpi_timers_start(const tpi_timer_options *options) {
     tpi_mistakes_start_run();
     tpi_detour_set(TPI_DETOUR_SLOW_CLOCK, !tpi_clock_is_counter);
     tpi_detour_set(TPI_DETOUR_HANDOVER, false);
-    tpi_detour_set(TPI_DETOUR_SYNCHRONIZE, options->synchronize);
+    tpi_drawn_start_run(options->synchronize, options->synchronize_fraction);
     call_ticks = tpi_costs_measure();
     tpi_costs_forget();
     tpi_levels_start((int64_t)call_ticks);

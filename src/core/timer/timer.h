@@ -9,6 +9,7 @@ typedef struct tpi_timer_options {
     bool signal_stacks;  /* give each thread that uses a timer a stack for signal handlers */
     bool synchronize;    /* call the program's device_synchronize callback */
     double max_overhead; /* in per cent */
+    double synchronize_fraction;
 } tpi_timer_options;
 
 /* Forgets any earlier run, and makes the caller the main thread. False: out of memory. */

@@ -32,17 +32,29 @@ typedef struct tpi_measures {
     int64_t start[TPI_METRIC_COUNT];
 } tpi_measures;
 
+/* A node has one from when a step's border first reads it: see takes.h. Under tpi_tree_lock. */
+typedef struct tpi_take_part {
+    int64_t ticks, calls;
+} tpi_take_part;
+
+typedef struct tpi_take {
+    tpi_take_part first, before; /* its readings after step 1, and before the latest drawn step */
+    tpi_take_part sum;           /* over the synchronized steps */
+    bool was_open, spans_steps;  /* at that reading; at either border of any of those steps */
+} tpi_take;
+
 /* A path's figures on one thread. */
 typedef struct tpi_sum {
     uint64_t calls, measured_calls;
     unsigned unread;
+    bool was_synchronized;
     int64_t of[TPI_METRIC_COUNT];
     int64_t error; /* the bound on its inclusive ticks, if they are an estimate */
 } tpi_sum;
 
 /* The same over some threads. The further metrics are over those that measured a call. */
 typedef struct tpi_tally {
-    uint64_t calls, threads, measured_calls, measured_threads;
+    uint64_t calls, threads, measured_calls, measured_threads, synchronized_threads;
     int64_t error; /* the largest */
     unsigned unread;
     struct {
@@ -113,6 +125,7 @@ typedef struct tpi_node {
     int64_t ticks_before; /* its latest watched call */
     struct tpi_estimate *estimate;
     tpi_measures *measures;
+    tpi_take *take;
     tpi_tare ticks_tare, calls_tare;
     struct {
         uint32_t listed_in, children_listed_in, detours;

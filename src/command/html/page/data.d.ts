@@ -6,7 +6,8 @@ interface Spread { min: number; avg: number; max: number }
 /** The columns of core/analysis/sheet.h. An absent figure is left out. */
 type Figure = "min" | "mean" | "max" | "rank" | "share" | "calls" | "exclusive" | "per_call"
   | "error" | "exclusive_error" | "lost" | "bytes" | "allocs" | "peak" | "at_peak" | "live"
-  | "measured_calls" | "resident" | "peak_resident" | "reserved" | "limit" | "threads";
+  | "measured_calls" | "resident" | "peak_resident" | "reserved" | "limit" | "threads"
+  | "synchronized_seconds" | "synchronized_exclusive_seconds";
 interface Line extends Partial<Record<Figure, number>> {
   name: string;
   depth: number;
@@ -26,6 +27,7 @@ interface Analysis extends Record<"timers" | "flat" | "imbalance" | "sites" | "t
   cost: number;
   cost_share: number;
   largest_error: number;
+  synchronization: string; // what to say of the device
 }
 
 interface Meta {

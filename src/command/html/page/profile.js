@@ -34,6 +34,7 @@ function addRunSummary({ meta, timers, open, arenas, findings = [], analysis }) 
   for (const { text, path } of findings.slice(0, FINDINGS_SHOWN))
     addNotice(path ? `${text} (${path.join(" › ")})` : text);
   if (findings.length > FINDINGS_SHOWN) addNotice("The profile has more findings.");
+  if (analysis.synchronization) addNotice(analysis.synchronization);
   if (analysis.largest_error) addNotice(estimatesText(analysis.largest_error));
   if (meta.shortened) addNotice("Memory ran out, so smaller timers and sites are left out.");
   if (!timers.length) addNotice("No timer ran.");

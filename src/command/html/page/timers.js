@@ -18,6 +18,7 @@ function warmFill(name) {
 
 /** @param {Analysis} analysis @param {boolean} spread @returns {Column<Line>[]} */
 function timeColumns({ timers, largest_error }, spread) {
+  const synchronized = timers.some((line) => "synchronized_seconds" in line);
   return [
     column("Calls", "calls", count),
     column("Inclusive", "mean", seconds),
@@ -25,6 +26,8 @@ function timeColumns({ timers, largest_error }, spread) {
     column("Incl. ±", "error", seconds, !largest_error),
     column("Exclusive", "exclusive", seconds),
     column("Excl. ±", "exclusive_error", seconds, !largest_error),
+    column("Synchronized", "synchronized_seconds", seconds, !synchronized),
+    column("Synchr. excl.", "synchronized_exclusive_seconds", seconds, !synchronized),
     column("Per call", "per_call", seconds),
     column("% of run", "share", percent),
     {
@@ -136,7 +139,8 @@ export function addTimers(profile) {
     columns,
     roots,
     sortBy: meta.from_log ? "Exclusive" : "Inclusive",
-    small: (line) => (line.share ?? 100) < 1,
+    small: (line) =>
+      (line.share ?? 100) < 1 && (line.synchronized_seconds ?? 0) < meta.seconds.max / 100,
     activate: (node) => flame.reveal(node),
   });
   addFlatTables(profile, columns);
