@@ -78,7 +78,7 @@ static void carry_record(wire *w, const tpi_record *record, char *owner) {
 
 /* Gives the column, which may be NULL. */
 static void *carry_column(wire *w, void *column, size_t bytes) {
-    char is_there = column != NULL;
+    unsigned char is_there = column != NULL;
     carry_bytes(w, &is_there, sizeof is_there);
     if (is_there && !w->out && !w->failed)
         w->failed = !(column = tpi_pool_alloc(&w->profile->pool, bytes));

@@ -5,9 +5,13 @@
 #include "core/series/choice.h"
 
 /* How many times its cost must pass before the work is done again, or be in a step that is slow. */
-enum { LOOK_GAP = 1000, GAUGE_GAP = 250, THINNING_GAP = 1000, SLOW_STEP_COSTS = 50 };
+enum { LOOK_GAP = 1000, GAUGE_GAP = 1000, THINNING_GAP = 1000, SLOW_STEP_COSTS = 50 };
+/* Readings that may be taken ahead of that, so that a short run has some too. */
+enum { GAUGES_IN_ADVANCE = 32 };
 /* No cost is taken to be less than these. */
 enum { LOOK_MICROSECONDS = 2, MEMBERS_PER_MICROSECOND = 250, GAUGE_MICROSECONDS = 8 };
+/* A look that takes this many times its usual cost has lost its CPU. */
+enum { LOST_CPU_COSTS = 10 };
 enum { LOOKAHEAD_STEPS = 4096 };
 
 void tpi_diary_restart(tpi_diary *diary, tpi_step_kind kind, bool keeps_singles) {
@@ -38,6 +42,7 @@ static void note_cost(int64_t *cost, int64_t ticks, size_t least_microseconds) {
 
 static void read_timers(tpi_diary *diary, int64_t now, int64_t at, bool urgent) {
     tpi_roster *roster = &diary->roster;
+    diary->thinning_cost = 0;
     if (!roster->is_short)
         tpi_roster_read(roster, now, at, urgent);
     if (!roster->is_short)
@@ -46,7 +51,8 @@ static void read_timers(tpi_diary *diary, int64_t now, int64_t at, bool urgent) 
         int64_t began = tpi_clock_now();
         tpi_roster_thin(roster, now, at, urgent);
         tpi_history_find_owners(&diary->history, roster);
-        diary->next_thinning = at + THINNING_GAP * (tpi_clock_now() - began);
+        diary->thinning_cost = tpi_clock_now() - began;
+        diary->next_thinning = at + THINNING_GAP * diary->thinning_cost;
     }
     tpi_roster_read(roster, now, at, urgent);
 }
@@ -54,11 +60,17 @@ static void read_timers(tpi_diary *diary, int64_t now, int64_t at, bool urgent) 
 /* Gives the ticks that it took. */
 static int64_t read_gauges(tpi_diary *diary, int64_t at) {
     int64_t began = tpi_clock_now();
-    tpi_gauges_read(&diary->gauges);
+    tpi_gauges_read_queue(&diary->gauges, true);
+    tpi_gauges_read_resident(&diary->gauges);
+    tpi_gauges_read_arenas(&diary->gauges);
     int64_t ticks = tpi_clock_now() - began;
     note_cost(&diary->gauge_cost, ticks, GAUGE_MICROSECONDS);
-    diary->next_gauges = at + GAUGE_GAP * diary->gauge_cost;
+    diary->next_gauges = TPI_MAX(diary->next_gauges, at) + GAUGE_GAP * diary->gauge_cost;
     return ticks;
+}
+
+static bool can_pay_for_gauges(const tpi_diary *diary, int64_t at) {
+    return diary->next_gauges - at <= GAUGES_IN_ADVANCE * GAUGE_GAP * diary->gauge_cost;
 }
 
 static void begin_look(tpi_diary *diary, tpi_hush *hush) {
@@ -71,10 +83,12 @@ static int64_t end_look(tpi_diary *diary, const tpi_hush *hush, int64_t began, i
     TPI_PUBLISH(diary->is_changing, false);
     tpi_hush_end(hush);
     int64_t ticks = TPI_MAX(tpi_clock_now() - began, 0);
-    note_cost(&diary->look_cost, ticks - in_gauges,
+    note_cost(&diary->look_cost, ticks - in_gauges - diary->thinning_cost,
               LOOK_MICROSECONDS + diary->roster.count / MEMBERS_PER_MICROSECOND);
     diary->next_look = diary->history.end + LOOK_GAP * (diary->look_cost + diary->gauge_cost);
-    return ticks;
+    diary->own = ticks;
+    int64_t usual = diary->look_cost + diary->gauge_cost + diary->thinning_cost;
+    return ticks > LOST_CPU_COSTS * usual ? usual : ticks;
 }
 
 /* A signal handler may read between any two of these. */
@@ -141,12 +155,20 @@ static int64_t look(tpi_diary *diary, int64_t now, int64_t at, int64_t ticks) {
     bool ends_span = step == tpi_span_last_step(history, history->open);
 
     read_timers(diary, now, at, false);
-    if (is_slow(diary, ticks) ||
-        (at >= diary->next_gauges &&
-         (ends_span || at >= diary->next_look || ticks >= GAUGE_GAP * diary->gauge_cost))) {
+    bool was_slow = is_slow(diary, ticks), is_due = at >= diary->next_look;
+    bool reads_gauges = (ends_span || is_due) && can_pay_for_gauges(diary, at);
+    bool reads_queue = was_slow || ticks >= GAUGE_GAP / 4 * diary->gauge_cost;
+    if (reads_gauges) {
         in_gauges = read_gauges(diary, at);
-        queued = step == 1 ? diary->gauges.queued : diary->gauges.newly;
+    } else if (reads_queue) {
+        in_gauges = -tpi_clock_now();
+        tpi_gauges_read_queue(&diary->gauges, true);
+        in_gauges += tpi_clock_now();
     }
+    if (reads_gauges || reads_queue)
+        queued = step == 1 ? diary->gauges.queued : diary->gauges.newly;
+    if (!reads_gauges && ends_span && diary->gauges.all_arenas <= TPI_ARENA_TRACKS)
+        tpi_gauges_read_arenas(&diary->gauges);
     tpi_roster_advance(roster, at, false);
     if (is_slowest) {
         span->slowest.blame = tpi_roster_blame(roster, steps, ticks - diary->usual_step);
@@ -156,7 +178,8 @@ static int64_t look(tpi_diary *diary, int64_t now, int64_t at, int64_t ticks) {
         tpi_roster_learn(roster, steps);
     diary->usual_step = tpi_roster_usual_step(roster);
 
-    tpi_history_choose(history, roster);
+    if (ends_span || is_due || was_slow)
+        tpi_history_choose(history, roster);
     tpi_history_add_to_span(history, roster);
     tpi_history_note(history, &diary->gauges);
     if (diary->keeps_next)
@@ -165,11 +188,11 @@ static int64_t look(tpi_diary *diary, int64_t now, int64_t at, int64_t ticks) {
     if (ends_span)
         tpi_history_close_span(history);
     int64_t regular = diary->next_look;
-    diary->own = end_look(diary, &hush, now, in_gauges);
+    int64_t cost = end_look(diary, &hush, now, in_gauges);
     /* Looks for single steps must not put the gauges off. */
-    if (!in_gauges && at < regular)
+    if (!reads_gauges && !is_due)
         diary->next_look = regular;
-    return diary->own;
+    return cost;
 }
 
 static bool is_planned(const tpi_diary *diary, uint64_t step) {
@@ -185,7 +208,7 @@ int64_t tpi_diary_step(tpi_diary *diary, int64_t now, int64_t at) {
         (ticks > history->spans[history->open].slowest.ticks && is_slow(diary, ticks)))
         return look(diary, now, at, ticks);
     note_step(diary, ticks, at);
-    return -1;
+    return 0;
 }
 
 uint64_t tpi_diary_quiet_until(const tpi_diary *diary) {
@@ -200,7 +223,7 @@ int64_t tpi_diary_slice(tpi_diary *diary, int64_t now, int64_t at) {
     tpi_history *history = &diary->history;
     uint64_t last = (uint64_t)(at / diary->slice);
     if (last <= history->steps)
-        return -1;
+        return 0;
     tpi_hush hush;
     begin_look(diary, &hush);
     read_timers(diary, now, at, false);

@@ -21,8 +21,8 @@ typedef struct tpi_diary {
 
     uint64_t looked_steps;
     int64_t usual_step;
-    int64_t own; /* what the look before it took of this step */
-    int64_t look_cost, gauge_cost;
+    int64_t own;                                  /* what the look before it took of this step */
+    int64_t look_cost, gauge_cost, thinning_cost; /* the last is of the latest look */
     int64_t next_look, next_gauges, next_thinning;
 
     tpi_gauges gauges;
@@ -35,7 +35,7 @@ void tpi_diary_restart(tpi_diary *diary, tpi_step_kind kind, bool keeps_singles)
 void tpi_diary_copy(tpi_diary *copy, const tpi_diary *diary);
 
 /* In these, `at` is the run's counted ticks at the clock's `now`. They give the ticks that a look
- * took, or -1 if there was none. */
+ * cost, or 0 if there was none. */
 int64_t tpi_diary_step(tpi_diary *diary, int64_t now, int64_t at);
 /* Ends each slice that is over. */
 int64_t tpi_diary_slice(tpi_diary *diary, int64_t now, int64_t at);

@@ -34,6 +34,7 @@ static void note_arena(const char *name, size_t live_bytes) {
     tpi_arena_level *level = being_read->arenas, *least = level;
     const tpi_arena_level *end = level + being_read->arena_count;
     int64_t bytes = (int64_t)live_bytes;
+    being_read->all_arenas++;
     for (; level < end && level->name != name; level++)
         least = level->peak < least->peak ? level : least;
     if (level == end && being_read->arena_count < TPI_ARENA_TRACKS)
@@ -46,12 +47,15 @@ static void note_arena(const char *name, size_t live_bytes) {
     level->peak = TPI_MAX(level->peak, bytes);
 }
 
-void tpi_gauges_read(tpi_gauges *gauges) {
-    tpi_gauges_read_queue(gauges, true);
+void tpi_gauges_read_resident(tpi_gauges *gauges) {
+    int64_t resident = gauges->has_memory ? tpi_usage_resident_bytes() : -1;
+    gauges->resident_bytes = resident < 0 ? gauges->resident_bytes : resident;
+}
+
+void tpi_gauges_read_arenas(tpi_gauges *gauges) {
     if (!gauges->has_memory)
         return;
-    int64_t resident = tpi_usage_resident_bytes();
-    gauges->resident_bytes = resident < 0 ? gauges->resident_bytes : resident;
+    gauges->all_arenas = 0;
     for (size_t i = 0; i < gauges->arena_count; i++)
         gauges->arenas[i].bytes = 0; /* it may have been destroyed */
     being_read = gauges;

@@ -1,4 +1,4 @@
-/* What the kernel and the arenas say at one moment. It costs a few system calls. */
+/* What the kernel and the arenas say at one moment. */
 #ifndef TPI_SERIES_GAUGES_H
 #define TPI_SERIES_GAUGES_H
 
@@ -18,13 +18,15 @@ typedef struct tpi_gauges {
     int64_t queued, newly; /* the main thread's nanoseconds, and those that the latest added */
     int64_t resident_bytes;
     tpi_arena_level arenas[TPI_ARENA_TRACKS]; /* the largest */
-    size_t arena_count;
+    size_t arena_count, all_arenas;
 } tpi_gauges;
 
 /* `thread` is the kernel's number of the main thread. */
 void tpi_gauges_start(tpi_gauges *gauges, long thread, bool has_memory);
 /* Without `counts`, the time since the reading before was a pause. One caller at a time. */
 void tpi_gauges_read_queue(tpi_gauges *gauges, bool counts);
-void tpi_gauges_read(tpi_gauges *gauges);
+void tpi_gauges_read_resident(tpi_gauges *gauges);
+/* It needs no system call, but visits every arena. */
+void tpi_gauges_read_arenas(tpi_gauges *gauges);
 
 #endif

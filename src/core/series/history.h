@@ -65,8 +65,8 @@ bool tpi_history_wants(const tpi_history *history, uint64_t ticket);
 
 /* After the members have been renumbered. */
 void tpi_history_find_owners(tpi_history *history, const tpi_roster *roster);
-/* Gives columns to the members that have become the largest. Call it for each advance of the
- * roster, before these two, which book the gains. */
+/* Gives columns to the members that have become the largest. Call it after an advance of the
+ * roster, before these two, which book the gains of every advance. */
 void tpi_history_choose(tpi_history *history, tpi_roster *roster);
 void tpi_history_add_to_span(tpi_history *history, const tpi_roster *roster);
 /* `own` ticks of the step were the profiler's. Step 0 takes no other's place. */

@@ -36,13 +36,12 @@ static void restart(tpi_step_kind kind) {
     tpi_hush_end(&hush);
 }
 
-/* Gives whether it was a look. A sample of the meter that is under way leaves that out. */
-static bool charge(int64_t ticks) {
-    if (ticks >= 0) {
+/* A sample of the meter that is under way leaves a look out. */
+static void charge(int64_t ticks) {
+    if (ticks) {
         tpi_own_cost.set_aside += ticks;
         tpi_meter_charge(ticks);
     }
-    return ticks >= 0;
 }
 
 static void on_step(tpi_step_note note) {
@@ -98,13 +97,13 @@ TPI_NOINLINE static void cut_with_lock(int64_t now) {
     if (TPI_LOAD(is_on) && diary.kind == TPI_BY_COLLECTIVE) {
         const tpi_history *history = &diary.history;
         count_quiet_cuts(&diary);
-        bool has_looked = charge(tpi_diary_step(&diary, now, tpi_counted_ticks(now)));
+        charge(tpi_diary_step(&diary, now, tpi_counted_ticks(now)));
         TPI_STORE(cuts.end, history->end);
         TPI_PUBLISH(cuts.steps, history->steps);
         const tpi_span *span = &history->spans[history->open];
         cuts.longest = span->slowest.step ? span->slowest.ticks : -1;
         cuts.next_look = diary.next_look;
-        if (has_looked || history->steps >= TPI_LOAD(cuts.quiet_until))
+        if (diary.looked_steps == history->steps || history->steps >= TPI_LOAD(cuts.quiet_until))
             TPI_PUBLISH(cuts.quiet_until, tpi_diary_quiet_until(&diary));
     }
     tpi_lock_drop(&lock);
