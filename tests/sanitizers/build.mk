@@ -14,7 +14,7 @@ ASAN_AND_UBSAN := address,undefined
 test-asan:
 	+$(Q)$(call sanitized,asan,$(ASAN_AND_UBSAN),$(UNIT_FOLDERS))
 
-THREADED_FOLDERS := base $(addprefix core/,arena hooks params run settings signals timeline timer)
+THREADED_FOLDERS := base $(addprefix core/,arena hooks params run series settings signals timeline timer)
 test-tsan: export TESTS_SPAWN := 1
 test-tsan: export TSAN_OPTIONS := detect_deadlocks=0 atexit_sleep_ms=0 halt_on_error=1 \
     suppressions=$(CURDIR)/tests/sanitizers/tsan.supp
