@@ -6,13 +6,15 @@
 #include "base/process.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { SECOND = 1000000000 };
+enum { SECOND = 1000000000, SLICE_NANOSECONDS = 100000 };
 
 static struct {
     int64_t (*task)(void);
@@ -50,9 +52,29 @@ static int64_t run_due_tasks(int64_t latest) {
     return latest;
 }
 
+/* On the program's core, a watcher that waits for its turn wakes when the program blocks, and so
+ * sees too much of that. A batch thread never goes first, and since Linux 6.12 a short slice does.
+ * Neither gives it a larger share. */
+static void ask_to_wake_promptly(void) {
+    struct { /* the kernel's sched_attr */
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice, deadline, period;
+    } own = {0};
+    if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) != 0 ||
+        (own.policy != SCHED_OTHER && own.policy != SCHED_BATCH))
+        return;
+    own.policy = SCHED_OTHER;
+    own.slice = SLICE_NANOSECONDS;
+    syscall(SYS_sched_setattr, 0, &own, 0);
+}
+
 /* It looks up each second, to see whether the program's own threads have all ended. */
 static void *watch_over(void *unused) {
     int64_t charged = 0;
+    ask_to_wake_promptly();
     do {
         int64_t look = tpi_monotonic_nanoseconds() + SECOND;
         while (tpi_monotonic_nanoseconds() < look) {

@@ -62,6 +62,10 @@ class Hot(Case):
         self.assertGreater(poll["error_seconds"], 0)
         self.assertGreater(poll["inclusive"]["max"] + poll["error_seconds"], 0.3)
 
+    def test_the_watcher_of_a_batch_job_does_not_wait_for_the_program_to_block(self):
+        done = self.call("chrt", "--batch", "0", build("hot.c"), "--", "waits")
+        self.assertIn("threads 2\nordinary 1\n", done.stdout)
+
     def test_a_crash_and_the_end_of_the_last_thread_leave_the_estimate(self):
         for scene, status in ("abort", -signal.SIGABRT), ("pthread_exit", 0):
             self.play(build("hot.c"), scene, status=status)

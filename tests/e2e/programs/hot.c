@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fenv.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,11 +35,16 @@ static void poll_and_wait(void) {
 }
 
 static void print_threads(void) {
-    int count = 0;
+    int count = 0, ordinary = 0;
     DIR *tasks = opendir("/proc/self/task");
-    for (const struct dirent *task; tasks && (task = readdir(tasks));)
-        count += task->d_name[0] != '.';
+    for (const struct dirent *task; tasks && (task = readdir(tasks));) {
+        int id = atoi(task->d_name);
+        count += id != 0;
+        ordinary += id != 0 && id != getpid() && sched_getscheduler(id) == SCHED_OTHER;
+    }
     printf("threads %d\n", count);
+    if (sched_getscheduler(0) != SCHED_OTHER)
+        printf("ordinary %d\n", ordinary);
     if (tasks)
         closedir(tasks);
 }
