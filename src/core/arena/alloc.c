@@ -1,13 +1,13 @@
-/* The paths of small blocks. The fastest moves a block to or from this thread's bins, and four
- * counters: no lock, atomic read-modify-write, clock read or call. The next also takes limits, new
- * highs and changes that leave the window. Everything else goes to block.c. */
+/* The paths of small blocks. The fastest, in fast.h, moves a block to or from this thread's bins,
+ * and four counters: no lock, atomic read-modify-write, clock read or call. The next also takes
+ * limits, new highs and changes that leave the window. Everything else goes to block.c. */
 #include "core/arena/batch.h"
 #include "core/arena/cost.h"
+#include "core/arena/fast.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
 #include "core/arena/source.h"
 #include "core/hooks/hooks.h"
-#include "core/timer/site.h"
 
 #include <string.h>
 
@@ -96,7 +96,6 @@ TPI_NOINLINE static void free_with_calls(tp_arena *arena, void *block) {
     TPI_METERED(free_unmetered(arena, block), 1);
 }
 
-/* For a block that is charged, and whose bin is empty. */
 TPI_NOINLINE static void *alloc_past_bin(tpi_local *local, size_t bytes, uint32_t site) {
     tp_arena *arena = local->arena;
     size_t size_class = tpi_class_of(bytes);
@@ -110,47 +109,12 @@ TPI_NOINLINE static void *alloc_past_bin(tpi_local *local, size_t bytes, uint32_
     return tpi_header_open(header, local->secret, tpi_facts(site, bytes, size_class));
 }
 
-/* For a block that is credited, and whose bin is full. */
 TPI_NOINLINE static void free_past_bin(tpi_local *local, void *block) {
     tpi_header *header = (tpi_header *)block - 1;
     if (TPI_UNLIKELY(tpi_was_interrupted()))
         return;
     tpi_small_give(local->arena, local, header, tpi_header_class(header));
     tpi_arena_settle(local->arena, local);
-}
-
-/* These two use no more registers than a call may change, so they need no stack frame. That is why
- * the accounts come first, and why they find the arena through `local`. The class is found before
- * any store, since a load after one may have to wait for its address. */
-
-TPI_INLINE void *alloc_past_gate(tpi_local *local, size_t bytes) {
-    uint32_t site = 0;
-    size_t size_class = tpi_class_of(bytes % TPI_WINDOW); /* a larger block is not charged */
-    if (!tpi_site_number_now(&site) ||
-        !tpi_batch_try_charge(&local->batch, tpi_batch_guess_cell(&local->batch, site), site,
-                              bytes))
-        return alloc_with_calls(local->arena, bytes);
-    if (TPI_UNLIKELY(!local->bins.first[size_class]))
-        return alloc_past_bin(local, bytes, site);
-    return tpi_header_open(tpi_bin_pop(&local->bins, size_class), local->secret,
-                           tpi_facts(site, bytes, size_class));
-}
-
-TPI_INLINE bool try_free_past_gate(tpi_local *local, void *block) {
-    if (!has_live_header(block, &local->secret))
-        return false;
-    tpi_header *header = (tpi_header *)block - 1;
-    uint32_t site = tpi_header_site(header);
-    size_t size_class = tpi_header_class(header);
-    if (!tpi_batch_try_credit(&local->batch, tpi_batch_guess_cell(&local->batch, site), site,
-                              (int64_t)tpi_header_bytes(header)))
-        return false;
-    tpi_header_close(header);
-    if (TPI_LIKELY(local->bins.room[size_class]))
-        tpi_bin_push(&local->bins, size_class, header);
-    else
-        free_past_bin(local, block);
-    return true;
 }
 
 /* Finds the caller's part of the arena. False: there is none, or its gate is shut. One comparison
@@ -167,7 +131,7 @@ TPI_INLINE bool pass_gate(const tp_arena *arena, tpi_local **local) {
 
 void *tp_arena_alloc(tp_arena *arena, size_t bytes) {
     tpi_local *local = NULL;
-    return pass_gate(arena, &local) ? alloc_past_gate(local, bytes)
+    return pass_gate(arena, &local) ? tpi_fast_alloc(local, bytes, alloc_with_calls, alloc_past_bin)
                                     : alloc_with_calls(arena, bytes);
 }
 
@@ -175,7 +139,8 @@ void tp_arena_free(tp_arena *arena, void *block) {
     tpi_local *local = NULL;
     if (TPI_UNLIKELY(!pass_gate(arena, &local)))
         free_with_calls(arena, block);
-    else if (TPI_UNLIKELY(!try_free_past_gate(local, block)))
+    else if (TPI_UNLIKELY(!tpi_known_to_follow_header(block)) ||
+             TPI_UNLIKELY(!tpi_fast_free(local, block, free_past_bin)))
         free_with_calls(local->arena, block);
 }
 

@@ -1,7 +1,7 @@
 #include "core/arena/cost.h"
 
 #include "base/clock.h"
-#include "core/arena/arena.h"
+#include "core/arena/fast.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,32 +26,29 @@ TPI_INLINE bool is_shut(const tpi_local *local) {
     return TPI_LOAD(tpi_locals.latest) == NULL || TPI_LOAD(local->gate) != (uintptr_t)local;
 }
 
-/* These two take the steps of the fastest path in alloc.c, and give up where that calls out. */
+/* The trial gives up where alloc.c calls out. */
+
+static void *not_charged(tp_arena *arena, size_t bytes) {
+    (void)arena, (void)bytes;
+    return NULL;
+}
+
+static void *not_in_bin(tpi_local *local, size_t bytes, uint32_t site) {
+    (void)local, (void)bytes, (void)site;
+    return NULL;
+}
+
+static void no_room(tpi_local *local, void *block) {
+    (void)local, (void)block;
+}
 
 static void *trial_alloc(size_t bytes) {
-    uint32_t site = 0;
-    if (is_shut(&trial) || !tpi_site_number_now(&site) ||
-        !tpi_batch_try_charge(&trial.batch, tpi_batch_guess_cell(&trial.batch, site), site, bytes))
-        return NULL;
-    size_t size_class = tpi_class_of(bytes);
-    if (!trial.bins.first[size_class])
-        return NULL;
-    return tpi_header_open(tpi_bin_pop(&trial.bins, size_class), trial.secret,
-                           tpi_facts(site, bytes, size_class));
+    return is_shut(&trial) ? NULL : tpi_fast_alloc(&trial, bytes, not_charged, not_in_bin);
 }
 
 static void trial_free(void *block) {
-    if (is_shut(&trial) || tpi_known_to_follow_header(block) || !block)
-        return;
-    tpi_header *own = (tpi_header *)block - 1;
-    uint32_t site = tpi_header_site(own);
-    if (!tpi_header_is_live(own, trial.secret) ||
-        !tpi_batch_try_credit(&trial.batch, tpi_batch_guess_cell(&trial.batch, site), site,
-                              (int64_t)tpi_header_bytes(own)))
-        return;
-    tpi_header_close(own);
-    if (trial.bins.room[tpi_header_class(own)])
-        tpi_bin_push(&trial.bins, tpi_header_class(own), own);
+    if (!is_shut(&trial) && !tpi_known_to_follow_header(block) && block)
+        tpi_fast_free(&trial, block, no_room);
 }
 
 static void set_up_trial(uint32_t site) {

@@ -166,6 +166,18 @@ static inline void tpi_batch_uncharge(tpi_batch *batch, tpi_site_cell *cell, int
     TPI_ADD(cell->allocs, -1);
 }
 
+/* Gives whether that left it negative. */
+TPI_INLINE bool tpi_depth_take(tpi_unposted *own, uint64_t bytes) {
+#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__) && !defined(TPI_CHECKED)
+    bool borrows;
+    __asm__("subq %2, %0" : "+m"(own->depth), "=@ccs"(borrows) : "r"(bytes));
+    return borrows;
+#else
+    TPI_BUMP(own->depth, -(int64_t)bytes);
+    return own->depth < 0;
+#endif
+}
+
 /* No depth reaches TPI_WINDOW, so nor does a size that this accepts. */
 TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, uint32_t key,
                                      uint64_t bytes) {
@@ -173,12 +185,16 @@ TPI_INLINE bool tpi_batch_try_charge(tpi_batch *batch, tpi_site_cell *cell, uint
         TPI_UNLIKELY((uint8_t)cell->allocs == TPI_ALLOCS_PER_READING - 1) ||
         TPI_UNLIKELY(bytes > (uint64_t)batch->bytes.depth))
         return false;
-    tpi_unposted *name = &cell->name->bytes;
-    tpi_batch_deepen(batch, cell, name, -(int64_t)bytes);
-    TPI_ADD(cell->allocs, 1);
-    if (TPI_LIKELY((cell->share.bytes.depth | name->depth) >= 0))
-        return true;
-    tpi_batch_uncharge(batch, cell, (int64_t)bytes);
+    tpi_share *name = cell->name;
+    if (TPI_LIKELY(!tpi_depth_take(&cell->share.bytes, bytes))) {
+        if (TPI_LIKELY(!tpi_depth_take(&name->bytes, bytes))) {
+            tpi_depth_take(&batch->bytes, bytes);
+            TPI_ADD(cell->allocs, 1);
+            return true;
+        }
+        TPI_ADD(name->bytes.depth, (int64_t)bytes);
+    }
+    TPI_ADD(cell->share.bytes.depth, (int64_t)bytes);
     return false;
 }
 
