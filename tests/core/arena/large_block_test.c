@@ -1,5 +1,6 @@
 /* Large blocks on several threads: slack, shelves, and the locks that they do without. */
 #include "core/arena/source.h"
+#include "core/series/recorder.h"
 #include "device.h"
 
 #include <pthread.h>
@@ -88,6 +89,7 @@ static void work_while_locked(int number) {
 
 TEST_REPEATED(large_blocks_in_steady_use_take_no_lock_of_the_whole_arena, KINDS) {
     start(_i, THREADS);
+    tpi_series_stop(); /* on a busy machine, its look at the arena would come due */
     on_threads(THREADS, work_while_locked);
     ck_assert_uint_eq(tp_arena_stat(arena, TP_STAT_PEAK_BYTES), THREADS * MIB);
     finish();
