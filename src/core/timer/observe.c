@@ -11,7 +11,7 @@
 static void set_state(tpi_node *node, uint32_t state) {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     TPI_STORE(node->state, state);
-    TPI_BUMP(node->calls, 1);
+    TPI_ADD(node->calls, 1);
 }
 
 /* Hooks and devices must see each call's time. */
@@ -23,30 +23,41 @@ static bool is_only_counted(tpi_thread *thread, tpi_node *node, unsigned detours
     return tpi_node_is_counted(node);
 }
 
-void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
-    unsigned detours = TPI_LOAD(tpi_detours);
-    if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
-        tpi_device_synchronize();
-    if (TPI_UNLIKELY(thread->lap.is_on))
-        tpi_lap_note(thread, node);
-    bool counted = is_only_counted(thread, node, detours);
-    tpi_step_into(thread, node);
-    if (counted) {
-        set_state(node, TP_PRIVATE_COUNTED);
-        return node;
-    }
+TPI_INLINE void *start_timed(tpi_thread *thread, tpi_node *node, unsigned detours, bool watched) {
     bool observed = detours & TPI_DETOUR_TIMERS || tpi_node_ends_step(node);
-    bool watched = TPI_LOAD(node->is_watched);
     set_state(node, TP_PRIVATE_TIMED | (observed ? TPI_STATE_OBSERVED : 0) |
                         (watched ? TPI_STATE_WATCHED : 0));
     node->hook_ticket = 0; /* if a hook throws, some sets have not seen the begin */
     if (watched)
         tpi_level_begin(thread, node);
     int64_t now = tpi_clock_now();
-    TPI_BUMP(node->ticks, -now);
+    TPI_ADD(node->ticks, -now);
     if (detours & TPI_DETOUR_TIMER_HOOKS && !TPI_LOAD(tpi_is_paused))
         node->hook_ticket = tpi_hooks_begin(node->name, now);
     return node;
+}
+
+TPI_NOINLINE static void *enter_in_general(tpi_thread *thread, tpi_node *node, unsigned detours) {
+    if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
+        tpi_device_synchronize();
+    if (TPI_UNLIKELY(thread->lap.is_on))
+        tpi_lap_note(thread, node);
+    bool counted = is_only_counted(thread, node, detours);
+    tpi_step_into(thread, node);
+    if (!counted)
+        return start_timed(thread, node, detours, TPI_LOAD(node->is_watched));
+    set_state(node, TP_PRIVATE_COUNTED);
+    return node;
+}
+
+/* A short timer with hooks, such as the timeline's, has a path with fewer registers to save. */
+void *tpi_enter_observed(tpi_thread *thread, tpi_node *node) {
+    unsigned detours = TPI_LOAD(tpi_detours);
+    if ((detours & TPI_DETOUR_TIMERS) != TPI_DETOUR_TIMER_HOOKS || thread->lap.is_on ||
+        TPI_LOAD(node->is_watched))
+        return enter_in_general(thread, node, detours);
+    tpi_step_into(thread, node);
+    return start_timed(thread, node, TPI_DETOUR_TIMER_HOOKS, false);
 }
 
 int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
@@ -55,8 +66,8 @@ int64_t tpi_leave_observed(tpi_thread *thread, tpi_node *node) {
     if (TPI_UNLIKELY(detours & TPI_DETOUR_SYNCHRONIZE))
         tpi_device_synchronize();
     int64_t now = tpi_clock_now();
-    if (state & TP_PRIVATE_TIMED)
-        TPI_BUMP(node->ticks, now);
+    if (TPI_LIKELY(state & TP_PRIVATE_TIMED))
+        TPI_ADD(node->ticks, now);
     if (state & TPI_STATE_WATCHED)
         tpi_level_end(thread, node, now);
     tpi_step_out(thread, node);
