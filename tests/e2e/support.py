@@ -20,7 +20,7 @@ HEADER = "TinyProfiler total time across processes"
 
 # run.py sets the tier. `make setup test` installs none of these tools.
 TIER = "all"
-HEAVY_TOOLS = {"chromium", "clang", "clang++", "cmake", "git", "hpcc", "jq", "mpifort.mpich",
+HEAVY_TOOLS = {"chromium", "clang", "clang++", "cmake", "git", "go", "hpcc", "jq", "mpifort.mpich",
                "node", "valgrind"}
 
 BINARIES = Path(tempfile.mkdtemp(prefix="tinyprof-e2e-"))

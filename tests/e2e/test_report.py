@@ -12,7 +12,7 @@ from support import HEADER, ROOT, TINYPROF
 
 FIXTURE = ROOT / "tests/fixtures/profile-v1.json"
 MINIMAL = json.loads((ROOT / "tests/fixtures/profile-v1-minimal.json").read_text())
-FORMATS = ["tree", "amrex", "json", "csv", "folded", "html"]
+FORMATS = ["tree", "amrex", "json", "csv", "folded", "html", "hatchet"]
 HOSTILE = ["</script><b>", "=cmd|x", " +1", 'say "a", b', "a;b", "two\nlines", "\x1b[2J", "ends 12",
            "\u202eright", "世" * 200, ""]
 

@@ -105,7 +105,8 @@ void tpi_cli_spare_inputs(const tpi_cli_command *command, const char *path, tpi_
 /* Continues the last line of `out` with `words`, in lines of 80 columns that start at `indent`. */
 void tpi_cli_put_wrapped(tpi_text *out, const char *words, size_t indent);
 
-/* Whether output to `path` (as above) goes to a terminal that wants colour. */
+/* Whether output to `path` (as above) goes to a terminal, and to one that wants colour. */
+bool tpi_cli_is_terminal(const char *path);
 bool tpi_cli_colour(const char *path);
 
 #endif

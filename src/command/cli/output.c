@@ -65,8 +65,12 @@ int tpi_cli_write(const char *path, const tpi_text *text) {
     return TPI_EXIT_FAILURE;
 }
 
+bool tpi_cli_is_terminal(const char *path) {
+    return is_standard_output(path) && isatty(STDOUT_FILENO);
+}
+
 bool tpi_cli_colour(const char *path) {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return is_standard_output(path) && isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
+    return tpi_cli_is_terminal(path) && !(refusal && *refusal) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
 }

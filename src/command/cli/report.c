@@ -10,8 +10,9 @@
 #include "core/profile/bounds.h"
 #include "core/profile/save.h"
 
-enum { TREE, AMREX, JSON, CSV, FOLDED, HTML, NOT_GIVEN = -1 };
-static const char *const formats[] = {"tree", "amrex", "json", "csv", "folded", "html", NULL};
+enum { TREE, AMREX, JSON, CSV, FOLDED, HTML, HATCHET, PPROF, NOT_GIVEN = -1 };
+static const char *const formats[] = {"tree", "amrex",   "json",  "csv", "folded",
+                                      "html", "hatchet", "pprof", NULL};
 /* In the order of tpi_report_sort and of tpi_csv_table. */
 static const char *const sorts[] = {"inclusive", "exclusive", "calls", "name", NULL};
 static const char *const tables[] = {"timers", "flat", "memory", "communicators", NULL};
@@ -61,9 +62,10 @@ static const tpi_cli_command command = {
 };
 
 /* A flame graph does not draw the marks. */
-static void write_folded(const tpi_profile *profile, tpi_text *out) {
+static void write_stacks(const tpi_profile *profile, tpi_text *out) {
     double bound = tpi_largest_bound(profile->timers, profile->timer_count);
-    if (tpi_report_folded(profile, &given.report, out))
+    if ((given.format == FOLDED ? tpi_report_folded : tpi_report_pprof)(profile, &given.report,
+                                                                        out))
         tpi_warn("some of these times are estimates; the largest 95 %% bound is "
                  "%s. " TPI_HOW_TO_BE_EXACT,
                  tpi_trimmed(tpi_time_cell(bound)).text);
@@ -80,14 +82,16 @@ static void write_report(const tpi_profile *profile, tpi_text *out) {
     tpi_profile view;
     if (report->tree || report->amrex)
         TPI_CLI_CHECK_MEMORY(tpi_report_text(profile, report, out));
-    else if (given.format == FOLDED)
-        write_folded(profile, out);
+    else if (given.format == FOLDED || given.format == PPROF)
+        write_stacks(profile, out);
     else if (!tpi_profile_select(profile, report->filter, report->depth, &view))
         TPI_CLI_FAIL("out of memory");
     else if (given.format == CSV)
         tpi_report_csv(&view, (tpi_csv_table)TPI_MAX(given.table, 0), report->sort, out);
     else if (given.format == HTML)
         tpi_report_html(&view, out);
+    else if (given.format == HATCHET)
+        tpi_report_hatchet(&view, out);
     else
         TPI_CLI_CHECK_MEMORY(tpi_profile_save(&view, out));
 }
@@ -101,8 +105,10 @@ int tpi_cli_report(int argc, char **argv) {
         given.format = given.table != NOT_GIVEN ? CSV : tpi_cli_format_of(given.output, formats);
     if (given.table != NOT_GIVEN && given.format != CSV)
         TPI_CLI_USAGE_ERROR(&command, "--table is only for --format csv");
-    if (given.sort != NOT_GIVEN &&
-        (given.format == AMREX || given.format == JSON || given.format == HTML))
+    if (given.format == PPROF && tpi_cli_is_terminal(given.output))
+        TPI_CLI_USAGE_ERROR(&command, "pprof is not text: name a file with -o");
+    if (given.sort != NOT_GIVEN && given.format != TREE && given.format != CSV &&
+        given.format != FOLDED)
         tpi_warn("--sort is ignored: %s has an order of its own", formats[given.format]);
 
     tpi_profile profile = tpi_cli_read_ranks(words.items, words.count);

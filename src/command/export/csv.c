@@ -91,7 +91,7 @@ static void put_measured_calls(const csv_writer *s, const tpi_timer *timer) {
 
 /* Ends a line with a timer's metrics or, with no timer, with their headings. The single figures
  * stand before any later metric, so that no column ever moves. */
-static void put_metrics(const csv_writer *s, const tpi_timer *timer) {
+static void put_metrics(const csv_writer *s, const tpi_timer *timer, const char *ids) {
     for (int m = 0; m < TPI_METRIC_COUNT; m++) {
         if (timer)
             put_spread(s, &timer->metrics[m], tpi_metrics[m].unit);
@@ -99,8 +99,10 @@ static void put_metrics(const csv_writer *s, const tpi_timer *timer) {
             put_spread_heading(s, tpi_metrics[m].key);
         if (m == TPI_CPU)
             put_bounds(s, timer);
-        if (m == TPI_MEASURED)
+        if (m == TPI_MEASURED) {
             put_measured_calls(s, timer);
+            tpi_put(s->out, ids);
+        }
     }
     tpi_put(s->out, "\n");
 }
@@ -111,7 +113,7 @@ static void put_timers(csv_writer *s) {
     tpi_branch *branches = tpi_timer_branches(&s->scratch, timers, count, false, s->sort);
     tpi_outline outline = tpi_outline_of(&s->scratch, branches, count, 0, 0);
     tpi_put(s->out, "name,path,depth,calls,threads,ranks");
-    put_metrics(s, NULL);
+    put_metrics(s, NULL, ",id,parent_id");
     for (size_t i = 0; i < outline.count; i++) {
         const tpi_timer *timer = &timers[*outline.places[i].branches];
         put_name(s, timer->name);
@@ -119,7 +121,12 @@ static void put_timers(csv_writer *s) {
         tpi_printf(s->out, "%zu,%llu,%llu,%llu", outline.places[i].indent.depth + 1,
                    (unsigned long long)timer->calls, (unsigned long long)timer->threads,
                    (unsigned long long)timer->ranks);
-        put_metrics(s, timer);
+        char ids[48];
+        size_t id = *outline.places[i].branches + 1;
+        put_metrics(s, timer,
+                    timer->parent == TPI_NONE
+                        ? tpi_format(ids, sizeof ids, ",%zu,", id)
+                        : tpi_format(ids, sizeof ids, ",%zu,%zu", id, timer->parent + 1));
     }
 }
 
@@ -131,13 +138,13 @@ static void put_region(csv_writer *s, const char *name, const tpi_flat *flat) {
         put_name(s, row->name);
         put_name(s, name);
         put_count(s, row->calls, false, "");
-        put_metrics(s, row);
+        put_metrics(s, row, "");
     }
 }
 
 static void put_flat(csv_writer *s) {
     tpi_put(s->out, "name,region,calls");
-    put_metrics(s, NULL);
+    put_metrics(s, NULL, "");
     put_region(s, "", &s->profile->flat);
     for (size_t i = 0; i < s->profile->region_count; i++)
         put_region(s, s->profile->regions[i].name, &s->profile->regions[i].flat);

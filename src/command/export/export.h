@@ -1,4 +1,4 @@
-/* A profile for other tools. Both append to `out`, and mark it as failed if memory ran out. */
+/* A profile for other tools. Each appends to `out`, and marks it as failed if memory ran out. */
 #ifndef TPI_EXPORT_EXPORT_H
 #define TPI_EXPORT_EXPORT_H
 
@@ -16,10 +16,12 @@ typedef enum tpi_csv_table {
 void tpi_report_csv(const tpi_profile *profile, tpi_csv_table table, tpi_report_sort sort,
                     tpi_text *out);
 
-/* A line's count is its exclusive time in nanoseconds, summed over threads and ranks. So that
- * widths stay true, a timer at the options' depth takes its descendants' time, and the filter keeps
- * every stack that passes through a match. Gives whether any count is an estimate. */
+/* These two weigh each stack as frames.h says. They give whether any weight is an estimate. */
 bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
                        tpi_text *out);
+bool tpi_report_pprof(const tpi_profile *profile, const tpi_report_options *options, tpi_text *out);
+
+/* Caliper's split JSON, which Hatchet and Thicket read. */
+void tpi_report_hatchet(const tpi_profile *profile, tpi_text *out);
 
 #endif

@@ -1,17 +1,11 @@
 /* Folded stacks, for flame graph tools: "main;step;solve 1870000000". */
 #include "base/escape.h"
 #include "command/export/export.h"
-#include "core/analysis/figure.h"
+#include "command/export/frames.h"
 #include "core/analysis/outline.h"
 #include "core/profile/walk.h"
 
 #include <string.h>
-
-typedef struct frame {
-    size_t depth;
-    double seconds;
-    bool chosen, is_estimate;
-} frame;
 
 /* A semicolon would start a frame, and a number after the last blank would be read as a count. */
 static void put_frame(tpi_text *out, const char *text) {
@@ -36,24 +30,6 @@ static void put_stack(tpi_text *out, const tpi_profile *profile, size_t timer, t
     }
 }
 
-static void weigh(const tpi_profile *profile, const tpi_report_options *options, frame *frames) {
-    for (size_t i = 0; i < profile->timer_count; i++) {
-        const tpi_timer *timer = &profile->timers[i];
-        frame above = timer->parent == TPI_NONE ? (frame){0} : frames[timer->parent];
-        frames[i] =
-            (frame){above.depth + 1, tpi_all_threads(timer, TPI_EXCLUSIVE),
-                    above.chosen || tpi_name_matches(timer->name, options->filter),
-                    (options->depth == above.depth + 1 ? timer->error_seconds
-                                                       : timer->exclusive_error_seconds) > 0};
-    }
-    for (size_t i = profile->timer_count; options->depth && i-- > 0;) {
-        if (frames[i].depth > options->depth) {
-            frames[profile->timers[i].parent].seconds += frames[i].seconds;
-            frames[i].chosen = false;
-        }
-    }
-}
-
 /* An estimate is marked by a further stack, which weighs nothing. So no frame changes its name or
  * its width, and the file can be compared with that of an exact run. */
 bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
@@ -61,13 +37,11 @@ bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *opt
     tpi_pool scratch = {0};
     tpi_text name = {0};
     size_t count = profile->timer_count;
-    frame *frames = TPI_NEW(&scratch, frame, count);
+    const tpi_frame *frames = tpi_frames_of(&scratch, profile, options);
     tpi_branch *branches =
         tpi_timer_branches(&scratch, profile->timers, count, false, options->sort);
     tpi_outline outline = tpi_outline_of(&scratch, branches, count, 0, 0);
     bool has_estimates = false;
-    if (frames)
-        weigh(profile, options, frames);
     for (size_t i = 0; frames && i < outline.count; i++) {
         size_t timer = *outline.places[i].branches;
         if (frames[timer].chosen && frames[timer].seconds >= 1e-9) {

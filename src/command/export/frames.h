@@ -1,0 +1,18 @@
+/* The timers as the frames of stacks, for the formats that give each stack one weight. */
+#ifndef TPI_EXPORT_FRAMES_H
+#define TPI_EXPORT_FRAMES_H
+
+#include "core/analysis/select.h"
+
+typedef struct tpi_frame {
+    size_t depth;
+    double seconds; /* exclusive, summed over threads and ranks */
+    bool chosen, is_estimate;
+} tpi_frame;
+
+/* One for each timer, or NULL. So that widths stay true, a timer at the options' depth takes its
+ * descendants' time, and the filter keeps every stack that passes through a match. */
+tpi_frame *tpi_frames_of(tpi_pool *pool, const tpi_profile *profile,
+                         const tpi_report_options *options);
+
+#endif

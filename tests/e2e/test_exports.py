@@ -1,0 +1,69 @@
+"""The formats that other tools read: CSV's ids, Hatchet's JSON and pprof."""
+import json
+import os
+import pty
+import subprocess
+
+from support import ENV, TINYPROF, heavy, need
+from test_report import FIXTURE, HOSTILE, ReportCase, timer
+
+TREE = [timer("a", 1, timer("b/c", 0.5, timer("d", 0.25)), timer("b", 0.125, timer("c/d", 2))),
+        timer("d", 4)]
+
+
+class Exports(ReportCase):
+    def test_ids_rebuild_a_tree_whose_paths_are_alike(self):
+        rows = self.table(self.save("p.json", TREE), "--sort", "name")
+        names = {row["id"]: row["name"] for row in rows}
+        self.assertEqual([row["path"] for row in rows].count("a/b/c/d"), 2)
+        self.assertEqual([(names.get(row["parent_id"]), row["name"]) for row in rows],
+                         [(None, "a"), ("a", "b"), ("b", "c/d"), ("a", "b/c"), ("b/c", "d"),
+                          (None, "d")])
+
+    def test_hatchet_gets_the_tree_and_means_over_all_ranks(self):
+        split = json.loads(self.report(FIXTURE, "-f", "hatchet").stdout)
+        paths = []
+        for node in split["nodes"]:
+            paths.append((paths[node["parent"]] + "/" if "parent" in node else "") + node["label"])
+        rows = {paths[row[0]]: dict(zip(split["columns"], row, strict=True))
+                for row in split["data"]}
+        self.assertEqual([one["is_value"] for one in split["column_metadata"]],
+                         [column != "path" for column in split["columns"]])
+        self.assertEqual(rows["main/step"]["calls"], 100)
+        plot = rows["main/write_plotfile"]
+        self.assertAlmostEqual(plot["time (inc)"], plot["max time (inc)"] / 4)
+        self.assertLess(rows["main/step"]["time"], 0.001)
+        self.assertEqual((split["mpi.world.size"], split["label.commit"]), (4, "9b1c2d7"))
+
+    def test_pprof_is_kept_from_a_terminal(self):
+        ours, theirs = pty.openpty()
+        done = subprocess.run([TINYPROF, "report", FIXTURE, "-f", "pprof"], stdout=theirs,
+                              stderr=subprocess.PIPE, text=True, env=ENV, timeout=60)
+        os.close(ours)
+        os.close(theirs)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("name a file with -o", done.stderr)
+
+
+@heavy
+class Pprof(ReportCase):
+    def top(self, timers, *options, index="time"):
+        """{name: (flat, cumulative)}, as Go's own pprof has them."""
+        need("go")
+        self.report(self.save("p.json", timers), "-o", "p.pprof", *options)
+        done = self.call("go", "tool", "pprof", "-top", "-unit=ms" if index == "time" else "-lines",
+                         f"-sample_index={index}", "p.pprof",
+                         env={"GOCACHE": str(self.folder), "HOME": str(self.folder)})
+        self.assertEqual(done.stderr, "")
+        rows = [line.split(None, 5) for line in done.stdout.split("cum%\n")[1].splitlines()]
+        return {row[5]: (row[0], row[3]) for row in rows}
+
+    def test_names_add_up_over_their_callers(self):
+        self.assertEqual(self.top(TREE), {"d": ("4250ms", "4250ms"), "c/d": ("2000ms", "2000ms"),
+                                          "a": ("1000ms", "3875ms"), "b/c": ("500ms", "750ms"),
+                                          "b": ("125ms", "2125ms")})
+        self.assertEqual(self.top(TREE, index="calls")["d"], ("2", "2"))
+        self.assertEqual(self.top(TREE, "--depth", "1")["a"], ("3875ms", "3875ms"))
+
+    def test_hostile_names_stay_apart(self):
+        self.assertEqual(len(self.top([timer(name, 0.1) for name in HOSTILE])), len(HOSTILE))
