@@ -1,6 +1,7 @@
 #include "command/load/tracks.h"
 
 #include "base/error.h"
+#include "core/profile/series_trim.h"
 
 #include <string.h>
 
@@ -178,8 +179,10 @@ bool tpi_load_series(tpi_loader *loader, const json_t *root) {
     if (!s.pool->failed && check_stretches(&s) &&
         load_each(&s, root, "timer_tracks", series->count, load_timer_track) &&
         load_each(&s, root, "arena_tracks", series->count, load_arena_track) &&
-        load_each(&s, root, "single_timers", series->single_count, load_single_timer))
-        return true;
+        load_each(&s, root, "single_timers", series->single_count, load_single_timer)) {
+        s.pool->failed |= !tpi_series_trim(loader->profile, series); /* so merging is bounded */
+        return !s.pool->failed;
+    }
     *series = (tpi_series){0};
     if (s.fault)
         tpi_warn("%s: the series is left out: %s", loader->name, s.fault);

@@ -36,6 +36,19 @@ TEST(a_series_needs_only_its_bounds_and_seconds) {
     ck_assert_double_eq(track_at(&profile, "a")[1].max, 2);
 }
 
+TEST(the_example_loads_whole) {
+    char path[1024];
+    FILE *file = fopen(
+        tpi_format(path, sizeof path, "%s/tests/fixtures/profile-v1-series.json", test_root()),
+        "r");
+    ck_assert(file && tpi_profile_load(file, path, &profile) == TP_OK);
+    fclose(file);
+    assert_whole(&profile, 3, "");
+    ck_assert_double_eq(profile.series.arenas[0].values[2].max, 6000);
+    ck_assert_double_gt(imbalance_at(&profile, "step/solve"), 1.3);
+    ck_assert(tpi_is_all_in_mpi(&profile.series, single_timer_at(&profile, "step/MPI_Barrier")));
+}
+
 TEST(an_older_file_of_one_rank_gets_its_work_seconds) {
     ck_assert_int_eq(load("\"communicators\":[{\"id\":\"world\"}]"), TP_OK);
     ck_assert_double_eq(profile.meta.work_seconds.max, 4);
