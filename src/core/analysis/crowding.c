@@ -166,7 +166,7 @@ void tpi_find_crowding(tpi_inquiry *inquiry) {
     for (size_t i = 0; i < sets.count; i++)
         tpi_cpus_parse(sets.rows[i].cpus, &masks[i]);
     tpi_balance balance = tpi_weigh_balance(profile);
-    crowd worst = {.lost = 0};
+    crowd worst = {.all = sets.rows[0]};
     size_t worst_set = 0;
     bool is_also_elsewhere = false;
     for (size_t i = 0; i < sets.count; i++) {

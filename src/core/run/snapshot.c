@@ -95,6 +95,10 @@ static bool capture_process(tpi_capture *capture) {
     return true;
 }
 
+static bool capture_cpus(tpi_capture *capture) {
+    return tpi_census_take(capture->profile, &capture->scratch, capture->urgent);
+}
+
 static bool capture_arenas(tpi_capture *capture) {
     return !tpi_active->memprof_enabled ||
            (tpi_arenas_capture(capture) && tpi_tags_capture(capture));
@@ -149,14 +153,10 @@ static bool mark_shortened(tpi_capture *capture) {
 typedef bool (*data_source)(tpi_capture *capture);
 static const data_source everything[] = {
     capture_run,        capture_process,        tpi_timers_capture, tpi_teams_capture,
-    capture_arenas,     capture_outside_arenas, tpi_series_capture, tpi_census_capture,
+    capture_arenas,     capture_outside_arenas, tpi_series_capture, capture_cpus,
     tpi_labels_capture, capture_params,         capture_job,        NULL};
-static const data_source for_plain[] = {capture_run,
-                                        capture_process,
-                                        tpi_plain_capture,
-                                        tpi_census_capture,
-                                        tpi_teams_capture,
-                                        capture_params,
+static const data_source for_plain[] = {capture_run,  capture_process,   tpi_plain_capture,
+                                        capture_cpus, tpi_teams_capture, capture_params,
                                         NULL};
 static const data_source for_status[] = {capture_run, tpi_timers_capture_open, capture_job, NULL};
 static const data_source essentials[] = {capture_run,    capture_process, tpi_timers_capture,

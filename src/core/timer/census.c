@@ -135,12 +135,11 @@ static void make_rows(tpi_profile *profile, const census_tally *tally) {
         profile->cpu_sets = (tpi_cpu_sets){rows, tally->count};
 }
 
-bool tpi_census_capture(tpi_capture *capture) {
-    tpi_profile *profile = capture->profile;
-    census_tally tally = {&capture->scratch, .run_seconds = profile->meta.seconds.max};
+bool tpi_census_take(tpi_profile *profile, tpi_pool *scratch, bool urgent) {
+    census_tally tally = {scratch, .run_seconds = profile->meta.seconds.max};
     tpi_hush hush;
     tpi_hush_begin(&hush);
-    if (tpi_lock_take_unless_stuck(&tpi_tree_lock, capture->urgent)) {
+    if (tpi_lock_take_unless_stuck(&tpi_tree_lock, urgent)) {
         for (const census_set *set = census.ended.sets; set; set = set->next)
             add_set(&tally, &set->cpus, &set->figures);
         tpi_process_each_thread(add_living, &tally);
@@ -148,5 +147,5 @@ bool tpi_census_capture(tpi_capture *capture) {
     }
     tpi_hush_end(&hush);
     make_rows(profile, &tally);
-    return !profile->pool.failed && !capture->scratch.failed;
+    return !profile->pool.failed && !scratch->failed;
 }

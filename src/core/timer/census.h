@@ -4,12 +4,13 @@
 #ifndef TPI_TIMER_CENSUS_H
 #define TPI_TIMER_CENSUS_H
 
-#include "core/timer/timer.h"
+#include "core/profile/profile.h"
 
 void tpi_census_start_run(void);
 void tpi_census_end_thread(void);
 
-/* After the profile has its host. Like tpi_timers_capture, but a plain run may use it too. */
-bool tpi_census_capture(tpi_capture *capture);
+/* After the profile has its host and its seconds. It is safe in a signal handler if `urgent`, and
+ * gives false if memory ran out. */
+bool tpi_census_take(tpi_profile *profile, tpi_pool *scratch, bool urgent);
 
 #endif

@@ -59,6 +59,13 @@ static int64_t calls_bought(int64_t before, int64_t after, int64_t unit) {
     return before / (SAMPLE_GAP * unit) != after / (SAMPLE_GAP * unit);
 }
 
+/* One that was on the hot path before may only have lost its CPU there, and goes back at once. */
+static bool is_too_short(const tpi_node *node, int64_t ticks, int64_t least, bool is_paid_for) {
+    if (TPI_LOAD(node->was_hot))
+        return ticks - node->ticks_before < least && !TPI_LOAD(node->calls_to_measure);
+    return !is_paid_for && (uint64_t)TPI_MAX(ticks, 0) / (uint64_t)least < node->calls;
+}
+
 void tpi_level_end(tpi_thread *thread, tpi_node *node, int64_t now) {
     int64_t unit = TPI_LOAD(microsecond), ticks = TPI_LOAD(node->ticks);
     if (TPI_UNLIKELY(tpi_node_is_measuring(node)))
@@ -69,8 +76,9 @@ void tpi_level_end(tpi_thread *thread, tpi_node *node, int64_t now) {
         uint8_t bought = (uint8_t)calls_bought(node->ticks_before, ticks, unit);
         if (bought > TPI_LOAD(node->calls_to_measure))
             TPI_STORE(node->calls_to_measure, bought);
-    } else if (!pay_for_watching(thread, now, SHORT_CALL * unit) &&
-               (uint64_t)TPI_MAX(ticks, 0) / (uint64_t)(SHORT_CALL * unit) < node->calls) {
+    } else if (is_too_short(node, ticks, SHORT_CALL * unit,
+                            pay_for_watching(thread, now, SHORT_CALL * unit))) {
+        TPI_STORE(node->was_hot, true);
         tpi_node_watch(node, false);
     }
 }

@@ -121,6 +121,7 @@ void tpi_node_start_afresh(tpi_node *node) {
         tpi_measured_clear(&measures->totals);
     }
     TPI_STORE(node->calls_to_measure, FIRST_CALLS);
+    TPI_STORE(node->was_hot, false);
     tpi_node_watch(node, true);
 }
 

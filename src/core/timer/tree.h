@@ -138,7 +138,7 @@ typedef struct tpi_node {
     bool is_adopted;    /* it is, or lies inside, a graft that hangs below a timer */
     bool is_repeat;     /* it lies inside a node of the same path, which already has its time */
     bool ends_step;
-    bool is_watched; /* see level.h */
+    bool is_watched, was_hot; /* see level.h */
     uint8_t calls_to_measure;
 } tpi_node;
 

@@ -84,6 +84,14 @@ TEST(a_timer_on_the_hot_path_comes_back_at_its_next_review) {
     ck_assert_uint_eq(measured_calls("work"), 2 + 50);
 }
 
+TEST(one_stall_does_not_keep_a_timer_off_the_hot_path) {
+    start();
+    call("work", 100 * 256 + 10, 0.001);
+    call("work", 1, 1000);
+    call("work", 256, 0.001);
+    ck_assert(is_on_hot_path("work"));
+}
+
 TEST(a_timer_that_is_long_now_and_then_stays_measured) {
     start();
     for (int plot = 0; plot < 5; plot++) {
