@@ -96,8 +96,9 @@ static bool tally_other_threads(reckoning *r) {
         return false;
     for (const tp_path *path = &tpi_top; path; path = TPI_ACQUIRE(path->next)) {
         size_t slot = tpi_capture_slot(r->capture, path);
-        if (slot < r->sums.count)
-            r->tallies[slot] = path->ended;
+        const tpi_ended *ended = TPI_ACQUIRE(path->ended);
+        if (ended && slot < r->sums.count)
+            r->tallies[slot] = ended->tally;
     }
     uint64_t threads = 1 + tpi_threads_ended;
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next)

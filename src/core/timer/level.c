@@ -41,14 +41,16 @@ void tpi_level_begin(tpi_thread *thread, tpi_node *node) {
     tpi_measure_begin(thread, node, is_proven);
 }
 
-/* Gives whether the thread could afford one more. */
-static bool pay_for_watching(tpi_thread *thread, int64_t now, int64_t price) {
+/* Gives whether the thread can afford to watch the node's short calls. Past its first burst, it
+ * does so only until the node's first review. */
+static bool pay_for_watching(tpi_thread *thread, const tpi_node *node, int64_t now, int64_t price) {
     if (++thread->watching.calls % CALLS_PER_CHARGE == 0)
         tpi_meter_charge(CALLS_PER_CHARGE * TPI_LOAD(watching_ticks));
     int64_t paid_until = TPI_MAX(thread->watching.paid_until, now);
     bool can_pay = paid_until - now < WATCHED_IN_A_BURST * price;
     thread->watching.paid_until = paid_until + (can_pay ? price : 0);
-    return can_pay;
+    return can_pay &&
+           (thread->watching.calls < WATCHED_IN_A_BURST || node->calls < TP_PRIVATE_REVIEW_PERIOD);
 }
 
 /* A long call buys one for each of its milliseconds, so that a timer which writes a file now and
@@ -77,7 +79,7 @@ void tpi_level_end(tpi_thread *thread, tpi_node *node, int64_t now) {
         if (bought > TPI_LOAD(node->calls_to_measure))
             TPI_STORE(node->calls_to_measure, bought);
     } else if (is_too_short(node, ticks, SHORT_CALL * unit,
-                            pay_for_watching(thread, now, SHORT_CALL * unit))) {
+                            pay_for_watching(thread, node, now, SHORT_CALL * unit))) {
         TPI_STORE(node->was_hot, true);
         tpi_node_watch(node, false);
     }

@@ -54,8 +54,8 @@ bool tpi_capture_choose(tpi_capture *capture, void (*offer)(tpi_capture *, tpi_s
 static void offer_timers(tpi_capture *capture, tpi_shortlist *list) {
     bool locked = tpi_threads_lock_to_read(capture->urgent);
     for (const tp_path *path = &tpi_top; path; path = TPI_ACQUIRE(path->next))
-        if (path->ended.calls)
-            tpi_shortlist_offer(list, path, path->ended.of[TPI_INCLUSIVE].max);
+        if (TPI_ACQUIRE(path->ended) && path->ended->tally.calls)
+            tpi_shortlist_offer(list, path, path->ended->tally.of[TPI_INCLUSIVE].max);
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next) {
         const tpi_node *node = tpi_thread_is_alive(thread) ? TPI_ACQUIRE(thread->newest) : NULL;
         for (; node; node = node->older) {

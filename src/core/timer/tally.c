@@ -7,7 +7,7 @@
 
 tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path) {
     if (!sums.by_path)
-        return &path->ending;
+        return path->depth && tpi_path_ended(path) ? &path->ended->ending : NULL;
     size_t slot = tpi_path_slot(sums.kept, path);
     return slot < sums.count ? &sums.by_path[slot] : NULL;
 }

@@ -18,7 +18,7 @@ typedef struct tpi_sums {
     const tpi_index *kept;
 } tpi_sums;
 
-/* NULL for a path that is newer than `sums`, or left out. */
+/* NULL for a path that is newer than `sums`, or left out, as the top is for an ending thread. */
 tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path);
 
 /* Adds the thread's nodes to `sums`, and gives those that it saw. The top's exclusive time loses

@@ -30,12 +30,13 @@ static bool move_figures_to_paths(const tpi_thread *thread) {
     bool any = false;
     for (const tpi_node *node = tpi_sum_nodes(thread, 0, (tpi_sums){0}); node; node = node->older) {
         tp_path *path = node->path;
-        any |= path->ending.calls != 0;
-        tpi_tally_add(&path->ended, &path->ending);
+        if (!path->ended)
+            continue;
+        any |= path->ended->ending.calls != 0;
+        tpi_tally_add(&path->ended->tally, &path->ended->ending);
         TPI_PUBLISH(path->last_ended, thread->life);
-        path->ending = (tpi_sum){0};
+        path->ended->ending = (tpi_sum){0};
     }
-    tpi_top.ending = (tpi_sum){0};
     return any;
 }
 
@@ -126,9 +127,12 @@ void tpi_section_add(const char *name, int64_t since) {
         return;
     tpi_hush hush;
     tpi_tree_enter(&hush);
-    tpi_sum sum = {path->ended.calls + 1,
-                   .of = {[TPI_INCLUSIVE] = path->ended.of[TPI_INCLUSIVE].max + TPI_MAX(ticks, 0)}};
-    path->ended = (tpi_tally){0};
-    tpi_tally_add(&path->ended, &sum);
+    if (tpi_path_ended(path)) {
+        tpi_tally *tally = &path->ended->tally;
+        tpi_sum sum = {tally->calls + 1,
+                       .of = {[TPI_INCLUSIVE] = tally->of[TPI_INCLUSIVE].max + TPI_MAX(ticks, 0)}};
+        *tally = (tpi_tally){0};
+        tpi_tally_add(tally, &sum);
+    }
     tpi_tree_leave(&hush);
 }

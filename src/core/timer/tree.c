@@ -37,9 +37,16 @@ void tpi_path_list_first(tp_path *path) {
     list_after(&tpi_top, path);
 }
 
+tpi_ended *tpi_path_ended(tp_path *path) {
+    if (!path->ended)
+        TPI_PUBLISH(path->ended, TPI_NEW(&pool, tpi_ended, 1));
+    return path->ended;
+}
+
 void tpi_paths_forget_figures(void) {
     for (tp_path *path = &tpi_top; path; path = path->next) {
-        path->ended = (tpi_tally){0};
+        if (path->ended)
+            path->ended->tally = (tpi_tally){0};
         for (int mistake = 0; mistake < TPI_MISTAKES; mistake++)
             TPI_STORE(path->mistakes[mistake], 0);
     }

@@ -63,6 +63,12 @@ typedef struct tpi_tally {
     } of[TPI_METRIC_COUNT];
 } tpi_tally;
 
+/* A path has one from when a thread that used it ends. Most paths never need it. */
+typedef struct tpi_ended {
+    tpi_tally tally;
+    tpi_sum ending; /* zeros, except while an ending thread adds itself up */
+} tpi_ended;
+
 /* How wrong nesting can touch a timer's time. */
 typedef enum tpi_mistake {
     TPI_CUT_SHORT,
@@ -85,9 +91,8 @@ struct tp_path {
     tp_path *next; /* among the listed paths, which start at tpi_top */
     bool is_listed;
     tpi_map children;
-    tpi_tally ended;     /* threads that have ended */
-    uint64_t last_ended; /* the `life` of the latest of them */
-    tpi_sum ending;      /* zeros, except while an ending thread adds itself up */
+    tpi_ended *ended;
+    uint64_t last_ended; /* the `life` of the latest thread in that */
 };
 
 /* A node whose key has this bit is no timer but a graft: its children sit under its path,
@@ -154,6 +159,8 @@ uint32_t tpi_path_count(void);
 void tpi_paths_forget_figures(void);
 void tpi_paths_unlist(void);
 void tpi_path_list_first(tp_path *path);
+/* Adds its `ended` if need be, with tpi_tree_lock. NULL: out of memory. */
+tpi_ended *tpi_path_ended(tp_path *path);
 /* No path has a number this high. */
 enum { TPI_MAX_PATHS = TPI_MAX_TIMERS + 4096 };
 

@@ -21,11 +21,13 @@ TEST(a_snapshot_changes_no_byte_of_a_path) {
     pass_ms(1);
     /* As a thread that is ending leaves it. */
     tp_path *path = tpi_self->current->path;
-    path->ending.calls = 7;
-    unsigned char before[sizeof *path];
+    tpi_path_ended(path)->ending.calls = 7;
+    unsigned char before[sizeof *path], ended[sizeof *path->ended];
+    memcpy(ended, path->ended, sizeof ended);
     memcpy(before, path, sizeof *path);
     ck_assert_uint_eq(calls_in(snapshot()), 1);
     ck_assert_mem_eq(before, path, sizeof before);
+    ck_assert_mem_eq(ended, path->ended, sizeof ended);
 }
 
 #ifndef TESTS_UNDER_tsan /* which holds signals back */
