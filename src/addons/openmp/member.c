@@ -4,7 +4,7 @@
 
 static const tpi_core *core;
 static TPI_THREAD_LOCAL struct {
-    tpi_seat *seat;
+    tpi_team_seat *seat;
     uint64_t region;
 } self;
 
@@ -26,7 +26,7 @@ uint64_t tpi_openmp_fork(void) {
 }
 
 bool tpi_openmp_join(uint64_t region, int thread, int threads) {
-    tpi_seat *seat = region ? core->teams->join(region, thread, threads) : NULL;
+    tpi_team_seat *seat = region ? core->teams->join(region, thread, threads) : NULL;
     if (seat) {
         self.seat = seat;
         self.region = region;

@@ -11,7 +11,7 @@
 
 enum { MOST_THREADS = 2048, PHASE_BITS = 20 };
 
-struct tpi_seat {
+struct tpi_team_seat {
     /* Phases take turns. The leader has read one note before the team can pass the next barrier. */
     tpi_note notes[2];
     uint32_t room[2]; /* for timers */
@@ -31,7 +31,7 @@ static uint32_t changes, resets;
 /* What a team's threads read. */
 static struct {
     _Alignas(TPI_CACHE_LINE) uint64_t region;
-    tpi_seat *seats;
+    tpi_team_seat *seats;
     bool has_laps;
 } team;
 
@@ -126,7 +126,7 @@ static uint64_t fork_team(void) {
     return lead.regions;
 }
 
-static void start_phase(tpi_seat *seat, int64_t now) {
+static void start_phase(tpi_team_seat *seat, int64_t now) {
     seat->work = seat->stalled = seat->waited = seat->task_at = 0;
     seat->is_waiting = false;
     seat->since = tpi_stalls_start(&seat->stalls, now);
@@ -135,7 +135,7 @@ static void start_phase(tpi_seat *seat, int64_t now) {
 }
 
 static void note_timer(void *user, const tp_path *path, int64_t ticks) {
-    tpi_seat *seat = user;
+    tpi_team_seat *seat = user;
     tpi_note *note = &seat->notes[seat->phase & 1];
     uint32_t *room = &seat->room[seat->phase & 1], count = note->timer_count;
     if (count == *room) {
@@ -156,7 +156,7 @@ static void note_timer(void *user, const tp_path *path, int64_t ticks) {
     TPI_PUBLISH(note->timer_count, count + 1);
 }
 
-static void start_waiting(tpi_seat *seat, int64_t now) {
+static void start_waiting(tpi_team_seat *seat, int64_t now) {
     tpi_note *note = &seat->notes[seat->phase & 1];
     now = TPI_MAX(now, seat->since);
     seat->work += now - seat->since;
@@ -173,7 +173,7 @@ static void start_waiting(tpi_seat *seat, int64_t now) {
     TPI_PUBLISH(note->phase, seat->phase);
 }
 
-static void stop_waiting(tpi_seat *seat, int64_t now) {
+static void stop_waiting(tpi_team_seat *seat, int64_t now) {
     now = tpi_stalls_start(&seat->stalls, now);
     seat->waited += now - seat->since;
     if (seat->has_laps)
@@ -182,7 +182,7 @@ static void stop_waiting(tpi_seat *seat, int64_t now) {
     seat->is_waiting = false;
 }
 
-static void pass_barrier(tpi_seat *seat, int64_t now) {
+static void pass_barrier(tpi_team_seat *seat, int64_t now) {
     if (seat == team.seats) {
         close_phase(now);
         now = tpi_clock_now();
@@ -191,7 +191,7 @@ static void pass_barrier(tpi_seat *seat, int64_t now) {
     start_phase(seat, now);
 }
 
-static bool tell(tpi_seat *seat, tpi_team_event event) {
+static bool tell(tpi_team_seat *seat, tpi_team_event event) {
     bool was_waiting = seat->is_waiting;
     if (event != TPI_TEAM_PASS && was_waiting == (event == TPI_TEAM_WAIT))
         return was_waiting;
@@ -209,14 +209,14 @@ static bool tell(tpi_seat *seat, tpi_team_event event) {
 }
 
 /* A team of one is serial code, and may have a true team inside. */
-static tpi_seat *join(uint64_t region, int thread, int threads) {
+static tpi_team_seat *join(uint64_t region, int thread, int threads) {
     if (region != TPI_ACQUIRE(team.region) || thread < 0 || thread >= threads)
         return NULL;
     if (threads == 1)
         release();
     if (threads == 1 || threads > MOST_THREADS)
         return NULL;
-    tpi_seat *seat = &team.seats[thread];
+    tpi_team_seat *seat = &team.seats[thread];
     int64_t metered = start_metering(&seat->meter);
     if (thread == 0)
         lead.phase.threads = threads;
@@ -231,7 +231,7 @@ static tpi_seat *join(uint64_t region, int thread, int threads) {
 static void end(uint64_t region) {
     if (region != TPI_LOAD(team.region))
         return;
-    tpi_seat *seat = team.seats;
+    tpi_team_seat *seat = team.seats;
     int64_t metered = start_metering(&seat->meter);
     if (lead.phase.threads) {
         close_phase(tpi_clock_now());

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct tpi_seat tpi_seat;
+typedef struct tpi_team_seat tpi_team_seat;
 
 typedef enum tpi_team_event {
     TPI_TEAM_WAIT, /* at a barrier, for tasks, or at the region's end */
@@ -25,9 +25,9 @@ typedef struct tpi_teams {
     uint64_t (*fork)(void);
     /* For each of its threads, which is then at work. NULL if the team is not measured after all.
      */
-    tpi_seat *(*join)(uint64_t region, int thread, int threads);
+    tpi_team_seat *(*join)(uint64_t region, int thread, int threads);
     /* Gives whether the thread was waiting before. */
-    bool (*tell)(tpi_seat *seat, tpi_team_event event);
+    bool (*tell)(tpi_team_seat *seat, tpi_team_event event);
     /* After it, on the thread that forked. */
     void (*end)(uint64_t region);
 } tpi_teams;

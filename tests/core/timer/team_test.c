@@ -13,7 +13,7 @@ enum { THREADS = 3 };
 
 static const tpi_teams *const teams = &tpi_team_calls;
 static uint64_t region;
-static __thread tpi_seat *seat;
+static __thread tpi_team_seat *seat;
 static sem_t turns[THREADS], done;
 static void (*errand)(int thread, const char *name);
 static const char *errand_name;
