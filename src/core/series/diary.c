@@ -103,7 +103,7 @@ void tpi_diary_skip(tpi_diary *diary, uint64_t last_step, int64_t end) {
 /* Gives whether it is the longest of its span. */
 static bool note_step(tpi_diary *diary, int64_t ticks, int64_t at) {
     tpi_history *history = &diary->history;
-    tpi_span *span = &history->spans[history->open];
+    tpi_step_span *span = &history->spans[history->open];
     bool is_slowest = ticks > span->slowest.ticks || !span->slowest.step;
     span->synchronizing += diary->note.drain_ticks;
     if (TPI_UNLIKELY(diary->note.was_synchronized)) {
@@ -146,7 +146,7 @@ static tpi_kept_step kept_step(const tpi_step_note *note, uint64_t step, int64_t
 static int64_t look(tpi_diary *diary, int64_t now, int64_t at, int64_t ticks) {
     tpi_history *history = &diary->history;
     tpi_roster *roster = &diary->roster;
-    tpi_span *span = &history->spans[history->open];
+    tpi_step_span *span = &history->spans[history->open];
     tpi_hush hush;
     begin_look(diary, &hush);
     int64_t own = diary->own, in_gauges = 0, queued = 0;
@@ -229,7 +229,7 @@ int64_t tpi_diary_slice(tpi_diary *diary, int64_t now, int64_t at) {
     read_timers(diary, now, at, false);
     int64_t in_gauges = history->steps ? 0 : read_gauges(diary, at);
     while (history->steps < last) {
-        tpi_span *span = &history->spans[history->open];
+        tpi_step_span *span = &history->spans[history->open];
         uint64_t first = history->steps + 1, bound = tpi_span_last_step(history, history->open);
         uint64_t step = TPI_MIN(bound, last);
         tpi_diary_skip(diary, step, (int64_t)step * diary->slice);

@@ -37,7 +37,7 @@ static tpi_stretch stretch_of(const series_exporter *e, size_t i) {
     static const char *const cuts[] = {TPI_CUT_BY_TIME, TPI_CUT_AT_COLLECTIVES, ""};
     const tpi_history *history = &e->diary->history;
     const tpi_profile *profile = e->capture->profile;
-    const tpi_span *span = &history->spans[i];
+    const tpi_step_span *span = &history->spans[i];
     const tpi_blame *blame = &span->slowest.blame;
     double seconds = seconds_of(e, span->end - (i ? span[-1].end : 0));
     double slowest = seconds_of(e, span->slowest.ticks);

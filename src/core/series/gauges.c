@@ -31,16 +31,16 @@ void tpi_gauges_read_queue(tpi_gauges *gauges, bool counts) {
 }
 
 static void note_arena(const char *name, size_t live_bytes) {
-    tpi_arena_level *level = being_read->arenas, *least = level;
-    const tpi_arena_level *end = level + being_read->arena_count;
+    tpi_arena_gauge *level = being_read->arenas, *least = level;
+    const tpi_arena_gauge *end = level + being_read->arena_count;
     int64_t bytes = (int64_t)live_bytes;
     being_read->all_arenas++;
     for (; level < end && level->name != name; level++)
         least = level->peak < least->peak ? level : least;
     if (level == end && being_read->arena_count < TPI_ARENA_TRACKS)
-        being_read->arenas[being_read->arena_count++] = (tpi_arena_level){.name = name};
+        being_read->arenas[being_read->arena_count++] = (tpi_arena_gauge){.name = name};
     else if (level == end && bytes / 2 > least->peak)
-        *(level = least) = (tpi_arena_level){.name = name, .is_newcomer = true};
+        *(level = least) = (tpi_arena_gauge){.name = name, .is_newcomer = true};
     else if (level == end)
         return;
     level->bytes = bytes;

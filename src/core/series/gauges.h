@@ -4,11 +4,11 @@
 
 #include "core/profile/series.h"
 
-typedef struct tpi_arena_level {
+typedef struct tpi_arena_gauge {
     const char *name;
     int64_t bytes, peak;
     bool is_newcomer; /* it took another's place at the latest reading */
-} tpi_arena_level;
+} tpi_arena_gauge;
 
 /* A figure that is not known is negative. */
 typedef struct tpi_gauges {
@@ -17,7 +17,7 @@ typedef struct tpi_gauges {
     int64_t schedstat;     /* the latest reading */
     int64_t queued, newly; /* the main thread's nanoseconds, and those that the latest added */
     int64_t resident_bytes;
-    tpi_arena_level arenas[TPI_ARENA_TRACKS]; /* the largest */
+    tpi_arena_gauge arenas[TPI_ARENA_TRACKS]; /* the largest */
     size_t arena_count, all_arenas;
 } tpi_gauges;
 

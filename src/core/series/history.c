@@ -122,7 +122,7 @@ void tpi_history_keep_step(tpi_history *history, const tpi_roster *roster, tpi_k
 }
 
 void tpi_history_note(tpi_history *history, tpi_gauges *gauges) {
-    tpi_span *span = &history->spans[history->open];
+    tpi_step_span *span = &history->spans[history->open];
     span->queued = gauges->queued;
     span->resident_bytes = gauges->resident_bytes;
     for (size_t a = 0; a < gauges->arena_count; a++) {
@@ -135,7 +135,7 @@ void tpi_history_note(tpi_history *history, tpi_gauges *gauges) {
 
 static void widen(tpi_history *history) {
     for (size_t i = 1; i <= TPI_SPANS / 2; i++) {
-        tpi_span first = history->spans[2 * i - 1], *both = &history->spans[i];
+        tpi_step_span first = history->spans[2 * i - 1], *both = &history->spans[i];
         *both = history->spans[2 * i];
         both->synchronizing += first.synchronizing;
         if (first.slowest.ticks >= both->slowest.ticks && first.slowest.step)
@@ -150,7 +150,7 @@ static void widen(tpi_history *history) {
 void tpi_history_close_span(tpi_history *history) {
     if (history->open == TPI_SPANS - 1)
         widen(history);
-    tpi_span *span = &history->spans[++history->open];
+    tpi_step_span *span = &history->spans[++history->open];
     *span = span[-1];
     span->synchronizing = 0;
     memset(&span->slowest, 0, sizeof span->slowest);

@@ -16,7 +16,7 @@ enum {
     TPI_COLUMNS = 128                       /* column 0 is the whole run's */
 };
 
-typedef struct tpi_span {
+typedef struct tpi_step_span {
     int64_t end;
     int64_t synchronizing;                                         /* see tpi_stretch */
     int64_t queued, resident_bytes, arena_bytes[TPI_ARENA_TRACKS]; /* the latest gauges */
@@ -25,7 +25,7 @@ typedef struct tpi_span {
         int64_t ticks, queued;
         tpi_blame blame;
     } slowest;
-} tpi_span;
+} tpi_step_span;
 
 typedef struct tpi_kept_step {
     uint64_t step, ticket;
@@ -47,7 +47,7 @@ typedef struct tpi_history {
     size_t columns;
     uint16_t owners[TPI_COLUMNS]; /* members; 0 in a free column */
 
-    tpi_span spans[TPI_SPANS];
+    tpi_step_span spans[TPI_SPANS];
     tpi_kept_step singles[TPI_KEPT_STEPS];
     int64_t in_spans[TPI_COLUMNS][TPI_SPANS];
     tpi_step_ticks in_singles[TPI_COLUMNS][TPI_KEPT_STEPS];

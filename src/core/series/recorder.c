@@ -100,7 +100,7 @@ TPI_NOINLINE static void cut_with_lock(int64_t now) {
         charge(tpi_diary_step(&diary, now, tpi_counted_ticks(now)));
         TPI_STORE(cuts.end, history->end);
         TPI_PUBLISH(cuts.steps, history->steps);
-        const tpi_span *span = &history->spans[history->open];
+        const tpi_step_span *span = &history->spans[history->open];
         cuts.longest = span->slowest.step ? span->slowest.ticks : -1;
         cuts.next_look = diary.next_look;
         if (diary.looked_steps == history->steps || history->steps >= TPI_LOAD(cuts.quiet_until))
