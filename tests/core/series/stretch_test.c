@@ -60,7 +60,7 @@ TEST(one_slow_step_among_300000_keeps_its_number_and_its_timer) {
         spend("smooth", 0.018);
         TP_END("solve");
         TP_BEGIN("output");
-        spend("write", step == 140001 ? 1.001 : 0.001);
+        spend("write", step == 140001 ? 1.25 : 0.001);
         spend("close", 0.001);
         TP_END("output");
         TP_END("advance");
@@ -70,9 +70,9 @@ TEST(one_slow_step_among_300000_keeps_its_number_and_its_timer) {
     assert_whole(p, 300000, "");
     const tpi_slow_step *slow = &stretch_with(p, 140001)->slowest;
     ck_assert_uint_eq(slow->step, 140001);
-    assert_ms(slow->seconds, 1.02);
+    assert_ms(slow->seconds, 1.269);
     ck_assert_uint_eq(slow->timer, row_at(p, "advance/output/write"));
-    assert_about_ms(slow->excess_seconds, 1);
+    assert_about_ms(slow->excess_seconds, 1.249);
     size_t last = p->series.count - 1;
     assert_about_ms(track_at(p, "advance/solve")[last].max,
                     0.018 * width_of(&p->series.stretches[last]));
