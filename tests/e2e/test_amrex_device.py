@@ -39,7 +39,8 @@ class DeviceMemory(AmrexCase):
     def test_the_preload_asks_the_device_only_in_a_gpu_build(self):
         self.assertIn("\nDevice: 80.0 GiB, 30.0 GiB free, 50.0 GiB used outside arenas.\n",
                       self.output(preloaded(with_device())))
-        self.assertEqual(self.load("p.json")["meta"]["device_memory"]["free_bytes"]["min"], 30 << 30)
+        device = self.load("p.json")["meta"]["device_memory"]
+        self.assertEqual(device["free_bytes"]["min"], 30 << 30)
         self.assertNotIn("Device:", self.output(preloaded()))
 
 
