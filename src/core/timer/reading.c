@@ -1,5 +1,6 @@
-/* A begin subtracts its reading from the node and an end adds it, so the difference gives it back.
- * A hook could use the node in between; then the clock is read again. */
+/* A plain call takes the hot path's steps, which give their readings. In any other, a begin has
+ * subtracted its reading from the node, so the difference gives it back. A hook could use the node
+ * in between; then the clock is read again. */
 #include "core/timer/reading.h"
 
 #include "base/clock.h"
