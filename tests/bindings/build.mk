@@ -1,7 +1,8 @@
 # Linters for C++ that needs AMReX, and for Fortran, Python and CMake.
 
 AMREX_SOURCES := src/bindings/amrex/tinyprof_amrex.cpp include/tinyprof/amrex_adapter.hpp \
-    docs/examples/amrex_heat.cpp tests/e2e/programs/amrex_app.cpp tests/e2e/programs/amrex_odd.cpp
+    docs/examples/amrex_heat.cpp tests/e2e/programs/amrex_app.cpp tests/e2e/programs/amrex_odd.cpp \
+    tests/e2e/programs/amrex_blocks.cpp
 LINT_SKIP += $(if $(HAVE_AMREX),,$(AMREX_SOURCES))
 AMREX_LINTED := $(foreach ending,ok facts,$(AMREX_SOURCES:%=$(BUILD)/lint/%.$(ending)))
 $(AMREX_LINTED): LINT_FLAGS += $(AMREX_FLAGS) -include tests/e2e/programs/amrex_without_simd.h
