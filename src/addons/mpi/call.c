@@ -85,11 +85,9 @@ TPI_NOINLINE static void begin_in_general(tpi_call *call) {
     if (!call->counted)
         return;
     begin_timer(call);
-    resume_meter(call);
     call->recent = NULL;
     if (call->handle == MPI_COMM_NULL)
         note_start(call);
-    stop_meter(call);
 }
 
 void tpi_call_begin(tpi_call *call) {

@@ -25,8 +25,8 @@ typedef struct tpi_call {
     int64_t own_start, own_ticks; /* of the wrapper's own work, if so */
 } tpi_call;
 
-/* Now and then the wrapper times itself, in three parts: those that are neither its timer's work
- * nor MPI's. */
+/* Now and then the wrapper times itself, before its timer begins and after that ends. The few
+ * stores inside the timer run while the counter is read, and a sample would overstate them. */
 extern TPI_HIDDEN TPI_THREAD_LOCAL tpi_meter tpi_call_meter;
 void tpi_call_start_meter(tpi_call *call);
 

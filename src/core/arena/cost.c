@@ -10,8 +10,9 @@
 enum { LONGEST_MICROSECONDS = 2 };
 /* A trial takes a few microseconds. It is repeated because a machine's speed drifts. */
 enum { BYTES = 256, PAIRS = 64, ROUNDS = 3, CALLS_BEFORE_TRIAL = 256, TRIAL_MICROSECONDS = 20000 };
+enum { SAMPLED_PAIRS = 8 };
 
-static int64_t plain_ticks, fast_ticks; /* of PAIRS */
+static int64_t plain_ticks, fast_ticks, sampled_ticks; /* of PAIRS */
 static int64_t next_trial;
 static bool is_trying;
 
@@ -74,6 +75,25 @@ static int64_t time_pairs(void *(*volatile take)(size_t), void (*volatile give)(
     return TPI_MAX(least, 0);
 }
 
+/* A call that is timed alone overlaps no other, and so seems longer. Ours are compared with that.
+ */
+static int64_t sample_plain_pairs(void *(*volatile take)(size_t), void (*volatile give)(void *)) {
+    int64_t least = INT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t ticks = 0;
+        for (int pair = 0; pair < SAMPLED_PAIRS; pair++) {
+            int64_t start = tpi_meter_start();
+            void *block = take(BYTES);
+            ticks += tpi_meter_stop(start);
+            start = tpi_meter_start();
+            give(block);
+            ticks += tpi_meter_stop(start);
+        }
+        least = TPI_MIN(least, ticks);
+    }
+    return TPI_MAX(least * (PAIRS / SAMPLED_PAIRS), TPI_LOAD(plain_ticks));
+}
+
 static void try_out_if_due(void) {
     int64_t now = tpi_clock_now();
     uint32_t site = 0;
@@ -88,12 +108,13 @@ static void try_out_if_due(void) {
     if (cell.frees == ROUNDS * PAIRS)
         TPI_STORE(fast_ticks, fast);
     TPI_STORE(plain_ticks, time_pairs(malloc, free));
+    TPI_STORE(sampled_ticks, sample_plain_pairs(malloc, free));
     errno = error;
     TPI_PUBLISH(is_trying, false);
 }
 
 void tpi_arena_add_sample(int64_t ticks, int plain_calls) {
-    tpi_meter_add(&tpi_own_cost.meter, ticks - plain_calls * TPI_LOAD(plain_ticks) / (2 * PAIRS),
+    tpi_meter_add(&tpi_own_cost.meter, ticks - plain_calls * TPI_LOAD(sampled_ticks) / (2 * PAIRS),
                   plain_calls ? LONGEST_MICROSECONDS : TPI_METER_LONGEST);
     if (plain_calls)
         try_out_if_due();
