@@ -54,6 +54,11 @@ class OneProcess(Case):
         self.assertEqual((float(row["io_bytes_max"]), int(row["measured_calls"])),
                          (plot["metrics"]["io_bytes"]["max"], plot["measured_calls"]))
 
+    def test_a_cause_outside_every_timer_is_told_without_a_place(self):
+        [finding] = self.play("writing_outside_every_timer")
+        self.assertEqual((finding["kind"], finding.get("path")), ("io", None))
+        self.assertGreater(self.profile["metrics"]["io_bytes"]["max"], 2**20)
+
     def test_a_plain_run_is_told_too(self):
         done = self.call(TINYPROF, "run", SAVE, "--", "dd",
                          "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=600")

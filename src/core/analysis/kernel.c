@@ -11,6 +11,7 @@
 /* In seconds. The worst byte is one that has a call to itself, and the worst fault clears 2 MiB. */
 #define USUAL_BYTE 2e-9
 #define WORST_BYTE 2e-6
+#define WORST_BYTE_BESIDE_SPINNING 2e-8
 #define USUAL_FAULT 2.5e-6
 #define WORST_FAULT 1e-4
 #define WORST_FAULT_BESIDE_SPINNING 5e-6
@@ -28,10 +29,12 @@
 #define LEAST_SAMPLE_SECONDS 0.04
 #define LEAST_SAMPLE_CALLS 8.0
 
-/* Each has one figure for each timer, with its children's, for the mean thread. */
+/* Each array has a figure for each timer, with its children's, for the mean thread. One more row
+ * stands for the whole run, and so for what no timer is around. */
 typedef struct kernel_case {
     tpi_inquiry *inquiry;
     const tpi_profile *profile;
+    tpi_timer run;
     const bool *is_mpi;
     double *in_mpi, *system_in_mpi; /* the most that MPI calls, but for its I/O, can explain */
     double *inner_bytes;            /* of the children alone */
@@ -39,6 +42,10 @@ typedef struct kernel_case {
     tpi_queues queues;
     bool may_spin; /* its threads or ranks may wait for each other in system calls */
 } kernel_case;
+
+static const tpi_timer *timer_in(const kernel_case *c, size_t row) {
+    return row < c->profile->timer_count ? &c->profile->timers[row] : &c->run;
+}
 
 static double measured(const tpi_timer *timer, int metric) {
     return tpi_figure(timer->metrics[metric].avg);
@@ -78,19 +85,20 @@ static double first_touch(const kernel_case *c, const tpi_timer *timer, double s
 }
 
 static double waiting_for_io(const kernel_case *c, size_t row, double in_mpi, double io) {
-    const tpi_timer *timer = &c->profile->timers[row];
+    const tpi_timer *timer = timer_in(c, row);
     double cpu = measured(timer, TPI_CPU);
     if (io < cpu / 2)
         return 0;
     double idle = measured(timer, TPI_MEASURED) - cpu * (1 + c->queues.per_cpu) - in_mpi;
     double most =
         TPI_MIN(measured(timer, TPI_IO_BYTES) * WORST_WAIT_PER_BYTE, io * WORST_WAIT_PER_SYSTEM);
+    most = TPI_MIN(most, tpi_figure(timer->exclusive.avg - io));
     return TPI_MIN(tpi_figure(idle), most);
 }
 
 /* Its arrays hold the sums of its children so far. */
 static void weigh_timer(const kernel_case *c, size_t row) {
-    const tpi_timer *timer = &c->profile->timers[row];
+    const tpi_timer *timer = timer_in(c, row);
     if (!timer->metrics[TPI_SYSTEM].measured || !timer->metrics[TPI_IO_BYTES].measured)
         return;
     double covered = tpi_share(measured(timer, TPI_MEASURED), timer->inclusive.avg) / 100;
@@ -98,7 +106,7 @@ static void weigh_timer(const kernel_case *c, size_t row) {
     double bytes = measured(timer, TPI_IO_BYTES), faults = measured(timer, TPI_FAULTS);
     double for_bytes = bytes * USUAL_BYTE;
     double io = system * tpi_share(for_bytes, for_bytes + faults * USUAL_FAULT) / 100;
-    io = TPI_MIN(io, bytes * WORST_BYTE);
+    io = TPI_MIN(io, bytes * (c->may_spin ? WORST_BYTE_BESIDE_SPINNING : WORST_BYTE));
     double worst_fault = c->may_spin ? WORST_FAULT_BESIDE_SPINNING : WORST_FAULT;
     double faulting = TPI_MIN(system - io, faults * worst_fault);
     double calling = c->may_spin ? 0 : system - io - faulting;
@@ -126,14 +134,15 @@ static void weigh_mpi_call(const kernel_case *c, size_t row) {
 static void weigh_timers(const kernel_case *c) {
     for (size_t i = c->profile->timer_count; i-- > 0;) {
         const tpi_timer *timer = &c->profile->timers[i];
-        (c->is_mpi[i] ? weigh_mpi_call : weigh_timer)(c, i);
-        if (timer->parent == TPI_NONE)
-            continue;
+        bool is_mpi = c->is_mpi[i] || strncmp(timer->name, "MPI_Init", 8) == 0;
+        size_t parent = timer->parent == TPI_NONE ? c->profile->timer_count : timer->parent;
+        (is_mpi ? weigh_mpi_call : weigh_timer)(c, i);
         double *const sums[] = {c->in_mpi, c->system_in_mpi, c->io, c->faulting, c->calling};
         for (size_t s = 0; s < TPI_COUNT(sums); s++)
-            sums[s][timer->parent] += TPI_MIN(sums[s][i], tpi_figure(timer->inclusive.avg));
-        c->inner_bytes[timer->parent] += TPI_MAX(c->inner_bytes[i], scaled(timer, TPI_IO_BYTES));
+            sums[s][parent] += TPI_MIN(sums[s][i], tpi_figure(timer->inclusive.avg));
+        c->inner_bytes[parent] += TPI_MAX(c->inner_bytes[i], scaled(timer, TPI_IO_BYTES));
     }
+    weigh_timer(c, c->profile->timer_count);
 }
 
 /* What the amounts cost the run, and where. */
@@ -143,10 +152,7 @@ typedef struct kernel_loss {
 } kernel_loss;
 
 static kernel_loss loss_of(const kernel_case *c, const double *amounts) {
-    kernel_loss loss = {0, TPI_NONE};
-    for (size_t i = 0; i < c->profile->timer_count; i++)
-        if (c->profile->timers[i].parent == TPI_NONE)
-            loss.seconds += TPI_MIN(amounts[i], tpi_figure(c->profile->timers[i].inclusive.avg));
+    kernel_loss loss = {amounts[c->profile->timer_count], TPI_NONE};
     loss.seconds = TPI_MIN(loss.seconds, tpi_figure(c->profile->meta.seconds.max));
     loss.cause = tpi_deepest_cause(c->inquiry, amounts, loss.seconds);
     return loss;
@@ -155,9 +161,8 @@ static kernel_loss loss_of(const kernel_case *c, const double *amounts) {
 /* " (1.20 GiB a rank)", where enough of the timer was measured. */
 static void put_evidence(const kernel_case *c, const kernel_loss *loss, int metric,
                          const char *unit, tpi_text *text) {
-    const tpi_timer *timer = loss->cause == TPI_NONE ? NULL : &c->profile->timers[loss->cause];
-    if (!timer || measured(timer, metric) <= 0 ||
-        measured(timer, TPI_MEASURED) < LEAST_SAMPLE_SECONDS)
+    const tpi_timer *timer = timer_in(c, loss->cause);
+    if (measured(timer, metric) <= 0 || measured(timer, TPI_MEASURED) < LEAST_SAMPLE_SECONDS)
         return;
     tpi_cell amount =
         tpi_trimmed(tpi_cell_in(tpi_metrics[metric].unit, tpi_figure(scaled(timer, metric))));
@@ -208,7 +213,7 @@ static void tell(const kernel_case *c, const double *amounts, double share,
 
 static void tell_of_system_time(const kernel_case *c) {
     bool is_faults = loss_of(c, c->faulting).seconds >= loss_of(c, c->calling).seconds;
-    for (size_t i = 0; i < c->profile->timer_count; i++)
+    for (size_t i = 0; i <= c->profile->timer_count; i++)
         c->faulting[i] += c->calling[i];
     tell(c, c->faulting, SYSTEM_SHARE, is_faults ? &of_faults : &of_calls);
 }
@@ -218,10 +223,14 @@ void tpi_find_kernel_time(tpi_inquiry *inquiry) {
     double **const arrays[] = {&c.in_mpi, &c.system_in_mpi, &c.inner_bytes,
                                &c.io,     &c.faulting,      &c.calling};
     for (size_t i = 0; i < TPI_COUNT(arrays); i++)
-        *arrays[i] = TPI_NEW(&inquiry->scratch, double, c.profile->timer_count);
+        *arrays[i] = TPI_NEW(&inquiry->scratch, double, c.profile->timer_count + 1);
     if (inquiry->scratch.failed)
         return;
     const tpi_meta *meta = &c.profile->meta;
+    c.run = c.profile->main_thread;
+    c.run.calls = c.run.measured_calls = c.run.threads = c.run.ranks = meta->ranks;
+    c.run.inclusive = c.run.metrics[TPI_MEASURED] = meta->seconds;
+    c.run.exclusive = meta->untimed_seconds;
     c.queues = tpi_queues_of(c.profile);
     c.may_spin = meta->job_ranks > 1 || meta->threads > 1 || c.queues.threads > 1;
     weigh_timers(&c);

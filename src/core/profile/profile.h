@@ -317,6 +317,7 @@ typedef struct tpi_profile {
     tpi_finding *findings;
     size_t finding_count;
     tpi_cpu_sets cpu_sets;
+    tpi_timer main_thread; /* only its further metrics: those of the whole run */
     tpi_efficiency efficiency;
     tpi_synchronization synchronization;
     tpi_series series;

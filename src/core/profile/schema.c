@@ -395,6 +395,7 @@ static const tpi_field list_fields[] = {
     LIST("arenas", arenas, arena_count, tpi_arena_record, TPI_PAIRED),
     LIST("multifab_tags", tags, tag_count, tag_record, TPI_PAIRED | TPI_SPARSE),
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
+    GROUP("metrics", AT(main_thread), further_record),
     LIST("cpu_sets", cpu_sets.rows, cpu_sets.count, cpu_set_record, TPI_CUSTOM | TPI_SPARSE),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
     GROUP("synchronization", AT(synchronization), synchronization_record),

@@ -2,6 +2,7 @@
 #include "core/profile/flatten.h"
 #include "core/timer/cost.h"
 #include "core/timer/drawn.h"
+#include "core/timer/measure.h"
 #include "core/timer/mistake.h"
 #include "core/timer/shortlist.h"
 #include "core/timer/tally.h"
@@ -125,12 +126,22 @@ static void add_findings(const tpi_capture *capture, const tp_path *path, size_t
     }
 }
 
+static void measure_run(const tpi_capture *capture) {
+    tpi_measured run =
+        tpi_node_measured(tpi_main_thread, &tpi_main_thread->root, capture->now, &(tpi_glance){0});
+    for (int m = TPI_FIRST_FURTHER; run.calls && m < TPI_METRIC_COUNT; m++)
+        if (tpi_metrics[m].read && tpi_metrics[m].nests && !(run.unread >> m & 1))
+            capture->profile->main_thread.metrics[m] =
+                tpi_spread_of(tpi_metric_value(m, (double)TPI_MAX(run.of[m], 0)), capture->rank);
+}
+
 /* Adds the main thread and makes the rows. Gives that thread's own, for the flat tables. */
 static tpi_timer *make_rows(const reckoning *r) {
     tpi_capture *capture = r->capture;
     tpi_profile *profile = capture->profile;
     tpi_timer *main_thread = TPI_NEW(&capture->scratch, tpi_timer, r->sums.count);
     sum_thread(r, tpi_main_thread);
+    measure_run(capture);
     int64_t untimed = capture->now - capture->start + r->sums.by_path[0].of[TPI_EXCLUSIVE];
     profile->meta.untimed_seconds =
         tpi_spread_of(in_units(capture, TPI_EXCLUSIVE, (double)untimed), capture->rank);

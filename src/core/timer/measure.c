@@ -15,6 +15,7 @@ static uint32_t resets, changes;
 
 void tpi_measures_start_run(void) {
     TPI_STORE(shared_account, 0);
+    tpi_measure_begin(tpi_self, &tpi_self->root, true);
 }
 
 static int64_t ticks_of(int64_t microseconds) {

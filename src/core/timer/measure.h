@@ -11,6 +11,7 @@ static inline bool tpi_node_is_measuring(const tpi_node *node) {
     return measures && TPI_ACQUIRE(measures->is_open);
 }
 
+/* The caller's root is then measured as one call, which is the run. */
 void tpi_measures_start_run(void);
 
 /* On the node's own thread, while its clock stands. A timer that `is_proven` to be long is the

@@ -94,6 +94,7 @@ static void clear(tpi_thread *thread) {
     memset(&thread->measuring, 0, sizeof thread->measuring);
     thread->anchored = NULL;
     clear_node(&thread->root);
+    tpi_node_forget_measures(&thread->root);
     for (tpi_node *node = TPI_ACQUIRE(thread->newest); node; node = node->older)
         clear_node(node);
 }

@@ -121,12 +121,16 @@ void tpi_measured_clear(tpi_measured *totals) {
         TPI_STORE(totals->of[m], 0);
 }
 
-void tpi_node_start_afresh(tpi_node *node) {
+void tpi_node_forget_measures(tpi_node *node) {
     tpi_measures *measures = TPI_ACQUIRE(node->measures);
     if (measures) {
         TPI_STORE(measures->is_open, false);
         tpi_measured_clear(&measures->totals);
     }
+}
+
+void tpi_node_start_afresh(tpi_node *node) {
+    tpi_node_forget_measures(node);
     TPI_STORE(node->calls_to_measure, FIRST_CALLS);
     TPI_STORE(node->was_hot, false);
     tpi_node_watch(node, true);

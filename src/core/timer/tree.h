@@ -178,6 +178,7 @@ static inline bool tpi_node_ends_step(const tpi_node *node) {
 /* The two reasons to keep a timer off the hot path. Any thread may change either. */
 void tpi_node_set_ends_step(tpi_node *node, bool ends_step);
 void tpi_node_watch(tpi_node *node, bool is_watched);
+void tpi_node_forget_measures(tpi_node *node);
 /* Has its next calls watched and measured as its first ones, and forgets what was measured. */
 void tpi_node_start_afresh(tpi_node *node);
 

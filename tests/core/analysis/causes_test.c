@@ -208,6 +208,18 @@ TEST(a_plot_file_now_and_then_does_not_make_its_callers_sleep_io) {
     assert_healthy();
 }
 
+TEST_REPEATED(writing_outside_every_timer_does_not_make_the_timers_sleep_io, 2) {
+    start(1);
+    run.main_thread = rows[add(TPI_NONE, "", 1, (story){10, 1, 1, .bytes = GIB})];
+    run.timer_count = 0;
+    run.meta.untimed_seconds = tpi_spread_of(_i ? 1 : 5, 0);
+    add(TPI_NONE, "sleep", 10, (story){.seconds = _i ? 9 : 5});
+    if (_i)
+        assert_healthy();
+    else
+        assert_finding(TPI_IO, TPI_NONE, 5, "spent reading and writing (1.00 GiB).");
+}
+
 TEST(a_sleeper_that_prints_a_line_is_not_io) {
     start(1);
     add(TPI_NONE, "step", 100, (story){10, 0.004, 0.004, .bytes = 8000});

@@ -195,6 +195,12 @@ SCENARIO(writing) {
     return run_steps(12, 0.01, "plot", plot);
 }
 
+SCENARIO(writing_outside_every_timer) {
+    start();
+    write_for(0.4);
+    return run_steps(2, 0.01, "nothing", do_nothing);
+}
+
 static void sleep_or_plot(int step) {
     usleep(20000);
     if (step % 10 == 0) {
