@@ -63,6 +63,12 @@ class Html(Case):
         self.page("diff", "diff", solver(extra=[timer("old", 1)]), solver(0.08, init=0.2),
                   words=["--fail-over", "10"])
         self.page("hot", "report", hot(profiler_seconds=0.045))
+        self.page("device", "report", profile(
+            timer("copy", 3), timer("push", 0.001, metrics={
+                "synchronized_seconds": spread(3), "synchronized_exclusive_seconds": spread(2)}),
+            meta={"steps": 100},
+            synchronization={"has_device": True, "steps": 2, "step_seconds": spread(0.03),
+                             "synchronized_step_seconds": spread(0.04)}))
         self.page("hot-diff", "diff", hot(), hot(2.2, 1.1))
         self.page("hostile-diff", "diff", hostile(1), hostile(2))
         self.page("large-diff", "diff", large(1), large(2))

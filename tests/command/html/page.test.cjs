@@ -63,6 +63,12 @@ check("what is held stands beside what is used, and the device", "crashed", asyn
   assert.match(text, /device memory8\.00 GiBdevice free, least2\.00 GiB/);
 });
 
+check("a launch shows its synchronized time, and the page both steps", "device", async (page) => {
+  assert.deepEqual((await cells(page, "timers", 1)).slice(4, 6), ["3.00 s", "2.00 s"]);
+  const text = await page.locator("main").textContent();
+  assert.match(text, /30\.0 ms, and 40\.0 ms when synchronized: overlap saves 25 %/);
+});
+
 check("estimates are marked and bounded, and the cost is stated", "hot", async (page) => {
   const step = ["step", "1", "3.50 s", "", "~500 ms", "130 ms", "3.50 s", "77.8%"];
   assert.deepEqual(await cells(page, "timers", 1), step);
