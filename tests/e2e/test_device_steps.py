@@ -88,7 +88,7 @@ class Ranks(MpiCase):
     def profile(self, *words):
         program = build("device_steps.c", "-DWITH_MPI", compiler=MPICC, package="tinyprof-mpi")
         self.done = self.job(2, program, SAVE, "queue.push=1", "queue.extra=30", "queue.sort=0",
-                                "queue.host=0", "queue.steps=41", *words)
+                             "queue.host=0", "queue.steps=41", *words)
         return self.load("p.json")
 
     def test_ranks_draw_the_same_steps_and_imbalance_is_blamed_on_the_launch(self):
