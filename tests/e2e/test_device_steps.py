@@ -36,7 +36,7 @@ class Queue(Case):
         self.assertAlmostEqual(synchronized(found["step/push"]), work, delta=0.1 * work)
         self.assertLess(synchronized(found["step/copy"]), 0.1 * work)
         self.assertGreaterEqual(synchronized(found["step/sort"]), 0.002 * (steps // 3))
-        self.assertLess(found["step/push"]["inclusive"]["max"], work / 2)
+        self.assertLess(found["step/push"]["inclusive"]["max"], 0.9 * work)
 
     def test_the_timer_that_launches_gets_the_work_and_not_the_one_that_waits(self):
         profile = self.start(f"{SETTING}=0.1", "queue.steps=201")

@@ -64,8 +64,8 @@ class Html(Case):
                   words=["--fail-over", "10"])
         self.page("hot", "report", hot(profiler_seconds=0.045))
         self.page("device", "report", profile(
-            timer("copy", 3), timer("push", 0.001, metrics={
-                "synchronized_seconds": spread(3), "synchronized_exclusive_seconds": spread(2)}),
+            timer("copy", 3), {**timer("push", 0.001), "metrics": {
+                "synchronized_seconds": spread(3), "synchronized_exclusive_seconds": spread(2)}},
             meta={"steps": 100},
             synchronization={"has_device": True, "steps": 2, "step_seconds": spread(0.03),
                              "synchronized_step_seconds": spread(0.04)}))
