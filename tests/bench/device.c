@@ -1,5 +1,6 @@
 /* The wall time of the same steps with no synchronization, with a fraction of 0.02, and with all
- * of them. The three take turns, and each keeps its best round. */
+ * of them. The three take turns. Every run draws the same steps, so each step keeps its best round.
+ */
 #include "e2e/programs/device_queue.h"
 
 #include <stdio.h>
@@ -32,17 +33,18 @@ static void do_step(const workload *work) {
     queue_wait();
 }
 
-static double measure(const workload *work, char *setting) {
+static void measure(const workload *work, char *setting, double best[STEPS]) {
     char *words[] = {"device", "tiny_profiler.output_file=/dev/null", setting, NULL};
     tp_initialize(3, words);
     double start = now();
     for (int step = 0; step < STEPS; step++) {
         do_step(work);
         tp_step();
+        double end = now();
+        best[step] = best[step] > 0 && best[step] < end - start ? best[step] : end - start;
+        start = end;
     }
-    double seconds = now() - start;
     tp_finalize();
-    return seconds;
 }
 
 int main(void) {
@@ -55,11 +57,12 @@ int main(void) {
     tp_set_device_synchronize(synchronize, NULL);
     printf("%-22s %10s %14s %12s\n", "A step has", "its time", "fraction 0.02", "every step");
     for (size_t w = 0; w < sizeof workloads / sizeof *workloads; w++) {
-        double best[WAYS] = {1e9, 1e9, 1e9};
-        for (int turn = 0; turn < ROUNDS * WAYS; turn++) {
-            double seconds = measure(&workloads[w], settings[turn % WAYS]);
-            best[turn % WAYS] = seconds < best[turn % WAYS] ? seconds : best[turn % WAYS];
-        }
+        double steps[WAYS][STEPS] = {{0}}, best[WAYS] = {0};
+        for (int turn = 0; turn < ROUNDS * WAYS; turn++)
+            measure(&workloads[w], settings[turn % WAYS], steps[turn % WAYS]);
+        for (int way = 0; way < WAYS; way++)
+            for (int step = 0; step < STEPS; step++)
+                best[way] += steps[way][step];
         double cost = 100 * (best[1] / best[0] - 1);
         printf("%-22s %7.2f ms %+12.2f %% %+10.1f %%  %s\n", workloads[w].title,
                1e3 * best[0] / STEPS, cost, 100 * (best[2] / best[0] - 1),
