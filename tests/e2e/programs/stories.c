@@ -42,7 +42,7 @@ static void exchange(void) {
     enum { BYTES = 32 << 20 };
     static char out[BYTES], in[BYTES];
     TP_SCOPE("halo");
-    if (is("talking"))
+    for (int i = 0; is("talking") && i < 4; i++)
         MPI_Sendrecv(out, BYTES, MPI_CHAR, (rank + 1) % ranks, 0, in, BYTES, MPI_CHAR,
                      (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Barrier(MPI_COMM_WORLD);
