@@ -20,8 +20,9 @@ struct __attribute__((may_alias)) tp_private_node {
     uint32_t state; /* of its latest call */
     int64_t ticks;
     uint64_t calls;
-    struct tp_private_node *parent;
-    struct tp_private_node **children; /* a hash table, none of whose slots is null */
+    /* These point to nodes. With their own type, gcc 12 would crash under -flto. */
+    void *parent;
+    void **children; /* a hash table, none of whose slots is null */
     uint32_t mask, reserved;
     uint32_t counted_key, timed_key; /* each is `key` while a call may be made that way */
 };
@@ -40,6 +41,9 @@ extern
                    tls_model("initial-exec"))) __thread struct tp_private_stack *tp_private_thread;
 #ifdef __cplusplus
 }
+#define TP_PRIVATE_NODE(pointer) static_cast<struct tp_private_node *>(pointer)
+#else
+#define TP_PRIVATE_NODE(pointer) (pointer)
 #endif
 
 /* Not static, so that an inline function may use it. */
@@ -112,7 +116,7 @@ TP_PRIVATE_INLINED struct tp_private_node *tp_private_child(const struct tp_priv
     const struct tp_private_node *current = TP_PRIVATE_GET(stack->current);
     uint32_t place = key & TP_PRIVATE_GET(current->mask);
     TP_PRIVATE_THEN(); /* a handler's timer may grow the table */
-    return TP_PRIVATE_GET(TP_PRIVATE_GET(current->children)[place]);
+    return TP_PRIVATE_NODE(TP_PRIVATE_GET(TP_PRIVATE_GET(current->children)[place]));
 }
 
 TP_PRIVATE_INLINED void tp_private_push(struct tp_private_stack *stack,
@@ -125,7 +129,7 @@ TP_PRIVATE_INLINED void tp_private_push(struct tp_private_stack *stack,
 
 TP_PRIVATE_INLINED void tp_private_pop(struct tp_private_stack *stack,
                                        const struct tp_private_node *node) {
-    TP_PRIVATE_SET(stack->current, TP_PRIVATE_GET(node->parent));
+    TP_PRIVATE_SET(stack->current, TP_PRIVATE_NODE(TP_PRIVATE_GET(node->parent)));
     TP_PRIVATE_THEN();
 }
 

@@ -25,7 +25,7 @@ class Hot(Case):
 
     def test_it_is_counted_however_the_program_was_built(self):
         for flags, options in [([], {}), (["-O0"], {}), (["-xc++"], {"compiler": "g++"}),
-                               ([], {"package": "tinyprof-plugin"})]:
+                               (["-flto"], {}), ([], {"package": "tinyprof-plugin"})]:
             with self.subTest(flags=flags, **options):
                 printed = self.play(build("hot.c", *flags, **options), "loop")
                 self.assertEqual(printed.split("\n")[:3], ["threads 1", "flags 0", "threads 2"])

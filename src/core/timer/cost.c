@@ -33,7 +33,9 @@ TPI_NOINLINE static bool compare_names(const char *volatile *name) {
 static double measure_calls(call_kind kind) {
     bool reads_slowly = kind == TIMED && !tpi_clock_is_counter;
     bool asks = TPI_LOAD(tpi_detours) & TPI_DETOUR_OPENMP;
-    struct tp_private_node node = {.timed_key = KEY}, *child = &node, top = {.children = &child};
+    struct tp_private_node node = {.timed_key = KEY};
+    void *child = &node;
+    struct tp_private_node top = {.children = &child};
     struct tp_private_stack stack = {.current = &top};
     const char *volatile text = TPI_FOLD_NAME;
     node.parent = &top;
