@@ -51,7 +51,7 @@ class NewMetric(Case):
         for folder in "src", "include", "tests", "docs":
             shutil.copytree(ROOT / folder, self.folder / folder)
         shutil.copy(ROOT / "Makefile", self.folder)
-        self.edit("src/core/profile/metric.h", r"(?m)^ +ROW\(TPI_.*\)$", ROWS)
+        self.edit("src/core/profile/metric.h", r"#define TPI_METRICS\(ROW\)(.*\\\n)*.*", ROWS)
         self.edit("src/core/profile/metric.c", r"#include <stddef.h>\n", READERS)
         built = self.call("make", "-j2", "CFLAGS=-O0", "JEMALLOC=0", "build/bin/tinyprof",
                           timeout=900)
