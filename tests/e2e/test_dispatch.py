@@ -81,7 +81,7 @@ class WithoutMpi(Builds):
         return done
 
     def test_nothing_that_is_loaded_links_an_mpi(self):
-        for library in [STAGE / "lib/libtinyprof-preload.so", *STAGE.glob("lib/tinyprof/mpi-*")]:
+        for library in [STAGE / "lib/libtinyprof-preload.so", *STAGE.glob("lib/tinyprof/mpi*.so")]:
             needed = re.findall(r"NEEDED.*\[(.*)\]", self.call("readelf", "-d", library).stdout)
             self.assertIn("libc.so.6", needed)
             self.assertEqual([name for name in needed if "mpi" in name], [])

@@ -195,9 +195,10 @@ class Docs(Case):
     def test_the_compile_lines_work(self):
         need("c++", "gfortran")
         page = (ROOT / "docs/languages.md").read_text()
-        lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", page)).splitlines()
+        *lines, make, start = "".join(re.findall(r"(?s)```sh\n(.*?)```", page)).splitlines()
         self.assertEqual(len(lines), 4)
         shutil.copytree(EXAMPLES, self.folder, dirs_exist_ok=True)
         for line in lines:
             self.call("sh", "-c", "rm -f a.out && " + line, env={"FC": "gfortran"})
             self.assertIn(HEADER, self.call("./a.out", *HEAT if "heat" in line else [DECAY]).stdout)
+        self.assertIn(HEADER, self.call("sh", "-c", f"rm a.out && {make} && {start}").stdout)
