@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { MOST_LINES = 5, MIB = 1 << 20 };
+enum { MOST_LINES = 5 };
+#define MIB 1048576.0
 #define LEAST_SECONDS 0.1
 
 /* What is worth a line: that many bytes, or else that share of the run. */

@@ -110,6 +110,7 @@ static bool is_mostly_unused(const tpi_thread *thread) {
 static void drop_nodes(tpi_thread *thread) {
     TPI_PUBLISH(thread->newest, NULL);
     thread->root.estimate = NULL;
+    TPI_PUBLISH(thread->root.measures, NULL);
     thread->root.latest_child = NULL;
     thread->root.children = thread->by_name = (tpi_map)TPI_MAP_INIT;
     tpi_pool_release(&thread->takes);

@@ -266,3 +266,16 @@ TEST(a_second_run_starts_afresh) {
     call("work", 5, 0.1);
     ck_assert_uint_eq(measured_calls("work"), 2);
 }
+
+TEST(runs_whose_nodes_are_dropped_are_still_measured_whole) {
+    for (int run = 0; run < 8; run++) {
+        start();
+        for (int i = 0; i < (run % 2 ? 1 : 500); i++) {
+            char name[16];
+            snprintf(name, sizeof name, "t%d", i);
+            call(name, 1, 0);
+        }
+        ck_assert(snapshot()->main_thread.metrics[TPI_CPU].measured);
+        tp_finalize();
+    }
+}
