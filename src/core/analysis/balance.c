@@ -68,13 +68,13 @@ void tpi_derive_imbalance(tpi_inquiry *inquiry) {
     }
 }
 
-tpi_balance tpi_weigh_balance(const tpi_profile *profile) {
+tpi_time_split tpi_weigh_balance(const tpi_profile *profile) {
     const tpi_series *series = &profile->series;
     const tpi_spread *work = &profile->meta.work_seconds;
     double run = tpi_job_seconds(profile);
     if (!work->measured)
-        return (tpi_balance){0};
-    tpi_balance balance = {.work = TPI_MIN(tpi_mean(work), run)};
+        return (tpi_time_split){0};
+    tpi_time_split balance = {.work = TPI_MIN(tpi_mean(work), run)};
     tpi_step_sums seconds = {0}, lost = {0};
     for (size_t i = 0; i < series->single_count; i++) {
         const tpi_single_step *step = &series->singles[i];
@@ -109,7 +109,7 @@ static double factor(double part, double whole) {
 void tpi_derive_efficiency(tpi_inquiry *inquiry) {
     tpi_profile *profile = inquiry->profile;
     tpi_efficiency *efficiency = &profile->efficiency;
-    tpi_balance balance = tpi_weigh_balance(profile);
+    tpi_time_split balance = tpi_weigh_balance(profile);
     double run = tpi_job_seconds(profile), slowest = balance.work + balance.imbalance;
     efficiency->parallel = efficiency->load_balance = efficiency->communication = 0;
     if (profile->meta.work_seconds.measured && run > 0) {

@@ -6,14 +6,14 @@
 
 /* Where a job's time went, for the mean rank: `work`, `imbalance` and `communication` add up to the
  * run. All are 0 if that is not known. */
-typedef struct tpi_balance {
+typedef struct tpi_time_split {
     double work, imbalance, communication;
     double by_step;  /* the imbalance that the single steps show */
     double by_total; /* and that which the ranks' totals do */
     double sample_weight;
-} tpi_balance;
+} tpi_time_split;
 
-tpi_balance tpi_weigh_balance(const tpi_profile *profile);
+tpi_time_split tpi_weigh_balance(const tpi_profile *profile);
 
 /* The sum of each step's maximum, less that of each step's mean, and the ratio of the two. It goes
  * by the synchronized steps, if only some were. */

@@ -44,14 +44,14 @@ static double queued_seconds(const tpi_cpu_set *all, double run) {
 
 /* Ranks that spin while they wait for a slower one lose nothing by queueing. Of their time in
  * communication, only the part in which the job itself had the CPUs can be its own doing. */
-static double most_that_ranks_lose(const crowd *c, const tpi_balance *balance, double run) {
+static double most_that_ranks_lose(const crowd *c, const tpi_time_split *balance, double run) {
     double wanted = c->demand * run / (double)c->all.busy_threads;
     double at_work = tpi_figure(wanted - balance->imbalance - balance->communication);
     double held = tpi_share(c->all.cpu_seconds, (double)c->all.cpu_count * run) / 100;
     return at_work * c->queued_share + balance->communication * held;
 }
 
-static void weigh(const tpi_profile *profile, const tpi_balance *balance, crowd *c) {
+static void weigh(const tpi_profile *profile, const tpi_time_split *balance, crowd *c) {
     const tpi_cpu_set *all = &c->all;
     double left_out = tpi_figure(profile->meta.left_out_seconds.max);
     double run = tpi_figure(profile->meta.seconds.max) + left_out;
@@ -165,7 +165,7 @@ void tpi_find_crowding(tpi_inquiry *inquiry) {
         return;
     for (size_t i = 0; i < sets.count; i++)
         tpi_cpus_parse(sets.rows[i].cpus, &masks[i]);
-    tpi_balance balance = tpi_weigh_balance(profile);
+    tpi_time_split balance = tpi_weigh_balance(profile);
     crowd worst = {.all = sets.rows[0]};
     size_t worst_set = 0;
     bool is_also_elsewhere = false;

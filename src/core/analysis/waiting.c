@@ -18,7 +18,7 @@
 typedef struct waiting_case {
     tpi_inquiry *inquiry;
     const tpi_profile *profile;
-    tpi_balance balance;
+    tpi_time_split balance;
     const bool *is_mpi;
     double queued; /* the mean rank's time without a CPU */
     double synchronized_weight;
@@ -197,7 +197,7 @@ static int put_who(const waiting_case *c, tpi_text *text) {
 }
 
 static void tell_of_imbalance(const waiting_case *c, double in_phases, const double *by_phase) {
-    const tpi_balance *balance = &c->balance;
+    const tpi_time_split *balance = &c->balance;
     double *amounts = TPI_NEW(&c->inquiry->scratch, double, c->profile->timer_count);
     if (!amounts)
         return;
