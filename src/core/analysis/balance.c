@@ -87,6 +87,8 @@ tpi_time_split tpi_weigh_balance(const tpi_profile *profile) {
     /* Ranks that need not wait at each step lose less than their steps differ. */
     balance.imbalance = TPI_MIN(TPI_MAX(balance.by_step, balance.by_total), run - balance.work);
     balance.communication = run - balance.work - balance.imbalance;
+    balance.is_vague =
+        balance.communication > TPI_LEAST_SHARE * run && tpi_sample_misses_most(profile);
     return balance;
 }
 
@@ -112,7 +114,9 @@ void tpi_derive_efficiency(tpi_inquiry *inquiry) {
     tpi_time_split balance = tpi_weigh_balance(profile);
     double run = tpi_job_seconds(profile), slowest = balance.work + balance.imbalance;
     efficiency->parallel = efficiency->load_balance = efficiency->communication = 0;
-    if (profile->meta.work_seconds.measured && run > 0) {
+    if (balance.is_vague) {
+        efficiency->parallel = factor(balance.work, run);
+    } else if (profile->meta.work_seconds.measured && run > 0) {
         efficiency->load_balance = factor(balance.work, slowest);
         efficiency->communication = factor(slowest, run);
         efficiency->parallel = efficiency->load_balance * efficiency->communication;

@@ -11,6 +11,7 @@ typedef struct tpi_time_split {
     double by_step;  /* the imbalance that the single steps show */
     double by_total; /* and that which the ranks' totals do */
     double sample_weight;
+    bool is_vague; /* much of `communication` may be imbalance in steps that were not kept */
 } tpi_time_split;
 
 tpi_time_split tpi_weigh_balance(const tpi_profile *profile);

@@ -29,3 +29,17 @@ double tpi_sample_weight(const tpi_profile *profile, tpi_step_sums sums, double 
         return 1;
     return TPI_MAX((total - sums.own) / sums.sample, 1);
 }
+
+bool tpi_sample_misses_most(const tpi_profile *profile) {
+    const tpi_series *series = &profile->series;
+    tpi_step_sums seconds = {0}, steps = {0};
+    for (size_t i = 0; i < series->single_count; i++) {
+        tpi_step_sums_add(&seconds, &series->singles[i],
+                          tpi_figure(series->singles[i].seconds.max));
+        tpi_step_sums_add(&steps, &series->singles[i], series->singles[i].step != 0);
+    }
+    if (!series->count || steps.sample == 0)
+        return false;
+    double others = (double)series->stretches[series->count - 1].last_step - steps.own;
+    return seconds.own + seconds.sample * others / steps.sample < tpi_job_seconds(profile) / 3;
+}

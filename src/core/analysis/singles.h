@@ -30,6 +30,9 @@ static inline void tpi_step_sums_add(tpi_step_sums *sums, const tpi_single_step 
 /* How many steps each of the sample stands for, going by a figure whose total is known. */
 double tpi_sample_weight(const tpi_profile *profile, tpi_step_sums sums, double total);
 
+/* Whether most of the run went to steps so long and so rare that the sample has none like them. */
+bool tpi_sample_misses_most(const tpi_profile *profile);
+
 static inline double tpi_step_weight(const tpi_single_step *step, double sample_weight) {
     return tpi_is_sampled(step) ? sample_weight : 1;
 }

@@ -274,6 +274,6 @@ void tpi_find_waiting(tpi_inquiry *inquiry) {
     if (in_phases > 0 || stands_out(&c, c.balance.imbalance, loss_to_queues(&c), TPI_LEAST_SHARE))
         tell_of_imbalance(&c, in_phases, by_phase);
     double in_mpi = c.balance.communication - in_phases;
-    if (stands_out(&c, in_mpi, c.queued, COMMUNICATION_SHARE))
+    if (!c.balance.is_vague && stands_out(&c, in_mpi, c.queued, COMMUNICATION_SHARE))
         tell_of_communication(&c, in_mpi);
 }

@@ -13,6 +13,9 @@ static void write_rank_efficiency(tpi_page *page) {
     if (efficiency->load_balance > 0)
         tpi_printf(&page->sentence, " = load balance %.0f %% x communication %.0f %%",
                    tpi_share(efficiency->load_balance, 1), tpi_share(efficiency->communication, 1));
+    else if (page->meta->work_seconds.measured)
+        tpi_put(&page->sentence, ". The long steps were too rare to tell imbalance from "
+                                 "communication: mark steps that are more alike");
     tpi_page_print(page, ".");
 }
 

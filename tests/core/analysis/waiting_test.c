@@ -106,6 +106,16 @@ TEST(imbalance_that_the_sample_missed_is_found_in_the_totals) {
     assert_near(finding->seconds, 75);
 }
 
+static double rare_straggler_moves(int rank, int step, int timer) {
+    return timer == PUSH ? (step % 250 == 3 && step / 250 == rank) * 50 : (timer == SOLVE) * 0.001;
+}
+
+TEST(waiting_in_steps_that_the_sample_missed_is_not_called_communication) {
+    run_job(&profile, (job_story){4, 1000, rare_straggler_moves, .kept_one_in = 10});
+    assert_near(profile.efficiency.parallel, 51.0 / 201);
+    ck_assert(profile.efficiency.communication == 0 && profile.finding_count == 0);
+}
+
 static double tasks_differ(int rank, int step, int timer) {
     (void)step;
     return timer == (rank % 2 ? PUSH : SOLVE);
