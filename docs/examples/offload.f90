@@ -23,17 +23,20 @@ contains
         !$omp taskwait
     end subroutine
 
-    ! `field` is at a device's address, and `source` is mapped. This only launches the kernel.
+    ! This only launches the kernel, which outlives the call. So it gets device addresses, and maps
+    ! no dummy argument. gfortran 12 drops these clauses from a combined directive.
     subroutine advance(n, field, source, is_first)
         integer, value :: n
         real(c_double) :: field(n), source(n)
         logical, value :: is_first
         integer :: i
-        !$omp target teams distribute parallel do has_device_addr(field) nowait depend(inout: source)
+        !$omp target has_device_addr(field, source) nowait depend(inout: field)
+        !$omp teams distribute parallel do
         do i = 1, n
             if (is_first) field(i) = 0
             field(i) = field(i) + source(i)
         end do
+        !$omp end target
     end subroutine
 
     real(c_double) function mean(n, field)
@@ -42,10 +45,12 @@ contains
         integer :: i
         total = 0
         !$omp taskwait
-        !$omp target teams distribute parallel do has_device_addr(field) reduction(+: total)
+        !$omp target has_device_addr(field) map(tofrom: total)
+        !$omp teams distribute parallel do reduction(+: total)
         do i = 1, n
             total = total + field(i)
         end do
+        !$omp end target
         mean = total/n
     end function
 
@@ -74,6 +79,7 @@ program offload
     call tp_arena_track(mapped, source)
     call tp_end('setup')
 
+    !$omp target data use_device_addr(source)
     do step = 1, 10
         call tp_begin('advance')
         call advance(cells, field, source, step == 1)
@@ -81,6 +87,7 @@ program offload
         call tp_step()
     end do
     print '(a, f0.1)', 'mean ', mean(cells, field)
+    !$omp end target data
 
     call tp_arena_untrack(mapped, source)
     !$omp target exit data map(delete: source)

@@ -91,6 +91,8 @@ class Module(Case):
         self.assertEqual({arena["name"]: arena["peak_bytes"]["max"]
                           for arena in self.load("p.json")["arenas"]},
                          {"device": 8000000, "mapped": 8000000})
+        for words in [], ["tiny_profiler.device_synchronize_fraction=0.4"]:
+            self.assertIn("mean 20.0", self.call(example, *words).stdout)
 
     def test_supplied_memory_tracking_and_synchronizing_work_under_openacc(self):
         program()
