@@ -58,6 +58,13 @@ class Logs(Case):
             if "ranks" not in meta["labels"]:
                 self.assertIn(f"-{meta['ranks']}rank", log.name)
 
+    def test_a_reservation_is_told_from_use(self):
+        log = shared("amrex-logs") / "warpx-25.10-1rank-gpu-region.txt"
+        self.assertIn("is what AMReX reserved at start-up", self.report(log, "tree").stdout)
+        device = json.loads(self.report(log, "json").stdout)["arenas"][0]
+        self.assertEqual((device["reserved_bytes"], device["peak_bytes"]["max"]),
+                         (96 << 30, 85 << 20))
+
     def test_the_tree_says_that_a_log_is_flat(self):
         self.assertIn("no call tree", self.report(SAMPLE_LOG, "tree").stdout)
 

@@ -128,12 +128,9 @@ static tp_status explain_absence(const scan *s) {
 /* Each rank reserves each of AMReX's arenas with one allocation, under a timer of its own. */
 static uint64_t ranks_from_arenas(const tpi_profile *profile) {
     for (size_t a = 0; a < profile->arena_count; a++) {
-        for (size_t i = 0; i < profile->arenas[a].flat_count; i++) {
-            const tpi_named_usage *row = &profile->arenas[a].flat[i];
-            if (strncmp(row->name, "The_", 4) == 0 && strstr(row->name, "Arena::Initialize()"))
-                return row->usage.allocs > 1 && row->usage.allocs <= INT32_MAX ? row->usage.allocs
-                                                                               : 0;
-        }
+        const tpi_usage *row = tpi_reserver_of(&profile->arenas[a]);
+        if (row)
+            return row->allocs > 1 && row->allocs <= INT32_MAX ? row->allocs : 0;
     }
     return 0;
 }
@@ -180,6 +177,22 @@ static void fill_timers(tpi_profile *profile) {
         profile->timers[profile->timer_count++] = profile->flat.rows[i];
 }
 
+/* An arena's peak is that of its largest row, which would else be the reservation. */
+static void set_reservations_apart(tpi_profile *profile) {
+    for (size_t a = 0; a < profile->arena_count; a++) {
+        tpi_arena_figures *arena = &profile->arenas[a];
+        const tpi_usage *reserver = tpi_reserver_of(arena);
+        if (!reserver)
+            continue;
+        arena->reserved_bytes = (uint64_t)TPI_MIN(reserver->peak_bytes.max, 0x1p63);
+        tpi_spread *peak = &arena->usage.peak_bytes;
+        *peak = tpi_spread_of(0, -1);
+        for (const tpi_named_usage *row = arena->flat; row < arena->flat + arena->flat_count; row++)
+            if (&row->usage != reserver && row->usage.peak_bytes.max > peak->max)
+                *peak = row->usage.peak_bytes;
+    }
+}
+
 static void note_losses(const scan *s, tpi_meta *meta) {
     const tpi_log_report *report = &s->kept;
     bool unfinished = s->kept_run.initialized && !s->kept_run.finalized;
@@ -210,6 +223,7 @@ tp_status tpi_log_read(FILE *file, const char *name, tpi_profile *out) {
     if (status == TP_OK) {
         describe_run(&s.kept.profile, &s.kept_run, s.kept.several_ranks);
         fill_timers(&s.kept.profile);
+        set_reservations_apart(&s.kept.profile);
         note_losses(&s, &s.kept.profile.meta);
         if (s.kept.profile.pool.failed)
             status = check_memory(&s, &s.kept.profile.pool);

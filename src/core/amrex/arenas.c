@@ -3,6 +3,7 @@
 #include "core/arena/arenas.h"
 #include "core/arena/foreign.h"
 #include "core/arena/receipt.h"
+#include "core/profile/profile.h"
 #include "core/timer/site.h"
 
 #include <stdlib.h>
@@ -80,14 +81,12 @@ void tpi_amrex_remove_arena(const void *stats) {
     TPI_STORE(entry->stats, NULL);
 }
 
-/* AMReX reserves an arena's init_size with its first block, in a timer such as
- * "The_Pinned_Arena::Initialize()". */
+/* AMReX reserves an arena's init_size with its first block. */
 TPI_COLD static void *count_first(amrex_arena_entry *entry, size_t bytes) {
     const char *timer = tpi_site_name(tpi_site_now());
     TPI_STORE(entry->is_used, true);
-    return timer && strncmp(timer, "The_", 4) == 0 && strstr(timer, "Arena::Initialize()")
-               ? tpi_receipt_for_reservation(entry->arena, timer, bytes)
-               : tpi_receipt_issue(entry->arena, bytes);
+    return timer && tpi_is_reserver(timer) ? tpi_receipt_for_reservation(entry->arena, timer, bytes)
+                                           : tpi_receipt_issue(entry->arena, bytes);
 }
 
 void *tpi_amrex_count_alloc(const void *stats, size_t bytes) {

@@ -49,11 +49,13 @@ tpi_sheet tpi_analyse_held(tpi_analysis *a) {
         if (!has_pool && !arena->reserved_bytes && !arena->held_limit)
             continue;
         tpi_line *line = tpi_line_add(a, &sheet, arena->name, i);
+        line->of[TPI_COL_RESERVED] = if_any(arena->reserved_bytes);
+        if (a->whole->meta.from_log)
+            continue;
         line->of[TPI_COL_LIVE] = live;
         line->of[TPI_COL_RESIDENT] = has_pool || !arena->external ? held : TPI_ABSENT;
         line->of[TPI_COL_PEAK] = tpi_figure(arena->usage.peak_bytes.max);
         line->of[TPI_COL_PEAK_RESIDENT] = most;
-        line->of[TPI_COL_RESERVED] = if_any(arena->reserved_bytes);
         line->of[TPI_COL_LIMIT] = if_any(arena->held_limit);
     }
     return sheet;

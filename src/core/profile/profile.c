@@ -1,5 +1,7 @@
 #include "core/profile/profile.h"
 
+#include <string.h>
+
 void tpi_profile_init(tpi_profile *profile) {
     *profile =
         (tpi_profile){.meta = {.ranks = 1,
@@ -38,4 +40,15 @@ bool tpi_communicator_is_busy(const tpi_communicator *communicator) {
         if (communicator->recent[i].in_progress)
             return true;
     return false;
+}
+
+bool tpi_is_reserver(const char *timer) {
+    return strncmp(timer, "The_", 4) == 0 && strstr(timer, "Arena::Initialize()");
+}
+
+const tpi_usage *tpi_reserver_of(const tpi_arena_figures *arena) {
+    for (size_t i = 0; i < arena->flat_count; i++)
+        if (tpi_is_reserver(arena->flat[i].name))
+            return &arena->flat[i].usage;
+    return NULL;
 }

@@ -335,6 +335,11 @@ static inline void tpi_profile_add_cost(tpi_profile *profile, double seconds) {
         profile->meta.profiler_seconds += seconds;
 }
 
+/* AMReX reserves an arena's init_size in a timer such as "The_Pinned_Arena::Initialize()". */
+bool tpi_is_reserver(const char *timer);
+/* That timer's row in the arena's `flat`, or NULL. */
+const tpi_usage *tpi_reserver_of(const tpi_arena_figures *arena);
+
 /* For tpi_sort: by timer, rank and thread. */
 int tpi_open_timer_order(const void *left, const void *right, const void *unused);
 

@@ -114,6 +114,16 @@ static void write_peak_times(tpi_page *page, const tpi_sheet *sites) {
         tpi_page_print(page, ".");
 }
 
+/* Only a log, or an earlier release's profile, has them among the sites. */
+static void write_reservers(tpi_page *page, const tpi_sheet *sites) {
+    for (size_t i = 0; i < sites->count; i++)
+        if (tpi_is_reserver(sites->lines[i].name)) {
+            tpi_page_print(page, "The_*Arena::Initialize() is what AMReX reserved at start-up, and "
+                                 "not memory in use.");
+            return;
+        }
+}
+
 static void write_arenas(tpi_page *page) {
     tpi_sheet sheet = tpi_analyse_arenas(page->analysis);
     tpi_page_sheet(page, &sheet, &arena_layout);
@@ -155,6 +165,7 @@ void tpi_write_memory(tpi_page *page) {
     tpi_sheet sites = tpi_analyse_sites(page->analysis);
     tpi_page_sheet(page, &sites, &site_layout);
     write_peak_times(page, &sites);
+    write_reservers(page, &sites);
     size_t lines = sites.count + write_sheet(page, tpi_analyse_tags, &tag_layout);
     if (lines && meta->ranks > 1)
         tpi_page_print(page, "Bytes are the most on any one rank; counts are totals.");

@@ -182,6 +182,8 @@ TEST(ranks_come_from_the_arenas_or_are_marked_unknown) {
                                              "8 KiB 8 KiB\n" RULE);
     ck_assert(profile.meta.ranks == 64 && profile.flat.rows[0].calls == 640);
     ck_assert_uint_eq(profile.arenas[0].usage.frees, 64);
+    ck_assert_uint_eq(profile.arenas[0].reserved_bytes, 8192);
+    ck_assert(profile.arenas[0].usage.peak_bytes.max == 0);
     read_text(REPORT("1", "a 10 1 2 3 9%\n"));
     ck_assert(profile.flat.rows[0].calls == 10 && profile.label_count == 1);
     ck_assert_str_eq(profile.labels[0].key, TPI_LOG_RANKS_LABEL);
