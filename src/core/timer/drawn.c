@@ -10,6 +10,7 @@
 
 enum { STEP = 1 << 16 }; /* a window's width need not be whole */
 #define LEAST_FRACTION 1e-9
+enum { FREAK_TIMES = 10 };
 
 static bool always;
 static double asked;
@@ -19,8 +20,8 @@ static uint64_t width; /* of a window; 0 if no step is drawn */
 static struct {
     uint64_t steps;
     int64_t end;
-    uint64_t next, edge; /* the next step that is drawn, and where its window ends */
-    int64_t first_end;
+    uint64_t next, edge;        /* the next step that is drawn, and where its window ends */
+    int64_t first_end, longest; /* the latter of the drawn steps */
     struct stretch_of_steps {
         uint64_t steps;
         int64_t ticks;
@@ -46,6 +47,7 @@ static void store(struct stretch_of_steps *stretch, uint64_t steps, int64_t tick
 static void reset(void) {
     set_open(false);
     TPI_STORE(run.steps, 0);
+    TPI_STORE(run.longest, 0);
     store(&run.synchronized, 0, 0);
     store(&run.drained, 0, 0);
     run.edge = 2ULL * STEP;
@@ -76,6 +78,10 @@ bool tpi_drawn_is_asked(void) {
     return TPI_LOAD(width) != 0;
 }
 
+bool tpi_drawn_is_open(void) {
+    return TPI_LOAD(run.is_open);
+}
+
 /* Gives false if memory ran out. */
 static bool close_and_open(uint64_t step, int64_t now, tpi_step_note *note) {
     int64_t at = tpi_counted_ticks(now);
@@ -85,8 +91,11 @@ static bool close_and_open(uint64_t step, int64_t now, tpi_step_note *note) {
             return false;
     }
     if ((note->was_synchronized = run.is_open && step > run.opened.steps)) {
-        if (!tpi_takes_look(TPI_DRAWN_STEP_ENDS, now))
+        bool is_longest = at - run.opened.ticks > run.longest;
+        if (!tpi_takes_look(is_longest ? TPI_LONGEST_DRAWN_STEP_ENDS : TPI_DRAWN_STEP_ENDS, now))
             return false;
+        if (is_longest)
+            TPI_STORE(run.longest, at - run.opened.ticks);
         store(&run.synchronized, run.synchronized.steps + step - run.opened.steps,
               run.synchronized.ticks + at - run.opened.ticks);
     }
@@ -145,9 +154,24 @@ tpi_step_note tpi_drawn_end_step(void) {
     return (tpi_step_note){0};
 }
 
+static int64_t other_ticks(const tpi_take_scale *totals) {
+    return TPI_LOAD(run.end) - TPI_LOAD(run.first_end) - totals->synchronized_ticks;
+}
+
+/* A stall or a checkpoint is no sample: the other steps had no time for its like at that rate. */
+static bool has_freak(const tpi_take_scale *totals) {
+    int64_t longest = TPI_LOAD(run.longest), drawn = (int64_t)totals->synchronized_steps;
+    int64_t others = (int64_t)totals->steps - 1 - drawn;
+    return drawn > 1 && others > 0 &&
+           longest / FREAK_TIMES > (totals->synchronized_ticks - longest) / (drawn - 1) &&
+           longest / drawn > other_ticks(totals) / others;
+}
+
 tpi_take_scale tpi_drawn_so_far(void) {
-    return (tpi_take_scale){TPI_LOAD(run.steps), TPI_LOAD(run.synchronized.steps),
-                            TPI_LOAD(run.synchronized.ticks)};
+    tpi_take_scale totals = {TPI_LOAD(run.steps), TPI_LOAD(run.synchronized.steps),
+                             TPI_LOAD(run.synchronized.ticks), false};
+    totals.has_freak = has_freak(&totals);
+    return totals;
 }
 
 /* Since the last drain, steps may have left work in the queue, and so seem faster than they are.
@@ -155,8 +179,7 @@ tpi_take_scale tpi_drawn_so_far(void) {
 static struct stretch_of_steps other_steps(const tpi_take_scale *totals) {
     struct stretch_of_steps drained = {TPI_LOAD(run.drained.steps), TPI_LOAD(run.drained.ticks)};
     struct stretch_of_steps all = {TPI_MAX(totals->steps - totals->synchronized_steps, 1U) - 1,
-                                   TPI_LOAD(run.end) - TPI_LOAD(run.first_end) -
-                                       totals->synchronized_ticks};
+                                   other_ticks(totals)};
     return 4 * drained.steps >= all.steps ? drained : all;
 }
 
@@ -169,8 +192,9 @@ tpi_synchronization tpi_drawn_describe(double tick_seconds, int rank) {
                                    .steps = totals.synchronized_steps};
     if (!figures.steps)
         return figures;
+    int64_t ticks = totals.synchronized_ticks - (totals.has_freak ? TPI_LOAD(run.longest) : 0);
     figures.synchronized_step_seconds = tpi_spread_of(
-        (double)totals.synchronized_ticks * tick_seconds / (double)figures.steps, rank);
+        (double)ticks * tick_seconds / (double)(figures.steps - totals.has_freak), rank);
     struct stretch_of_steps others = other_steps(&totals);
     if (others.steps)
         figures.step_seconds = tpi_spread_of(

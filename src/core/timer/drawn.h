@@ -11,6 +11,8 @@
 /* A fraction of 0 draws none. */
 void tpi_drawn_start_run(bool around_every_timer, double fraction);
 bool tpi_drawn_is_asked(void);
+/* Whether the step under way was drawn. */
+bool tpi_drawn_is_open(void);
 /* Forgets all steps, so that the next is step 1. */
 void tpi_drawn_reset(void);
 

@@ -11,6 +11,7 @@ static bool look_at(tpi_thread *thread, tpi_node *node, tpi_border border, int64
     tpi_take *take = node->take;
     if (!take)
         return false;
+    take->was_seen = true;
     tpi_take_part reading = {tpi_node_ticks(node, now), (int64_t)tpi_node_calls(node)};
     if (border == TPI_FIRST_STEP_ENDS) {
         take->first = reading;
@@ -18,8 +19,12 @@ static bool look_at(tpi_thread *thread, tpi_node *node, tpi_border border, int64
         take->before = reading;
         take->was_open = tpi_node_is_open(node);
     } else {
-        take->sum.ticks += reading.ticks - take->before.ticks;
-        take->sum.calls += reading.calls - take->before.calls;
+        tpi_take_part part = {reading.ticks - take->before.ticks,
+                              reading.calls - take->before.calls};
+        take->sum.ticks += part.ticks;
+        take->sum.calls += part.calls;
+        if (border == TPI_LONGEST_DRAWN_STEP_ENDS)
+            take->longest = part;
         take->spans_steps |= take->was_open || tpi_node_is_open(node);
     }
     return true;
@@ -55,6 +60,13 @@ void tpi_takes_forget(void) {
     has_looked = false;
 }
 
+bool tpi_takes_have_seen(const tpi_thread *thread) {
+    const tpi_node *node = TPI_ACQUIRE(thread->newest);
+    while (node && !(node->take && node->take->was_seen))
+        node = node->older;
+    return node;
+}
+
 bool tpi_node_was_synchronized(const tpi_node *node) {
     const tpi_take *take = TPI_ACQUIRE(node->take);
     return take && (take->sum.calls > 0 || take->spans_steps);
@@ -77,10 +89,14 @@ int64_t tpi_take_scaled(const tpi_node *node, const tpi_node *by, const tpi_take
     if (!take)
         return 0;
     bool keeps_first = has_start_up(rule, scale);
-    double calls = (double)tpi_node_calls(by) - (keeps_first ? (double)rule->first.calls : 0);
-    double factor = rule->spans_steps
-                        ? (double)(scale->steps - keeps_first) / (double)scale->synchronized_steps
-                        : calls / (double)rule->sum.calls;
-    double ticks = TPI_MIN(factor * (double)take->sum.ticks + 0.5, MOST_TICKS);
-    return (int64_t)ticks + (keeps_first ? take->first.ticks : 0);
+    bool keeps_longest =
+        scale->has_freak && (rule->spans_steps || rule->sum.calls > rule->longest.calls);
+    int64_t odd_ticks = keeps_longest ? take->longest.ticks : 0;
+    int64_t odd_calls = keeps_longest ? rule->longest.calls : 0;
+    int64_t calls = (int64_t)tpi_node_calls(by) - (keeps_first ? rule->first.calls : 0) - odd_calls;
+    double factor = rule->spans_steps ? (double)(scale->steps - keeps_first - keeps_longest) /
+                                            (double)(scale->synchronized_steps - keeps_longest)
+                                      : (double)calls / (double)(rule->sum.calls - odd_calls);
+    double ticks = TPI_MIN(factor * (double)(take->sum.ticks - odd_ticks) + 0.5, MOST_TICKS);
+    return (int64_t)ticks + odd_ticks + (keeps_first ? take->first.ticks : 0);
 }

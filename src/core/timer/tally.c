@@ -98,6 +98,12 @@ const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums su
     return TPI_ACQUIRE(thread->newest); /* a node that has come meanwhile may have an estimate */
 }
 
+void tpi_sum_is_synchronized(tpi_sum *sum) {
+    sum->was_synchronized = true;
+    sum->of[TPI_SYNCHRONIZED] = sum->of[TPI_INCLUSIVE];
+    sum->of[TPI_SYNCHRONIZED_OWN] = sum->of[TPI_EXCLUSIVE];
+}
+
 void tpi_tally_add(tpi_tally *tally, const tpi_sum *sum) {
     if (!sum->calls)
         return;

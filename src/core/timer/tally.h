@@ -24,6 +24,8 @@ tpi_sum *tpi_sum_of(tpi_sums sums, tp_path *path);
 /* Adds the thread's nodes to `sums`, and gives those that it saw. The top's exclusive time loses
  * all that the thread timed. `now` is as in tpi_node_ticks. */
 const tpi_node *tpi_sum_nodes(const tpi_thread *thread, int64_t now, tpi_sums sums);
+/* For a thread that lived within one synchronized step, and so needs no scaling. */
+void tpi_sum_is_synchronized(tpi_sum *sum);
 
 /* Adds one thread's sum, if it has any call. */
 void tpi_tally_add(tpi_tally *tally, const tpi_sum *sum);

@@ -14,6 +14,7 @@
 #include "core/timer/mistake.h"
 #include "core/timer/nesting.h"
 #include "core/timer/pause.h"
+#include "core/timer/takes.h"
 #include "core/timer/tally.h"
 
 #include <pthread.h>
@@ -27,12 +28,14 @@ static void end_own_timers(void) {
 
 /* Gives whether the thread had any call. */
 static bool move_figures_to_paths(const tpi_thread *thread) {
-    bool any = false;
+    bool any = false, is_sample = tpi_drawn_is_open() && !tpi_takes_have_seen(thread);
     for (const tpi_node *node = tpi_sum_nodes(thread, 0, (tpi_sums){0}); node; node = node->older) {
         tp_path *path = node->path;
         if (!path->ended)
             continue;
         any |= path->ended->ending.calls != 0;
+        if (is_sample)
+            tpi_sum_is_synchronized(&path->ended->ending);
         tpi_tally_add(&path->ended->tally, &path->ended->ending);
         TPI_PUBLISH(path->last_ended, thread->life);
         path->ended->ending = (tpi_sum){0};

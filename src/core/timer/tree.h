@@ -39,8 +39,9 @@ typedef struct tpi_take_part {
 
 typedef struct tpi_take {
     tpi_take_part first, before; /* its readings after step 1, and before the latest drawn step */
-    tpi_take_part sum;           /* over the synchronized steps */
+    tpi_take_part sum, longest;  /* over the synchronized steps, and in the longest of them */
     bool was_open, spans_steps;  /* at that reading; at either border of any of those steps */
+    bool was_seen;               /* in this life of its thread */
 } tpi_take;
 
 /* A path's figures on one thread. */

@@ -232,6 +232,57 @@ TEST(a_thread_that_has_ended_keeps_its_figure) {
     assert_ms(scaled("step/push"), 8 * 101);
 }
 
+static void launch_once(int number) {
+    (void)number;
+    launch("side", 8);
+}
+
+static void launch_from_new_thread(void) {
+    on_threads(1, launch_once);
+    wait_for_device();
+}
+
+TEST(a_thread_that_lives_within_a_drawn_step_is_a_sample) {
+    start(0.1);
+    take_steps(101, launch_from_new_thread);
+    const tpi_timer *side = timer_at(snapshot(), "side");
+    assert_ms(side->metrics[TPI_SYNCHRONIZED].avg, 8);
+    assert_ms(side->metrics[TPI_SYNCHRONIZED_OWN].avg, 8);
+}
+
+static int drawn_steps, long_one;
+
+static void one_drawn_step_is_long(void) {
+    TP_SCOPE("step");
+    bool is_long = calls_in[step] && ++drawn_steps == long_one;
+    launch("push", is_long ? 3008 : 8);
+    if (is_long)
+        launch("plot", 500);
+    wait_for_device();
+}
+
+TEST_REPEATED(a_drawn_step_that_cannot_be_like_the_others_counts_once, 3) {
+    long_one = (const int[]){1, 4, 10}[_i];
+    start(0.02);
+    take_steps(501, one_drawn_step_is_long);
+    assert_ms(scaled("step/push"), 8 * 501 + 3000);
+    assert_ms(scaled("step/plot"), 500);
+    assert_ms(scaled("step"), 8 * 501 + 3500);
+    assert_ms(snapshot()->synchronization.synchronized_step_seconds.max, 8);
+}
+
+static void often_long(void) {
+    TP_SCOPE("step");
+    launch("push", (calls_in[step] ? ++drawn_steps == 3 : step % 5 == 0) ? 102 : 2);
+    wait_for_device();
+}
+
+TEST(a_long_drawn_step_stands_for_others_if_there_was_time_for_them) {
+    start(0.02);
+    take_steps(501, often_long);
+    assert_ms(scaled("step/push"), 12 * 501);
+}
+
 static void do_nothing(void *unused) {
     (void)unused;
 }
