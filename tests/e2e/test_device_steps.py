@@ -56,6 +56,11 @@ class Queue(Case):
         self.assertGreater(profile["synchronization"]["step_seconds"]["max"], 0.004)
         self.assertEqual(blamed(profile, "slow_step") + blamed(profile, "slowdown"), [])
 
+    def test_a_wait_that_no_drawn_step_saw_is_marked_among_the_hot_spots(self):
+        self.start(f"{SETTING}=0.05", "queue.steps=61", "queue.wait_every=99", "queue.host=0")
+        self.assertRegex(self.done.stdout, r"\npush +61 .*\n(.+\n)*finish \(as it ran\) +1 ")
+        self.assertIn("A timer that none of them saw has none", sentences(self.done))
+
     def test_a_slowdown_is_blamed_on_the_launch_or_else_on_nothing(self):
         growing = "queue.push=1", "queue.growth=0.4", "queue.host=0", "queue.steps=80"
         self.assertEqual(blamed(self.start(f"{SETTING}=0.2", *growing), "slowdown"),

@@ -11,6 +11,7 @@ typedef struct spot {
     const char *name;
     uint64_t calls, threads; /* the most threads on any of its paths */
     double seconds;          /* over all threads */
+    double as_it_ran;        /* the part of that on paths that no synchronized step saw */
     tpi_spread spread;
     double error;
     bool exact; /* else only the mean is known, and `max` is a lower bound */
@@ -22,6 +23,8 @@ static void add_path(spot *s, const tpi_timer *timer) {
     s->calls += timer->calls;
     s->threads = TPI_MAX(s->threads, timer->threads);
     s->seconds += tpi_all_threads(timer, TPI_EXCLUSIVE);
+    if (!timer->metrics[TPI_SYNCHRONIZED].measured)
+        s->as_it_ran += tpi_all_threads(timer, TPI_EXCLUSIVE);
     s->error = tpi_bounds_join(s->error, timer->exclusive_error_seconds);
     double mean = s->seconds / (double)s->threads;
     double max = TPI_MAX(tpi_most(&s->spread), tpi_most(&timer->exclusive));
@@ -99,6 +102,7 @@ tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
         bool is_spread = s->exact ? s->threads > 1 || s->spread.min < s->spread.max
                                   : s->threads > 1 && s->spread.avg < s->spread.max;
         tpi_line_spread(a, line, &s->spread, is_spread);
+        line->is_as_it_ran = view.synchronization.steps && s->as_it_ran > s->seconds / 2;
         line->of[TPI_COL_ERROR] = tpi_bound(s->error);
         line->of[TPI_COL_CALLS] = (double)s->calls;
         line->of[TPI_COL_SHARE] = tpi_share(s->spread.max, run);

@@ -56,6 +56,7 @@ typedef struct tpi_line {
     bool is_spread;    /* over several threads or ranks; else only the mean says anything */
     bool is_distorted; /* by the cost of timing it */
     bool is_misnested; /* it has a nesting finding */
+    bool is_as_it_ran; /* among synchronized times, so it may be a wait for others' kernels */
     double of[TPI_COLUMN_COUNT];
 } tpi_line;
 

@@ -11,6 +11,11 @@ static bool has_spread(const tpi_sheet *sheet) {
     return false;
 }
 
+static const char *spot_note(tpi_page *page, const tpi_line *line) {
+    (void)page;
+    return line->is_as_it_ran ? " (as it ran)" : NULL;
+}
+
 static void write_hot_spots(tpi_page *page, const tpi_sheet *spots) {
     tpi_page_sheet(page, spots,
                    &(tpi_layout){page->analysis->whole->synchronization.steps
@@ -21,7 +26,8 @@ static void write_hot_spots(tpi_page *page, const tpi_sheet *spots) {
                                   {"max", TPI_COL_MAX, 0},
                                   {"rank", TPI_COL_RANK, 0},
                                   {"% run", TPI_COL_SHARE, 0}},
-                                 .has_bars = true});
+                                 .has_bars = true,
+                                 .note = spot_note});
 }
 
 static const char *note_of(tpi_page *page, const tpi_line *line) {
@@ -75,7 +81,7 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
     if (synchronized)
         tpi_page_print(
             page, "synchr. is inclusive time in the synchronized steps, scaled to the whole run. "
-                  "The rest is as it ran.");
+                  "A timer that none of them saw has none, and counts as it ran, waits included.");
     if (marked)
         tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
     if (misnested)

@@ -77,7 +77,9 @@ int main(int argc, char **argv) {
         count += took > 0;
         sum += took;
     }
+    TP_BEGIN("finish");
     queue_wait();
+    TP_END("finish");
     fprintf(stderr, "synchronized:%s; push: %f\n", steps, count ? sum / count * options.steps : 0);
     tp_finalize();
 #ifdef WITH_MPI
