@@ -10,6 +10,11 @@ enum { OWN_PRICE = 125, SHARED_PRICE = 1000, CALLS_ON_ADVANCE = 8 };
 /* In microseconds of reading. */
 enum { ADVANCE = 2000, MOST_SAVED = 10000, LEAST_COST = 10 };
 
+/* Over a long run, 0.9 % would be most of the profiler's cost. So a call is also paid for from a
+ * dearer account with a larger advance. A timer's first few have their own, so that a plot file is
+ * not crowded out by the steps. */
+enum { FIRST_FEW = 16, FIRST_PRICE = 2000, LATER_PRICE = 1000, LASTING_ADVANCE = 5000 };
+
 static int64_t shared_account;
 static uint32_t resets, changes;
 
@@ -100,9 +105,22 @@ static tpi_measures *measures_of(tpi_thread *thread, tpi_node *node) {
     return node->measures;
 }
 
+/* A timer that is not known to be long gets half of the advance. */
+static bool pays_lasting(tpi_thread *thread, const tpi_node *node, bool is_proven, int64_t now) {
+    bool is_later = node->measures && node->measures->totals.calls >= FIRST_FEW;
+    int64_t price = is_later ? LATER_PRICE : FIRST_PRICE;
+    int64_t *account = &thread->measuring.lasting[is_later];
+    int64_t spent = TPI_MAX(*account, now) + 2 * usual_cost(thread) * price;
+    if (spent > now + ticks_of(LASTING_ADVANCE) / (is_proven ? 1 : 2) * price ||
+        !can_pay(thread, is_proven ? 0 : node->path->depth, now))
+        return false;
+    *account = spent;
+    return true;
+}
+
 void tpi_measure_begin(tpi_thread *thread, tpi_node *node, bool is_proven) {
     int64_t since = tpi_clock_now(), values[TPI_METRIC_COUNT];
-    if (!can_pay(thread, is_proven ? 0 : node->path->depth, since))
+    if (!pays_lasting(thread, node, is_proven, since))
         return;
     tpi_measures *measures = measures_of(thread, node);
     if (!measures)

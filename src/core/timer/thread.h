@@ -52,6 +52,7 @@ typedef struct tpi_thread {
     } watching;
     struct {
         int64_t account, latest_cost;
+        int64_t lasting[2]; /* for a timer's first measured calls, and for its later ones */
         int calls_on_advance;
     } measuring;
     tpi_node *anchored; /* its grafts whose estimates have an anchor; under tpi_tree_lock */

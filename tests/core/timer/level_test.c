@@ -129,7 +129,7 @@ TEST(first_calls_stay_within_one_per_cent_and_leave_enough_for_a_long_timer) {
         call(name, 1, 0.05);
     }
     ck_assert_double_lt(share_spent(), 0.01);
-    ck_assert_double_gt(share_spent(), 0.005);
+    ck_assert_double_gt(share_spent(), 0.002);
     ck_assert_uint_eq(measured_calls("long"), 20);
     size_t unmeasured = 0;
     const tpi_profile *p = snapshot();
@@ -151,6 +151,16 @@ TEST(deep_nests_of_long_timers_stay_within_one_per_cent) {
     for (int i = 0; i < 300; i++)
         nest(40);
     ck_assert_double_lt(share_spent(), 0.01);
+}
+
+TEST(a_long_run_spends_far_less_and_still_measures_a_rare_timer) {
+    start();
+    for (int i = 0; i < 5000; i++) {
+        nest(5);
+        call("plot", i % 1000 == 999, 20);
+    }
+    ck_assert_double_lt(share_spent(), 0.0015);
+    ck_assert_uint_eq(measured_calls("plot"), 5);
 }
 
 static void short_task(int number) {
