@@ -16,11 +16,16 @@ typedef struct space {
 static volatile int inside;
 static int started, depth;
 
+/* NVTX and ROCTX keep ranges by thread, so any number may call them at once. */
+static void print(const char *what, const char *name) {
+    printf(TAG ": %s%s%s\n", what, *name ? " " : "", name);
+    fflush(stdout);
+}
+
 static void say(const char *what, const char *name) {
     if (inside++)
         abort();
-    printf(TAG ": %s%s%s\n", what, *name ? " " : "", name);
-    fflush(stdout);
+    print(what, name);
     inside--;
 }
 
@@ -99,26 +104,26 @@ void cali_end_region(const char *name) {
 }
 
 int nvtxRangePushA(const char *name) {
-    say("nvtx_push", name);
+    print("nvtx_push", name);
     return 0;
 }
 
 int nvtxRangePop(void) {
-    say("nvtx_pop", "");
+    print("nvtx_pop", "");
     return 0;
 }
 
 void nvtxMarkA(const char *name) {
-    say("nvtx_mark", name);
+    print("nvtx_mark", name);
 }
 
 int roctxRangePushA(const char *name) {
-    say("roctx_push", name);
+    print("roctx_push", name);
     return 0;
 }
 
 int roctxRangePop(void) {
-    say("roctx_pop", "");
+    print("roctx_pop", "");
     return 0;
 }
 
