@@ -9,6 +9,18 @@ static double ratio_of_totals(const tpi_profile *profile, const tpi_timer *timer
                         tpi_mean_of_all(profile, timer, &timer->inclusive));
 }
 
+/* Likewise for the stretches. What is in none of them counts as even. */
+static double ratio_of_stretches(const tpi_profile *profile, const tpi_track *track) {
+    const tpi_timer *timer = &profile->timers[track->timer];
+    double lost = 0, mean = 0;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        lost += tpi_beyond_mean(&track->values[i]);
+        mean += tpi_figure(track->values[i].avg);
+    }
+    mean = TPI_MAX(mean, tpi_mean_of_all(profile, timer, &timer->inclusive));
+    return tpi_quotient(mean + lost, mean);
+}
+
 typedef struct timer_sums {
     double mean, max;
 } timer_sums;
@@ -60,6 +72,12 @@ void tpi_derive_imbalance(tpi_inquiry *inquiry) {
         if (has_ranks)
             raise_imbalance(profile, timer, ratio_of_totals(profile, timer));
     }
+    bool by_stretch = has_ranks && tpi_stretches_compare(&profile->series);
+    for (size_t i = 0; by_stretch && i < profile->series.timer_count; i++) {
+        const tpi_track *track = &profile->series.timers[i];
+        raise_imbalance(profile, &profile->timers[track->timer],
+                        ratio_of_stretches(profile, track));
+    }
     for (size_t i = 0; has_ranks && i < profile->series.single_timer_count; i++) {
         const tpi_single_timer *single = &profile->series.single_timers[i];
         timer_sums sums = sum_steps(profile, single);
@@ -79,13 +97,17 @@ tpi_time_split tpi_weigh_balance(const tpi_profile *profile) {
     for (size_t i = 0; i < series->single_count; i++) {
         const tpi_single_step *step = &series->singles[i];
         tpi_step_sums_add(&seconds, step, tpi_figure(step->work_seconds.avg));
-        tpi_step_sums_add(&lost, step, tpi_figure(step->work_seconds.max - step->work_seconds.avg));
+        tpi_step_sums_add(&lost, step, tpi_beyond_mean(&step->work_seconds));
+        balance.by_stretch += step->step ? 0 : tpi_beyond_mean(&step->work_seconds);
     }
+    for (size_t i = 0; tpi_stretches_compare(series) && i < series->count; i++)
+        balance.by_stretch += tpi_beyond_mean(&series->stretches[i].work_seconds);
     balance.sample_weight = tpi_sample_weight(profile, seconds, balance.work);
     balance.by_step = lost.own + balance.sample_weight * lost.sample;
-    balance.by_total = tpi_totals_compare(profile) ? tpi_figure(work->max - work->avg) : 0;
+    balance.by_total = tpi_totals_compare(profile) ? tpi_beyond_mean(work) : 0;
+    double most = TPI_MAX(balance.by_step, balance.by_total);
     /* Ranks that need not wait at each step lose less than their steps differ. */
-    balance.imbalance = TPI_MIN(TPI_MAX(balance.by_step, balance.by_total), run - balance.work);
+    balance.imbalance = TPI_MIN(TPI_MAX(most, balance.by_stretch), run - balance.work);
     balance.communication = run - balance.work - balance.imbalance;
     balance.is_vague =
         balance.communication > TPI_LEAST_SHARE * run && tpi_sample_misses_most(profile);

@@ -8,8 +8,9 @@
  * run. All are 0 if that is not known. */
 typedef struct tpi_time_split {
     double work, imbalance, communication;
-    double by_step;  /* the imbalance that the single steps show */
-    double by_total; /* and that which the ranks' totals do */
+    /* The imbalance that the single steps show, the stretches, and the ranks' totals. The last two
+     * hide a part of it, but also have the rare long steps that a sample misses. */
+    double by_step, by_stretch, by_total;
     double sample_weight;
     bool is_vague; /* much of `communication` may be imbalance in steps that were not kept */
 } tpi_time_split;

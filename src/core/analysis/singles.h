@@ -13,6 +13,16 @@ double tpi_job_seconds(const tpi_profile *profile);
 double tpi_mean_of_all(const tpi_profile *profile, const tpi_timer *timer,
                        const tpi_spread *spread);
 
+/* Whether each stretch is the same part of the program on all ranks, and not only of the clock. */
+static inline bool tpi_stretches_compare(const tpi_series *series) {
+    return series->single_count > 1 && series->count;
+}
+
+/* What the mean rank waits for the one with the most. */
+static inline double tpi_beyond_mean(const tpi_spread *seconds) {
+    return tpi_figure(seconds->max - seconds->avg);
+}
+
 static inline bool tpi_is_sampled(const tpi_single_step *step) {
     return step->step > 1 && !step->favoured;
 }

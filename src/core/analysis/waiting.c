@@ -36,8 +36,7 @@ static double blame_in(const waiting_case *c, size_t single) {
 }
 
 static double loss_in(const waiting_case *c, size_t single) {
-    const tpi_spread *work = &c->profile->series.singles[single].work_seconds;
-    return weight_of(c, single) * tpi_figure(work->max - work->avg);
+    return weight_of(c, single) * tpi_beyond_mean(&c->profile->series.singles[single].work_seconds);
 }
 
 /* What the step would have lost if every rank had had a CPU. It is not known whether a rank was
@@ -53,12 +52,41 @@ static double unqueued_loss(const tpi_single_step *step, double ranks) {
            (ranks - 1) / ranks;
 }
 
-static double loss_to_queues(const waiting_case *c) {
+static double queueing_in(const waiting_case *c, const tpi_single_step *step) {
+    return tpi_figure(tpi_beyond_mean(&step->work_seconds) -
+                      unqueued_loss(step, (double)c->profile->meta.ranks));
+}
+
+/* A stretch does not say how long its slow rank was kept, so that is taken to be the most it can.
+ */
+static double queueing_in_stretches(const waiting_case *c) {
+    const tpi_series *series = &c->profile->series;
     double noise = 0, ranks = (double)c->profile->meta.ranks;
-    for (size_t i = 0; i < c->profile->series.single_count; i++)
-        noise += tpi_figure(loss_in(c, i) -
-                            weight_of(c, i) * unqueued_loss(&c->profile->series.singles[i], ranks));
+    for (size_t i = 0; i < series->count; i++) {
+        const tpi_stretch *stretch = &series->stretches[i];
+        const tpi_spread *queued = &stretch->queued_seconds;
+        tpi_single_step step = {.seconds = stretch->seconds,
+                                .work_seconds = stretch->work_seconds,
+                                .queued_seconds = *queued,
+                                .queued_on_slow_rank = queued->max};
+        if (queued->max_rank != stretch->work_seconds.max_rank)
+            step.queued_on_slow_rank = TPI_MIN(queued->max, ranks * queued->avg - queued->max);
+        noise += queueing_in(c, &step);
+    }
     return noise;
+}
+
+static bool sample_shows_it(const waiting_case *c) {
+    return c->balance.by_step >= NEARLY_ALL * TPI_MAX(c->balance.by_stretch, c->balance.by_total);
+}
+
+static double loss_to_queues(const waiting_case *c) {
+    const tpi_time_split *balance = &c->balance;
+    double noise = 0;
+    for (size_t i = 0; i < c->profile->series.single_count; i++)
+        noise += weight_of(c, i) * queueing_in(c, &c->profile->series.singles[i]);
+    double more = tpi_figure(balance->by_stretch - TPI_MAX(balance->by_step, balance->by_total));
+    return noise + TPI_MIN(more, queueing_in_stretches(c));
 }
 
 /* Noise stretches a run, and so is taken off both sides. */
@@ -82,6 +110,21 @@ static void blame_by_step(const waiting_case *c, double *amounts) {
     }
 }
 
+/* A timer that also holds the wait looks even, so it has at least what its children have. */
+static void blame_by_stretch(const waiting_case *c, double *amounts) {
+    const tpi_series *series = &c->profile->series;
+    for (size_t t = series->timer_count; t-- > 0;) {
+        const tpi_track *track = &series->timers[t];
+        double own = 0;
+        for (size_t i = 0; !c->is_mpi[track->timer] && i < series->count; i++)
+            if (track->values[i].max_rank == series->stretches[i].work_seconds.max_rank)
+                own += tpi_beyond_mean(&track->values[i]);
+        amounts[track->timer] = TPI_MAX(amounts[track->timer], own);
+        if (c->profile->timers[track->timer].parent != TPI_NONE)
+            amounts[c->profile->timers[track->timer].parent] += amounts[track->timer];
+    }
+}
+
 static void blame_by_total(const waiting_case *c, double *amounts) {
     for (size_t i = 0; i < c->profile->timer_count; i++) {
         const tpi_timer *timer = &c->profile->timers[i];
@@ -90,6 +133,18 @@ static void blame_by_total(const waiting_case *c, double *amounts) {
                                     tpi_mean_of_all(c->profile, timer, &timer->exclusive));
     }
     tpi_add_to_parents(c->inquiry, amounts);
+}
+
+/* By the coarsest view only if the finer ones miss the loss. Gives what that view shows. */
+static double blame_work(const waiting_case *c, double *amounts) {
+    const tpi_time_split *balance = &c->balance;
+    if (sample_shows_it(c) || tpi_has_unsynchronized_steps(c->profile)) {
+        blame_by_step(c, amounts);
+        return TPI_MAX(balance->by_step, sample_shows_it(c) ? 0 : balance->imbalance);
+    }
+    bool by_total = balance->by_total >= NEARLY_ALL * balance->by_stretch;
+    (by_total ? blame_by_total : blame_by_stretch)(c, amounts);
+    return by_total ? balance->by_total : balance->by_stretch;
 }
 
 /* Ranks may take turns at being slow within a step, with a wait after each turn. The step is then
@@ -179,9 +234,10 @@ static const char *host_of(const tpi_profile *profile, int rank) {
 static int put_who(const waiting_case *c, tpi_text *text) {
     int rank = c->profile->meta.work_seconds.max_rank;
     const char *host = host_of(c->profile, rank);
-    bool is_alone = share_of(c, rank, NULL) >= NEARLY_ALL;
+    bool is_alone = sample_shows_it(c) && share_of(c, rank, NULL) >= NEARLY_ALL;
     if (rank < 0 || (!is_alone && c->balance.by_total < NEARLY_ALL * c->balance.imbalance)) {
-        if (c->profile->host_count > 1 && *host && share_of(c, rank, host) >= NEARLY_ALL)
+        if (c->profile->host_count > 1 && *host && sample_shows_it(c) &&
+            share_of(c, rank, host) >= NEARLY_ALL)
             tpi_printf(text, "The slow rank changes with the step, but is nearly always on %.64s.",
                        host);
         else
@@ -211,11 +267,7 @@ static void tell_of_imbalance(const waiting_case *c, double in_phases, const dou
         tpi_put(&text, ". Different ranks are slow in different parts of a step, which the "
                        "efficiency counts as communication.");
     } else {
-        bool by_step = balance->by_step >= NEARLY_ALL * balance->by_total;
-        (by_step || tpi_has_unsynchronized_steps(c->profile) ? blame_by_step
-                                                             : blame_by_total)(c, amounts);
-        finding.timer =
-            put_place(c, &text, amounts, by_step ? balance->by_step : balance->by_total);
+        finding.timer = put_place(c, &text, amounts, blame_work(c, amounts));
         tpi_put(&text, ". ");
         finding.rank = put_who(c, &text);
     }

@@ -266,6 +266,7 @@ static const tpi_field stretch_fields[] = {
     FIELD(cut, STRING, TPI_SPARSE),         FIELD(seconds, SPREAD, TPI_REQUIRED),
     FIELD(queued_seconds, SPREAD, 0),       FIELD(synchronizing_seconds, SPREAD, 0),
     FIELD(resident_bytes, SPREAD, 0),       GROUP("slowest", AT(slowest), slow_step_record),
+    FIELD(work_seconds, SPREAD, 0),
 };
 static const tpi_record stretch_record = RECORD(stretch_fields, 0, 0);
 #undef OWNER

@@ -40,6 +40,7 @@ typedef struct tpi_stretch {
     tpi_slow_step slowest;     /* never one that was synchronized */
     /* The part that went to draining the device, and by which synchronized steps were longer. */
     tpi_spread synchronizing_seconds;
+    tpi_spread work_seconds; /* see tpi_single_step; not measured between cuts by time */
 } tpi_stretch;
 
 /* One figure for each stretch: a timer's seconds in it, or an arena's live bytes at its end. */

@@ -132,6 +132,7 @@ static tpi_stretch stretch_in_part(const series_merger *m, int side, size_t i) {
     const tpi_stretch *first = &m->sides[side].series.stretches[part.first];
     size_t count = part.end - part.first;
     return (tpi_stretch){.seconds = sum_of(&first->seconds, count, sizeof *first),
+                         .work_seconds = sum_of(&first->work_seconds, count, sizeof *first),
                          .queued_seconds = sum_of(&first->queued_seconds, count, sizeof *first),
                          .synchronizing_seconds =
                              sum_of(&first->synchronizing_seconds, count, sizeof *first),
@@ -161,6 +162,7 @@ static void merge_stretches(series_merger *m) {
         tpi_stretch *out = &m->out.stretches[i];
         tpi_stretch a = stretch_in_part(m, 0, i), b = stretch_in_part(m, 1, i);
         out->seconds = joined(m, a.seconds, b.seconds);
+        out->work_seconds = joined(m, a.work_seconds, b.work_seconds);
         out->queued_seconds = joined(m, a.queued_seconds, b.queued_seconds);
         out->synchronizing_seconds = joined(m, a.synchronizing_seconds, b.synchronizing_seconds);
         out->resident_bytes = joined(m, a.resident_bytes, b.resident_bytes);

@@ -39,13 +39,17 @@ static tpi_stretch stretch_of(const series_exporter *e, size_t i) {
     const tpi_profile *profile = e->capture->profile;
     const tpi_step_span *span = &history->spans[i];
     const tpi_blame *blame = &span->slowest.blame;
-    double seconds = seconds_of(e, span->end - (i ? span[-1].end : 0));
+    int64_t ticks = span->end - (i ? span[-1].end : 0);
+    double seconds = seconds_of(e, ticks), work = seconds_of(e, TPI_MAX(ticks - span->in_mpi, 0));
     double slowest = seconds_of(e, span->slowest.ticks);
     return (tpi_stretch){
         .first_step = i ? tpi_span_last_step(history, i - 1) + 1 : 1,
         .last_step = TPI_MIN(tpi_span_last_step(history, i), history->steps),
         .cut = cuts[e->diary->kind],
         .seconds = tpi_spread_of(seconds, e->capture->rank),
+        .work_seconds = e->diary->keeps_singles && profile->meta.times_mpi
+                            ? tpi_spread_of(work, e->capture->rank)
+                            : (tpi_spread){0},
         .queued_seconds = queued_within(e, span->queued - (i ? span[-1].queued : 0), seconds),
         .synchronizing_seconds =
             profile->synchronization.steps

@@ -101,6 +101,7 @@ void tpi_history_choose(tpi_history *history, tpi_roster *roster) {
 }
 
 void tpi_history_add_to_span(tpi_history *history, const tpi_roster *roster) {
+    history->spans[history->open].in_mpi += roster->members[0].mpi_gain;
     for (size_t c = 0; c < history->columns; c++)
         history->in_spans[c][history->open] += roster->members[history->owners[c]].gain;
 }
@@ -137,6 +138,7 @@ static void widen(tpi_history *history) {
     for (size_t i = 1; i <= TPI_SPANS / 2; i++) {
         tpi_step_span first = history->spans[2 * i - 1], *both = &history->spans[i];
         *both = history->spans[2 * i];
+        both->in_mpi += first.in_mpi;
         both->synchronizing += first.synchronizing;
         if (first.slowest.ticks >= both->slowest.ticks && first.slowest.step)
             both->slowest = first.slowest;
@@ -152,7 +154,7 @@ void tpi_history_close_span(tpi_history *history) {
         widen(history);
     tpi_step_span *span = &history->spans[++history->open];
     *span = span[-1];
-    span->synchronizing = 0;
+    span->synchronizing = span->in_mpi = 0;
     memset(&span->slowest, 0, sizeof span->slowest);
     for (size_t c = 0; c < history->columns; c++)
         history->in_spans[c][history->open] = 0;

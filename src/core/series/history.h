@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct tpi_step_span {
-    int64_t end;
+    int64_t end, in_mpi;
     int64_t synchronizing;                                         /* see tpi_stretch */
     int64_t queued, resident_bytes, arena_bytes[TPI_ARENA_TRACKS]; /* the latest gauges */
     struct {
