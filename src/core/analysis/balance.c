@@ -28,7 +28,7 @@ typedef struct timer_sums {
 static timer_sums sum_steps(const tpi_profile *profile, const tpi_single_timer *single) {
     const tpi_series *series = &profile->series;
     const tpi_timer *timer = &profile->timers[single->timer];
-    tpi_step_sums mean = {0}, max = {0};
+    tpi_step_sums mean = tpi_no_steps_yet(series), max = mean;
     for (size_t i = 0; i < series->single_count; i++) {
         tpi_step_sums_add(&mean, &series->singles[i], tpi_figure(single->times[i].mean));
         tpi_step_sums_add(&max, &series->singles[i], tpi_figure(single->times[i].max));
@@ -93,7 +93,7 @@ tpi_time_split tpi_weigh_balance(const tpi_profile *profile) {
     if (!work->measured)
         return (tpi_time_split){0};
     tpi_time_split balance = {.work = TPI_MIN(tpi_mean(work), run)};
-    tpi_step_sums seconds = {0}, lost = {0};
+    tpi_step_sums seconds = tpi_no_steps_yet(series), lost = seconds;
     for (size_t i = 0; i < series->single_count; i++) {
         const tpi_single_step *step = &series->singles[i];
         tpi_step_sums_add(&seconds, step, tpi_figure(step->work_seconds.avg));
@@ -102,6 +102,7 @@ tpi_time_split tpi_weigh_balance(const tpi_profile *profile) {
     }
     for (size_t i = 0; tpi_stretches_compare(series) && i < series->count; i++)
         balance.by_stretch += tpi_beyond_mean(&series->stretches[i].work_seconds);
+    balance.longest_step = seconds.longest;
     balance.sample_weight = tpi_sample_weight(profile, seconds, balance.work);
     balance.by_step = lost.own + balance.sample_weight * lost.sample;
     balance.by_total = tpi_totals_compare(profile) ? tpi_beyond_mean(work) : 0;

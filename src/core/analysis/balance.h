@@ -12,6 +12,7 @@ typedef struct tpi_time_split {
      * hide a part of it, but also have the rare long steps that a sample misses. */
     double by_step, by_stretch, by_total;
     double sample_weight;
+    uint64_t longest_step; /* see tpi_step_sums */
     bool is_vague; /* much of `communication` may be imbalance in steps that were not kept */
 } tpi_time_split;
 

@@ -22,9 +22,9 @@ static void (*const inquiries[])(tpi_inquiry *inquiry) = {
     tpi_derive_efficiency,  /* balance.c */
     tpi_find_crowding,      /* crowding.c */
     tpi_find_kernel_time,   /* kernel.c */
+    tpi_find_slow_steps,    /* drift.c */
     tpi_find_waiting,       /* waiting.c */
     tpi_find_slowdown,      /* drift.c */
-    tpi_find_slow_steps,    /* drift.c */
     tpi_find_memory_growth, /* growth.c */
     tpi_inquire_threads,    /* threads.c */
 };

@@ -1,5 +1,7 @@
 #include "core/analysis/singles.h"
 
+#include "core/analysis/once.h"
+
 bool tpi_totals_compare(const tpi_profile *profile) {
     const tpi_meta *meta = &profile->meta;
     return meta->complete || tpi_figure(meta->seconds.min) >= 0.95 * tpi_figure(meta->seconds.max);
@@ -14,6 +16,11 @@ double tpi_mean_of_all(const tpi_profile *profile, const tpi_timer *timer,
                        const tpi_spread *spread) {
     uint64_t ranks = TPI_MAX(profile->meta.ranks, 1U);
     return tpi_figure(spread->avg) * (double)TPI_MIN(timer->ranks, ranks) / (double)ranks;
+}
+
+tpi_step_sums tpi_no_steps_yet(const tpi_series *series) {
+    const tpi_stretch *stretch = tpi_stretch_of_longest(series);
+    return (tpi_step_sums){.longest = stretch ? stretch->slowest.step : 0};
 }
 
 static bool has_every_step(const tpi_series *series) {

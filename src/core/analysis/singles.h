@@ -23,18 +23,21 @@ static inline double tpi_beyond_mean(const tpi_spread *seconds) {
     return tpi_figure(seconds->max - seconds->avg);
 }
 
-static inline bool tpi_is_sampled(const tpi_single_step *step) {
-    return step->step > 1 && !step->favoured;
-}
-
 /* One figure's sums over the single steps: those that stand for themselves, and the others. */
 typedef struct tpi_step_sums {
     double own, sample;
+    uint64_t longest; /* the run's longest step, which can stand for no other; or 0 */
 } tpi_step_sums;
+
+tpi_step_sums tpi_no_steps_yet(const tpi_series *series);
+
+static inline bool tpi_is_sampled(const tpi_single_step *step, uint64_t longest) {
+    return step->step > 1 && !step->favoured && step->step != longest;
+}
 
 static inline void tpi_step_sums_add(tpi_step_sums *sums, const tpi_single_step *step,
                                      double value) {
-    *(tpi_is_sampled(step) ? &sums->sample : &sums->own) += value;
+    *(tpi_is_sampled(step, sums->longest) ? &sums->sample : &sums->own) += value;
 }
 
 /* How many steps each of the sample stands for, going by a figure whose total is known. */
@@ -42,9 +45,5 @@ double tpi_sample_weight(const tpi_profile *profile, tpi_step_sums sums, double 
 
 /* Whether most of the run went to steps so long and so rare that the sample has none like them. */
 bool tpi_sample_misses_most(const tpi_profile *profile);
-
-static inline double tpi_step_weight(const tpi_single_step *step, double sample_weight) {
-    return tpi_is_sampled(step) ? sample_weight : 1;
-}
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "core/analysis/balance.h"
+#include "core/analysis/once.h"
 
 #include <string.h>
 
@@ -22,10 +23,13 @@ typedef struct waiting_case {
     const bool *is_mpi;
     double queued; /* the mean rank's time without a CPU */
     double synchronized_weight;
+    tpi_lost_once once;
 } waiting_case;
 
 static double weight_of(const waiting_case *c, size_t single) {
-    return tpi_step_weight(&c->profile->series.singles[single], c->balance.sample_weight);
+    return tpi_is_sampled(&c->profile->series.singles[single], c->balance.longest_step)
+               ? c->balance.sample_weight
+               : 1;
 }
 
 /* Only a step in which the device was synchronized shows whose time is whose. */
@@ -230,8 +234,24 @@ static const char *host_of(const tpi_profile *profile, int rank) {
     return profile->host_count == 1 ? profile->hosts[0].name : "";
 }
 
-/* Gives the rank that it names, or -1. */
+static void put_rank(const tpi_profile *profile, tpi_text *text, int rank) {
+    const char *host = host_of(profile, rank);
+    tpi_printf(text, "Rank %d%s%.64s%s ", rank, *host ? " (" : "", host, *host ? ")" : "");
+}
+
+/* These two give the rank that they name, or -1. */
+static int put_who_once(const waiting_case *c, tpi_text *text) {
+    const tpi_series *series = &c->profile->series;
+    bool is_start = c->once.at_start > c->once.at_end;
+    int rank = series->singles[is_start ? 0 : series->single_count - 1].work_seconds.max_rank;
+    put_rank(c->profile, text, rank);
+    tpi_printf(text, "keeps the others waiting once, at the %s.", is_start ? "start" : "end");
+    return rank;
+}
+
 static int put_who(const waiting_case *c, tpi_text *text) {
+    if (TPI_MAX(c->once.at_start, c->once.at_end) > NEARLY_ALL * c->balance.imbalance)
+        return put_who_once(c, text);
     int rank = c->profile->meta.work_seconds.max_rank;
     const char *host = host_of(c->profile, rank);
     bool is_alone = sample_shows_it(c) && share_of(c, rank, NULL) >= NEARLY_ALL;
@@ -245,7 +265,7 @@ static int put_who(const waiting_case *c, tpi_text *text) {
                           "can help.");
         return -1;
     }
-    tpi_printf(text, "Rank %d%s%.64s%s ", rank, *host ? " (" : "", host, *host ? ")" : "");
+    put_rank(c->profile, text, rank);
     tpi_put(text, is_alone && c->profile->series.single_count > 2 ? "is always the slow one"
                                                                   : "is the slowest throughout");
     tpi_put(text, ": move work from it to the others.");
@@ -313,7 +333,8 @@ void tpi_find_waiting(tpi_inquiry *inquiry) {
                       tpi_weigh_balance(profile),
                       tpi_mpi_rows(inquiry),
                       0,
-                      tpi_synchronized_weight(profile)};
+                      tpi_synchronized_weight(profile),
+                      tpi_weigh_lost_once(inquiry)};
     double *by_phase = TPI_NEW(&inquiry->scratch, double, profile->timer_count);
     if (!c.is_mpi || !by_phase)
         return;
@@ -323,9 +344,11 @@ void tpi_find_waiting(tpi_inquiry *inquiry) {
     in_phases = TPI_MIN(in_phases, c.balance.communication);
     if (!stands_out(&c, in_phases, c.queued, TPI_LEAST_SHARE))
         in_phases = 0;
-    if (in_phases > 0 || stands_out(&c, c.balance.imbalance, loss_to_queues(&c), TPI_LEAST_SHARE))
+    if (in_phases > 0 ||
+        stands_out(&c, c.balance.imbalance - c.once.imbalance, loss_to_queues(&c), TPI_LEAST_SHARE))
         tell_of_imbalance(&c, in_phases, by_phase);
     double in_mpi = c.balance.communication - in_phases;
-    if (!c.balance.is_vague && stands_out(&c, in_mpi, c.queued, COMMUNICATION_SHARE))
+    if (!c.balance.is_vague &&
+        stands_out(&c, in_mpi - c.once.communication, c.queued, COMMUNICATION_SHARE))
         tell_of_communication(&c, in_mpi);
 }

@@ -44,6 +44,9 @@ typedef struct tpi_thread_balance {
     double lead_seconds;
 } tpi_thread_balance;
 
+/* Of so many steps or phases, one can be an exception. */
+enum { TPI_MANY_TIMES = 13 };
+
 /* Where the time of OpenMP's threads went, summed over threads and ranks. */
 typedef struct tpi_openmp {
     uint64_t threads; /* of the largest team */

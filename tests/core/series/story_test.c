@@ -2,9 +2,10 @@
 #include "core/series/ranks.h"
 
 #include "core/analysis/conclude.h"
+#include "core/series/choice.h"
 
 enum { RANKS = 4 };
-static int steps;
+static int steps, late_step = -1; /* in which a message is late for all */
 static double (*extra_ms)(int rank, int step);
 
 /* Step 0 is the time after the last. */
@@ -15,7 +16,7 @@ static void take_step(int rank, int step) {
     TP_BEGIN("advance");
     spend("push", 1);
     spend("regrid", extra_ms(rank, step));
-    spend("MPI_Allreduce", longest - extra_ms(rank, step));
+    spend("MPI_Allreduce", longest - extra_ms(rank, step) + (step == late_step) * 250);
     TP_END("advance");
 }
 
@@ -65,4 +66,61 @@ TEST(a_straggler_that_moves_among_steps_that_the_sample_missed_is_no_communicati
     assert_contains(
         p->findings->text,
         "6.00 s lost to imbalance, most in advance/regrid (4.0x). The slow rank changes");
+}
+
+static int odd_step;
+static double odd_ms;
+
+static double rank_1_once(int rank, int step) {
+    return rank == 1 && step == odd_step ? odd_ms : 0;
+}
+
+/* The first is sure to be in the sample, and the other not. */
+static int step_with_ticket(bool lowest) {
+    uint64_t best = 100;
+    for (uint64_t step = 100; step < 400; step++)
+        if ((tpi_step_ticket(step) < tpi_step_ticket(best)) == lowest)
+            best = step;
+    return (int)best;
+}
+
+TEST_REPEATED(one_stall_of_one_rank_counts_once_and_is_no_finding, 2) {
+    odd_step = step_with_ticket(_i);
+    odd_ms = 140;
+    const tpi_profile *p = job_of(499, rank_1_once);
+    ck_assert_double_eq_tol(p->efficiency.load_balance, 535.0 / 640, 1e-3);
+    ck_assert_msg(!p->finding_count, "%s", p->findings->text);
+}
+
+TEST_REPEATED(a_slow_step_is_not_told_again_as_imbalance, 2) {
+    odd_step = step_with_ticket(_i);
+    odd_ms = 9000;
+    const tpi_profile *p = job_of(499, rank_1_once);
+    ck_assert_uint_eq(p->finding_count, 1);
+    ck_assert_str_eq(p->findings->kind, TPI_SLOW_STEP);
+    ck_assert_int_eq(p->findings->rank, 1);
+}
+
+static double even(int rank, int step) {
+    (void)rank, (void)step;
+    return 5;
+}
+
+TEST(one_stall_inside_mpi_is_no_finding) {
+    late_step = 50;
+    const tpi_profile *p = job_of(99, even);
+    ck_assert(p->efficiency.communication < 0.75);
+    ck_assert_msg(!p->finding_count, "%s", p->findings->text);
+}
+
+TEST_REPEATED(one_rank_may_be_alone_briefly_at_the_start_or_the_end, 2) {
+    odd_step = _i;
+    odd_ms = 200;
+    ck_assert_uint_eq(job_of(499, rank_1_once)->finding_count, 0);
+    odd_ms = 2000;
+    const tpi_profile *p = job_of(499, rank_1_once);
+    ck_assert(p->finding_count == 1 && p->findings->rank == 1);
+    assert_contains(p->findings->text,
+                    _i ? "Rank 1 (node1) keeps the others waiting once, at the start."
+                       : "once, at the end.");
 }
