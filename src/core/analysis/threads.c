@@ -1,6 +1,7 @@
 #include "core/analysis/threads.h"
 
 #include "base/text.h"
+#include "core/analysis/once.h"
 
 /* A thread with this lead is the slowest in at least 85 % of the loss. */
 #define STEADY_LEAD 0.7
@@ -71,7 +72,10 @@ static void find_imbalance(tpi_inquiry *inquiry) {
     const tpi_thread_balance *balance = &profile->meta.openmp.balance;
     double ranks = (double)TPI_MAX(profile->meta.ranks, 1U);
     double whole = tpi_figure(balance->lost_seconds) / ranks;
-    const double *lost = tpi_is_costly(inquiry, whole) ? losses_of(inquiry, ranks) : NULL;
+    double once = tpi_is_excused(inquiry, profile->meta.openmp.worst_phase_seconds / ranks)
+                      ? tpi_figure(profile->meta.openmp.worst_phase_lost_seconds) / ranks
+                      : 0;
+    const double *lost = tpi_is_costly(inquiry, whole - once) ? losses_of(inquiry, ranks) : NULL;
     if (!lost)
         return;
     /* A plain run's one timer is no place. */

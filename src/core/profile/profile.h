@@ -53,6 +53,8 @@ typedef struct tpi_openmp {
     double busy_seconds;
     double serial_seconds, imbalance_seconds, scheduling_seconds; /* idle, for these reasons */
     tpi_thread_balance balance;                                   /* of all regions */
+    /* The phase that lost most, among those of a timer that has many: its length, and its loss. */
+    double worst_phase_seconds, worst_phase_lost_seconds;
 } tpi_openmp;
 
 /* One path. Its spreads are over the threads, of all ranks, that entered it. A row that no thread

@@ -35,6 +35,8 @@ static const tpi_field openmp_fields[] = {
     SECONDS_SUM(serial_seconds),
     SECONDS_SUM(imbalance_seconds),
     SECONDS_SUM(scheduling_seconds),
+    SECONDS_SUM(worst_phase_seconds),
+    SECONDS_SUM(worst_phase_lost_seconds),
     GROUP(NULL, AT(balance), balance_record),
 };
 static const tpi_record openmp_record = RECORD(openmp_fields, 0, 0);

@@ -12,8 +12,9 @@ typedef struct path_sums {
     uint32_t key; /* the path's number */
     uint32_t resets;
     const tp_path *path;
-    tick_balance around; /* of the regions that it was innermost around */
-    tick_balance inside; /* of its own calls in regions */
+    tick_balance around;                       /* of the regions that it was innermost around */
+    tick_balance inside;                       /* of its own calls in regions */
+    int64_t phases, worst_slowest, worst_lost; /* of those in `around` */
     struct phase_sums {
         uint64_t phase;
         struct path_sums *next;
@@ -56,6 +57,8 @@ static path_sums *sums_of(const tp_path *path) {
     if (sums->resets != run.resets || !sums->path) {
         clear(&sums->around);
         clear(&sums->inside);
+        TPI_STORE(sums->phases, 0);
+        TPI_STORE(sums->worst_lost, 0);
         TPI_STORE(sums->resets, run.resets);
         TPI_PUBLISH(sums->path, path);
     }
@@ -155,6 +158,11 @@ int64_t tpi_balance_add(const tpi_phase *phase) {
     whole.mean = work / phase->threads;
     whole.lost = lost / phase->threads;
     add(&around->around, whole);
+    TPI_BUMP(around->phases, 1);
+    if (whole.lost > around->worst_lost) {
+        TPI_STORE(around->worst_lost, whole.lost);
+        TPI_STORE(around->worst_slowest, whole.slowest);
+    }
     if (has_timers)
         add_timers(phase, &whole);
     TPI_STORE(run.most_threads, TPI_MAX(run.most_threads, phase->threads));
@@ -177,10 +185,20 @@ static void capture_balance(const tpi_capture *capture, tpi_thread_balance *into
     into->lead_seconds = __builtin_fabs(lead);
 }
 
+static void capture_worst(const tpi_capture *capture, const path_sums *sums) {
+    tpi_openmp *all = &capture->profile->meta.openmp;
+    double lost = capture->tick_seconds * (double)TPI_LOAD(sums->worst_lost);
+    if (TPI_LOAD(sums->phases) < TPI_MANY_TIMES || lost <= all->worst_phase_lost_seconds)
+        return;
+    all->worst_phase_lost_seconds = lost;
+    all->worst_phase_seconds = capture->tick_seconds * (double)TPI_LOAD(sums->worst_slowest);
+}
+
 /* The calls of an estimated timer are not all in its sums, which are therefore left out. */
 static void capture_path(tpi_capture *capture, const path_sums *sums, const tp_path *path) {
     tpi_profile *profile = capture->profile;
     capture_balance(capture, &profile->meta.openmp.balance, &sums->around);
+    capture_worst(capture, sums);
     if (profile->meta.plain) {
         capture_balance(capture, &profile->timers->openmp, &sums->around);
         return;

@@ -26,9 +26,12 @@ static void start_threads(tpi_thread_balance push, tpi_thread_balance solve) {
         timers[i].exclusive = (tpi_spread)ONE(i == STEP ? 20 : 40);
     }
     SET(profile.timers, profile.timer_count, timers);
-    profile.meta.openmp = (tpi_openmp){
-        4,   20 + 4 * both.mean_seconds, 60, 4 * both.lost_seconds, 4 * (80 - both.slowest_seconds),
-        both};
+    profile.meta.openmp = (tpi_openmp){4,
+                                       20 + 4 * both.mean_seconds,
+                                       60,
+                                       4 * both.lost_seconds,
+                                       4 * (80 - both.slowest_seconds),
+                                       .balance = both};
 }
 
 static const tpi_finding *only_finding(void) {
@@ -124,4 +127,12 @@ TEST(a_run_without_teams_has_no_figures_of_them) {
     ck_assert(tpi_conclude(&profile));
     assert_near(profile.efficiency.threads.parallel, 0);
     assert_near(profile.efficiency.parallel, 0);
+}
+
+TEST_REPEATED(one_brief_phase_alone_makes_no_finding, 2) {
+    start_threads(sums(40, 29, 0), sums(35, 35, 0));
+    profile.meta.openmp.worst_phase_seconds = _i ? 30 : 3;
+    profile.meta.openmp.worst_phase_lost_seconds = 2;
+    ck_assert(tpi_conclude(&profile));
+    ck_assert_uint_eq(profile.finding_count, _i);
 }

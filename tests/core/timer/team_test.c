@@ -362,3 +362,19 @@ TEST(a_region_raises_no_floating_point_flag) {
     ck_assert_int_eq(fetestexcept(FE_ALL_EXCEPT), 0);
     ck_assert(snapshot()->meta.openmp.balance.slowest_seconds > 0.001);
 }
+
+TEST(the_worst_of_many_phases_is_kept_until_a_reset) {
+    start();
+    fork_team();
+    wait_after(10, "01");
+    wait_after(90, "2");
+    teams->end(region);
+    assert_ms(snapshot()->meta.openmp.worst_phase_seconds, 0);
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < TPI_MANY_TIMES; i++)
+            uneven_region(1);
+        assert_ms(snapshot()->meta.openmp.worst_phase_seconds, round ? 40 : 100);
+        assert_ms(snapshot()->meta.openmp.worst_phase_lost_seconds, round ? 20 : 60);
+        tp_reset();
+    }
+}
