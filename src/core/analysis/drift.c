@@ -143,6 +143,19 @@ static bool recurs(const tpi_series *series, const tpi_slow_step *slow) {
     return twin && early <= late - early + WARM_UP_STEPS && late - early > last - late;
 }
 
+/* The same, by the timer's other calls under any parent. So it sees the plot file of step 0. */
+static bool is_usual_for_timer(const tpi_profile *profile, const tpi_slow_step *slow) {
+    double seconds = 0, calls = 0, excess = tpi_figure(slow->excess_seconds);
+    for (size_t i = 0; slow->timer != TPI_NONE && i < profile->timer_count; i++) {
+        const tpi_timer *timer = &profile->timers[i];
+        if (timer->threads && strcmp(timer->name, profile->timers[slow->timer].name) == 0) {
+            seconds += tpi_figure(timer->inclusive.max);
+            calls += (double)timer->calls / (double)timer->threads;
+        }
+    }
+    return calls >= 2 && excess > 0 && 4 * (seconds - excess) >= excess * (calls - 1);
+}
+
 /* The first steps warm up, and the last one often writes the results. */
 void tpi_find_slow_steps(tpi_inquiry *inquiry) {
     const tpi_profile *profile = inquiry->profile;
@@ -159,7 +172,7 @@ void tpi_find_slow_steps(tpi_inquiry *inquiry) {
             tpi_median(inquiry, usual, i - TPI_MIN(i - 1, 4U), TPI_MIN(i + 5, series->count));
         double lost = own_seconds(slow) - nearby, times = tpi_quotient(own_seconds(slow), nearby);
         if (lost < least || times < SLOW_STEP_TIMES || times * lost < SLOW_STEP_TIMES_SECONDS ||
-            recurs(series, slow))
+            recurs(series, slow) || is_usual_for_timer(profile, slow))
             continue;
         size_t cause = tpi_has_unsynchronized_steps(profile) ? TPI_NONE : slow->timer;
         tpi_find(inquiry,

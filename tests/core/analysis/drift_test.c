@@ -157,6 +157,16 @@ TEST(a_slow_step_that_was_kept_from_a_cpu_or_is_lost_in_a_long_run_is_no_finding
     ck_assert_uint_eq(findings_of(30000, 256, step_1400_is_slow), 0);
 }
 
+TEST_REPEATED(a_plot_file_like_that_of_the_start_is_no_slow_step, 2) {
+    run_steps(&profile, 3000, 32, step_1400_is_slow);
+    profile.series.stretches[(1400 + 30) / 32].slowest.excess_seconds = 0.8;
+    profile.timers[SOLVE] = (tpi_timer){"plot", STEP, 1, 1, 1, .inclusive = tpi_spread_of(0.8, 0)};
+    profile.timers[OUTPUT] =
+        (tpi_timer){"plot", TPI_NONE, 1, 1, 1, .inclusive = tpi_spread_of(_i ? 0.1 : 0.5, 0)};
+    ck_assert(tpi_conclude(&profile));
+    ck_assert_uint_eq(profile.finding_count, _i);
+}
+
 static double two_slow_steps(int step) {
     return step == 2000 ? 1 : step == 2200 ? 2 : 0.001;
 }
