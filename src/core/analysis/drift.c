@@ -18,6 +18,11 @@
 #define SLOW_STEP_SHARE 0.03
 enum { WARM_UP_STEPS = 5 };
 
+/* A slowdown that is too late for the last quarter's median: so many last stretches, each so many
+ * times as slow as the first quarter. */
+enum { LATE_STRETCHES = 4 };
+#define LATE_SLOWER 4.0
+
 /* Each stretch's time for a step, without its slowest one and without waits for a CPU. The rank
  * that waited least for one is that which worked, and did not spin. NULL if memory ran out. */
 static double *usual_steps(tpi_inquiry *inquiry) {
@@ -51,8 +56,23 @@ static bool slows_down(const tpi_inquiry *inquiry, const tpi_trend *trend, doubl
     return factor >= MUCH_SLOWER || lost >= LASTING_SECONDS || tpi_rises_steadily(trend);
 }
 
+static double late_level(const tpi_series *series, const double *values) {
+    double least = values[series->count - 1];
+    for (size_t i = series->count - LATE_STRETCHES; i < series->count; i++)
+        least = TPI_MIN(least, values[i]);
+    return least;
+}
+
+static bool slows_late(const tpi_inquiry *inquiry, const double *usual, const tpi_trend *trend,
+                       double lost) {
+    const tpi_series *series = &inquiry->profile->series;
+    double before = TPI_MAX(trend->medians[0], TPI_MIN(trend->means[0], trend->means[1]));
+    return !tpi_is_cut(series) && late_level(series, usual) >= LATE_SLOWER * before &&
+           tpi_is_costly(inquiry, lost);
+}
+
 /* A call's wait grows on all ranks but the slow one, whatever the cause. */
-static size_t grower(tpi_inquiry *inquiry, double rise) {
+static size_t grower(tpi_inquiry *inquiry, double rise, bool is_late) {
     const tpi_series *series = &inquiry->profile->series;
     const bool *is_mpi = tpi_mpi_rows(inquiry);
     double *amounts = TPI_NEW(&inquiry->scratch, double, inquiry->profile->timer_count);
@@ -66,7 +86,8 @@ static size_t grower(tpi_inquiry *inquiry, double rise) {
                 tpi_figure(is_mpi[track->timer] ? track->values[i].min : track->values[i].max) /
                 tpi_steps_in(&series->stretches[i]);
         tpi_trend trend = tpi_trend_of(inquiry, rates);
-        amounts[track->timer] = tpi_trend_rise(&trend);
+        amounts[track->timer] =
+            is_late ? late_level(series, rates) - trend.medians[0] : tpi_trend_rise(&trend);
     }
     return tpi_deepest_cause(inquiry, amounts, rise);
 }
@@ -110,10 +131,13 @@ void tpi_find_slowdown(tpi_inquiry *inquiry) {
     double lost = 0;
     for (size_t i = 1; i < series->count; i++)
         lost += tpi_figure(TPI_MIN(usual[i], last) - first) * tpi_steps_in(&series->stretches[i]);
-    if (!slows_down(inquiry, &trend, lost))
+    bool is_late = !slows_down(inquiry, &trend, lost);
+    if (is_late && !slows_late(inquiry, usual, &trend, lost))
         return;
-    size_t cause = (tpi_has_unsynchronized_steps(inquiry->profile) ? synchronized_grower : grower)(
-        inquiry, tpi_trend_rise(&trend));
+    double rise = is_late ? late_level(series, usual) - trend.medians[0] : tpi_trend_rise(&trend);
+    size_t cause = tpi_has_unsynchronized_steps(inquiry->profile)
+                       ? synchronized_grower(inquiry, rise)
+                       : grower(inquiry, rise, is_late);
     tpi_find(inquiry, (tpi_finding){NULL, TPI_SLOWDOWN, cause, -1, .seconds = lost},
              "%s from %s to %s, which costs %s.%s%s%s",
              tpi_is_cut(series) ? "The time between collectives grows" : "Steps slow",

@@ -53,6 +53,16 @@ TEST_REPEATED(a_slowdown_need_not_be_even, 3) {
     ck_assert(finding_of(&profile, TPI_SLOWDOWN));
 }
 
+static double collapses_late(int step) {
+    return step > 90 ? 0.149 : 0.009;
+}
+
+TEST_REPEATED(a_slowdown_in_the_last_tenth_is_found, 2) {
+    ck_assert_uint_eq(findings_of(100, 1 + _i, collapses_late), 1);
+    assert_contains(profile.findings->text,
+                    "Steps slow from 10.0 ms to 150 ms, which costs 1.40 s. step/solve grows");
+}
+
 static double warms_up(int step) {
     return step <= 3 ? 2 : 0.01;
 }
