@@ -87,12 +87,15 @@ static void select_arena(tpi_profile *view, tpi_arena_figures *arena, const choi
     arena->site_count = kept;
 }
 
-static void select_findings(tpi_profile *view, const choice *choices) {
+/* A depth hides none, or the run would look healthy. */
+static void select_findings(tpi_profile *view, const tpi_timer *all, const choice *choices,
+                            const char *filter) {
     view->findings = copy_of(view, view->findings, &view->finding_count, sizeof *view->findings);
     size_t kept = 0;
     for (size_t i = 0; i < view->finding_count; i++) {
         tpi_finding finding = view->findings[i];
-        if (finding.timer != TPI_NONE && !choices[finding.timer].kept)
+        if (finding.timer != TPI_NONE && !choices[finding.timer].kept &&
+            !tpi_name_matches(all[finding.timer].name, filter))
             continue;
         finding.timer = finding.timer == TPI_NONE ? TPI_NONE : choices[finding.timer].row;
         view->findings[kept++] = finding;
@@ -144,7 +147,7 @@ bool tpi_profile_select(const tpi_profile *profile, const char *filter, size_t d
     for (size_t i = 0; i < view->open_count; i++)
         if (view->open[i].timer != TPI_NONE)
             view->open[i].timer = choices[view->open[i].timer].row;
-    select_findings(view, choices);
+    select_findings(view, profile->timers, choices, filter);
     select_series(view, choices);
     view->regions = copy_of(view, view->regions, &view->region_count, sizeof *view->regions);
     for (size_t i = 0; i < view->region_count; i++)

@@ -1,6 +1,7 @@
 /* Imbalance over ranks, efficiency, and the findings on why ranks wait. */
 #include "core/analysis/conclude.h"
 #include "core/analysis/jobs.h"
+#include "core/analysis/select.h"
 #include "support/test.h"
 
 #define assert_near(value, expected) ck_assert_double_eq_tol(value, expected, 1e-5)
@@ -307,4 +308,14 @@ TEST(concluding_again_replaces_what_was_derived_and_keeps_what_was_recorded) {
     ck_assert_uint_eq(profile.finding_count, 2);
     ck_assert_str_eq(profile.findings[0].kind, TPI_IMBALANCE);
     ck_assert_str_eq(profile.findings[1].kind, TPI_NESTING);
+}
+
+TEST(a_depth_hides_no_finding_but_a_filter_does) {
+    run_job(&profile, (job_story){4, 8, .seconds = straggler_moves});
+    tpi_profile view;
+    ck_assert(tpi_profile_select(&profile, NULL, 1, &view));
+    ck_assert(view.finding_count == 1 && view.findings->timer == STEP);
+    tpi_profile_release(&view);
+    ck_assert(tpi_profile_select(&profile, "solve", 0, &view) && !view.finding_count);
+    tpi_profile_release(&view);
 }
