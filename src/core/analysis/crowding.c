@@ -82,7 +82,8 @@ static crowd gather(const tpi_cpu_sets *sets, const tpi_cpus *masks, size_t oute
     return c;
 }
 
-/* A timer that is known to have had its CPU all the time was not queued. MPI only waits. */
+/* A timer that is known to have had its CPU all the time was not queued, nor was one that slept
+ * with no other thread to work for it. MPI only waits. */
 static size_t place_of(tpi_inquiry *inquiry, const crowd *c) {
     const tpi_profile *profile = inquiry->profile;
     double *amounts = TPI_NEW(&inquiry->scratch, double, profile->timer_count);
@@ -97,8 +98,11 @@ static size_t place_of(tpi_inquiry *inquiry, const crowd *c) {
         double seconds = tpi_figure(timer->inclusive.avg), share = c->queued_share;
         double on_cpu = tpi_quotient(tpi_mean(&timer->metrics[TPI_CPU]),
                                      tpi_mean(&timer->metrics[TPI_MEASURED]));
-        if (on_cpu >= 0 && timer->metrics[TPI_MEASURED].avg > seconds / 2)
+        if (on_cpu >= 0 && timer->metrics[TPI_MEASURED].avg > seconds / 2) {
             share = TPI_MIN(share, 1 - on_cpu);
+            if (c->all.ranks == c->all.busy_threads && c->queued_share < 1)
+                share = TPI_MIN(share, 2 * on_cpu * c->queued_share / (1 - c->queued_share));
+        }
         amounts[i] = tpi_figure(seconds - amounts[i]) * share;
     }
     return tpi_deepest_cause(inquiry, amounts, c->lost);
@@ -152,8 +156,9 @@ static void tell(tpi_inquiry *inquiry, const crowd *c, bool is_also_elsewhere) {
     tpi_printf(&text, ")%s. %s", is_also_elsewhere ? ", as others do elsewhere" : "",
                cure_for(profile, c));
     tpi_find(inquiry,
-             (tpi_finding){NULL, TPI_OVERSUBSCRIBED, cause, c->all.rank, .seconds = c->lost}, "%s",
-             words);
+             (tpi_finding){NULL, TPI_OVERSUBSCRIBED, cause, c->all.ranks > 1 ? -1 : c->all.rank,
+                           .seconds = c->lost},
+             "%s", words);
 }
 
 void tpi_find_crowding(tpi_inquiry *inquiry) {

@@ -130,6 +130,17 @@ TEST(ranks_that_outnumber_their_hosts_cpus_are_told_how_to_bind) {
                    "6 busy ranks share 4 CPUs (0-3), as others do elsewhere. Start fewer ranks");
 }
 
+TEST(ranks_that_share_cpus_name_no_rank_and_no_timer_that_slept) {
+    start(4);
+    tpi_cpu_set *set = add_set("0-1", 2, 4, 12, 12);
+    set->ranks = 4;
+    set->rank = 0;
+    add(TPI_NONE, "sleep", 10, (story){6, .cpu = 0.01});
+    size_t push = add(TPI_NONE, "push", 10, (story){4, .cpu = 2});
+    assert_finding(TPI_OVERSUBSCRIBED, push, 3, "4 busy ranks share 2 CPUs");
+    ck_assert_int_eq(found(TPI_OVERSUBSCRIBED)->rank, -1);
+}
+
 TEST(a_rank_with_too_few_cpus_for_its_threads_is_named) {
     start(2);
     add_set("5", 1, 4, 10, 30)->rank = 1;
