@@ -33,9 +33,11 @@ static timer_sums sum_steps(const tpi_profile *profile, const tpi_single_timer *
         tpi_step_sums_add(&mean, &series->singles[i], tpi_figure(single->times[i].mean));
         tpi_step_sums_add(&max, &series->singles[i], tpi_figure(single->times[i].max));
     }
-    double weight =
-        tpi_sample_weight(profile, mean, tpi_mean_of_all(profile, timer, &timer->inclusive));
-    return (timer_sums){mean.own + weight * mean.sample, max.own + weight * max.sample};
+    double total = tpi_mean_of_all(profile, timer, &timer->inclusive);
+    double weight = tpi_sample_weight(profile, mean, total), seen = mean.own + weight * mean.sample;
+    /* What no single step stands for counts as even. */
+    double unseen = weight > 1 ? tpi_figure(total - seen) : 0;
+    return (timer_sums){seen + unseen, max.own + weight * max.sample + unseen};
 }
 
 static timer_sums sum_synchronized(const tpi_profile *profile, const tpi_single_timer *single) {

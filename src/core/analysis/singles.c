@@ -2,6 +2,9 @@
 
 #include "core/analysis/once.h"
 
+/* The times by which a fair sample may fall short of its part of a total. */
+#define MOST_BY_CHANCE 4.0
+
 bool tpi_totals_compare(const tpi_profile *profile) {
     const tpi_meta *meta = &profile->meta;
     return meta->complete || tpi_figure(meta->seconds.min) >= 0.95 * tpi_figure(meta->seconds.max);
@@ -31,22 +34,30 @@ static bool has_every_step(const tpi_series *series) {
            numbered < series->single_count;
 }
 
-double tpi_sample_weight(const tpi_profile *profile, tpi_step_sums sums, double total) {
-    if (sums.sample < TPI_SMALLEST_FIGURE || has_every_step(&profile->series))
-        return 1;
-    return TPI_MAX((total - sums.own) / sums.sample, 1);
+/* How many steps each of the sample stands for, by their number alone; 0 if there is no sample. */
+static double counted_weight(const tpi_series *series) {
+    tpi_step_sums steps = tpi_no_steps_yet(series);
+    for (size_t i = 0; i < series->single_count; i++)
+        tpi_step_sums_add(&steps, &series->singles[i], series->singles[i].step != 0);
+    if (!series->count || steps.sample == 0)
+        return 0;
+    return ((double)series->stretches[series->count - 1].last_step - steps.own) / steps.sample;
 }
 
 bool tpi_sample_misses_most(const tpi_profile *profile) {
     const tpi_series *series = &profile->series;
-    tpi_step_sums seconds = {0}, steps = {0};
-    for (size_t i = 0; i < series->single_count; i++) {
+    tpi_step_sums seconds = tpi_no_steps_yet(series);
+    for (size_t i = 0; i < series->single_count; i++)
         tpi_step_sums_add(&seconds, &series->singles[i],
                           tpi_figure(series->singles[i].seconds.max));
-        tpi_step_sums_add(&steps, &series->singles[i], series->singles[i].step != 0);
-    }
-    if (!series->count || steps.sample == 0)
-        return false;
-    double others = (double)series->stretches[series->count - 1].last_step - steps.own;
-    return seconds.own + seconds.sample * others / steps.sample < tpi_job_seconds(profile) / 3;
+    double weight = counted_weight(series);
+    return weight > 0 && seconds.own + weight * seconds.sample < tpi_job_seconds(profile) / 3;
+}
+
+/* The jitter of short steps says nothing of long ones that the sample missed. */
+double tpi_sample_weight(const tpi_profile *profile, tpi_step_sums sums, double total) {
+    if (sums.sample < TPI_SMALLEST_FIGURE || has_every_step(&profile->series))
+        return 1;
+    double weight = (total - sums.own) / sums.sample, counted = counted_weight(&profile->series);
+    return TPI_MAX(weight > MOST_BY_CHANCE * counted ? counted : weight, 1);
 }

@@ -124,3 +124,14 @@ TEST_REPEATED(one_rank_may_be_alone_briefly_at_the_start_or_the_end, 2) {
                     _i ? "Rank 1 (node1) keeps the others waiting once, at the start."
                        : "once, at the end.");
 }
+
+static double rare_and_even_amid_jitter(int rank, int step) {
+    return step % 1000 == 500 ? 20000 : rank == step % RANKS ? 1 : 0;
+}
+
+TEST(the_jitter_of_short_steps_does_not_stand_for_long_ones) {
+    const tpi_profile *p = job_of(8000, rare_and_even_amid_jitter);
+    ck_assert_double_eq_tol(p->timers[row_at(p, "advance/regrid")].imbalance, 168.0 / 162, 2e-3);
+    ck_assert_double_eq_tol(p->efficiency.load_balance, 170.0 / 176, 2e-3);
+    ck_assert_msg(!p->finding_count, "%s", p->findings->text);
+}
