@@ -10,16 +10,6 @@
 #define ENDS_SECONDS 1.0
 #define ENDS_SHARE (1.0 / 3)
 
-const tpi_stretch *tpi_stretch_of_longest(const tpi_series *series) {
-    if (series->count < TPI_MANY_TIMES || strcmp(series->stretches[0].cut, TPI_CUT_BY_TIME) == 0)
-        return NULL;
-    const tpi_stretch *longest = &series->stretches[1];
-    for (size_t i = 2; i < series->count; i++)
-        if (series->stretches[i].slowest.seconds > longest->slowest.seconds)
-            longest = &series->stretches[i];
-    return longest;
-}
-
 /* Where no steps are marked, the one long part may be the program's main work. */
 bool tpi_is_excused(const tpi_inquiry *inquiry, double seconds) {
     const tpi_profile *profile = inquiry->profile;

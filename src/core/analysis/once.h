@@ -5,10 +5,6 @@
 
 #include "core/analysis/inquiry.h"
 
-/* The stretch with the longest step after the first. NULL if the run has too few steps for one to
- * be an exception. */
-const tpi_stretch *tpi_stretch_of_longest(const tpi_series *series);
-
 /* Whether a delay of so many seconds, which happened once, is to be left out of other findings.
  * Call it after the slow steps have been found. */
 bool tpi_is_excused(const tpi_inquiry *inquiry, double seconds);

@@ -1,7 +1,5 @@
 #include "core/analysis/singles.h"
 
-#include "core/analysis/once.h"
-
 /* The times by which a fair sample may fall short of its part of a total. */
 #define MOST_BY_CHANCE 4.0
 
@@ -19,6 +17,16 @@ double tpi_mean_of_all(const tpi_profile *profile, const tpi_timer *timer,
                        const tpi_spread *spread) {
     uint64_t ranks = TPI_MAX(profile->meta.ranks, 1U);
     return tpi_figure(spread->avg) * (double)TPI_MIN(timer->ranks, ranks) / (double)ranks;
+}
+
+const tpi_stretch *tpi_stretch_of_longest(const tpi_series *series) {
+    if (series->count < TPI_MANY_TIMES || strcmp(series->stretches[0].cut, TPI_CUT_BY_TIME) == 0)
+        return NULL;
+    const tpi_stretch *longest = &series->stretches[1];
+    for (size_t i = 2; i < series->count; i++)
+        if (series->stretches[i].slowest.seconds > longest->slowest.seconds)
+            longest = &series->stretches[i];
+    return longest;
 }
 
 tpi_step_sums tpi_no_steps_yet(const tpi_series *series) {

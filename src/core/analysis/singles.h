@@ -23,6 +23,10 @@ static inline double tpi_beyond_mean(const tpi_spread *seconds) {
     return tpi_figure(seconds->max - seconds->avg);
 }
 
+/* The stretch with the longest step after the first. NULL if the run has too few steps for one to
+ * be an exception. */
+const tpi_stretch *tpi_stretch_of_longest(const tpi_series *series);
+
 /* One figure's sums over the single steps: those that stand for themselves, and the others. */
 typedef struct tpi_step_sums {
     double own, sample;
