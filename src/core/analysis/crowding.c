@@ -42,11 +42,21 @@ static double queued_seconds(const tpi_cpu_set *all, double run) {
                              ((double)all->busy_threads / (double)all->cpu_count - 1));
 }
 
+/* Ranks that are not busy do not spin. So the job's time in MPI is taken to be the others'. */
+static double busy_rank_in_mpi(const tpi_profile *profile, const tpi_time_split *balance) {
+    double busy = 0, mean = balance->imbalance + balance->communication;
+    for (size_t i = 0; i < profile->cpu_sets.count; i++)
+        busy += (double)profile->cpu_sets.rows[i].ranks;
+    double most = mean + tpi_figure(balance->work - profile->meta.work_seconds.min);
+    return TPI_MAX(TPI_MIN(tpi_quotient(mean * (double)profile->meta.ranks, busy), most), mean);
+}
+
 /* Ranks that spin while they wait for a slower one lose nothing by queueing. Of their time in
  * communication, only the part in which the job itself had the CPUs can be its own doing. */
-static double most_that_ranks_lose(const crowd *c, const tpi_time_split *balance, double run) {
+static double most_that_ranks_lose(const tpi_profile *profile, const crowd *c,
+                                   const tpi_time_split *balance, double run) {
     double wanted = c->demand * run / (double)c->all.busy_threads;
-    double at_work = tpi_figure(wanted - balance->imbalance - balance->communication);
+    double at_work = tpi_figure(wanted - busy_rank_in_mpi(profile, balance));
     double held = tpi_share(c->all.cpu_seconds, (double)c->all.cpu_count * run) / 100;
     return at_work * c->queued_share + balance->communication * held;
 }
@@ -66,7 +76,7 @@ static void weigh(const tpi_profile *profile, const tpi_time_split *balance, cro
     double shared = cpu / (double)all->cpu_count;
     c->lost = TPI_MIN(shared - tpi_figure(all->most_cpu_seconds), shared * c->queued_share);
     if (balance->work > 0 && all->ranks > all->busy_threads / 2)
-        c->lost = TPI_MIN(c->lost, most_that_ranks_lose(c, balance, run));
+        c->lost = TPI_MIN(c->lost, most_that_ranks_lose(profile, c, balance, run));
     double for_neighbours = tpi_figure(queued / (double)all->busy_threads - c->lost);
     c->lost = TPI_MIN(c->lost, run) - left_out;
     if (c->lost < TPI_MAX(TPI_LEAST_SECONDS, TPI_LEAST_SHARE * (run - left_out - for_neighbours)))

@@ -141,6 +141,13 @@ TEST(ranks_that_share_cpus_name_no_rank_and_no_timer_that_slept) {
     ck_assert_int_eq(found(TPI_OVERSUBSCRIBED)->rank, -1);
 }
 
+TEST(ranks_that_spin_for_one_that_sleeps_do_no_work_that_could_be_slowed) {
+    start(3);
+    run.meta.work_seconds = (tpi_spread){0, 10.0 / 3, 10, 0, true, 0};
+    add_set("0", 1, 2, 10, 10)->ranks = 2;
+    assert_healthy();
+}
+
 TEST(a_rank_with_too_few_cpus_for_its_threads_is_named) {
     start(2);
     add_set("5", 1, 4, 10, 30)->rank = 1;
