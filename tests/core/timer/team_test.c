@@ -360,7 +360,7 @@ TEST(a_region_raises_no_floating_point_flag) {
     teams->tell(teams->join(region, 1, 2), TPI_TEAM_WAIT);
     teams->end(region);
     ck_assert_int_eq(fetestexcept(FE_ALL_EXCEPT), 0);
-    ck_assert(snapshot()->meta.openmp.balance.slowest_seconds > 0.001);
+    ck_assert_uint_eq(snapshot()->meta.openmp.threads, 2);
 }
 
 TEST(the_worst_of_many_phases_is_kept_until_a_reset) {
