@@ -17,8 +17,8 @@ COMMANDS = {
     "tinyprof": [TINYPROF, "run", "tiny_profiler.profile_file=p.json", "--", *PROGRAM],
     "AMReX": PROGRAM}
 SIGNS = {"tinyprof": "─ WarpX::Evolve::step", "AMReX": "Excl. Min"}
-# The first two do the same work. Timers and temporary arrays go by the number of boxes. In the last,
-# start-up, the report and the first calls' metrics weigh less, as they do in a real run.
+# The first two do the same work. Timers and temporary arrays go by the number of boxes. In the
+# last, start-up, the report and the first calls' metrics weigh less, as they do in a real run.
 CASES = {"4 boxes of 128 x 128, AMReX's default size":
          ["amr.n_cell=256 256", "amr.max_grid_size=128", "max_step=40"],
          "16 boxes of 32 x 32": ["amr.n_cell=128 128", "amr.max_grid_size=32", "max_step=160"],
