@@ -43,8 +43,13 @@ class Stories(MpiCase):
         self.assertIn(f"Rank 1 ({socket.gethostname()}) is always", finding["text"])
 
     def test_large_messages_are_communication(self):
-        found = {one["kind"]: one for one in findings(self.tell("talking")[1])}
-        self.assertEqual(found["communication"]["path"], ["step", "halo", "MPI_Sendrecv"])
+        """Unless this machine is so busy that the ranks mostly waited for a CPU."""
+        profile = self.tell("talking")[1]
+        self.assertLess(profile["efficiency"]["communication"], 0.5)
+        queued = sum(one.get("queued_seconds", {"avg": 0})["avg"] for one in profile["series"])
+        found = [one["path"] for one in findings(profile) if one["kind"] == "communication"]
+        if found or queued < profile["meta"]["seconds"]["max"] / 2:
+            self.assertEqual(found, [["step", "halo", "MPI_Sendrecv"]])
 
     def test_a_healthy_job_has_no_finding(self):
         self.assertEqual(findings(self.tell("healthy")[1]), [])

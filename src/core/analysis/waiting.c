@@ -15,6 +15,9 @@
 #define NEARLY_ALL 0.75
 /* Less than this between ranks can be jitter, which adds up over many timers. */
 #define CLEARLY_UNEVEN 1.2
+/* A rank also spins in MPI while its peer waits for a CPU, so queues cost more than their own time.
+ */
+#define WITH_SPINNING 1.3
 
 typedef struct waiting_case {
     tpi_inquiry *inquiry;
@@ -93,10 +96,12 @@ static double loss_to_queues(const waiting_case *c) {
     return noise + TPI_MIN(more, queueing_in_stretches(c));
 }
 
-/* Noise stretches a run, and so is taken off both sides. */
+/* Noise stretches a run, and so is taken off both sides. A loss that is only a small part of the
+ * stretched run must be large beside the work. */
 static bool stands_out(const waiting_case *c, double seconds, double noise, double share) {
     double run = tpi_job_seconds(c->profile) - TPI_MAX(noise, c->queued);
-    return seconds >= share * tpi_job_seconds(c->profile) && tpi_is_costly(c->inquiry, seconds) &&
+    return seconds >= TPI_LEAST_SECONDS &&
+           seconds >= TPI_MIN(share * tpi_job_seconds(c->profile), c->balance.work / 2) &&
            seconds - noise >= TPI_MAX(share * run, TPI_LEAST_SECONDS / 2);
 }
 
@@ -342,13 +347,14 @@ void tpi_find_waiting(tpi_inquiry *inquiry) {
         c.queued += tpi_figure(profile->series.stretches[i].queued_seconds.avg);
     double in_phases = tpi_figure(blame_by_phase(&c, by_phase) - c.balance.imbalance);
     in_phases = TPI_MIN(in_phases, c.balance.communication);
-    if (!stands_out(&c, in_phases, c.queued, TPI_LEAST_SHARE))
+    double noise = WITH_SPINNING * c.queued;
+    if (!stands_out(&c, in_phases, noise, TPI_LEAST_SHARE))
         in_phases = 0;
     if (in_phases > 0 ||
         stands_out(&c, c.balance.imbalance - c.once.imbalance, loss_to_queues(&c), TPI_LEAST_SHARE))
         tell_of_imbalance(&c, in_phases, by_phase);
     double in_mpi = c.balance.communication - in_phases;
     if (!c.balance.is_vague &&
-        stands_out(&c, in_mpi - c.once.communication, c.queued, COMMUNICATION_SHARE))
+        stands_out(&c, in_mpi - c.once.communication, noise, COMMUNICATION_SHARE))
         tell_of_communication(&c, in_mpi);
 }

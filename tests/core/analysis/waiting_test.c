@@ -252,6 +252,36 @@ TEST(waiting_for_a_cpu_inside_mpi_is_no_communication) {
     ck_assert_uint_eq(profile.finding_count, 0);
 }
 
+static double kept_or_spinning(int rank, int step) {
+    (void)rank, (void)step;
+    return 8;
+}
+
+static double kept_while_idle(int rank, int step) {
+    (void)step;
+    return rank ? 8.8 : 7;
+}
+
+static double mostly_in_mpi(int rank, int step, int timer) {
+    (void)rank, (void)step;
+    return timer == WAITALL ? 9 : timer == SOLVE;
+}
+
+TEST(nor_is_spinning_while_the_peer_waits_for_one) {
+    run_job(&profile, (job_story){2, 10, mostly_in_mpi, .queued = kept_or_spinning});
+    ck_assert_uint_eq(profile.finding_count, 0);
+}
+
+static double idle_rank_in_a_stretched_run(int rank, int step, int timer) {
+    (void)step;
+    return timer == WAITALL ? 8 : timer == SOLVE && rank == 0;
+}
+
+TEST(an_idle_rank_is_found_however_far_queues_stretch_the_run) {
+    run_job(&profile, (job_story){2, 10, idle_rank_in_a_stretched_run, .queued = kept_while_idle});
+    ck_assert(only_finding(TPI_IMBALANCE)->timer == SOLVE);
+}
+
 static double even(int rank, int step, int timer) {
     (void)rank, (void)step;
     return timer == SOLVE;
