@@ -69,7 +69,8 @@ void tpi_drawn_start_run(bool around_every_timer, double fraction) {
     tpi_tree_enter(&hush);
     always = around_every_timer;
     asked = always ? 0 : fraction;
-    TPI_STORE(width, asked > 0 ? (uint64_t)(STEP / TPI_MAX(asked, LEAST_FRACTION) + 0.5) : 0);
+    TPI_STORE(width,
+              asked > 0 ? (uint64_t)((double)STEP / TPI_MAX(asked, LEAST_FRACTION) + 0.5) : 0);
     reset();
     tpi_tree_leave(&hush);
 }
