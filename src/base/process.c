@@ -146,12 +146,8 @@ int64_t tpi_cpu_nanoseconds_of(long id) {
 
 tpi_scheduling tpi_scheduling_of(long id) {
     tpi_scheduling known = {.cpu_nanoseconds = tpi_cpu_nanoseconds_of(id)};
-    char path[64], text[64];
-    const char *at = text;
-    tpi_kernel_file(tpi_format(path, sizeof path, "/proc/self/task/%ld/schedstat", id), text,
-                    sizeof text);
-    tpi_next_number(&at);
-    int64_t queued = tpi_next_number(&at);
+    char path[64];
+    int64_t queued = tpi_usage_queued_nanoseconds(id);
     known.queued_nanoseconds = TPI_MAX(queued, 0);
     proc_file status;
     open_lines(&status, tpi_format(path, sizeof path, "/proc/self/task/%ld/status", id));

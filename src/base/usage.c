@@ -1,6 +1,7 @@
 #include "base/usage.h"
 
 #include "base/compiler.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,4 +75,16 @@ int64_t tpi_usage_resident_bytes(void) {
     tpi_next_number(&at);
     int64_t pages = tpi_next_number(&at);
     return pages < 0 ? -1 : pages * getpagesize();
+}
+
+/* The file has the nanoseconds on a CPU, and then those in the run queue. A kernel that keeps no
+ * such account gives zeros. */
+int64_t tpi_usage_queued_nanoseconds(long thread) {
+    char path[64], text[96] = "";
+    const char *at = text;
+    tpi_kernel_file(thread ? tpi_format(path, sizeof path, "/proc/self/task/%ld/schedstat", thread)
+                           : "/proc/thread-self/schedstat",
+                    text, sizeof text);
+    int64_t running = tpi_next_number(&at), queued = tpi_next_number(&at);
+    return running > 0 || tpi_next_number(&at) > 0 ? queued : -1;
 }

@@ -17,6 +17,8 @@ tpi_kernel_work tpi_usage_in_kernel(bool of_process);
 int64_t tpi_usage_io_bytes(bool of_process);
 /* Of the process. Several times cheaper than tpi_process_resident. */
 int64_t tpi_usage_resident_bytes(void);
+/* The time that a thread was ready, but had no CPU. Thread 0 is the caller. */
+int64_t tpi_usage_queued_nanoseconds(long thread);
 
 /* Reads the start of one of the kernel's files, and terminates it. False if that gives nothing. */
 bool tpi_kernel_file(const char *path, char *text, size_t bytes);

@@ -1,30 +1,19 @@
 #include "core/series/gauges.h"
 
-#include "base/text.h"
+#include "base/compiler.h"
 #include "base/usage.h"
 #include "core/arena/arenas.h"
 
 static tpi_gauges *being_read;
 
-/* The file has the nanoseconds on a CPU, and then those in the run queue. A kernel that keeps no
- * such account gives zeros. */
-static int64_t read_schedstat(long thread) {
-    char path[64], text[96] = "";
-    const char *at = text;
-    tpi_kernel_file(tpi_format(path, sizeof path, "/proc/self/task/%ld/schedstat", thread), text,
-                    sizeof text);
-    int64_t running = tpi_next_number(&at), queued = tpi_next_number(&at);
-    return running > 0 || tpi_next_number(&at) > 0 ? queued : -1;
-}
-
 void tpi_gauges_start(tpi_gauges *gauges, long thread, bool has_memory) {
-    int64_t schedstat = read_schedstat(thread);
+    int64_t schedstat = tpi_usage_queued_nanoseconds(thread);
     *gauges =
         (tpi_gauges){thread, has_memory, schedstat, schedstat < 0 ? -1 : 0, .resident_bytes = -1};
 }
 
 void tpi_gauges_read_queue(tpi_gauges *gauges, bool counts) {
-    int64_t reading = gauges->queued < 0 ? -1 : read_schedstat(gauges->thread);
+    int64_t reading = gauges->queued < 0 ? -1 : tpi_usage_queued_nanoseconds(gauges->thread);
     reading = TPI_MAX(reading, gauges->schedstat);
     gauges->queued += gauges->newly = counts ? reading - gauges->schedstat : 0;
     gauges->schedstat = reading;

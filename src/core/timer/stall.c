@@ -20,12 +20,10 @@ void tpi_stalls_fake(int64_t (*stalled)(void)) {
     fake = stalled;
 }
 
-/* The file's second number, or 0. */
+/* 0 if it is not known. */
 static int64_t read_queued(void) {
-    char text[96];
-    const char *at = text;
-    tpi_kernel_file("/proc/thread-self/schedstat", text, sizeof text);
-    return tpi_next_number(&at) < 0 ? 0 : tpi_next_number(&at);
+    int64_t queued = tpi_usage_queued_nanoseconds(0);
+    return TPI_MAX(queued, 0);
 }
 
 static long read_sleeps(void) {
