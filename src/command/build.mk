@@ -14,7 +14,9 @@ $(COMMAND): $(call objects,src/command/cli/main.c) $(COMMAND_LIB) $(STATIC_LIB)
 
 # The HTML report's page, as C. A module comes after those that it imports.
 PAGE_SOURCES := $(addprefix src/command/html/page/,page.html style.css \
-    $(addsuffix .js,format dom tree flame grid sheet timers profile diff main))
+    $(addsuffix .js,format dom tree flame grid plot sheet \
+    timers \
+    profile diff main))
 $(BUILD)/gen/page.inc: src/command/html/embed.sh $(PAGE_SOURCES)
 	$(call announce,GEN)
 	$(Q)sh $^ >$@

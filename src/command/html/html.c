@@ -8,6 +8,14 @@
 /* page_head and page_tail. The JSON between them is inert, because it never holds a '<'. */
 #include "page.inc"
 
+void tpi_html_head(tpi_text *out) {
+    tpi_put_bytes(out, (const char *)page_head, sizeof page_head);
+}
+
+void tpi_html_tail(tpi_text *out) {
+    tpi_put_bytes(out, (const char *)page_tail, sizeof page_tail);
+}
+
 /* The keys of its figures that are estimates, if it has any. */
 static void put_estimates(tpi_text *out, const tpi_line *line) {
     bool any = false;
@@ -80,7 +88,7 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
 
 /* Its data is the saved profile, with "analysis" as one more field. */
 void tpi_report_html(const tpi_profile *profile, tpi_text *out) {
-    tpi_put_bytes(out, (const char *)page_head, sizeof page_head);
+    tpi_html_head(out);
     if (!tpi_profile_save(profile, out))
         out->failed = true;
     tpi_text_cut(out, out->length - (sizeof "}\n" - 1));
@@ -90,11 +98,11 @@ void tpi_report_html(const tpi_profile *profile, tpi_text *out) {
         put_analysis(out, &analysis);
     out->failed |= !tpi_analysis_end(&analysis);
     tpi_put(out, "}\n");
-    tpi_put_bytes(out, (const char *)page_tail, sizeof page_tail);
+    tpi_html_tail(out);
 }
 
 void tpi_report_diff_html(const tpi_comparison *comparison, tpi_text *out) {
-    tpi_put_bytes(out, (const char *)page_head, sizeof page_head);
+    tpi_html_head(out);
     tpi_report_diff_json(comparison, true, out);
-    tpi_put_bytes(out, (const char *)page_tail, sizeof page_tail);
+    tpi_html_tail(out);
 }

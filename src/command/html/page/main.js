@@ -1,8 +1,14 @@
 // Starts the page: the theme, the search box's keys, and the data. The types of the data are
-// for the type checker alone, and are in tests/command/html/data.d.ts.
+// for the type checker alone, and are in data.d.ts.
 import { showDiff } from "./diff.js";
 import { byId } from "./dom.js";
 import { showProfile } from "./profile.js";
+
+/** Each kind of page, by the `format` of its data. @type {Record<string, (data: any) => void>} */
+const PAGES = {
+  "tinyprof-profile": showProfile,
+  "tinyprof-diff": showDiff,
+};
 
 function startTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
@@ -31,7 +37,5 @@ function startSearchKeys() {
 
 startTheme();
 startSearchKeys();
-/** @type {Profile | Diff} */
 const embedded = JSON.parse(byId("data").textContent ?? "");
-if (embedded.format === "tinyprof-diff") showDiff(embedded);
-else showProfile(embedded);
+PAGES[embedded.format](embedded);
