@@ -94,7 +94,7 @@ static void found_family(bool has_top) {
     set_variable(TPI_FAMILY_VARIABLE, &value);
 }
 
-static int become(char **words) {
+static int become(char **words, bool is_light) {
     tpi_text line = {0};
     tpi_sight sight = tpi_program_sight(words[0], true, &line);
     if (line.length)
@@ -102,10 +102,11 @@ static int become(char **words) {
     found_family(!line.length);
     TPI_CLI_CHECK_MEMORY(setenv("TINYPROF_AUTOSTART", "1", 1) == 0);
     add_kokkos_tool();
-    if (sight != TPI_SIGHT_FOREIGN) {
+    if (sight != TPI_SIGHT_FOREIGN && !is_light) {
         add_preload("libtinyprof-openmp.so");
-        add_preload("libtinyprof-preload.so");
     }
+    if (sight != TPI_SIGHT_FOREIGN)
+        add_preload("libtinyprof-preload.so");
     execvp(words[0], words);
     int error = errno;
     tpi_cli_hold_refusals();
@@ -116,9 +117,13 @@ static int become(char **words) {
 }
 
 int tpi_cli_run(int argc, char **argv) {
+    static bool is_light;
+    static const tpi_cli_option options[] = {
+        {"light", .flag = &is_light,
+         .help = "only timers and MPI: leave out the heap, sampled functions and OpenMP's teams"}};
     static const tpi_cli_command command = {
         .name = "run",
-        .usage = "[key=value ...] -- COMMAND [ARGUMENTS]",
+        .usage = "[--light] [key=value ...] -- COMMAND [ARGUMENTS]",
         .about = "Profiles a program without rebuilding it, also through a script or a launcher. "
                  "With MPI, Kokkos, AMReX or tinyprof in it, the report is on standard output. Any "
                  "other program gives its time, CPU time and memory on standard error.\nThe "
@@ -128,6 +133,8 @@ int tpi_cli_run(int argc, char **argv) {
         .examples = "tinyprof run -- ./app\n"
                     "tinyprof run tiny_profiler.profile_file=run.json -- ./app inputs\n"
                     "mpirun -n 4 tinyprof run -- ./app\n",
+        .options = options,
+        .option_count = TPI_COUNT(options),
     };
     tpi_cli_hold_refusals();
     tpi_cli_words words = tpi_cli_parse(&command, argc, argv);
@@ -136,5 +143,5 @@ int tpi_cli_run(int argc, char **argv) {
                                       "./app");
     tpi_cli_run_settings(&command, words.items, words.before_dashes);
     tpi_cli_release_refusals();
-    return become(words.items + words.before_dashes);
+    return become(words.items + words.before_dashes, is_light);
 }

@@ -59,6 +59,20 @@ static uint64_t merge_count(uint64_t ours, uint64_t theirs, unsigned flags) {
                                          : theirs;
 }
 
+/* Of one side's ranks, among those of both. */
+static double share_of(const merger *m, int side) {
+    return m->ranks[side] ? (double)m->ranks[side] / (double)(m->ranks[0] + m->ranks[1]) : 0;
+}
+
+/* Also the rows that the other profile lacks, which merging does not visit. */
+static void dilute(tpi_functions *list, bool are_callers, void *m) {
+    (void)are_callers;
+    for (size_t i = 0; i < list->count; i++) {
+        list->rows[i].seconds *= share_of(m, 0);
+        list->rows[i].at_peak_bytes *= share_of(m, 0);
+    }
+}
+
 static void merge_row(merger *m, const tpi_record *record, row_pair pair);
 
 static void copy_list(merger *m, const tpi_field *field, const row_pair *pair) {
@@ -80,8 +94,8 @@ static void merge_value(merger *m, const tpi_field *field, const row_pair *pair,
     else if (field->type == TPI_FIELD_BOOL &&
              (replace || field->flags & (*(bool *)at ? TPI_LEAST : TPI_MOST)))
         *(bool *)at = *(const bool *)other;
-    else if (field->type == TPI_FIELD_REAL && field->flags & TPI_SUM)
-        *(double *)at += *(const double *)other;
+    else if (field->type == TPI_FIELD_REAL && field->flags & (TPI_SUM | TPI_MEAN))
+        *(double *)at += *(const double *)other * (field->flags & TPI_MEAN ? share_of(m, 1) : 1);
     else if (field->type == TPI_FIELD_REAL &&
              (replace || (field->flags & TPI_MOST && *(const double *)other > *(double *)at)))
         *(double *)at = *(const double *)other;
@@ -143,6 +157,8 @@ static size_t pair_rows(const merger *m, const tpi_field *field, const row_pair 
 static void merge_list(merger *m, const tpi_field *field, const row_pair *pair) {
     size_t known = tpi_list_count(field, pair->into), bytes = field->items->bytes;
     size_t count = pair->other ? tpi_list_count(field, pair->other) : 0;
+    if (!known && !count && m->timers)
+        return;
     size_t *places = TPI_NEW(&m->scratch, size_t, count);
     const char **partners = TPI_NEW(&m->scratch, const char *, known + count);
     m->timers = m->timers ? m->timers : places; /* the first list is the timers */
@@ -274,6 +290,7 @@ bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
     merge_ending(&m, &into->meta, &other->meta);
     tpi_cpu_sets_merge(&into->cpu_sets, &other->cpu_sets, m.pool, &m.scratch);
     m.failed |= m.pool->failed || m.scratch.failed;
+    tpi_functions_each(into, dilute, &m);
     merge_row(&m, &tpi_profile_record,
               (row_pair){(char *)into, (const char *)other, false, {m.ranks[0], m.ranks[1]}});
     merge_open(&m, into, other);

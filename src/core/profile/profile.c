@@ -52,3 +52,13 @@ const tpi_usage *tpi_reserver_of(const tpi_arena_figures *arena) {
             return &arena->flat[i].usage;
     return NULL;
 }
+
+void tpi_functions_each(tpi_profile *profile, void (*visit)(tpi_functions *, bool, void *),
+                        void *user) {
+    visit(&profile->functions, false, user);
+    for (size_t i = 0; i < profile->timer_count; i++)
+        visit(&profile->timers[i].functions, false, user);
+    for (size_t a = 0; a < profile->arena_count; a++)
+        for (size_t i = 0; i < profile->arenas[a].site_count; i++)
+            visit(&profile->arenas[a].sites[i].callers, true, user);
+}

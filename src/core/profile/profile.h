@@ -6,6 +6,7 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "core/profile/cpu_set.h"
+#include "core/profile/function.h"
 #include "core/profile/metric.h"
 #include "core/profile/series.h"
 
@@ -77,6 +78,7 @@ typedef struct tpi_timer {
     uint64_t measured_calls;   /* those that its further metrics cover */
     tpi_thread_balance openmp; /* of the regions inside it, and of its own calls inside regions */
     double thread_imbalance;   /* the ratio of the first two of those; 0 if unknown */
+    tpi_functions functions;   /* sampled in its exclusive time; not in a flat table */
     /* The rest is only in a flat table. */
     uint64_t max_calls;            /* on any one rank */
     tpi_spread exclusive_with_mpi; /* and the MPI calls that it made itself, if those were timed */
@@ -106,6 +108,7 @@ typedef struct tpi_site {
     size_t timer; /* a row of `timers`, or TPI_NONE outside every timer */
     tpi_usage usage;
     tpi_spread at_peak_bytes;
+    tpi_functions callers; /* that allocated what it held at the peak */
 } tpi_site;
 
 typedef struct tpi_named_usage {
@@ -321,6 +324,9 @@ typedef struct tpi_profile {
     size_t communicator_count;
     tpi_finding *findings;
     size_t finding_count;
+    tpi_functions functions; /* sampled in the whole run */
+    tpi_module *modules;
+    size_t module_count;
     tpi_cpu_sets cpu_sets;
     tpi_timer main_thread; /* only its further metrics: those of the whole run */
     tpi_efficiency efficiency;
@@ -339,6 +345,11 @@ static inline void tpi_profile_add_cost(tpi_profile *profile, double seconds) {
     if (seconds > 0)
         profile->meta.profiler_seconds += seconds;
 }
+
+/* Visits the run's functions, each timer's, and each site's callers. */
+void tpi_functions_each(tpi_profile *profile,
+                        void (*visit)(tpi_functions *list, bool are_callers, void *user),
+                        void *user);
 
 /* AMReX reserves an arena's init_size in a timer such as "The_Pinned_Arena::Initialize()". */
 bool tpi_is_reserver(const char *timer);

@@ -42,6 +42,27 @@ static const tpi_field openmp_fields[] = {
 static const tpi_record openmp_record = RECORD(openmp_fields, 0, 0);
 #undef OWNER
 
+#define OWNER tpi_function
+static const tpi_field function_fields[] = {
+    NAME,
+    FIELD(seconds, REAL, TPI_SPARSE | TPI_MEAN),
+    FIELD(at_peak_bytes, REAL, TPI_SPARSE | TPI_MEAN),
+    FIELD(source, STRING, TPI_SPARSE),
+    FIELD(module, STRING, TPI_SPARSE),
+    KEYED("waiting", is_waiting, BOOL, TPI_SPARSE | TPI_LEAST),
+    KEYED("unnamed", is_unnamed, BOOL, TPI_SPARSE | TPI_MOST),
+};
+static const tpi_record function_record = RECORD(function_fields, 0, 0);
+#define FUNCTIONS(member)                                                                          \
+    LIST(#member, member.rows, member.count, function_record, TPI_PAIRED | TPI_SPARSE)
+#undef OWNER
+
+#define OWNER tpi_module
+static const tpi_field module_fields[] = {NAME, FIELD(path, STRING, TPI_REQUIRED),
+                                          FIELD(build_id, STRING, TPI_SPARSE)};
+static const tpi_record module_record = RECORD(module_fields, 0, 0);
+#undef OWNER
+
 #define OWNER tpi_timer
 #define METRIC(id, key, ...)                                                                       \
     KEYED(key, metrics[id], SPREAD, (int)(id) < TPI_FIRST_FURTHER ? TPI_REQUIRED : 0),
@@ -66,6 +87,7 @@ static const tpi_field timer_fields[] = {
     FIELD(imbalance, REAL, TPI_SPARSE),
     FIELD(thread_imbalance, REAL, TPI_SPARSE),
     GROUP("openmp", AT(openmp), balance_record),
+    FUNCTIONS(functions),
 };
 const tpi_record tpi_timer_record = RECORD(timer_fields, 0, AT(threads));
 
@@ -106,6 +128,7 @@ static const tpi_field site_fields[] = {
     KEYED("path", timer, PATH, TPI_REQUIRED),
     USAGE,
     FIELD(at_peak_bytes, SPREAD, 0),
+    FUNCTIONS(callers),
 };
 static const tpi_record site_record = RECORD(site_fields, 0, 0);
 #undef OWNER
@@ -398,6 +421,8 @@ static const tpi_field list_fields[] = {
     LIST("arenas", arenas, arena_count, tpi_arena_record, TPI_PAIRED),
     LIST("multifab_tags", tags, tag_count, tag_record, TPI_PAIRED | TPI_SPARSE),
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
+    FUNCTIONS(functions),
+    LIST("modules", modules, module_count, module_record, TPI_PAIRED | TPI_SPARSE),
     GROUP("metrics", AT(main_thread), further_record),
     LIST("cpu_sets", cpu_sets.rows, cpu_sets.count, cpu_set_record, TPI_CUSTOM | TPI_SPARSE),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),

@@ -32,7 +32,8 @@ enum {
     TPI_PAIRED = 128, /* a list whose rows merge with those of the same name and path */
     TPI_CUSTOM = 256, /* merge.c has a rule of its own */
 
-    TPI_NUMBERED = 512 /* a path that is saved as its timer's place in the file, for brevity */
+    TPI_NUMBERED = 512, /* a path that is saved as its timer's place in the file, for brevity */
+    TPI_MEAN = 1024     /* merges to the mean over all ranks; only in a tpi_function */
 };
 
 typedef struct tpi_field {

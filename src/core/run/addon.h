@@ -3,6 +3,7 @@
 #define TPI_RUN_ADDON_H
 
 #include "base/meter.h"
+#include "core/run/addition.h"
 #include "core/run/job.h"
 #include "core/run/plain.h"
 #include "core/signals/signals.h"
@@ -43,6 +44,13 @@ typedef struct tpi_core {
     void (*meter_add)(tpi_meter *meter, int64_t ticks, int microseconds);
 
     const tpi_teams *teams;
+
+    /* run/addition.h, run/code.h and base/memory.h */
+    void (*add)(const tpi_addition *addition);
+    const char *(*name_code)(tpi_capture *capture, const void *const *addresses, size_t count);
+    void *(*pool_array)(tpi_pool *pool, size_t count, size_t bytes);
+    /* tpi_capture_row; in a plain run, the row of its one timer. */
+    size_t (*row_of)(tpi_capture *capture, const tp_path *path);
 
     /* Call before the first run starts. */
     void (*attach)(const tpi_job *job);

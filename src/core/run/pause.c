@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/meter.h"
 #include "core/arena/arenas.h"
+#include "core/run/addition.h"
 #include "core/run/job.h"
 #include "core/run/turn.h"
 #include "core/series/recorder.h"
@@ -24,6 +25,7 @@ static void change_profile(tpi_tare_event change) {
         }
         tpi_series_follow(change);
         tpi_teams_follow(change == TPI_RESET);
+        tpi_additions_follow(tpi_is_paused, change == TPI_RESET);
         tpi_job_follow(change == TPI_RESET);
     }
     tpi_turn_leave(TP_OK);

@@ -8,6 +8,7 @@
 #include "core/profile/wire.h"
 #include "core/run/addon.h"
 #include "core/run/checkpoint.h"
+#include "core/run/code.h"
 #include "core/run/ending.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
@@ -75,6 +76,7 @@ static bool start_measuring(void) {
     tpi_hooks_start(start, tpi_active->memprof_enabled);
     tpi_series_start(tpi_active->memprof_enabled, has_peers);
     tpi_endings_start();
+    tpi_additions_start(tpi_active, false);
     tpi_timers_switch(true);
     run.measuring = true;
     return true;
@@ -84,6 +86,7 @@ static bool start_measuring(void) {
 static void switch_off(void) {
     run.measuring = false;
     tpi_timers_switch(false);
+    tpi_additions_stop();
     tpi_series_stop();
     tpi_teams_switch(false);
     tpi_hooks_stop();
@@ -110,6 +113,7 @@ static void enter_child(void) {
 static void stop_plain(void) {
     if (tpi_plain_is_on()) {
         tpi_teams_switch(false);
+        tpi_additions_stop();
         tpi_checkpoints_stop();
         tpi_endings_stop();
     }
@@ -277,6 +281,7 @@ static void follow_fork(void) {
     tpi_plain_follow_fork();
     tpi_snapshots_start_plain();
     tpi_endings_follow_fork();
+    tpi_additions_start(tpi_active, true);
     tpi_turn_end();
 }
 
@@ -292,6 +297,7 @@ static void start_plain(const tpi_plain_host *host, int argc, char **argv) {
         tpi_endings_start();
         tpi_checkpoints_start();
         tpi_plain_begin();
+        tpi_additions_start(tpi_active, true);
     }
     tpi_turn_leave(TP_OK);
 }
@@ -363,6 +369,17 @@ static void disband(void) {
     tpi_turn_leave(TP_OK);
 }
 
+static void add(const tpi_addition *addition) {
+    if (!tpi_turn_enter())
+        return;
+    tpi_additions_add(addition);
+    tpi_turn_leave(TP_OK);
+}
+
+static size_t row_of(tpi_capture *capture, const tp_path *path) {
+    return capture->profile->meta.plain ? 0 : tpi_capture_row(capture, path);
+}
+
 static tpi_moment moment(void) {
     return (tpi_moment){tpi_snapshots_since(), tpi_clock_now(), tpi_clock_tick_seconds(0),
                         tpi_place->rank};
@@ -380,6 +397,10 @@ static const tpi_core core = {.autostart = autostart,
                               .meter_stop = tpi_meter_stop,
                               .meter_add = tpi_meter_add,
                               .teams = &tpi_team_calls,
+                              .add = add,
+                              .name_code = tpi_name_code,
+                              .pool_array = tpi_pool_array,
+                              .row_of = row_of,
                               .attach = tpi_job_attach,
                               .rejoin = rejoin,
                               .disband = disband,

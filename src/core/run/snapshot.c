@@ -8,6 +8,7 @@
 #include "core/params/params.h"
 #include "core/profile/bounds.h"
 #include "core/profile/flatten.h"
+#include "core/run/addition.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
 #include "core/run/labels.h"
@@ -151,13 +152,22 @@ static bool mark_shortened(tpi_capture *capture) {
 /* A source of data adds its part to the profile. If memory runs out, it gives false or marks the
  * profile's pool. The process comes early, so that the snapshot's own pages are not counted. */
 typedef bool (*data_source)(tpi_capture *capture);
-static const data_source everything[] = {
-    capture_run,        capture_process,        tpi_timers_capture, tpi_teams_capture,
-    capture_arenas,     capture_outside_arenas, tpi_series_capture, capture_cpus,
-    tpi_labels_capture, capture_params,         capture_job,        NULL};
-static const data_source for_plain[] = {capture_run,  capture_process,   tpi_plain_capture,
-                                        capture_cpus, tpi_teams_capture, capture_params,
-                                        NULL};
+static const data_source everything[] = {capture_run,
+                                         capture_process,
+                                         tpi_timers_capture,
+                                         tpi_teams_capture,
+                                         capture_arenas,
+                                         tpi_additions_capture,
+                                         capture_outside_arenas,
+                                         tpi_series_capture,
+                                         capture_cpus,
+                                         tpi_labels_capture,
+                                         capture_params,
+                                         capture_job,
+                                         NULL};
+static const data_source for_plain[] = {
+    capture_run,       capture_process,       tpi_plain_capture, capture_cpus,
+    tpi_teams_capture, tpi_additions_capture, capture_params,    NULL};
 static const data_source for_status[] = {capture_run, tpi_timers_capture_open, capture_job, NULL};
 static const data_source essentials[] = {capture_run,    capture_process, tpi_timers_capture,
                                          capture_arenas, mark_shortened,  NULL};

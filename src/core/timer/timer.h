@@ -41,7 +41,8 @@ typedef struct tpi_capture {
 
     tpi_pool scratch; /* the caller releases these two */
     tpi_index kept;
-    uint32_t *rows; /* by a path's slot: its row in the profile, plus 1 */
+    uint32_t *rows;            /* by a path's slot: its row in the profile, plus 1 */
+    struct tpi_code_map *code; /* in `scratch`, once an address has been named */
 } tpi_capture;
 
 /* These only read live state. They are safe in a signal handler if `urgent`, and give false if

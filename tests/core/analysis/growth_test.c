@@ -51,7 +51,8 @@ static void add_sites(bool is_freed) {
         OUTPUT, {2, 0, BYTES(is_freed ? 0 : 5000), .avg_bytes = BYTES(3500)}, BYTES(5000)};
     sites[1] = (tpi_site){
         PUSH, {1000, 0, BYTES(is_freed ? 0 : 2000), .avg_bytes = BYTES(1000)}, BYTES(2000)};
-    sites[2] = (tpi_site){SOLVE, {1000, 1000, BYTES(0), .avg_bytes = BYTES(100)}, BYTES(6000)};
+    sites[2] = (tpi_site){
+        SOLVE, {1000, 1000, BYTES(0), .avg_bytes = BYTES(100)}, .at_peak_bytes = BYTES(6000)};
     arena.usage.live_bytes = BYTES(is_freed ? 0 : 7000);
     arena.site_count = 3;
 }

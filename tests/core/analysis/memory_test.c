@@ -11,7 +11,7 @@ static void start_arena(uint64_t ranks) {
     start(ranks);
     for (size_t i = 0; i < SITES; i++) {
         timers[i] = (tpi_timer){"t", .parent = i == 2 ? 1 : TPI_NONE};
-        sites[i] = (tpi_site){i, {5, 2, ONE(10), ONE(20), ONE(4), 0}, ONE(3)};
+        sites[i] = (tpi_site){i, {5, 2, ONE(10), ONE(20), ONE(4), 0}, .at_peak_bytes = ONE(3)};
     }
     sites[0].usage.peak_bytes = (tpi_spread)SPREAD(100, 500, 9000, 1);
     sites[0].at_peak_bytes = (tpi_spread)SPREAD(100, 500, 8000, 1);

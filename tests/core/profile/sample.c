@@ -73,7 +73,8 @@ static void add_arena(tpi_profile *p, dice *d, const char *name) {
     arena.peak_time = 0.5 + d->rank;
     arena.peak_step = (uint64_t)d->rank;
     for (size_t i = 0; i <= p->timer_count; i++) {
-        tpi_site site = {i ? i - 1 : TPI_NONE, usage(d), tpi_spread_of(8, d->rank)};
+        tpi_site site = {i ? i - 1 : TPI_NONE, usage(d),
+                         .at_peak_bytes = tpi_spread_of(8, d->rank)};
         if (coin(d))
             *APPEND(p, arena.sites, arena.site_count) = site;
     }

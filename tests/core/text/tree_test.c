@@ -245,7 +245,7 @@ TEST(a_crowd_of_small_sites_is_folded_without_adding_their_peaks) {
     start();
     for (size_t i = 0; i < 12; i++) {
         many[i] = (tpi_timer)TIMER("t", TPI_NONE, 1, 1.0, 1.0);
-        sites[i] = (tpi_site){i, {2, 1, ONE(10), ONE(20), ONE(5), 0}, ONE(0)};
+        sites[i] = (tpi_site){i, {2, 1, ONE(10), ONE(20), ONE(5), 0}, .at_peak_bytes = ONE(0)};
     }
     profile.timers = many;
     profile.timer_count = 12;
