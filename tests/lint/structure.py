@@ -14,7 +14,8 @@ CORE = [["include"], ["base"], ["core/params", "core/profile", "core/hooks"],
         ["core/arena", "core/text", "core/timeline", "core/backends"],
         ["core/settings", "core/signals", "core/series"], ["core/run"], ["core/amrex"]]
 COMMAND = [["command/load", "command/amrex_log", "command/export", "command/params"],
-           ["command/diff"], ["command/html"], ["command/cli"]]
+           ["command/diff", "command/callers", "command/sum", "command/scale"],
+           ["command/html"], ["command/cli"]]
 
 # Headers whose structs are plain data, there to be filled or read by other modules.
 OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(

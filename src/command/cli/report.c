@@ -1,6 +1,7 @@
 /* tinyprof report. */
 #include "core/text/report.h"
 
+#include "command/callers/callers.h"
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
 #include "command/export/export.h"
@@ -19,7 +20,7 @@ static const char *const tables[] = {"timers", "flat", "memory", "communicators"
 
 static struct {
     int format, sort, table;
-    const char *output;
+    const char *output, *callers;
     tpi_report_options report;
 } given = {
     .format = NOT_GIVEN, .sort = NOT_GIVEN, .table = NOT_GIVEN, .report.threshold = NOT_GIVEN};
@@ -42,6 +43,8 @@ static const tpi_cli_option options[] = {
      .number = &given.report.threshold},
     {"table", 0, "TABLE", "which table csv writes, timers by default", .choice = &given.table,
      .choices = tables},
+    {"callers", 0, "NAME", "show only who calls this timer, by time; as tree, csv or json",
+     .text = &given.callers},
 };
 
 static const tpi_cli_command command = {
@@ -52,6 +55,7 @@ static const tpi_cli_command command = {
     .examples = "tinyprof report profile.json\n"
                 "# Every row, with the most exclusive time first\n"
                 "tinyprof report profile.json --threshold 0 --sort exclusive\n"
+                "tinyprof report profile.json --callers MPI_Waitall\n"
                 "# What a killed MPI job left\n"
                 "tinyprof report profile.*.json\n"
                 "tinyprof report profile.json --format html -o profile.html\n"
@@ -71,6 +75,16 @@ static void write_stacks(const tpi_profile *profile, tpi_text *out) {
                  tpi_trimmed(tpi_time_cell(bound)).text);
 }
 
+static void write_callers(const tpi_profile *profile, tpi_text *out) {
+    tpi_callers *callers = NULL;
+    TPI_CLI_CHECK(tpi_callers_find(profile, given.callers, given.report.depth, &callers));
+    if (given.format == TREE)
+        tpi_callers_text(callers, &given.report, out);
+    else
+        (given.format == CSV ? tpi_callers_csv : tpi_callers_json)(callers, out);
+    tpi_callers_release(callers);
+}
+
 static void write_report(const tpi_profile *profile, tpi_text *out) {
     tpi_report_options *report = &given.report;
     report->tree = given.format == TREE;
@@ -80,7 +94,9 @@ static void write_report(const tpi_profile *profile, tpi_text *out) {
     if (report->threshold < 0)
         report->threshold = profile->meta.print_threshold;
     tpi_profile view;
-    if (report->tree || report->amrex)
+    if (given.callers)
+        write_callers(profile, out);
+    else if (report->tree || report->amrex)
         TPI_CLI_CHECK_MEMORY(tpi_report_text(profile, report, out));
     else if (given.format == FOLDED || given.format == PPROF)
         write_stacks(profile, out);
@@ -96,6 +112,18 @@ static void write_report(const tpi_profile *profile, tpi_text *out) {
         TPI_CLI_CHECK_MEMORY(tpi_profile_save(&view, out));
 }
 
+static void check_callers(void) {
+    if (given.format != TREE && given.format != CSV && given.format != JSON)
+        TPI_CLI_USAGE_ERROR(&command, "--callers writes tree, csv or json, not %s",
+                            formats[given.format]);
+    const char *other = given.table != NOT_GIVEN  ? "table"
+                        : given.sort != NOT_GIVEN ? "sort"
+                        : given.report.filter     ? "filter"
+                                                  : NULL;
+    if (other)
+        TPI_CLI_USAGE_ERROR(&command, "--%s does not go with --callers", other);
+}
+
 int tpi_cli_report(int argc, char **argv) {
     tpi_cli_words words = tpi_cli_parse(&command, argc, argv);
     if (!words.count)
@@ -105,6 +133,8 @@ int tpi_cli_report(int argc, char **argv) {
         given.format = given.table != NOT_GIVEN ? CSV : tpi_cli_format_of(given.output, formats);
     if (given.table != NOT_GIVEN && given.format != CSV)
         TPI_CLI_USAGE_ERROR(&command, "--table is only for --format csv");
+    if (given.callers)
+        check_callers();
     if (given.format == PPROF && tpi_cli_is_terminal(given.output))
         TPI_CLI_USAGE_ERROR(&command, "pprof is not text: name a file with -o");
     if (given.sort != NOT_GIVEN && given.format != TREE && given.format != CSV &&

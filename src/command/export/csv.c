@@ -1,5 +1,6 @@
 /* One of a profile's tables as CSV (RFC 4180, with LF line ends), for spreadsheets. */
 #include "base/escape.h"
+#include "command/export/cell.h"
 #include "command/export/export.h"
 #include "core/analysis/figure.h"
 #include "core/analysis/outline.h"
@@ -15,20 +16,8 @@ typedef struct csv_writer {
     tpi_pool scratch;
 } csv_writer;
 
-/* A leading apostrophe keeps a spreadsheet from running the text as a formula. Some spreadsheets
- * split at semicolons, so those are quoted too. */
 static void put_cell(csv_writer *s) {
-    const char *text = tpi_text_string(&s->cell);
-    char first = text[strspn(text, " ")];
-    bool quoted = strpbrk(text, "\",;") || *text == ' ';
-    tpi_put(s->out, quoted ? "\"" : "");
-    tpi_put(s->out, first && strchr("=+-@", first) ? "'" : "");
-    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
-        tpi_put_bytes(s->out, text, (size_t)(quote - text));
-        tpi_put(s->out, "\"\"");
-    }
-    tpi_put(s->out, text);
-    tpi_put(s->out, quoted ? "\"," : ",");
+    tpi_csv_put(s->out, tpi_text_string(&s->cell));
     tpi_text_cut(&s->cell, 0);
 }
 
