@@ -72,7 +72,7 @@ class Figures(DiffCase):
         self.assertIn("\nt1 ", self.diff(*runs, "--top", "0").stdout)
 
     def test_the_ending_of_the_output_file_chooses_the_format(self):
-        for name, start in ("out.json", "{"), ("out.html", "<!DOCTYPE"), ("out", "Before"):
+        for name, start in ("out.json", "{"), ("out.html", "<!DOCTYPE"), ("out", "About as fast"):
             self.diff(solver(), solver(), "-o", name)
             self.assertTrue(self.read(name).startswith(start))
 

@@ -4,6 +4,7 @@
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
 #include "command/html/html.h"
+#include "core/analysis/conclude.h"
 
 #include <string.h>
 
@@ -44,7 +45,9 @@ static const tpi_cli_option options[] = {
 static const tpi_cli_command command = {
     .name = "diff",
     .usage = "BEFORE AFTER [OPTIONS]",
-    .about = "Ranks what changed between two runs in time, calls and peak memory, and lists "
+    .about = "Says how much slower or faster the second run is, which timers explain that, and "
+             "which findings came and went. Then ranks what changed in time, calls and peak "
+             "memory, and lists "
              "the timers that appeared or went and the parameters that differ. Each run is a "
              "saved profile or an AMReX log; - is standard input.",
     .examples = "tinyprof diff last-week.json today.json\n"
@@ -87,6 +90,7 @@ int tpi_cli_diff(int argc, char **argv) {
     static tpi_profile runs[TPI_SIDES];
     for (int side = 0; side < TPI_SIDES; side++) {
         runs[side] = tpi_cli_read_profile(words.items[side]);
+        TPI_CLI_CHECK_MEMORY(tpi_conclude(&runs[side]));
         given.compare.runs[side] = &runs[side];
         given.compare.names[side] = tpi_cli_input_name(words.items[side]);
     }

@@ -176,6 +176,8 @@ tp_status tpi_compare_runs(const tpi_compare_options *options, tpi_comparison *o
         return status;
     if (!out->pool.failed) {
         judge_and_rank(out);
+        tpi_reach_verdict(out);
+        tpi_compare_findings(out);
         tpi_compare_memory(out);
         tpi_compare_settings(out);
     }

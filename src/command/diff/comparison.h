@@ -99,16 +99,55 @@ enum {
     TPI_RANKINGS
 };
 
+typedef enum tpi_cause_kind {
+    TPI_CAUSE_PATH,    /* the own time of a name, nearly all of whose change is at `timer` */
+    TPI_CAUSE_NAME,    /* the same, spread over several paths; `timer` has the most */
+    TPI_CAUSE_SUBTREE, /* many small changes in and below `timer` */
+    TPI_CAUSE_OUTSIDE  /* time in no timer */
+} tpi_cause_kind;
+
+/* A part of the run's change. No time is in two causes. */
+typedef struct tpi_cause {
+    tpi_cause_kind kind;
+    const char *name;
+    size_t timer;       /* a row of `timers`, or TPI_NONE */
+    size_t timers;      /* how many rows it adds up */
+    tpi_change seconds; /* as in ledger.h */
+    const char *remark; /* such as "new" or "2x the calls"; or "" */
+} tpi_cause;
+
+typedef struct tpi_finding_change {
+    const char *kind;
+    const tpi_finding *sides[TPI_SIDES]; /* NULL in a run that lacks it */
+    size_t timer;                        /* a row of `timers`, or TPI_NONE */
+} tpi_finding_change;
+
+typedef enum tpi_outcome { TPI_SAME, TPI_SLOWER, TPI_FASTER } tpi_outcome;
+
+typedef struct tpi_verdict {
+    tpi_outcome outcome;
+    const char *headline, *caution; /* sentences; the second may be "" */
+    tpi_change seconds;             /* from what the run before would take for the later's steps */
+    tpi_cause *causes;              /* the largest first */
+    size_t cause_count;
+    double rest_seconds; /* of seconds.by, in no cause */
+    bool knows_findings; /* a log has none */
+    tpi_finding_change *findings;
+    size_t finding_count;
+} tpi_verdict;
+
 enum { TPI_MAX_COMPARE_WARNINGS = 8 };
 
 /* It points into the two profiles, which must outlive it. */
 typedef struct tpi_comparison {
     tpi_pool pool;
     tpi_compare_options options;
+    tpi_verdict verdict;
     tpi_timer_change total; /* the whole run, or the subtree */
     tpi_timer_change *timers;
     size_t timer_count;
     size_t *row_of[TPI_SIDES]; /* by path: each side's timers' rows; TPI_NONE outside the subtree */
+    double other_seconds[TPI_SIDES]; /* the mean exclusive time of a log's "Other" row */
     tpi_ranking rankings[TPI_RANKINGS];
     tpi_memory_change *memory; /* by the size of the change */
     size_t memory_count;
@@ -125,6 +164,8 @@ typedef struct tpi_comparison {
 tp_status tpi_match_paths(tpi_comparison *c);
 tp_status tpi_match_names(tpi_comparison *c);
 void tpi_compare_memory(tpi_comparison *c);
+void tpi_reach_verdict(tpi_comparison *c);
+void tpi_compare_findings(tpi_comparison *c);
 /* Parameters, labels and warnings. */
 void tpi_compare_settings(tpi_comparison *c);
 

@@ -129,12 +129,61 @@ static json_t *settings_json(const tpi_setting_changes *changes) {
     return list;
 }
 
+static json_t *causes_json(const tpi_comparison *c) {
+    static const char *const kinds[] = {"path", "name", "subtree", "untimed"};
+    json_t *list = json_array();
+    for (size_t i = 0; i < c->verdict.cause_count; i++) {
+        const tpi_cause *cause = &c->verdict.causes[i];
+        tpi_json_add(&list, NULL,
+                     json_pack("{ss so so sI so so}", "kind", kinds[cause->kind], "name",
+                               tpi_json_string(cause->name), "path",
+                               cause->timer == TPI_NONE ? json_array() : path_json(c, cause->timer),
+                               "timers", (json_int_t)cause->timers, "seconds",
+                               change_json(&cause->seconds), "remark",
+                               tpi_json_string(cause->remark)));
+    }
+    return list;
+}
+
+static json_t *finding_json(const tpi_finding *finding) {
+    return !finding ? json_null()
+                    : json_pack("{so so}", "text", tpi_json_string(finding->text), "seconds",
+                                finding->seconds > 0 ? json_real(finding->seconds) : json_null());
+}
+
+static json_t *findings_json(const tpi_comparison *c) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < c->verdict.finding_count; i++) {
+        const tpi_finding_change *row = &c->verdict.findings[i];
+        const tpi_finding *before = row->sides[TPI_BEFORE], *after = row->sides[TPI_AFTER];
+        const char *status = !before ? "came" : !after ? "went" : "stayed";
+        tpi_json_add(&list, NULL,
+                     json_pack("{ss so so so so}", "status", status, "kind",
+                               tpi_json_string(row->kind), "path",
+                               row->timer == TPI_NONE ? json_array() : path_json(c, row->timer),
+                               "before", finding_json(before), "after", finding_json(after)));
+    }
+    return list;
+}
+
+static json_t *verdict_json(const tpi_comparison *c) {
+    static const char *const outcomes[] = {"same", "slower", "faster"};
+    const tpi_verdict *verdict = &c->verdict;
+    return json_pack("{ss so so so so sf so}", "outcome", outcomes[verdict->outcome], "headline",
+                     tpi_json_string(verdict->headline), "caution",
+                     tpi_json_string(*verdict->caution ? verdict->caution : NULL), "seconds",
+                     change_json(&verdict->seconds), "causes", causes_json(c), "rest_seconds",
+                     verdict->rest_seconds, "findings",
+                     verdict->knows_findings ? findings_json(c) : json_null());
+}
+
 void tpi_report_diff_json(const tpi_comparison *c, bool for_page, tpi_text *out) {
     const tpi_compare_options *options = &c->options;
     json_t *root =
         json_pack("{ss si ss so sb}", "format", "tinyprof-diff", "version", 1, "by",
                   options->by_name ? "name" : "path", "subtree", tpi_json_string(options->subtree),
                   "allows_for_steps", c->allows_for_steps);
+    tpi_json_add(&root, "verdict", verdict_json(c));
     tpi_json_add(&root, "before", run_json(c, TPI_BEFORE));
     tpi_json_add(&root, "after", run_json(c, TPI_AFTER));
     tpi_json_add(&root, "warnings", tpi_json_strings(c->warnings, c->warning_count));

@@ -1,4 +1,4 @@
-/* A diff's text: the summary, the rankings, the settings and the verdict. */
+/* A diff's text: the verdict, the summary, the rankings, the settings and the gate. */
 #include "base/escape.h"
 #include "command/diff/diff.h"
 #include "core/text/table.h"
@@ -7,8 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { FILE_COLUMNS = 56, WRAP_INDENT = 4 };
-enum { PATH_BYTES = 44, MOST_COLUMNS = 6 };
+enum { FILE_COLUMNS = 56, WRAP_INDENT = 4, CAUSE_INDENT = 23 };
+enum { PATH_BYTES = 44, MOST_COLUMNS = 6, FINDINGS_SHOWN = 5 };
 #define LARGE_FACTOR 11.0
 /* What a column shows of a change: one of its sides, or one of these. */
 enum { BY = TPI_SIDES, GROWTH };
@@ -64,7 +64,9 @@ static tpi_cell growth_cell(const tpi_change *change) {
     if (tpi_is_within_bounds(change))
         return (tpi_cell){IN_BOUNDS};
     if (change->factor >= LARGE_FACTOR)
-        tpi_format(cell.text, sizeof cell.text, "x%.3g", change->factor);
+        tpi_format(cell.text, sizeof cell.text,
+                   change->factor < 999 || change->factor >= 1e6 ? "x%.3g" : "x%.0f",
+                   change->factor);
     else if (fabs(change->factor - 1) < 0.0005)
         tpi_format(cell.text, sizeof cell.text, "0.0%%");
     else if (change->factor >= 0)
@@ -194,17 +196,78 @@ static void write_rankings(const diff_page *page) {
 }
 
 /* Writes `line`, which is printable, and empties it. `style` may be NULL. */
-static void say(const diff_page *page, const char *style, tpi_text *line) {
+static void say_indented(const diff_page *page, const char *style, tpi_text *line, size_t indent) {
     bool styled = page->colour && style;
     if (styled)
         tpi_printf(page->out, "\033[%sm", style);
     if (tpi_text_width(tpi_text_string(line)) <= TPI_REPORT_COLUMNS)
         tpi_printf(page->out, "%s\n", tpi_text_string(line));
     else
-        tpi_put_wrapped(page->out, tpi_text_string(line), WRAP_INDENT);
+        tpi_put_wrapped(page->out, tpi_text_string(line), indent);
     tpi_put(page->out, styled ? "\033[0m" : "");
     page->out->failed |= line->failed;
     tpi_text_cut(line, 0);
+}
+
+static void say(const diff_page *page, const char *style, tpi_text *line) {
+    say_indented(page, style, line, WRAP_INDENT);
+}
+
+static void write_cause(const diff_page *page, const tpi_cause *cause, tpi_text *line) {
+    const tpi_comparison *c = page->comparison;
+    tpi_text name = {0};
+    if (cause->kind == TPI_CAUSE_NAME || cause->kind == TPI_CAUSE_OUTSIDE)
+        tpi_put(&name, cause->name);
+    else
+        put_path(&name, c, cause->timer, 0);
+    tpi_printf(line, "%11s  %8s  ", change_cell(&cause->seconds, TPI_SECONDS).text,
+               growth_cell(&cause->seconds).text);
+    tpi_put_name(line, tpi_text_string(&name), TPI_REPORT_COLUMNS - CAUSE_INDENT - 1);
+    line->failed |= name.failed;
+    tpi_text_release(&name);
+    if (cause->kind == TPI_CAUSE_NAME)
+        tpi_printf(line, ", in %zu places", cause->timers);
+    if (cause->kind == TPI_CAUSE_SUBTREE)
+        tpi_printf(line, ", spread over %zu %s in it", cause->timers,
+                   cause->timers == 1 ? "timer" : "timers");
+    tpi_put(line, *cause->remark ? " (" : "");
+    tpi_put_printable(line, cause->remark);
+    tpi_put(line, *cause->remark ? ")" : "");
+    say_indented(page, NULL, line, CAUSE_INDENT);
+}
+
+/* Those that only the run `side` has. */
+static void write_findings(const diff_page *page, int side, tpi_text *line) {
+    const tpi_verdict *verdict = &page->comparison->verdict;
+    size_t count = 0;
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        const tpi_finding *const *sides = verdict->findings[i].sides;
+        if (sides[!side] || (++count > FINDINGS_SHOWN && page->top))
+            continue;
+        tpi_put(line, side == TPI_AFTER ? "Finding came: " : "Finding went: ");
+        tpi_put_printable(line, sides[side]->text);
+        say(page, NULL, line);
+    }
+    if (count > FINDINGS_SHOWN && page->top)
+        tpi_printf(page->out, "... and %zu more (--top 0 shows all)\n", count - FINDINGS_SHOWN);
+}
+
+static void write_verdict(const diff_page *page, tpi_text *line) {
+    static const char *const styles[] = {BOLD, BOLD ";" RED, BOLD ";" GREEN};
+    const tpi_verdict *verdict = &page->comparison->verdict;
+    tpi_put(line, verdict->headline);
+    say(page, styles[verdict->outcome], line);
+    for (size_t i = 0; i < verdict->cause_count; i++)
+        write_cause(page, &verdict->causes[i], line);
+    if (verdict->cause_count && verdict->rest_seconds != 0)
+        tpi_printf(page->out, "%11s  %8s  all else\n",
+                   change_cell(&(tpi_change){.by = verdict->rest_seconds}, TPI_SECONDS).text, "");
+    tpi_put(line, verdict->caution);
+    if (*verdict->caution)
+        say(page, YELLOW, line);
+    write_findings(page, TPI_AFTER, line);
+    write_findings(page, TPI_BEFORE, line);
+    tpi_put(page->out, "\n");
 }
 
 static void write_run(const diff_page *page, int side, tpi_text *line) {
@@ -294,7 +357,7 @@ static void write_settings(const diff_page *page, const char *title,
     }
 }
 
-static void write_verdict(const diff_page *page, tpi_text *line) {
+static void write_gate(const diff_page *page, tpi_text *line) {
     const tpi_comparison *c = page->comparison;
     const char *first = c->allows_for_steps ? "expected" : "before";
     write_timers(page, &(change_table){"Over the limit (inclusive)",
@@ -313,12 +376,13 @@ void tpi_report_diff_text(const tpi_comparison *comparison, size_t top, bool col
                           tpi_text *out) {
     const diff_page page = {comparison, top, colour, out};
     tpi_text line = {0};
+    write_verdict(&page, &line);
     write_summary(&page, &line);
     write_notes(&page, &line);
     write_rankings(&page);
     write_settings(&page, "Parameters that differ", &comparison->params, &line);
     write_settings(&page, "Labels that differ", &comparison->labels, &line);
     if (comparison->options.gate)
-        write_verdict(&page, &line);
+        write_gate(&page, &line);
     tpi_text_release(&line);
 }

@@ -160,10 +160,12 @@ static bool add_table(tpi_comparison *c, tpi_index *index, int side, const tpi_f
         tpi_timer row = table->rows[i];
         row.calls /= share;
         row.threads = meta->ranks / share;
-        if (meta->from_log && strcmp(row.name, TPI_LOG_OTHER) == 0)
+        if (meta->from_log && strcmp(row.name, TPI_LOG_OTHER) == 0) {
             other = true;
-        else
+            c->other_seconds[side] = tpi_figure(row.exclusive.avg);
+        } else {
             add_timer(c, index, TPI_NONE, row.name, side, tpi_kept_timer(c, row));
+        }
     }
     return other;
 }
