@@ -1,6 +1,7 @@
 """The bytes that the monitor counts: of messages, files and windows, in C and in Fortran."""
 import json
 import re
+from collections import Counter
 
 from mpi_support import HAS_FORTRAN, MPICC, MpiCase, figures, is_open_mpi, open_mpi_version, tool
 from support import PROGRAMS, ROOT, TINYPROF, build, only_if
@@ -23,7 +24,27 @@ class Watching(MpiCase):
                              "tiny_profiler.output_file=/dev/null", "--", *words,
                              env={"UCX_TLS": "self,sm", **dict(env)})
         self.profile = self.load("p.json")
+        self.check_traffic()
         return {one["name"] or one["id"]: one for one in self.profile["communicators"]}
+
+    def check_traffic(self):
+        """The sizes hold every byte, and the links every byte of a point-to-point send. A start may
+        also be a collective's."""
+        traffic = self.profile.get("traffic", {})
+        counted, binned, sent = Counter(), Counter(), Counter()
+        for communicator in self.profile["communicators"]:
+            for one in communicator["operations"]:
+                counted[one["name"]] += one["bytes"]
+                kind = re.search("send|start|$", one["name"].lower())[0]
+                sent[kind] += one["bytes"] - one["received_bytes"]
+        for one in traffic.get("sizes", []):
+            binned[one["operation"]] += one["bytes"]
+        self.assertEqual(+binned, +counted)
+        linked = sum(one["bytes"] for one in traffic.get("links", []))
+        starts_collectives = any(re.fullmatch(r"(?!.*(send|recv)).*_init", name.lower())
+                                 for name in counted)
+        self.assertGreaterEqual(linked, sent["send"] + (0 if starts_collectives else sent["start"]))
+        self.assertLessEqual(linked, sent["send"] + sent["start"])
 
     def plain(self, *flags):
         """gcc takes MPICH's MPI_STATUSES_IGNORE for an empty array."""

@@ -2,9 +2,6 @@
 
 #include "addons/mpi/payload.h"
 
-#define NAME(Name, ...) "MPI_" #Name,
-const char *const tpi_operation_names[TPI_OPERATIONS] = {TPI_CALLS(NAME)};
-
 static unsigned timer_slots[TPI_OPERATIONS];
 
 TPI_THREAD_LOCAL tpi_meter tpi_call_meter;
@@ -159,10 +156,17 @@ void tpi_call_end(tpi_call *call) {
         end_in_general(call);
 }
 
+void tpi_call_mailed(tpi_call *call, uint64_t bytes) {
+    call->bytes = bytes;
+    if (TPI_LIKELY(call->counted))
+        tpi_count_message(call->operation, tpi_receiver_of(call->record, call->peer), bytes);
+}
+
 void tpi_due_pay(const tpi_due *due, tpi_comm *record, uint64_t serial, const MPI_Status *status) {
     uint64_t bytes = tpi_arrived_bytes(status, due->room, due->is_message);
     if (!bytes || due->resets != TPI_LOAD(tpi_comms_resets))
         return;
+    tpi_count_size(due->operation, bytes);
     tpi_totals more = {.bytes = bytes, .received = due->is_message ? bytes : 0};
     tpi_comm_lock(record);
     if (due->recent && due->recent->start == due->start)

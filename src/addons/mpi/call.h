@@ -5,8 +5,7 @@
 
 #include "addons/mpi/control.h"
 #include "addons/mpi/describe.h"
-
-extern TPI_HIDDEN const char *const tpi_operation_names[TPI_OPERATIONS];
+#include "addons/mpi/peers.h"
 
 typedef struct tpi_call {
     int operation, peer;
@@ -58,6 +57,16 @@ TPI_INLINE bool tpi_call_stop(tpi_call *call, int result) {
         tpi_call_stop_in_general(call, result);
     return result == MPI_SUCCESS;
 }
+
+/* Gives `bytes`. A call that never moves any pays nothing. */
+TPI_INLINE uint64_t tpi_call_sized(const tpi_call *call, uint64_t bytes) {
+    if (bytes && call->counted)
+        tpi_count_size(call->operation, bytes);
+    return bytes;
+}
+
+/* The call has sent a message to its peer. */
+void tpi_call_mailed(tpi_call *call, uint64_t bytes);
 
 /* Bytes that a call will be owed, once a status says how many came. */
 typedef struct tpi_due {

@@ -1,5 +1,6 @@
 #include "addons/mpi/describe.h"
 
+#include "addons/mpi/peers.h"
 #include "addons/mpi/state.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -70,14 +71,16 @@ static tpi_shape shape_of(MPI_Comm handle) {
     tpi_shape shape = {0};
     PMPI_Comm_rank(handle, &shape.rank);
     shape.peers = shape.size = sample(handle, false, 1, &shape.leader);
-    if (!is_inter(handle)) {
+    if (is_inter(handle)) {
+        /* A leader in another world is negative, and as unsigned it loses. */
+        int other = -1;
+        shape.peers = sample(handle, true, 1, &other);
+        shape.leader = (int)TPI_MIN((unsigned)shape.leader, (unsigned)other);
+    } else {
         count_neighbors(&shape, handle);
-        return shape;
     }
-    /* A leader in another world is negative, and as unsigned it loses. */
-    int other = -1;
-    shape.peers = sample(handle, true, 1, &other);
-    shape.leader = (int)TPI_MIN((unsigned)shape.leader, (unsigned)other);
+    if (handle != MPI_COMM_WORLD)
+        shape.first_member = tpi_number_members(shape.peers);
     return shape;
 }
 

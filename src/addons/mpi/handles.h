@@ -38,6 +38,7 @@ typedef struct tpi_handle {
     /* Of requests alone. */
     const void *place;   /* where the program got it */
     uint64_t sent, room; /* at each MPI_Start */
+    int receiver;        /* of that: see peers.h */
 } tpi_handle;
 
 typedef struct tpi_ticket {

@@ -20,10 +20,20 @@ static void switch_monitor(void) {
     TPI_PUBLISH(tpi_monitor, stage == RUNNING ? wanted : TPI_MONITOR_OFF);
 }
 
+static void forget_figures(bool records_too) {
+    tpi_comms_reset(records_too);
+    tpi_peers_reset();
+}
+
+static void capture(tpi_profile *profile, bool urgent) {
+    tpi_comms_capture(profile, urgent);
+    tpi_peers_capture(profile);
+}
+
 /* A monitor that is off sees no communicator freed, so it must not trust its records later. */
 static void start(bool monitor) {
     if (has_old_figures || !monitor)
-        tpi_comms_reset(!monitor);
+        forget_figures(!monitor);
     has_old_figures = false;
     tpi_mpi_pause(TPI_BY_TP_PAUSE, false);
     wanted = monitor ? TPI_MONITOR_ON : TPI_MONITOR_OFF;
@@ -43,7 +53,7 @@ static void stop(void) {
 static void follow(bool paused, bool forget) {
     tpi_mpi_pause(TPI_BY_TP_PAUSE, paused);
     if (forget)
-        tpi_comms_reset(false);
+        forget_figures(false);
 }
 
 /* MPI_Finalize first deletes MPI_COMM_SELF's attributes, the newest first. So this runs while MPI
@@ -137,7 +147,7 @@ static void attach(void) {
                                 .collect = tpi_team_collect,
                                 .start = start,
                                 .stop = stop,
-                                .capture = tpi_comms_capture,
+                                .capture = capture,
                                 .follow = follow};
     tpi_mpi_core = tp_private_core(TPI_CORE_VERSION);
     if (!tpi_mpi_core)

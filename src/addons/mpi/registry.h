@@ -32,6 +32,7 @@ typedef struct tpi_shape {
     int neighbors; /* that it sends to, in a topology */
     int reached;   /* those of them that are not MPI_PROC_NULL */
     int leader;    /* the world's rank of its rank 0, which tells apart the parts of a split */
+    uint64_t first_member; /* the number of its peer 0; 0 if its peers are the world's ranks */
 } tpi_shape;
 
 /* What does not change with each call. It is written under the registry's lock. */

@@ -37,14 +37,15 @@ void tpi_request_began(const tpi_call *call, tpi_requests request, uint64_t room
     tpi_handles_drop();
 }
 
-void tpi_request_prepared(const tpi_call *call, tpi_requests request, uint64_t sent,
-                          uint64_t room) {
+void tpi_request_prepared(const tpi_call *call, tpi_requests request, uint64_t sent, uint64_t room,
+                          int receiver) {
     uintptr_t key = (uintptr_t)tpi_request_at(request, 0);
     tpi_handles_take();
     tpi_handle *entry = tpi_handle_add(TPI_REQUEST, key, call, false, true, NULL);
     if (entry) {
         entry->sent = sent;
         entry->room = room;
+        entry->receiver = receiver;
     }
     tpi_handles_drop();
 }
@@ -52,6 +53,8 @@ void tpi_request_prepared(const tpi_call *call, tpi_requests request, uint64_t s
 static void start(tpi_call *call, tpi_handle *entry) {
     const tpi_maker *maker = &entry->maker;
     entry->due = tpi_call_due(call, entry->room, true);
+    if (call->counted)
+        tpi_count_message(call->operation, entry->receiver, entry->sent);
     if (maker->record == call->record) {
         call->bytes += entry->sent;
         return;

@@ -23,7 +23,8 @@ TPI_INLINE MPI_Request tpi_request_at(tpi_requests requests, int i) {
 /* `room` is for what it will receive or read, and may be 0. */
 void tpi_request_began(const tpi_call *call, tpi_requests request, uint64_t room, bool is_message);
 /* For a persistent one. */
-void tpi_request_prepared(const tpi_call *call, tpi_requests request, uint64_t sent, uint64_t room);
+void tpi_request_prepared(const tpi_call *call, tpi_requests request, uint64_t sent, uint64_t room,
+                          int receiver);
 void tpi_requests_started(tpi_call *call, tpi_requests requests);
 /* Charges the call to the communicator of the first request that has one. */
 void tpi_requests_find(tpi_call *call, tpi_requests requests);

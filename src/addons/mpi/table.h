@@ -8,6 +8,8 @@
 #ifndef TPI_MPI_TABLE_H
 #define TPI_MPI_TABLE_H
 
+#include "base/compiler.h"
+
 #include <mpi.h>
 
 /* clang-format off */
@@ -138,9 +140,9 @@
 /* Families: the blocking, non-blocking and persistent forms of one call. */
 
 #define SENDS(X, Name, name) \
-    X(Name, name, (SEND, NOTHING), WITH(peer), MOVED(TO_PEER)) \
-    X(I##name, i##name, (SEND, REQUEST), WITH(peer), BEGAN(TO_PEER)) \
-    X(Name##_init, name##_init, (SEND, REQUEST), WITH(peer), PREPARED(TO_PEER))
+    X(Name, name, (SEND, NOTHING), WITH(peer), MAILED(TO_PEER)) \
+    X(I##name, i##name, (SEND, REQUEST), WITH(peer), MAILED(TO_PEER) POSTED(0)) \
+    X(Name##_init, name##_init, (SEND, REQUEST), WITH(peer), PREPARED_MAIL(TO_PEER))
 
 #define BOTH_FORMS(X, Name, name, LIST, before, bytes) \
     X(Name, name, (LIST, NOTHING), before, MOVED(bytes)) \
@@ -213,9 +215,9 @@
     X(Mrecv, mrecv, (MRECV, STATUS), RECEIVING MATCHED, ARRIVED(RECEIVED) GONE(TPI_MESSAGE)) \
     X(Imrecv, imrecv, (MRECV, REQUEST), MATCHED, POSTED(ROOM_FOR_MESSAGE) GONE(TPI_MESSAGE)) \
     X(Sendrecv, sendrecv, (SENDRECV, STATUS), RECEIVING WITH(peer), \
-      MOVED(TO_PEER) ARRIVED(RECEIVED)) \
+      MAILED(TO_PEER) ARRIVED(RECEIVED)) \
     X(Sendrecv_replace, sendrecv_replace, (REPLACE, STATUS), RECEIVING WITH(peer), \
-      MOVED(ROOM_FOR(peer)) ARRIVED(RECEIVED)) \
+      MAILED(ROOM_FOR(peer)) ARRIVED(RECEIVED)) \
     COLLECTIVES(X, BOTH_FORMS) \
     BLOCKING_IO(X, , ) NONBLOCKING_IO(X, , ) \
     BLOCKING_IO(X, _at, _AT) NONBLOCKING_IO(X, _at, _AT) \
@@ -231,9 +233,9 @@
 
 #define NEWER_SIZED_CALLS(X) SINCE_MPI_4( \
     X(Isendrecv, isendrecv, (SENDRECV, REQUEST), WITH(peer), \
-      MOVED(TO_PEER) POSTED_WITH_SEND(ROOM_FOR(source))) \
+      MAILED(TO_PEER) POSTED_WITH_SEND(ROOM_FOR(source))) \
     X(Isendrecv_replace, isendrecv_replace, (REPLACE, REQUEST), WITH(peer), \
-      MOVED(ROOM_FOR(peer)) POSTED_WITH_SEND(ROOM_FOR(source))) \
+      MAILED(ROOM_FOR(peer)) POSTED_WITH_SEND(ROOM_FOR(source))) \
     COLLECTIVES(X, PERSISTENT_FORM))
 
 /* Calls that take a buffer, and have no such form. */
@@ -247,7 +249,7 @@
       MOVED(UNLESS_NOBODY(peer, ITEMS(3))))
 
 #define NEWER_UNSIZED_CALLS(X) SINCE_MPI_4( \
-    X(Psend_init, psend_init, (SEND_PARTS, PERSISTENT), WITH(peer), PREPARED(PARTS)) \
+    X(Psend_init, psend_init, (SEND_PARTS, PERSISTENT), WITH(peer), PREPARED_MAIL(PARTS)) \
     X(Precv_init, precv_init, (RECV_PARTS, PERSISTENT), WITH(peer), PREPARED_FOR(PARTS)))
 
 /* Calls that give a pointer. They have a form for large counts, and in Fortran one for C_PTR. */
@@ -347,5 +349,7 @@
 
 #define TPI_OPERATION_NUMBER(Name, ...) TPI_MPI_##Name,
 enum { TPI_CALLS(TPI_OPERATION_NUMBER) TPI_OPERATIONS };
+
+extern TPI_HIDDEN const char *const tpi_operation_names[TPI_OPERATIONS];
 
 #endif

@@ -1,5 +1,6 @@
 #include "addons/mpi/team.h"
 
+#include "addons/mpi/peers.h"
 #include "addons/mpi/roll.h"
 #include "addons/mpi/state.h"
 #include "base/chorus.h"
@@ -301,6 +302,7 @@ tp_status tpi_team_move(MPI_Comm comm) {
         return tpi_mpi_fail(TP_NO_MEMORY, "out of memory; the job keeps its ranks");
     }
     leave_for(&fresh);
+    tpi_peers_set_job(fresh.comm);
     tpi_mpi_core->rejoin();
     return TP_OK;
 }

@@ -89,8 +89,9 @@
     call.handle = MPI_COMM_NULL;
 
 /* After it. */
-#define MOVED(amount) call.bytes = (amount);
-#define ARRIVED(amount) call.bytes += call.received = (amount);
+#define MOVED(amount) call.bytes = tpi_call_sized(&call, amount);
+#define MAILED(amount) tpi_call_mailed(&call, amount);
+#define ARRIVED(amount) call.bytes += call.received = tpi_call_sized(&call, amount);
 #define BEGAN(amount) MOVED(amount) POSTED(0)
 #define POSTED(room) tpi_request_began(&call, REQUESTS_OF(1), room, true);
 #define BEGAN_READING tpi_request_began(&call, REQUESTS_OF(1), GOT_BYTES, false);
@@ -99,8 +100,10 @@
 #else /* MPICH leaves anything in the status of an MPI_Isendrecv */
 #define POSTED_WITH_SEND(room) ARRIVED(room) POSTED(0)
 #endif
-#define PREPARED(amount) tpi_request_prepared(&call, REQUESTS_OF(1), amount, 0);
-#define PREPARED_FOR(room) tpi_request_prepared(&call, REQUESTS_OF(1), 0, room);
+#define PREPARED(amount) tpi_request_prepared(&call, REQUESTS_OF(1), amount, 0, TPI_NO_RECEIVER);
+#define PREPARED_MAIL(amount)                                                                      \
+    tpi_request_prepared(&call, REQUESTS_OF(1), amount, 0, tpi_receiver_of(call.record, call.peer));
+#define PREPARED_FOR(room) tpi_request_prepared(&call, REQUESTS_OF(1), 0, room, TPI_NO_RECEIVER);
 #define STARTED(count) tpi_requests_started(&call, REQUESTS_OF(count));
 #define ENDED(done, which, first)                                                                  \
     tpi_wait_end(&wait, result,                                                                    \

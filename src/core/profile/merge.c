@@ -289,6 +289,7 @@ bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
                !tpi_series_side_of(other, &m.scratch, &sides[1]);
     merge_ending(&m, &into->meta, &other->meta);
     tpi_cpu_sets_merge(&into->cpu_sets, &other->cpu_sets, m.pool, &m.scratch);
+    tpi_traffic_merge(&into->traffic, &other->traffic, m.pool);
     m.failed |= m.pool->failed || m.scratch.failed;
     tpi_functions_each(into, dilute, &m);
     merge_row(&m, &tpi_profile_record,

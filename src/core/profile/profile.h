@@ -9,6 +9,7 @@
 #include "core/profile/function.h"
 #include "core/profile/metric.h"
 #include "core/profile/series.h"
+#include "core/profile/traffic.h"
 
 #include <stdint.h>
 
@@ -322,6 +323,7 @@ typedef struct tpi_profile {
     size_t tag_count;
     tpi_communicator *communicators;
     size_t communicator_count;
+    tpi_traffic traffic;
     tpi_finding *findings;
     size_t finding_count;
     tpi_functions functions; /* sampled in the whole run */

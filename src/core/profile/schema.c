@@ -212,6 +212,37 @@ static const tpi_field communicator_fields[] = {
 const tpi_record tpi_communicator_record = RECORD(communicator_fields, AT(lacks), AT(ranks));
 #undef OWNER
 
+#define OWNER tpi_link
+static const tpi_field link_fields[] = {
+    FIELD(from, COUNT, TPI_REQUIRED),
+    FIELD(to, COUNT, TPI_REQUIRED),
+    FIELD(messages, COUNT, TPI_REQUIRED),
+    FIELD(bytes, COUNT, TPI_REQUIRED),
+};
+static const tpi_record link_record = RECORD(link_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_size_bin
+static const tpi_field size_bin_fields[] = {
+    FIELD(operation, STRING, TPI_REQUIRED),
+    FIELD(least_bytes, COUNT, TPI_REQUIRED),
+    FIELD(count, COUNT, TPI_REQUIRED),
+    FIELD(bytes, COUNT, TPI_REQUIRED),
+};
+static const tpi_record size_bin_record = RECORD(size_bin_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_traffic
+static const tpi_field traffic_fields[] = {
+    FIELD(block_ranks, COUNT, TPI_SPARSE | TPI_CUSTOM),
+    FIELD(outside_messages, COUNT, TPI_SPARSE | TPI_CUSTOM),
+    FIELD(outside_bytes, COUNT, TPI_SPARSE | TPI_CUSTOM),
+    LIST("links", links, link_count, link_record, TPI_SPARSE | TPI_CUSTOM),
+    LIST("sizes", sizes, size_count, size_bin_record, TPI_SPARSE | TPI_CUSTOM),
+};
+static const tpi_record traffic_record = RECORD(traffic_fields, 0, 0);
+#undef OWNER
+
 #define OWNER const char *
 static const tpi_field word_fields[] = {{.type = TPI_FIELD_STRING}};
 static const tpi_record word_record = RECORD(word_fields, 0, 0);
@@ -423,6 +454,7 @@ static const tpi_field list_fields[] = {
     LIST("communicators", communicators, communicator_count, tpi_communicator_record, TPI_PAIRED),
     FUNCTIONS(functions),
     LIST("modules", modules, module_count, module_record, TPI_PAIRED | TPI_SPARSE),
+    GROUP("traffic", AT(traffic), traffic_record),
     GROUP("metrics", AT(main_thread), further_record),
     LIST("cpu_sets", cpu_sets.rows, cpu_sets.count, cpu_set_record, TPI_CUSTOM | TPI_SPARSE),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
