@@ -21,7 +21,7 @@ static bool read_maps(tpi_text *text) {
     return text->length && !text->failed;
 }
 
-static uintptr_t take_hex(const char *at) {
+uintptr_t tpi_hex_value(const char *at) {
     uintptr_t value = 0;
     for (; (*at >= '0' && *at <= '9') || (*at >= 'a' && *at <= 'f'); at++)
         value = value << 4 | (uintptr_t)(*at <= '9' ? *at - '0' : *at - 'a' + 10);
@@ -51,12 +51,12 @@ tpi_mappings tpi_mappings_read(tpi_pool *pool) {
         char *permissions = next_word(line), *offset = next_word(permissions);
         char *path = next_word(next_word(next_word(offset)));
         drop_ending(path, " (deleted)");
-        uintptr_t start = take_hex(line), skipped = take_hex(offset);
+        uintptr_t start = tpi_hex_value(line), skipped = tpi_hex_value(offset);
         /* Linkers may map a small file's first page several times. */
         bool goes_on = strcmp(path, head.path) == 0 && (skipped || start == head.end);
         if (*path && !goes_on)
             head = (tpi_mapping){.file_start = start - skipped, .path = path};
-        uintptr_t stop = take_hex(line + strcspn(line, "-") + 1);
+        uintptr_t stop = tpi_hex_value(line + strcspn(line, "-") + 1);
         head.end = *path ? stop : head.end;
         const char *kept =
             strlen(permissions) > 2 && permissions[2] == 'x' ? tpi_pool_string(pool, path) : NULL;

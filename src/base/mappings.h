@@ -22,6 +22,9 @@ typedef struct tpi_mappings {
 tpi_mappings tpi_mappings_read(tpi_pool *pool);
 const tpi_mapping *tpi_mapping_at(const tpi_mappings *mappings, uintptr_t address);
 
+/* Of the lower-case digits that the text starts with. */
+uintptr_t tpi_hex_value(const char *at);
+
 typedef struct tpi_image {
     uintptr_t bias;     /* an address, less this, is the one that the file's symbols have */
     char build_id[129]; /* in hexadecimal, or "" */

@@ -10,7 +10,7 @@ from pathlib import Path
 
 # A module uses only those of lower layers.
 CORE = [["include"], ["base"], ["core/params", "core/profile", "core/hooks"],
-        ["core/timer", "core/analysis"],
+        ["core/timer", "core/analysis", "core/symbols"],
         ["core/arena", "core/text", "core/timeline", "core/backends"],
         ["core/settings", "core/signals", "core/series"], ["core/run"], ["core/amrex"]]
 COMMAND = [["command/load", "command/amrex_log", "command/export", "command/params"],

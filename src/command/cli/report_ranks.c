@@ -5,6 +5,7 @@
 #include "core/analysis/conclude.h"
 #include "core/analysis/units.h"
 #include "core/profile/merge.h"
+#include "core/symbols/naming.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -247,6 +248,7 @@ static tpi_profile reduce(rank_file **files, size_t count) {
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count) {
     rank_file **files = survey(paths, count);
     tpi_profile profile = reduce(files, choose(files, count));
+    tpi_name_functions(&profile, TPI_NAMING_PATIENCE, TPI_NAMING_PATIENCE / 2);
     TPI_CLI_CHECK_MEMORY(tpi_conclude(&profile));
     return profile;
 }

@@ -17,6 +17,7 @@
 #include "core/run/render.h"
 #include "core/settings/active.h"
 #include "core/settings/unused.h"
+#include "core/symbols/naming.h"
 
 #include <errno.h>
 #include <string.h>
@@ -24,6 +25,7 @@
 
 /* A launcher may kill a rank one second after its signal, and the report has had a part of that. */
 #define TIMELINE_PATIENCE_SECONDS 0.5
+#define NAMING_HASTE_SECONDS 0.25
 
 static struct {
     void (*write)(void *user, const char *text, size_t bytes);
@@ -271,6 +273,15 @@ static tp_status conclude(delivery *d) {
     return d->status;
 }
 
+/* A checkpoint, and the file of a rank that dies, keep addresses for `tinyprof report` to name.
+ * Source lines may take a two-hundredth of the run. */
+static void name_functions(const tpi_occasion *occasion, tpi_profile *profile) {
+    bool is_hurried = occasion->urgent && !occasion->complete && tpi_place->ranks > 1;
+    if (occasion->complete || !occasion->silent)
+        tpi_name_functions(profile, is_hurried ? NAMING_HASTE_SECONDS : TPI_NAMING_PATIENCE,
+                           is_hurried ? 0 : TPI_MIN(0.1 + profile->meta.seconds.max / 200, 10));
+}
+
 /* A profile of no ranks is a snapshot that failed. It still merges: the other ranks are waiting. */
 static void publish(delivery *d, tpi_profile *profile, bool merging, bool save) {
     bool whole = profile->meta.ranks;
@@ -278,6 +289,7 @@ static void publish(delivery *d, tpi_profile *profile, bool merging, bool save) 
         note(d, &state.told_stdout, ENOMEM, "a whole snapshot", "memory");
     if (!profile->meta.ranks || (merging && !tpi_place->leads))
         return;
+    name_functions(d->occasion, profile);
     tpi_conclude(profile);
     if (save && names_file(tpi_active->profile_file))
         save_profile(d, profile, false);
@@ -325,6 +337,8 @@ static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
             return;
     }
     if (have_snapshot && names_file(pattern) && own) {
+        if (d->occasion->complete)
+            name_functions(d->occasion, profile);
         tpi_conclude(profile);
         save_profile(d, profile, true);
     }

@@ -1,0 +1,12 @@
+/* Code that only passes a request for memory on, and so says nothing about who wanted it. */
+#ifndef TPI_SYMBOLS_PLUMBING_H
+#define TPI_SYMBOLS_PLUMBING_H
+
+#include <stdbool.h>
+
+/* By the name of a file, without its folder: a language's runtime, an allocator, or tinyprof. */
+bool tpi_is_runtime_file(const char *file);
+/* By a function's readable name: operator new, a container, or a wrapper of malloc. */
+bool tpi_is_plumbing(const char *function);
+
+#endif
