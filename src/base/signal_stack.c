@@ -6,7 +6,9 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -42,6 +44,11 @@ typedef struct excursion {
 /* makecontext can pass no pointer. */
 static TPI_THREAD_LOCAL excursion *starting;
 
+/* Also the signals that glibc keeps for itself and lets no call block: one of them brings samples. */
+static void fill_wholly(sigset_t *set) {
+    memset(set, 0xff, sizeof *set);
+}
+
 /* Starts and ends with every signal blocked. While we are off the signal stack, the kernel would
  * put a second handler on top of the first, so that stack is taken away until we return. */
 static void arrive(void) {
@@ -49,7 +56,7 @@ static void arrive(void) {
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &e->signal_stack);
     pthread_sigmask(SIG_SETMASK, &e->mask, NULL);
     e->call(e->argument);
-    pthread_sigmask(SIG_SETMASK, &e->there.uc_sigmask, NULL);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &e->there.uc_sigmask, NULL, _NSIG / 8);
     sigaltstack(&e->signal_stack, NULL);
 }
 
@@ -65,6 +72,8 @@ TPI_NOINLINE static void travel(excursion *volatile e) {
     if (!e->has_left) {
         e->has_left = true;
         starting = e;
+        fill_wholly(&e->there.uc_sigmask);
+        fill_wholly(&e->back.uc_sigmask);
         setcontext(&e->there);
     }
     pthread_sigmask(SIG_SETMASK, &e->mask, NULL);

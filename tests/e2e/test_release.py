@@ -35,6 +35,7 @@ class Interface(Case):
                          words(core, "exports/libtinyprof-plugin.txt"))
         self.assertEqual(exports("libtinyprof-kokkos.so"), words("exports/libtinyprof-kokkos.txt"))
         self.assertEqual(exports("libtinyprof-openmp.so"), words("exports/libtinyprof-openmp.txt"))
+        self.assertEqual(exports("libtinyprof-sample.so"), words("exports/libtinyprof-sample.txt"))
         self.assertEqual(words(core) - exports("libtinyprof.a"), set())
 
     def test_shared_libraries_keep_their_sonames(self):

@@ -90,6 +90,8 @@ TRIALS = {
                          ("enabled=false",), lambda: {"BAD_FREE": "1"}),
     "comm.enabled": Trial("false", lambda case, _: not case.load("p.json").get("communicators"),
                           (SAVE,)),
+    "sample_hz": Trial("100", lambda case, _: "functions" in case.load("p.json"), (SAVE,),
+                       works=lambda: False),  # without its add-on; test_sample.py has that
     "arena.NAME.limit": Trial("1MiB", prints("granted 0")),
     "arena.NAME.held_limit": Trial("1MiB", prints("granted 0"), env=lambda: {"SUPPLY": "1"}),
     "arena.NAME.init_size": Trial("32MiB", lacks("reserved 0"), works=has_jemalloc),

@@ -7,6 +7,11 @@
 
 /* The row in which a list adds up what it has no room for. */
 #define TPI_OTHER_FUNCTIONS "(other functions)"
+/* The rows of threads that are in those libraries, whichever function runs. */
+#define TPI_WAITING_IN_MPI "(waiting in MPI)"
+#define TPI_WAITING_IN_OPENMP "(waiting in OpenMP)"
+/* The start of the row for CPU time that has no samples. A reason may follow. */
+#define TPI_NOT_SAMPLED "(not sampled"
 
 /* Between the places of a stack. No module's name has its "<". */
 #define TPI_CALLED_BY " < "

@@ -1,6 +1,7 @@
 #include "core/run/addition.h"
 
 #include "base/lock.h"
+#include "core/settings/active.h"
 
 enum { MOST_ADDITIONS = 4 };
 
@@ -13,6 +14,8 @@ void tpi_additions_add(const tpi_addition *addition) {
     if (count == MOST_ADDITIONS)
         return;
     additions[count] = addition;
+    if (addition->samples)
+        tpi_settings_have_sampler();
     if (running)
         addition->start(running, runs_plain);
     TPI_PUBLISH(count, count + 1);

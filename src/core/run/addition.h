@@ -17,6 +17,7 @@ typedef struct tpi_addition {
     /* After the timers and the arenas. It only reads live state, and is safe in a signal handler if
      * the capture is urgent. False if memory ran out. */
     bool (*capture)(tpi_capture *capture);
+    bool samples; /* it is the one that follows `sample_hz` */
 } tpi_addition;
 
 /* It must last for ever. If a run is going, it starts at once. The caller has the turn. */

@@ -3,11 +3,13 @@
 #define TPI_RUN_ADDON_H
 
 #include "base/meter.h"
+#include "base/watcher.h"
 #include "core/run/addition.h"
 #include "core/run/job.h"
 #include "core/run/plain.h"
 #include "core/signals/signals.h"
 #include "core/timer/team.h"
+#include "core/timer/whereabouts.h"
 #include "tinyprof/timer.h"
 
 /* An add-on works only with a core of the same number. It must differ from the last release's
@@ -42,6 +44,11 @@ typedef struct tpi_core {
     int64_t (*meter_start)(void);
     int64_t (*meter_stop)(int64_t start);
     void (*meter_add)(tpi_meter *meter, int64_t ticks, int microseconds);
+
+    /* timer/whereabouts.h and base/watcher.h */
+    tpi_whereabouts (*whereabouts)(bool is_worker);
+    int (*watch)(tpi_watch watch, int64_t (*task)(void), int64_t nanoseconds);
+    void (*unwatch)(tpi_watch watch);
 
     const tpi_teams *teams;
 

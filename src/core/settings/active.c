@@ -12,6 +12,7 @@
 
 static tpi_settings active;
 static tpi_text untold_errors;
+static bool has_sampler;
 const tpi_settings *const tpi_active = &active;
 
 /* Messages wait here, because whether to print them depends on settings that come later. */
@@ -53,6 +54,9 @@ static void warn_of_idle_settings(tp_params *params) {
         warn_of(params, TPI_PREFIX ".allocator", "in this build, which has no jemalloc");
     if (!active.enabled)
         return;
+    if (active.sample_hz > 0 && !has_sampler)
+        warn_of(params, TPI_PREFIX ".sample_hz",
+                "without libtinyprof-sample: link it, or use tinyprof run without --light");
     if (verbose_hides_v(params))
         warn_of(params, TPI_PREFIX ".v", "while " TPI_PREFIX ".verbose is set");
     if (active.tools_main_thread_only && !(tools && *tools))
@@ -150,6 +154,10 @@ void tpi_settings_activate_plain(tp_params *params) {
     /* By that name it would be whatever descriptor 2 has become. */
     if (strcmp(active.output_file, "/dev/stderr") == 0)
         active.output_file = "";
+}
+
+void tpi_settings_have_sampler(void) {
+    has_sampler = true;
 }
 
 void tpi_settings_refresh(void) {

@@ -19,6 +19,8 @@ void tpi_settings_activate_plain(tp_params *params);
 
 /* Takes over what the program has changed since. Safe in a signal handler. */
 void tpi_settings_refresh(void);
+/* Otherwise `sample_hz` gives a warning. */
+void tpi_settings_have_sampler(void);
 
 /* Where no timeline can be recorded, it warns, and `trace_file` becomes empty. */
 void tpi_settings_start_timeline(void);

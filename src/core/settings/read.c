@@ -90,6 +90,7 @@ size_t tpi_settings_read(tp_params *params, tpi_settings *settings, tpi_settings
         if (s->read && tp_params_contains(params, s->key))
             note(&r, s->key, s->read(params, s, (char *)settings + s->offset));
     settings->unused_is_given = tp_params_definition(params, TPI_PREFIX ".unused");
+    settings->sample_hz_is_given = tp_params_definition(params, TPI_PREFIX ".sample_hz");
     /* AMReX's tables have no place to mark an estimate. */
     if (settings->report & TPI_REPORT_AMREX &&
         !tp_params_definition(params, TPI_PREFIX ".max_overhead"))

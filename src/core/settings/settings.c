@@ -239,6 +239,10 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("comm.enabled"), "bool", "true",
      "With libtinyprof-mpi, record each communicator's calls, bytes and time", read_bool,
      FIELD(comm_enabled)},
+    {KEY("sample_hz"), "number", "0",
+     "With libtinyprof-sample, samples per second of a thread's CPU time. tinyprof run makes the "
+     "default 100",
+     read_amount, FIELD(sample_hz)},
     {KEY("arena.NAME.limit"), "bytes", "0",
      "The most live bytes, such as 512MiB, 2GB or 1e9; 0 is no limit", NULL, TP_OPTION_LIMIT},
     {KEY("arena.NAME.held_limit"), "bytes", "0",

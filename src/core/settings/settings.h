@@ -40,11 +40,12 @@ typedef struct tpi_settings {
     int allocator;
     bool check_frees;
     bool comm_enabled;
+    double sample_hz;
 
     tpi_arena_preset *presets;
     size_t preset_count;
     size_t unknown_keys;
-    bool unused_is_given;
+    bool unused_is_given, sample_hz_is_given;
     tpi_pool pool;
 } tpi_settings;
 

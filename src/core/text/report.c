@@ -81,12 +81,14 @@ static void write_tree(tpi_page *page) {
         tpi_write_memory(page);
         tpi_write_ending(page);
         tpi_write_findings(page);
+        tpi_write_functions(page);
     } else {
         tpi_write_ending(page);
         tpi_write_findings(page);
         tpi_write_steps(page);
         tpi_write_synchronization(page);
         tpi_write_timers(page);
+        tpi_write_functions(page);
         tpi_write_memory(page);
         tpi_write_communicators(page);
     }

@@ -17,6 +17,7 @@ void tpi_write_cpu_time(tpi_page *page);
 void tpi_write_metrics(tpi_page *page, const tpi_sheet *tree);
 /* Of a plain run, in a line. */
 void tpi_write_process_metrics(tpi_page *page);
+void tpi_write_functions(tpi_page *page);
 void tpi_write_memory(tpi_page *page);
 void tpi_write_communicators(tpi_page *page);
 /* Of every live communicator, or only of those with an operation in progress. */

@@ -1,0 +1,115 @@
+#include "addons/sample/ranges.h"
+
+#include "addons/loader/objects.h"
+#include "base/compiler.h"
+
+#include <string.h>
+
+enum { MOST_RANGES = 1024, WORDS_SEARCHED = 48, SMALLEST_PAGE = 4096 };
+
+typedef struct code_range {
+    uintptr_t start, bytes;
+    tpi_code_kind kind;
+} code_range;
+
+/* In the order of loading, so a refresh writes the first ones as they were. */
+static code_range ranges[MOST_RANGES];
+static size_t count, first_count;
+
+tpi_code_kind tpi_kind_of_file(const char *name) {
+    static const char *const starts[] = {
+        [TPI_CODE_MPI] = "libmpi. libmpi_ libmpich libmpifort libopen-pal libopen-rte libpmix mca_ "
+                         "libmca_ libucp. libuct libucs. libucc libhcoll libfabric libpsm2 libcxi. "
+                         "libibverbs libmlx5",
+        [TPI_CODE_OPENMP] = "libgomp. libgomp- libomp. libomp- libiomp5 libnvomp libcraymp libxlsmp",
+        [TPI_CODE_LIBC] = "libc.so libc-2 libpthread",
+        [TPI_CODE_VDSO] = "linux-vdso"};
+    for (unsigned kind = TPI_CODE_MPI; kind < TPI_COUNT(starts); kind++) {
+        for (const char *at = starts[kind]; *at; at += strspn(at, " ")) {
+            size_t length = strcspn(at, " ");
+            if (strncmp(name, at, length) == 0)
+                return (tpi_code_kind)kind;
+            at += length;
+        }
+    }
+    return TPI_CODE_OTHER;
+}
+
+static size_t filled;
+
+static bool add_object(const tpi_object *object, const void *unused) {
+    (void)unused;
+    const char *slash = strrchr(object->path, '/');
+    tpi_code_kind kind = tpi_kind_of_file(slash ? slash + 1 : object->path);
+    for (size_t i = 0; i < object->segment_count && filled < MOST_RANGES; i++) {
+        const ElfW(Phdr) *segment = &object->segments[i];
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        code_range *range = &ranges[filled++];
+        TPI_STORE(range->start, object->base + segment->p_vaddr);
+        TPI_STORE(range->bytes, segment->p_memsz);
+        TPI_STORE(range->kind, kind);
+    }
+    return false;
+}
+
+void tpi_ranges_refresh(void) {
+    static bool is_busy;
+    static unsigned long long seen;
+    if (__atomic_exchange_n(&is_busy, true, __ATOMIC_ACQUIRE))
+        return;
+    unsigned long long generation = tpi_objects_generation();
+    if (generation != seen || !count) {
+        seen = generation;
+        filled = 0;
+        tpi_object_find(add_object, NULL, NULL);
+        TPI_PUBLISH(count, filled);
+        if (!first_count)
+            TPI_STORE(first_count, filled);
+    }
+    TPI_PUBLISH(is_busy, false);
+}
+
+static const code_range *range_at(uintptr_t code) {
+    for (const code_range *at = ranges, *end = at + TPI_ACQUIRE(count); at < end; at++)
+        if (code - TPI_LOAD(at->start) < TPI_LOAD(at->bytes))
+            return at;
+    return NULL;
+}
+
+tpi_code_kind tpi_kind_at(uintptr_t code) {
+    const code_range *range = range_at(code);
+    return range ? TPI_LOAD(range->kind) : TPI_CODE_OTHER;
+}
+
+bool tpi_code_came_late(uintptr_t code) {
+    const code_range *range = range_at(code);
+    return !range || range >= ranges + TPI_LOAD(first_count);
+}
+
+static bool is_callers(uintptr_t word) {
+    const code_range *range = range_at(word);
+    return range && TPI_LOAD(range->kind) < TPI_CODE_LIBC;
+}
+
+/* No unwinder is safe here. The first word on the stack that points into code beyond libc is nearly
+ * always the caller, since these calls have small frames. The next page may not be readable. */
+__attribute__((no_sanitize_address)) static uintptr_t caller_of(const tpi_registers *registers) {
+    if (is_callers(registers->link))
+        return registers->link;
+    const uintptr_t *words = (const uintptr_t *)registers->stack;
+    size_t left = -registers->stack % SMALLEST_PAGE / sizeof *words;
+    for (size_t i = 0; i < TPI_MIN(left, (size_t)WORDS_SEARCHED); i++)
+        if (is_callers(words[i]))
+            return words[i];
+    return 0;
+}
+
+tpi_code_kind tpi_kind_running(const tpi_registers *registers) {
+    uintptr_t code = registers->code;
+    tpi_code_kind kind = tpi_kind_at(code);
+    bool is_service =
+        kind == TPI_CODE_VDSO || (kind == TPI_CODE_LIBC && code % SMALLEST_PAGE >= sizeof(uint32_t) &&
+                                  tpi_follows_system_call(code));
+    return is_service ? tpi_kind_at(caller_of(registers)) : kind;
+}

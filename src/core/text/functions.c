@@ -1,0 +1,106 @@
+/* The functions that took the most CPU time: in the run, and in the timers that have much of it. */
+#include "core/analysis/functions.h"
+
+#include "core/text/sections.h"
+#include "core/text/width.h"
+
+#include <string.h>
+
+/* Below this, there are too few samples to rank. */
+#define LEAST_SECONDS 0.1
+
+enum { RUN_ROWS = 3, PLAIN_ROWS = 8, TIMER_LINES = 2, NAMES_IN_LINE = 3 };
+enum { LABEL_COLUMNS = 80, SOURCE_COLUMNS = 30, TIMER_COLUMNS = 32, SHORTEST_NAME = 24 };
+enum { COLUMN_BYTES = 8 };
+
+static void put_note(tpi_text *note, const tpi_line *line, const tpi_functions *list) {
+    if (line->folded)
+        tpi_printf(note, " (%zu function%s)", line->folded, tpi_plural(line->folded));
+    if (line->source == TPI_NONE)
+        return;
+    const tpi_function *function = &list->rows[line->source];
+    const char *slash = strrchr(function->source, '/');
+    const char *place = slash ? slash + 1 : *function->source ? function->source : function->module;
+    if (*place && !strstr(function->name, place)) {
+        tpi_put(note, "  ");
+        tpi_put_name(note, place, SOURCE_COLUMNS);
+    }
+}
+
+/* A name is cut, so that each function has one line. */
+static void add_row(tpi_table *table, const tpi_line *line, const tpi_functions *list,
+                    tpi_indent indent) {
+    char note_bytes[COLUMN_BYTES * SOURCE_COLUMNS], name_bytes[COLUMN_BYTES * LABEL_COLUMNS];
+    tpi_text note = tpi_text_in(note_bytes, sizeof note_bytes);
+    tpi_text name = tpi_text_in(name_bytes, sizeof name_bytes);
+    put_note(&note, line, list);
+    tpi_put_name(&name, line->name, LABEL_COLUMNS - tpi_text_width(tpi_text_string(&note)));
+    tpi_table_add(table,
+                  &(tpi_row){indent, tpi_text_string(&name), tpi_text_string(&note),
+                             .cells = {tpi_time_cell(line->of[TPI_COL_MEAN]),
+                                       tpi_cell_in(TPI_PER_CENT, line->of[TPI_COL_SHARE])}});
+}
+
+static void write_run(tpi_page *page, size_t most) {
+    const tpi_functions *list = &page->analysis->whole->functions;
+    tpi_sheet sheet = tpi_analyse_functions(page->analysis, list, most);
+    tpi_table table = {.title = page->meta->ranks > 1 ? "Functions, sampled; a rank's mean"
+                                                      : "Functions, sampled",
+                       .headings = {"CPU", "% CPU"}};
+    for (size_t i = 0; i < sheet.count; i++)
+        add_row(&table, &sheet.lines[i], list, (tpi_indent){0});
+    tpi_page_table(page, &table);
+}
+
+/* "In solve: sweep 71 %, limit 20 %." It takes as many as the line holds. */
+static void write_timer(tpi_page *page, const tpi_timer *timer) {
+    enum { SHARE_COLUMNS = sizeof ", 100 %" };
+    tpi_sheet sheet = tpi_analyse_functions(page->analysis, &timer->functions, NAMES_IN_LINE);
+    tpi_text *line = &page->sentence;
+    size_t shown = 0;
+    while (shown < sheet.count && sheet.lines[shown].source != TPI_NONE &&
+           tpi_function_is_code(&timer->functions.rows[sheet.lines[shown].source]))
+        shown++;
+    if (!shown)
+        return;
+    tpi_put(line, "In ");
+    tpi_put_name(line, timer->name, TIMER_COLUMNS);
+    for (size_t i = 0; i < shown; i++) {
+        size_t taken = tpi_text_width(tpi_text_string(line)) + SHARE_COLUMNS + 1;
+        size_t room = TPI_REPORT_COLUMNS - TPI_MIN(taken, (size_t)TPI_REPORT_COLUMNS);
+        if (room < TPI_MIN(strlen(sheet.lines[i].name), (size_t)SHORTEST_NAME) || room < 2)
+            break;
+        tpi_put(line, i ? ", " : ": ");
+        tpi_put_name(line, sheet.lines[i].name, room);
+        tpi_printf(line, " %.0f %%", sheet.lines[i].of[TPI_COL_SHARE]);
+    }
+    tpi_page_print(page, ".");
+}
+
+static void write_every_timer(tpi_page *page, const tpi_sheet *timers) {
+    tpi_table table = {.title = "Functions by timer", .headings = {"CPU", "% CPU"}};
+    for (size_t i = 0; i < timers->count; i++) {
+        const tpi_functions *list = &page->analysis->part.timers[timers->lines[i].source].functions;
+        tpi_sheet sheet = tpi_analyse_functions(page->analysis, list, 0);
+        tpi_table_add(&table, &(tpi_row){.name = timers->lines[i].name,
+                                         .cells = {tpi_time_cell(tpi_functions_seconds(list))}});
+        for (size_t j = 0; j < sheet.count; j++)
+            add_row(&table, &sheet.lines[j], list,
+                    (tpi_indent){.depth = 1, .more = j + 1 < sheet.count ? 2 : 0});
+    }
+    tpi_page_table(page, &table);
+}
+
+void tpi_write_functions(tpi_page *page) {
+    tpi_analysis *a = page->analysis;
+    bool folds = a->options.threshold > 0;
+    if (folds && tpi_functions_seconds(&a->whole->functions) < LEAST_SECONDS)
+        return;
+    tpi_sheet timers = tpi_analyse_sampled_timers(a);
+    if (!a->options.filter)
+        write_run(page, !folds ? 0 : timers.count ? RUN_ROWS : PLAIN_ROWS);
+    if (!folds)
+        write_every_timer(page, &timers);
+    for (size_t i = 0; folds && i < TPI_MIN(timers.count, (size_t)TIMER_LINES); i++)
+        write_timer(page, &a->part.timers[timers.lines[i].source]);
+}
