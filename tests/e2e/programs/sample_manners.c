@@ -29,7 +29,7 @@
 WORK(heavy)
 WORK(light)
 
-static int is_done, caught;
+static int caught;
 
 static void count(int number) {
     (void)number;
@@ -41,17 +41,18 @@ static void block_all(sigset_t *all) {
     pthread_sigmask(SIG_SETMASK, all, NULL);
 }
 
-static void *sleep_on(void *unused) {
-    while (!__atomic_load_n(&is_done, __ATOMIC_RELAXED))
-        REQUIRE(poll(NULL, 0, 5) == 0);
-    return unused;
+static void *sleep_on(void *ends) {
+    REQUIRE(poll(&(struct pollfd){*(int *)ends, POLLIN, 0}, 1, -1) == 1);
+    return NULL;
 }
 
 static void beside_a_sleeper(void (*work)(void)) {
     pthread_t sleeper;
-    REQUIRE(pthread_create(&sleeper, NULL, sleep_on, NULL) == 0);
+    int ends[2];
+    REQUIRE(pipe(ends) == 0 && pthread_create(&sleeper, NULL, sleep_on, ends) == 0);
+    usleep(20000);
     work();
-    __atomic_store_n(&is_done, 1, __ATOMIC_RELAXED);
+    close(ends[1]);
     pthread_join(sleeper, NULL);
 }
 
@@ -164,8 +165,9 @@ static void cancel_a_thread(void) {
     pthread_t thread;
     void *result = NULL;
     REQUIRE(pthread_create(&thread, NULL, wait_for_ever, NULL) == 0);
-    REQUIRE(!pthread_cancel(thread) && !pthread_join(thread, &result) && result == PTHREAD_CANCELED);
     change_ids();
+    REQUIRE(!pthread_cancel(thread) && !pthread_join(thread, &result) && result == PTHREAD_CANCELED);
+    light(0.15);
 }
 
 static void keep_state(void) {
@@ -196,15 +198,14 @@ int main(int argc, char **argv) {
         beside_a_sleeper(poll_busily);
     else if (IS("profiles_threads"))
         beside_a_sleeper(profile_itself);
-    else if (IS("ids"))
-        beside_a_sleeper(cancel_a_thread);
     else if (IS("exec"))
         become_again(argv, argc > 2 ? atoi(argv[2]) : 20);
     else
         (IS("signals")        ? take_every_signal
          : IS("profiles")     ? profile_itself
          : IS("signal_stack") ? use_small_signal_stack
-         : IS("stacks")       ? use_small_stacks
+         : IS("ids") ? cancel_a_thread
+ : IS("stacks")       ? use_small_stacks
                               : keep_state)();
     return 0;
 }

@@ -1,4 +1,4 @@
-/* Spends known CPU times in known functions. Its first word names a scenario. With PLAIN it knows
+/* Spends known CPU times in known functions. SCENARIO names a scenario. With PLAIN it knows
  * nothing of tinyprof. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -143,7 +143,6 @@ static void runs_twice(int argc, char **argv) {
     hidden(0.15);
     tp_initialize(argc, argv);
     heavy(0.25);
-    (void)argc, (void)argv;
 }
 
 static void in_teams(void) {
@@ -175,7 +174,7 @@ static void in_ranks(void) {
 
 int main(int argc, char **argv) {
     pthread_t thread;
-    const char *scenario = argv[1];
+    const char *scenario = getenv("SCENARIO");
 #define IS(name) (strcmp(scenario, name) == 0)
 #ifdef WITH_MPI
     MPI_Init(&argc, &argv);
