@@ -56,7 +56,8 @@ class SymbolsCase(Case):
 class WithGcc(SymbolsCase):
     def test_cxx_names_are_as_their_authors_wrote_them(self):
         program = self.program()
-        for part, name in [("Grid6refine", "mesh::Grid::refine"), ("Gridlt", "mesh::Grid::operator<"),
+        for part, name in [("Grid6refine", "mesh::Grid::refine"),
+                           ("Gridlt", "mesh::Grid::operator<"),
                            ("Gridcl", "mesh::Grid::operator()"), ("5label", "mesh::Grid::label"),
                            ("Gridcv", "mesh::Grid::operator unsigned long"), ("6hidden", "hidden"),
                            ("^_ZN4mesh8count_of", "mesh::count_of<std::map<>>"), ("^main", "main"),
@@ -104,7 +105,8 @@ class Files(SymbolsCase):
         rows = [sample(other + 1), sample(other + other_size - 1), sample(start + size - 1)]
         self.call("objcopy", "--only-keep-debug", "app", "info")
         self.call("objcopy", "--strip-all", "app")
-        self.assertEqual([(row["name"], row["seconds"]) for row in self.named(module(program), rows)],
+        found = self.named(module(program), rows)
+        self.assertEqual([(row["name"], row["seconds"]) for row in found],
                          [(f"app+{other:#x}", 2), (f"app+{start:#x}", 1)])
         self.call("objcopy", "--add-gnu-debuglink=info", "app")
         self.assertEqual(self.named(module(program), rows)[0]["name"], "mesh::Grid::refine")
@@ -157,7 +159,8 @@ class Files(SymbolsCase):
                           "modules": [module(program, f"app@{rank}")],
                           "functions": [sample(self.start(program, "Grid6refine")[0], 1 + 2 * rank,
                                                f"app@{rank}")]})
-        self.assertEqual([(row["name"], row["seconds"]) for row in self.report(*ranks)["functions"]],
+        found = self.report(*ranks)["functions"]
+        self.assertEqual([(row["name"], row["seconds"]) for row in found],
                          [("mesh::Grid::refine", 2)])
 
     def test_a_caller_is_the_first_function_past_runtimes_and_containers(self):
@@ -168,8 +171,9 @@ class Files(SymbolsCase):
         stacks = [["libstdc++@2+0x10", returns_to("_M_default_append"), returns_to("Grid6refine"),
                    returns_to("main")], [returns_to("Grid6refine")], [returns_to("_ZN4mesh4push")]]
         heap = arena("heap", {"main": 700})
-        heap["sites"][0]["callers"] = [{"name": " < ".join(stack), "at_peak_bytes": size,
-                                        "unnamed": True} for stack, size in zip(stacks, (200, 200, 300))]
+        heap["sites"][0]["callers"] = [
+            {"name": " < ".join(stack), "at_peak_bytes": size, "unnamed": True}
+            for stack, size in zip(stacks, (200, 200, 300))]
         found = self.report({**bare(), "arenas": [heap], "modules": [
             module(program), {"name": "libstdc++@2", "path": "/gone/libstdc++.so.6"}]})
         self.assertEqual([(row["name"], row["at_peak_bytes"])

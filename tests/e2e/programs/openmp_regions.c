@@ -214,23 +214,38 @@ static void tasks(void) {
              OMP(omp taskloop grainsize(1)) for (unsigned long long i = 0; i < wide; i++) piece(););
 }
 
+static int is_made, has_begun;
+
+static void await(const int *flag) {
+    for (int naps = 0; naps < 50000 && !__atomic_load_n(flag, __ATOMIC_ACQUIRE); naps++)
+        nanosleep(&(struct timespec){0, 100000}, NULL);
+}
+
 /* Another thread takes the task while its maker is busy, and that one then only waits. */
 #define HAND_OVER(...)                                                                             \
-    OMP(omp task shared(has_begun) __VA_ARGS__) {                                                  \
-        __atomic_store_n(&has_begun, 1, __ATOMIC_RELAXED);                                         \
+    OMP(omp task __VA_ARGS__) {                                                                    \
+        __atomic_store_n(&has_begun, 1, __ATOMIC_RELEASE);                                         \
         work(3 * HEAVY);                                                                           \
     }                                                                                              \
-    while (!__atomic_load_n(&has_begun, __ATOMIC_RELAXED))                                         \
-        nanosleep(&(struct timespec){0, 100000}, NULL);
+    __atomic_store_n(&is_made, 1, __ATOMIC_RELEASE);                                               \
+    await(&has_begun);
+
+/* The others reach the barrier only after that: a runtime need not wake them for one task. */
+#define BY_ANOTHER(name, ...)                                                                      \
+    do {                                                                                           \
+        TP_SCOPE(name);                                                                            \
+        is_made = has_begun = 0;                                                                   \
+        OMP(omp parallel) if (omp_get_thread_num()) await(&is_made);                               \
+        else {                                                                                     \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    } while (0)
 
 static void waits_for_tasks(void) {
-    BY_TASKS("taskwait", int has_begun = 0; HAND_OVER() OMP(omp taskwait));
-    BY_TASKS("taskgroup", int has_begun = 0; OMP(omp taskgroup){HAND_OVER()});
+    BY_ANOTHER("taskwait", HAND_OVER() OMP(omp taskwait));
+    BY_ANOTHER("taskgroup", OMP(omp taskgroup){HAND_OVER()});
 #ifndef __clang__
-    BY_TASKS("depend", int has_begun = 0;
-             HAND_OVER(depend(out
-                              : result)) OMP(omp taskwait depend(in
-                                                                 : result)));
+    BY_ANOTHER("depend", HAND_OVER(depend(out : result)) OMP(omp taskwait depend(in : result)));
 #endif
 }
 
