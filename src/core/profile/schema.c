@@ -53,8 +53,10 @@ static const tpi_field function_fields[] = {
     KEYED("unnamed", is_unnamed, BOOL, TPI_SPARSE | TPI_MOST),
 };
 static const tpi_record function_record = RECORD(function_fields, 0, 0);
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is a name. */
 #define FUNCTIONS(member)                                                                          \
     LIST(#member, member.rows, member.count, function_record, TPI_PAIRED | TPI_SPARSE)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #undef OWNER
 
 #define OWNER tpi_module

@@ -47,10 +47,12 @@ static double leaks(double step) {
 
 /* In turn: fields that were made once, the leak, and larger scratch blocks. */
 static void add_sites(bool is_freed) {
-    sites[0] = (tpi_site){
-        OUTPUT, {2, 0, BYTES(is_freed ? 0 : 5000), .avg_bytes = BYTES(3500)}, BYTES(5000)};
-    sites[1] = (tpi_site){
-        PUSH, {1000, 0, BYTES(is_freed ? 0 : 2000), .avg_bytes = BYTES(1000)}, BYTES(2000)};
+    sites[0] = (tpi_site){OUTPUT,
+                          {2, 0, BYTES(is_freed ? 0 : 5000), .avg_bytes = BYTES(3500)},
+                          .at_peak_bytes = BYTES(5000)};
+    sites[1] = (tpi_site){PUSH,
+                          {1000, 0, BYTES(is_freed ? 0 : 2000), .avg_bytes = BYTES(1000)},
+                          .at_peak_bytes = BYTES(2000)};
     sites[2] = (tpi_site){
         SOLVE, {1000, 1000, BYTES(0), .avg_bytes = BYTES(100)}, .at_peak_bytes = BYTES(6000)};
     arena.usage.live_bytes = BYTES(is_freed ? 0 : 7000);
