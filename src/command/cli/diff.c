@@ -4,7 +4,6 @@
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
 #include "command/html/html.h"
-#include "core/analysis/conclude.h"
 
 #include <string.h>
 
@@ -90,7 +89,7 @@ int tpi_cli_diff(int argc, char **argv) {
     static tpi_profile runs[TPI_SIDES];
     for (int side = 0; side < TPI_SIDES; side++) {
         runs[side] = tpi_cli_read_profile(words.items[side]);
-        TPI_CLI_CHECK_MEMORY(tpi_conclude(&runs[side]));
+        tpi_cli_analyse(&runs[side]);
         given.compare.runs[side] = &runs[side];
         given.compare.names[side] = tpi_cli_input_name(words.items[side]);
     }

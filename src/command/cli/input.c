@@ -4,10 +4,14 @@
 #include "command/amrex_log/log.h"
 #include "command/cli/cli.h"
 #include "command/load/load.h"
+#include "core/analysis/conclude.h"
+#include "core/symbols/naming.h"
 
 #include <errno.h>
 #include <stdio_ext.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { BLOCK_BYTES = 64 << 10, MOST_CONVERTED_MIB = 128 };
 
@@ -116,4 +120,34 @@ tpi_profile tpi_cli_read_profile(const char *path) {
         fclose(r.file);
     tpi_text_release(&r.kept);
     return profile;
+}
+
+void tpi_cli_analyse(tpi_profile *profile) {
+    tpi_name_functions(profile, TPI_NAMING_PATIENCE, TPI_NAMING_PATIENCE / 2);
+    TPI_CLI_CHECK_MEMORY(tpi_conclude(profile));
+}
+
+size_t tpi_cli_drop_repeats(char **paths, size_t count) {
+    tpi_pool pool = {0};
+    tpi_index seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct stat info;
+        size_t first = kept;
+        if ((strcmp(paths[i], "-") ? stat(paths[i], &info) : fstat(STDIN_FILENO, &info)) == 0) {
+            char device[24];
+            const char *key = tpi_pool_string(
+                &pool, tpi_format(device, sizeof device, "%llx", (unsigned long long)info.st_dev));
+            first = key ? tpi_index_add(&seen, info.st_ino, key, kept) : TPI_NONE;
+            TPI_CLI_CHECK_MEMORY(first != TPI_NONE);
+        }
+        if (first == kept)
+            paths[kept++] = paths[i];
+        else
+            tpi_warn("%s is a duplicate, and is left out: it is the same file as %s",
+                     tpi_cli_input_name(paths[i]), tpi_cli_input_name(paths[first]));
+    }
+    tpi_index_release(&seen);
+    tpi_pool_release(&pool);
+    return kept;
 }

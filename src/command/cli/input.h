@@ -11,6 +11,25 @@ tpi_profile tpi_cli_read_profile(const char *path);
  * or stale. */
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count);
 
+/* Names the functions that a dying run left as addresses, and derives the findings. The readers of
+ * several files do so themselves. */
+void tpi_cli_analyse(tpi_profile *profile);
+
+typedef struct tpi_cli_jobs {
+    tpi_profile *profiles;
+    const char **names; /* each one's first file */
+    size_t count;
+} tpi_cli_jobs;
+
+/* Every run among the files, each merged as above, in the order given. It may change `paths`. */
+tpi_cli_jobs tpi_cli_read_jobs(char **paths, size_t count);
+
+/* The jobs among the files, in the order in which they started, as one run. */
+tpi_profile tpi_cli_read_sum(char **paths, size_t count);
+
+/* Takes out, with a warning, each path to a file that an earlier one names. Gives how many stay. */
+size_t tpi_cli_drop_repeats(char **paths, size_t count);
+
 /* What messages call `path`. */
 const char *tpi_cli_input_name(const char *path);
 

@@ -21,6 +21,7 @@ static const char *const tables[] = {"timers", "flat", "memory", "communicators"
 static struct {
     int format, sort, table;
     const char *output, *callers;
+    bool sum;
     tpi_report_options report;
 } given = {
     .format = NOT_GIVEN, .sort = NOT_GIVEN, .table = NOT_GIVEN, .report.threshold = NOT_GIVEN};
@@ -45,6 +46,7 @@ static const tpi_cli_option options[] = {
      .choices = tables},
     {"callers", 0, "NAME", "show only who calls this timer, by time; as tree, csv or json",
      .text = &given.callers},
+    {"sum", 0, NULL, "add up the consecutive jobs of a run that was restarted", .flag = &given.sum},
 };
 
 static const tpi_cli_command command = {
@@ -58,6 +60,8 @@ static const tpi_cli_command command = {
                 "tinyprof report profile.json --callers MPI_Waitall\n"
                 "# What a killed MPI job left\n"
                 "tinyprof report profile.*.json\n"
+                "# A run that took three jobs\n"
+                "tinyprof report job1.json job2.json job3.json --sum\n"
                 "tinyprof report profile.json --format html -o profile.html\n"
                 "tinyprof report profile.json --format folded | flamegraph.pl > flame.svg\n"
                 "zcat slurm-1234.out.gz | tinyprof report - --format csv\n",
@@ -141,7 +145,8 @@ int tpi_cli_report(int argc, char **argv) {
         given.format != FOLDED)
         tpi_warn("--sort is ignored: %s has an order of its own", formats[given.format]);
 
-    tpi_profile profile = tpi_cli_read_ranks(words.items, words.count);
+    tpi_profile profile = given.sum ? tpi_cli_read_sum(words.items, words.count)
+                                    : tpi_cli_read_ranks(words.items, words.count);
     tpi_text text = {0};
     write_report(&profile, &text);
     return tpi_cli_write(given.output, &text);

@@ -1,11 +1,9 @@
-/* The per-rank files of one job: reads every file to choose among them, then merges the chosen. */
+/* The per-rank files of a job: reads every file to choose among them, then merges the chosen. */
 #include "base/sort.h"
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
-#include "core/analysis/conclude.h"
 #include "core/analysis/units.h"
 #include "core/profile/merge.h"
-#include "core/symbols/naming.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -183,7 +181,7 @@ static bool are_separate_processes(rank_file *const *files, size_t count) {
 static size_t choose(rank_file **files, size_t count) {
     if (count > 1 && are_separate_processes(files, count)) {
         tpi_warn("these %zu profiles are separate runs, and are merged as if they were ranks; to "
-                 "compare runs, use tinyprof diff",
+                 "add up jobs, use --sum, and to compare runs, tinyprof diff",
                  count);
         return count;
     }
@@ -213,10 +211,6 @@ static rank_file **survey(char *const *paths, size_t count) {
     size_t held = 0;
     for (size_t i = 0; i < count; i++) {
         tpi_profile profile = tpi_cli_read_profile(paths[i]);
-        if (profile.meta.from_log && count > 1)
-            TPI_CLI_FAIL("%s: a log covers a whole job, so it is reported alone; to compare "
-                         "runs, use tinyprof diff",
-                         tpi_cli_input_name(paths[i]));
         tpi_meta meta = profile.meta;
         meta.run_id = tpi_pool_string(&pool, *meta.run_id ? meta.run_id : meta.job_id);
         meta.ended_by = tpi_pool_string(&pool, meta.ended_by);
@@ -245,10 +239,52 @@ static tpi_profile reduce(rank_file **files, size_t count) {
     return merged;
 }
 
+static tpi_profile merge_job(rank_file **files, size_t count) {
+    tpi_profile profile = reduce(files, choose(files, count));
+    tpi_cli_analyse(&profile);
+    return profile;
+}
+
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count) {
     rank_file **files = survey(paths, count);
-    tpi_profile profile = reduce(files, choose(files, count));
-    tpi_name_functions(&profile, TPI_NAMING_PATIENCE, TPI_NAMING_PATIENCE / 2);
-    TPI_CLI_CHECK_MEMORY(tpi_conclude(&profile));
-    return profile;
+    for (size_t i = 0; count > 1 && i < count; i++)
+        if (files[i]->meta.from_log)
+            TPI_CLI_FAIL("%s: a log covers a whole job, so it is reported alone; to add up jobs, "
+                         "use --sum, and to compare runs, tinyprof diff",
+                         tpi_cli_input_name(paths[i]));
+    return merge_job(files, count);
+}
+
+static bool is_whole_run(const tpi_meta *meta) {
+    return meta->complete && meta->rank < 0 && meta->ranks >= meta->job_ranks;
+}
+
+/* An id can be missing, or be that of a batch job with several runs. */
+static bool same_job(const rank_file *a, const rank_file *b) {
+    if (!same_run(a, b) || a->meta.job_ranks != b->meta.job_ranks)
+        return false;
+    if (!*a->meta.run_id)
+        return a->meta.rank >= 0 && b->meta.rank >= 0 && a->meta.rank != b->meta.rank;
+    return !is_whole_run(&a->meta) || !is_whole_run(&b->meta) ||
+           a->meta.seconds.max == b->meta.seconds.max;
+}
+
+tpi_cli_jobs tpi_cli_read_jobs(char **paths, size_t count) {
+    static tpi_pool pool;
+    count = tpi_cli_drop_repeats(paths, count);
+    rank_file **files = survey(paths, count), **own = TPI_NEW(&pool, rank_file *, count);
+    tpi_cli_jobs jobs = {NULL, TPI_NEW(&pool, const char *, count), 0};
+    TPI_CLI_CHECK_MEMORY(own && jobs.names);
+    while (count) {
+        size_t taken = 0, left = 0;
+        own[taken++] = files[0];
+        for (size_t i = 1; i < count; i++)
+            *(same_job(own[0], files[i]) ? &own[taken++] : &files[left++]) = files[i];
+        count = left;
+        tpi_profile job = merge_job(own, taken);
+        jobs.names[jobs.count] = tpi_cli_input_name(own[0]->path);
+        TPI_APPEND(&pool, jobs.profiles, jobs.count, job);
+        TPI_CLI_CHECK_MEMORY(!pool.failed);
+    }
+    return jobs;
 }
