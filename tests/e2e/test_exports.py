@@ -20,6 +20,17 @@ class Exports(ReportCase):
                          [(None, "a"), ("a", "b"), ("b", "c/d"), ("a", "b/c"), ("b/c", "d"),
                           (None, "d")])
 
+    def test_csv_has_the_imbalance_after_its_older_columns(self):
+        uneven = {**timer("a", 1, timer("b", 2)), "imbalance": 1.5, "thread_imbalance": 1.25}
+        rows = self.table(self.save("p.json", [uneven], analysed=True))
+        self.assertEqual([(row["imbalance"], row["thread_imbalance"]) for row in rows],
+                         [("1.5", "1.25"), ("", "")])
+        older = "name,path,depth,calls,threads,ranks".split(",") + [
+            f"{key}_{part}" for key in ("inclusive", "exclusive", "cpu_seconds")
+            for part in ("min", "avg", "max", "max_rank")]
+        self.assertEqual(list(rows[0])[:len(older)], older)
+        self.assertEqual([list(rows[0]).index(key) for key in ("id", "imbalance")], [49, 51])
+
     def test_hatchet_gets_the_tree_and_means_over_all_ranks(self):
         split = json.loads(self.report(FIXTURE, "-f", "hatchet").stdout)
         paths = []

@@ -40,7 +40,7 @@ class Input(Case):
                 ("[1]", ": not a tinyprof profile, nor a log"),
                 (gzip.compress(log.encode()), ": the file is compressed; pipe it through zcat"),
                 ("\n\n" + LONG_JSON + "oops]}\n", ":100003: not valid JSON"),
-                ('{"job": 7}\n' + log[:log.index("85.00%")], ":8: the report is cut short"),
+                ('{"job": 7}\n' + log[:log.index("80.00%")], ":8: the report is cut short"),
                 ('{"job": 7}\nAMReX (24.01) initialized\n', ": this AMReX log has no TinyProfiler"),
                 ("{\n\n" + "\0" * 100, ":3: a NUL byte"),
                 (profile.encode("utf-16-le"), ":1: a NUL byte.*UTF-16 without a byte-order mark"),

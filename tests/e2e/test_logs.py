@@ -68,9 +68,9 @@ class Logs(Case):
     def test_the_tree_says_that_a_log_is_flat(self):
         self.assertIn("no call tree", self.report(SAMPLE_LOG, "tree").stdout)
 
-    def test_a_log_that_is_cut_inside_its_tables_writes_nothing(self):
+    def test_a_log_that_is_cut_before_its_first_row_writes_nothing(self):
         text = SAMPLE_LOG.read_text()
-        done = self.call(TINYPROF, "report", self.write("cut.log", text[:text.index("85.00%")]),
+        done = self.call(TINYPROF, "report", self.write("cut.log", text[:text.index("80.00%")]),
                          "-o", "out", status=1)
         self.assertIn("cut.log:7: the report is cut short", done.stderr)
         self.assertEqual(self.files(), ["cut.log"])

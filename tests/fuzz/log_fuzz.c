@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .runs = {&profile, &profile},
         .names = {"a", "b"},
         .subtree = size % 2 && profile.region_count ? profile.regions[0].name : NULL,
-        .gate = true};
+        .gate = !profile.meta.partial};
     if (tpi_compare_runs(&options, &comparison) != TP_OK || comparison.failures)
         abort();
     tpi_report_html(&profile, &out);

@@ -14,12 +14,13 @@ typedef struct tpi_lines {
     char *buffer; /* TPI_LINE_BYTES + 1 bytes */
 
     size_t start, end; /* the part of `buffer` that is not yet given out */
+    bool is_ascii;     /* all of `buffer` */
     size_t newlines;
     size_t number; /* of the latest line, from 1 */
 } tpi_lines;
 
-/* The next line that is not blank, without trailing blanks; NULL at the end or if a read fails.
- * The caller may change it. It lasts until the next call. */
+/* The next line that is not blank, without trailing blanks, and with ASCII blanks for Unicode's;
+ * NULL at the end or if a read fails. The caller may change it. It lasts until the next call. */
 char *tpi_lines_next(tpi_lines *lines);
 
 #endif

@@ -12,8 +12,9 @@
  * TP_NOT_FOUND, for text with no sign of AMReX, leaves tp_last_error alone.
  *
  * meta.from_log is set, and `timers` repeats `flat` with every row at the top. An arena has `flat`
- * but no sites, and its peak is only that of its largest row. What is lost from a log that was cut
- * short or damaged gets a warning on stderr, and makes meta.complete false. */
+ * but no sites, and its peak is only that of its largest row. An excerpt sets meta.partial, and
+ * meta.note tells of that and of the log's other runs. A report or a table that is left out gets a
+ * warning on stderr. Each loss makes meta.complete false. */
 tp_status tpi_log_read(FILE *file, const char *name, tpi_profile *out);
 
 #endif

@@ -10,7 +10,7 @@
 #define BLANKS " \t"
 #define DIGITS "0123456789"
 
-enum { MAX_COUNT_DIGITS = 18, SHORTEST_RULE = 10 };
+enum { MAX_COUNT_DIGITS = 18, SHORTEST_RULE = 10, LONGEST_REMARK = 80 };
 /* Far above any real figure, and low enough for sums and ratios to stay finite. */
 static const double largest_seconds = 1e30;
 
@@ -88,7 +88,9 @@ bool tpi_log_total(const char *line, tpi_spread *seconds) {
     seconds->measured = true;
     for (size_t i = 0; i < TPI_COUNT(fields); i++) {
         at += strspn(at, BLANKS);
+        /* Editors turn three dots into one character, also of three bytes. */
         const char *dots = strstr(at, "...");
+        dots = dots ? dots : strstr(at, "…");
         size_t length = strcspn(at, BLANKS);
         if (dots)
             length = TPI_MIN(length, (size_t)(dots - at));
@@ -132,8 +134,9 @@ char *tpi_log_strip(char *line, const char *sample) {
     return at + strspn(at, BLANKS);
 }
 
+/* Word processors and chats turn hyphens into longer dashes. */
 size_t tpi_log_rule(const char *line) {
-    size_t dashes = strspn(line, "-");
+    size_t dashes = strspn(line, "-–—");
     return dashes >= SHORTEST_RULE && !line[dashes] ? dashes : 0;
 }
 
@@ -172,14 +175,42 @@ bool tpi_log_heading_of(const char *line, tpi_log_heading *heading) {
     return true;
 }
 
-bool tpi_log_timer_row(char *line, uint64_t *calls, tpi_spread *seconds) {
-    words w = {.line = line, .left = strlen(line)};
-    if (!take_word(&w) || w.word[w.length - 1] != '%' || !take_seconds(&w, &seconds->max) ||
-        !take_seconds(&w, &seconds->avg) || !take_seconds(&w, &seconds->min) ||
-        !take_count(&w, calls))
+bool tpi_log_is_broken_heading(const char *line) {
+    const char *calls = strstr(line, "NCalls");
+    tpi_log_heading heading;
+    return calls && !ends_as_row(line) &&
+           (strstr(calls, "Excl") || strstr(calls, "Incl") || strstr(line, "Name")) &&
+           !(tpi_log_heading_of(line, &heading) && strstr(calls, "Max") && strchr(calls, '%'));
+}
+
+bool tpi_log_is_gap(const char *line) {
+    line += strspn(line, "[(<" BLANKS);
+    return strncmp(line, "..", 2) == 0 || strncmp(line, ". .", 3) == 0 ||
+           strncmp(line, "…", 3) == 0 || strncmp(line, "⋮", 3) == 0 ||
+           strncasecmp(line, "snip", 4) == 0;
+}
+
+static bool take_times(words *w, tpi_log_times *times) {
+    if (!take_word(w) || w->word[w->length - 1] != '%')
         return false;
-    line[w.left] = '\0';
-    return true;
+    if (!read_seconds(w->word, w->length - 1, &times->share))
+        times->share = 0;
+    return take_seconds(w, &times->seconds.max) && take_seconds(w, &times->seconds.avg) &&
+           take_seconds(w, &times->seconds.min) && take_count(w, &times->calls);
+}
+
+bool tpi_log_timer_row(char *line, tpi_log_times *times) {
+    /* People write remarks such as "<-- 40% here" after the row that matters. */
+    for (const char *end = line + strlen(line); (end = memrchr(line, '%', (size_t)(end - line)));) {
+        words w = {.line = line, .left = (size_t)(end - line) + 1};
+        if (take_times(&w, times)) {
+            line[w.left] = '\0';
+            return true;
+        }
+        if (strlen(end) > LONGEST_REMARK)
+            break;
+    }
+    return false;
 }
 
 bool tpi_log_memory_row(char *line, const tpi_log_heading *heading, tpi_usage *usage) {
@@ -192,7 +223,7 @@ bool tpi_log_memory_row(char *line, const tpi_log_heading *heading, tpi_usage *u
     /* AMReX leaves the column out when every block was freed. */
     if (!heading->has_frees)
         usage->frees = usage->allocs;
-    usage->live_bytes.measured = true;
+    usage->live_bytes.measured = heading->has_live || usage->frees == usage->allocs;
     line[w.left] = '\0';
     return true;
 }

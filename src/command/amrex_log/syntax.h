@@ -33,8 +33,20 @@ typedef struct tpi_log_heading {
 
 bool tpi_log_heading_of(const char *line, tpi_log_heading *heading);
 
+/* A part of a timer table's heading, or one that has more than blanks between its columns. */
+bool tpi_log_is_broken_heading(const char *line);
+
+/* It stands for rows that were left out: "...", "[snip]" and their like. */
+bool tpi_log_is_gap(const char *line);
+
+typedef struct tpi_log_times {
+    uint64_t calls;
+    tpi_spread seconds;
+    double share; /* of the run, in per cent; 0 if it is no number */
+} tpi_log_times;
+
 /* These two cut the line after its name. */
-bool tpi_log_timer_row(char *line, uint64_t *calls, tpi_spread *seconds);
+bool tpi_log_timer_row(char *line, tpi_log_times *times);
 bool tpi_log_memory_row(char *line, const tpi_log_heading *heading, tpi_usage *usage);
 
 /* Cuts `ending` off the line. */

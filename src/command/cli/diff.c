@@ -86,6 +86,7 @@ int tpi_cli_diff(int argc, char **argv) {
     if (strcmp(words.items[TPI_BEFORE], "-") == 0 && strcmp(words.items[TPI_AFTER], "-") == 0)
         TPI_CLI_USAGE_ERROR(&command, "only one run can come from standard input");
     tpi_cli_spare_inputs(&command, given.output, words);
+    tpi_cli_hush_notes();
     static tpi_profile runs[TPI_SIDES];
     for (int side = 0; side < TPI_SIDES; side++) {
         runs[side] = tpi_cli_read_profile(words.items[side]);

@@ -101,6 +101,12 @@ const char *tpi_cli_input_name(const char *path) {
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
+static bool notes_are_hushed;
+
+void tpi_cli_hush_notes(void) {
+    notes_are_hushed = true;
+}
+
 tpi_profile tpi_cli_read_profile(const char *path) {
     replay r = {tpi_cli_input_name(path),
                 .file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb")};
@@ -116,6 +122,8 @@ tpi_profile tpi_cli_read_profile(const char *path) {
     if (status == TP_NOT_FOUND)
         explain(&r.kept, r.name, as_profile);
     TPI_CLI_CHECK(status);
+    if (*profile.meta.note && !notes_are_hushed)
+        tpi_warn("%s: %s", r.name, profile.meta.note);
     if (r.file != stdin)
         fclose(r.file);
     tpi_text_release(&r.kept);

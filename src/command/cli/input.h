@@ -7,6 +7,9 @@
 /* Reads a saved profile or an AMReX log; "-" is standard input. */
 tpi_profile tpi_cli_read_profile(const char *path);
 
+/* The caller shows meta.note itself. Until then, reading a run that has one warns of it. */
+void tpi_cli_hush_notes(void);
+
 /* Merges the newest run among the files, and names on stderr the ranks that are missing, repeated
  * or stale. */
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count);

@@ -145,6 +145,8 @@ int tpi_cli_report(int argc, char **argv) {
         given.format != FOLDED)
         tpi_warn("--sort is ignored: %s has an order of its own", formats[given.format]);
 
+    if (given.format == TREE && !given.output && !given.callers && !given.sum)
+        tpi_cli_hush_notes();
     tpi_profile profile = given.sum ? tpi_cli_read_sum(words.items, words.count)
                                     : tpi_cli_read_ranks(words.items, words.count);
     tpi_text text = {0};

@@ -109,6 +109,11 @@ tpi_profile tpi_cli_read_sum(char **paths, size_t count) {
         TPI_CLI_CHECK_MEMORY(tpi_profile_as_log(&all.profiles[i]));
     tpi_profile sum;
     TPI_CLI_CHECK_MEMORY(tpi_sum_jobs(all.profiles, count, &sum));
+    sum.meta.implied_seconds = 0;
+    sum.meta.complete &= !sum.meta.partial;
+    sum.meta.note = sum.meta.partial ? "Partial: a job's log has only a part of its report, so any "
+                                       "sum may lack that job's share."
+                                     : "";
     if (had_series && !log && !sum.series.count)
         tpi_warn("the series is left out: a job has none, or its steps are of another kind");
     return sum;

@@ -12,6 +12,9 @@ static const double slight = 1e-60;
 static double side_figure(const tpi_comparison *c, const tpi_timer *timer, int side, int which) {
     if (!timer)
         return TPI_ABSENT;
+    int time = which < TPI_FIRST_FURTHER ? which : TPI_INCLUSIVE;
+    if (which != TPI_CHANGE_CALLS && tpi_lacks_time(c->options.runs[side], timer, time))
+        return TPI_ABSENT;
     if (which < TPI_FIRST_FURTHER)
         return tpi_figure(timer->metrics[which].max);
     /* Two runs do not measure the same calls. */
@@ -39,6 +42,8 @@ static tpi_change change_in(const tpi_comparison *c, const tpi_timer_change *tim
                                   .threads = own->threads,
                                   .inclusive = tpi_spread_of(own->error_seconds, -1),
                                   .exclusive = tpi_spread_of(own->exclusive_error_seconds, -1)};
+        if (which < TPI_FIRST_FURTHER && change.sides[side] < 0)
+            change.by = 0;
         change.errors[side] = tpi_figure(side_figure(c, &bounds, side, which));
     }
     return change;
@@ -84,6 +89,12 @@ static void judge(tpi_comparison *c, tpi_timer_change *timer, bool counts) {
     of[TPI_CHANGE_EXPECTED] = measured_from(&of[TPI_INCLUSIVE], expected, scale);
     of[TPI_CHANGE_SURPRISE] =
         surprise(&of[c->options.by_name ? TPI_EXCLUSIVE : TPI_INCLUSIVE], scale);
+    if (before && after && !tpi_has_both(&of[TPI_INCLUSIVE])) {
+        of[TPI_CHANGE_PER_CALL].by = of[TPI_CHANGE_PER_STEP].by = 0;
+        of[TPI_CHANGE_EXPECTED] = of[TPI_INCLUSIVE];
+    }
+    if (before && after && !tpi_has_both(&of[TPI_CHANGE_SURPRISE]))
+        of[TPI_CHANGE_SURPRISE].by = 0;
     double least_growth = of[TPI_CHANGE_EXPECTED].by - tpi_change_bound(&of[TPI_CHANGE_EXPECTED]);
     timer->fails =
         c->options.gate && counts && before && after && least_growth > allowed * (1 + rounding);
@@ -156,6 +167,14 @@ static void judge_and_rank(tpi_comparison *c) {
     }
 }
 
+/* A check of nothing must not pass. */
+static bool has_inclusive_times(const tpi_comparison *c) {
+    bool has_any = tpi_has_both(&c->total.of[TPI_INCLUSIVE]);
+    for (size_t i = 0; i < c->timer_count; i++)
+        has_any |= tpi_has_both(&c->timers[i].of[TPI_INCLUSIVE]);
+    return has_any;
+}
+
 tp_status tpi_compare_runs(const tpi_compare_options *options, tpi_comparison *out) {
     const tpi_meta *before = &options->runs[TPI_BEFORE]->meta;
     const tpi_meta *after = &options->runs[TPI_AFTER]->meta;
@@ -170,12 +189,16 @@ tp_status tpi_compare_runs(const tpi_compare_options *options, tpi_comparison *o
             out, (tpi_timer){
                      .metrics = {[TPI_INCLUSIVE] = meta->seconds, [TPI_CPU] = meta->cpu_seconds}});
     }
-    out->options.by_name |= before->from_log || after->from_log;
+    out->options.by_name |= before->from_log || after->from_log || tpi_has_excerpt(out);
     tp_status status = out->options.by_name ? tpi_match_names(out) : tpi_match_paths(out);
     if (status != TP_OK)
         return status;
     if (!out->pool.failed) {
         judge_and_rank(out);
+        if (options->gate && !has_inclusive_times(out))
+            return TPI_FAIL(TP_BAD_VALUE,
+                            "--fail-over has nothing to check: a partial log lacks the total time, "
+                            "and has no inclusive time that the other run has");
         tpi_reach_verdict(out);
         tpi_compare_findings(out);
         tpi_compare_memory(out);

@@ -37,6 +37,10 @@ static inline tpi_change tpi_change_of(double before, double after) {
                         {0, 0}};
 }
 
+static inline bool tpi_has_both(const tpi_change *change) {
+    return change->sides[TPI_BEFORE] >= 0 && change->sides[TPI_AFTER] >= 0;
+}
+
 /* How much of `by` may be only the errors of estimates. */
 static inline double tpi_change_bound(const tpi_change *change) {
     return change->errors[TPI_BEFORE] + change->errors[TPI_AFTER];
@@ -45,8 +49,7 @@ static inline double tpi_change_bound(const tpi_change *change) {
 /* If so, it is called neither slower nor faster. */
 static inline bool tpi_is_within_bounds(const tpi_change *change) {
     double bound = tpi_change_bound(change);
-    return bound > 0 && change->sides[TPI_BEFORE] >= 0 && change->sides[TPI_AFTER] >= 0 &&
-           __builtin_fabs(change->by) <= bound;
+    return bound > 0 && tpi_has_both(change) && __builtin_fabs(change->by) <= bound;
 }
 
 /* A timer's changes are those of its metrics, and then these. All but the first are inclusive. */
@@ -122,7 +125,7 @@ typedef struct tpi_finding_change {
     size_t timer;                        /* a row of `timers`, or TPI_NONE */
 } tpi_finding_change;
 
-typedef enum tpi_outcome { TPI_SAME, TPI_SLOWER, TPI_FASTER } tpi_outcome;
+typedef enum tpi_outcome { TPI_SAME, TPI_SLOWER, TPI_FASTER, TPI_UNKNOWN } tpi_outcome;
 
 typedef struct tpi_verdict {
     tpi_outcome outcome;
@@ -136,7 +139,7 @@ typedef struct tpi_verdict {
     size_t finding_count;
 } tpi_verdict;
 
-enum { TPI_MAX_COMPARE_WARNINGS = 8 };
+enum { TPI_MAX_COMPARE_WARNINGS = 12 };
 
 /* It points into the two profiles, which must outlive it. */
 typedef struct tpi_comparison {
@@ -147,6 +150,7 @@ typedef struct tpi_comparison {
     tpi_timer_change *timers;
     size_t timer_count;
     size_t *row_of[TPI_SIDES]; /* by path: each side's timers' rows; TPI_NONE outside the subtree */
+    size_t left_out; /* timers of one run, because the other is an excerpt that lacks them */
     double other_seconds[TPI_SIDES]; /* the mean exclusive time of a log's "Other" row */
     tpi_ranking rankings[TPI_RANKINGS];
     tpi_memory_change *memory; /* by the size of the change */
@@ -168,6 +172,15 @@ void tpi_reach_verdict(tpi_comparison *c);
 void tpi_compare_findings(tpi_comparison *c);
 /* Parameters, labels and warnings. */
 void tpi_compare_settings(tpi_comparison *c);
+
+static inline bool tpi_has_excerpt(const tpi_comparison *c) {
+    return c->options.runs[TPI_BEFORE]->meta.partial || c->options.runs[TPI_AFTER]->meta.partial;
+}
+
+/* Only an excerpt lacks a time. */
+static inline bool tpi_lacks_time(const tpi_profile *run, const tpi_timer *timer, int metric) {
+    return run->meta.partial && !timer->metrics[metric].measured;
+}
 
 /* False for a log that shows several ranks but not how many. */
 bool tpi_knows_ranks(const tpi_profile *run);

@@ -40,11 +40,14 @@ static json_t *path_json(const tpi_comparison *c, size_t timer) {
 
 static json_t *run_json(const tpi_comparison *c, int side) {
     const tpi_meta *meta = &c->options.runs[side]->meta;
-    return json_pack("{so sb sf sI sI sI sb so}", "file", tpi_json_string(c->options.names[side]),
-                     "from_log", meta->from_log, "seconds", meta->seconds.max, "ranks",
-                     (json_int_t)meta->ranks, "threads", (json_int_t)meta->threads, "steps",
-                     (json_int_t)meta->steps, "complete", meta->complete, "ended_by",
-                     tpi_json_string(meta->ended_by));
+    return json_pack("{so sb so sI sI sI sb so so* so*}", "file",
+                     tpi_json_string(c->options.names[side]), "from_log", meta->from_log, "seconds",
+                     meta->seconds.measured || !meta->partial ? json_real(meta->seconds.max)
+                                                              : json_null(),
+                     "ranks", (json_int_t)meta->ranks, "threads", (json_int_t)meta->threads,
+                     "steps", (json_int_t)meta->steps, "complete", meta->complete, "ended_by",
+                     tpi_json_string(meta->ended_by), "partial", if_true(meta->partial), "note",
+                     *meta->note ? tpi_json_string(meta->note) : NULL);
 }
 
 static const char *key_of(int change) {
@@ -70,12 +73,13 @@ static json_t *timer_json(const tpi_timer_change *timer, json_t *path, bool for_
     const char *status = !timer->sides[TPI_BEFORE]  ? "appeared"
                          : !timer->sides[TPI_AFTER] ? "went"
                                                     : "both";
+    double expected = timer->of[TPI_CHANGE_EXPECTED].sides[TPI_BEFORE];
     json_t *object = json_pack(
-        "{so* so ss so so so sf sb so* so* so*}", "path", path, "name",
+        "{so* so ss so so so so sb so* so* so*}", "path", path, "name",
         tpi_json_string(timer->name), "status", status, "before", side_json(timer, TPI_BEFORE),
         "after", side_json(timer, TPI_AFTER), "percent", percent(&timer->of[TPI_INCLUSIVE]),
-        "expected", tpi_figure(timer->of[TPI_CHANGE_EXPECTED].sides[TPI_BEFORE]), "fails",
-        timer->fails, "maybe_in_other", if_true(timer->maybe_in_other), "within_bounds",
+        "expected", expected < 0 ? json_null() : json_real(expected), "fails", timer->fails,
+        "maybe_in_other", if_true(timer->maybe_in_other), "within_bounds",
         if_true(tpi_is_within_bounds(&timer->of[TPI_INCLUSIVE])), "exclusive_within_bounds",
         if_true(tpi_is_within_bounds(&timer->of[TPI_EXCLUSIVE])));
     json_t *changes = for_page ? json_object() : NULL;
@@ -167,7 +171,7 @@ static json_t *findings_json(const tpi_comparison *c) {
 }
 
 static json_t *verdict_json(const tpi_comparison *c) {
-    static const char *const outcomes[] = {"same", "slower", "faster"};
+    static const char *const outcomes[] = {"same", "slower", "faster", "unknown"};
     const tpi_verdict *verdict = &c->verdict;
     return json_pack("{ss so so so so sf so}", "outcome", outcomes[verdict->outcome], "headline",
                      tpi_json_string(verdict->headline), "caution",

@@ -1,6 +1,6 @@
 #include "command/diff/ledger.h"
 
-#include "base/text.h"
+#include "core/analysis/singles.h"
 
 #include <math.h>
 
@@ -37,11 +37,6 @@ static void find_namesakes(tpi_comparison *c, tpi_entry *entries) {
     tpi_index_release(&names);
 }
 
-static double mean_over_ranks(const tpi_profile *run, const tpi_timer *timer, int metric) {
-    double ranks = (double)TPI_MAX(run->meta.ranks, 1U);
-    return tpi_figure(timer->metrics[metric].avg) * fmin((double)timer->ranks / ranks, 1);
-}
-
 /* A path's time is a mean over all threads. `flat` tells what main threads have of each name. */
 static void fill_from_tree(tpi_comparison *c, tpi_entry *entries, int side) {
     const tpi_profile *run = c->options.runs[side];
@@ -53,7 +48,7 @@ static void fill_from_tree(tpi_comparison *c, tpi_entry *entries, int side) {
     for (size_t i = 0; in_tree && has_workers && i < run->timer_count; i++) {
         size_t name = tpi_index_find(&names, 0, run->timers[i].name);
         if (name != TPI_NONE)
-            in_tree[name] += mean_over_ranks(run, &run->timers[i], TPI_EXCLUSIVE);
+            in_tree[name] += tpi_mean_of_all(run, &run->timers[i], &run->timers[i].exclusive);
     }
     for (size_t i = 0; in_tree && i < c->timer_count; i++) {
         const tpi_timer *timer = c->timers[i].sides[side];
@@ -64,7 +59,8 @@ static void fill_from_tree(tpi_comparison *c, tpi_entry *entries, int side) {
                        : name == TPI_NONE
                            ? 0
                            : tpi_quotient(run->flat.rows[name].exclusive.avg, in_tree[name]);
-        entries[i].seconds[side] = mean_over_ranks(run, timer, TPI_EXCLUSIVE) * tpi_figure(share);
+        entries[i].seconds[side] =
+            tpi_mean_of_all(run, timer, &timer->exclusive) * tpi_figure(share);
     }
     tpi_index_release(&names);
     if (!c->options.subtree)
@@ -76,7 +72,8 @@ static void fill_from_table(const tpi_comparison *c, tpi_entry *entries, int sid
     bool like_log = c->options.runs[!side]->meta.from_log;
     for (size_t i = 0; i < c->timer_count; i++) {
         const tpi_timer *row = c->timers[i].sides[side];
-        if (row && !(like_log && row->is_mpi))
+        bool is_known = !is_in_both(&c->timers[i]) || tpi_has_both(&c->timers[i].of[TPI_EXCLUSIVE]);
+        if (row && is_known && !(like_log && row->is_mpi))
             entries[i].seconds[side] = tpi_figure(like_log && row->exclusive_with_mpi.measured
                                                       ? row->exclusive_with_mpi.avg
                                                       : row->exclusive.avg);

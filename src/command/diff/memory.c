@@ -75,6 +75,10 @@ void tpi_compare_memory(tpi_comparison *c) {
     for (p.side = 0; p.side < TPI_SIDES; p.side++)
         for (size_t i = 0; i < runs[p.side]->arena_count; i++)
             add_arena(&p, &runs[p.side]->arenas[i], c->row_of[p.side]);
+    for (size_t i = 0; i < c->memory_count; i++)
+        for (int side = 0; side < TPI_SIDES; side++)
+            if (runs[side]->meta.partial && c->memory[i].peak.sides[side] < 0)
+                c->memory[i].peak.by = 0;
     tpi_index_release(&p.arenas);
     tpi_index_release(&p.rows);
     tpi_sort(c->memory, c->memory_count, sizeof *c->memory, by_change, NULL);

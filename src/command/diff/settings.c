@@ -87,6 +87,8 @@ static void put_threads(tpi_text *text, const tpi_profile *run) {
 }
 
 static void put_completeness(tpi_text *text, const tpi_profile *run) {
+    if (run->meta.partial) /* its note says more */
+        return;
     tpi_put(text, run->meta.complete ? "complete" : "incomplete");
     if (!run->meta.complete && *run->meta.ended_by)
         tpi_printf(text, " (ended by %s)", run->meta.ended_by);
@@ -113,11 +115,29 @@ static void warn_of_differences(tpi_comparison *c) {
                 &c->pool, tpi_format(line, sizeof line, "%s: %s before, %s after", aspects[i].what,
                                      sides[TPI_BEFORE], sides[TPI_AFTER]));
     }
-    if (!runs[TPI_BEFORE]->meta.complete && !runs[TPI_AFTER]->meta.complete)
+    if (!runs[TPI_BEFORE]->meta.complete && !runs[TPI_AFTER]->meta.complete && !tpi_has_excerpt(c))
         c->warnings[c->warning_count++] = "neither run is complete";
     if (!tpi_knows_ranks(runs[TPI_BEFORE]) || !tpi_knows_ranks(runs[TPI_AFTER]))
         c->warnings[c->warning_count++] =
             "a log does not say how many ranks it had, so calls are per rank";
+}
+
+static void pass_on_notes(tpi_comparison *c) {
+    char line[1200];
+    for (int side = 0; side < TPI_SIDES; side++) {
+        const tpi_meta *meta = &c->options.runs[side]->meta;
+        int length = (int)strnlen(meta->note, sizeof line);
+        if (length)
+            c->warnings[c->warning_count++] = tpi_pool_string(
+                &c->pool,
+                tpi_format(line, sizeof line, "%s: %.*s", side == TPI_BEFORE ? "before" : "after",
+                           length - (meta->note[length - 1] == '.'), meta->note));
+    }
+    if (c->left_out)
+        c->warnings[c->warning_count++] = tpi_pool_string(
+            &c->pool, tpi_format(line, sizeof line, "%zu %s left out, since a partial log lacks %s",
+                                 c->left_out, c->left_out == 1 ? "timer is" : "timers are",
+                                 c->left_out == 1 ? "it" : "them"));
 }
 
 void tpi_compare_settings(tpi_comparison *c) {
@@ -126,7 +146,8 @@ void tpi_compare_settings(tpi_comparison *c) {
     if (c->knows_params)
         c->params = differences(c, (settings[]){{before->params, before->param_count},
                                                 {after->params, after->param_count}});
-    if (before->meta.from_log == after->meta.from_log)
+    if (before->meta.from_log == after->meta.from_log && !tpi_has_excerpt(c))
         c->labels = differences(c, (settings[]){labels_of(c, before), labels_of(c, after)});
     warn_of_differences(c);
+    pass_on_notes(c);
 }

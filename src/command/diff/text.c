@@ -191,7 +191,9 @@ static void write_rankings(const diff_page *page) {
         changed |=
             write_timers(page, &(change_table){tpi_metrics[m].key, m, {FOUR_COLUMNS("before", m)}});
     if (!changed)
-        tpi_put(page->out, "\nNo timer changed.\n");
+        tpi_put(page->out, tpi_has_excerpt(page->comparison)
+                               ? "\nOf the times that both runs have, none changed.\n"
+                               : "\nNo timer changed.\n");
     write_memory(page);
 }
 
@@ -253,7 +255,7 @@ static void write_findings(const diff_page *page, int side, tpi_text *line) {
 }
 
 static void write_verdict(const diff_page *page, tpi_text *line) {
-    static const char *const styles[] = {BOLD, BOLD ";" RED, BOLD ";" GREEN};
+    static const char *const styles[] = {BOLD, BOLD ";" RED, BOLD ";" GREEN, BOLD};
     const tpi_verdict *verdict = &page->comparison->verdict;
     tpi_put(line, verdict->headline);
     say(page, styles[verdict->outcome], line);
@@ -276,8 +278,8 @@ static void write_run(const diff_page *page, int side, tpi_text *line) {
     double cpu = c->total.of[TPI_CPU].sides[side];
     tpi_put(line, side == TPI_BEFORE ? "Before  " : "After   ");
     tpi_put_name(line, c->options.names[side], FILE_COLUMNS);
-    tpi_printf(line, ": %s",
-               tpi_trimmed(cell_of(&c->total.of[TPI_INCLUSIVE], side, TPI_SECONDS)).text);
+    tpi_cell total = tpi_trimmed(cell_of(&c->total.of[TPI_INCLUSIVE], side, TPI_SECONDS));
+    tpi_printf(line, ": %s", *total.text ? total.text : "total time not known");
     if (steps)
         tpi_printf(line, ", %llu %s, %s per step", (unsigned long long)steps,
                    steps == 1 ? "step" : "steps",
@@ -300,13 +302,20 @@ static void write_summary(const diff_page *page, tpi_text *line) {
     write_run(page, TPI_AFTER, line);
     tpi_cell change = tpi_trimmed(change_cell(seconds, TPI_SECONDS));
     tpi_cell growth = growth_cell(seconds);
-    tpi_printf(line, "Change  %s", *change.text ? change.text : "none");
+    tpi_printf(line, "Change  %s",
+               *change.text            ? change.text
+               : tpi_has_both(seconds) ? "none"
+                                       : "not known");
     if (*change.text && *growth.text)
         tpi_printf(line, " (%s)", growth.text);
     if (*per_step.text &&
         c->options.runs[TPI_BEFORE]->meta.steps != c->options.runs[TPI_AFTER]->meta.steps)
         tpi_printf(line, ", %s per step", per_step.text);
-    say(page, tpi_is_within_bounds(seconds) ? NULL : seconds->by > 0 ? RED : GREEN, line);
+    say(page,
+        tpi_is_within_bounds(seconds) || !tpi_has_both(seconds) ? NULL
+        : seconds->by > 0                                       ? RED
+                                                                : GREEN,
+        line);
 }
 
 static void write_notes(const diff_page *page, tpi_text *line) {
@@ -365,8 +374,10 @@ static void write_gate(const diff_page *page, tpi_text *line) {
                                        {FOUR_COLUMNS(first, TPI_CHANGE_EXPECTED)}});
     tpi_put(page->out, "\n");
     tpi_printf(line, "%s grew by more than %g%% and %s%s%s.",
-               c->failures ? "Failed: time" : "Passed: nothing", c->options.fail_over,
-               tpi_trimmed(tpi_time_cell(c->options.floor_seconds)).text,
+               c->failures          ? "Failed: time"
+               : tpi_has_excerpt(c) ? "Passed: of the inclusive times that both runs have, none"
+                                    : "Passed: nothing",
+               c->options.fail_over, tpi_trimmed(tpi_time_cell(c->options.floor_seconds)).text,
                c->allows_for_steps ? ", allowing for the number of steps" : "",
                c->largest_bound > 0 ? ", beyond the bounds of estimates" : "");
     say(page, c->failures ? RED : GREEN, line);

@@ -120,7 +120,7 @@ static bool is_region_timer(const char *name, const char *region) {
 }
 
 /* The region's time is that of its own timer, unless a log folded that into "Other". */
-static tpi_timer region_total(const tpi_region *region) {
+static tpi_timer region_total(const tpi_region *region, bool is_partial) {
     tpi_timer total = {0};
     for (size_t i = 0; i < region->flat.count; i++) {
         const tpi_timer *row = &region->flat.rows[i];
@@ -128,6 +128,7 @@ static tpi_timer region_total(const tpi_region *region) {
             return (tpi_timer){.inclusive = row->inclusive, .error_seconds = row->error_seconds};
         total.inclusive.max += row->exclusive.max;
     }
+    total.inclusive.measured = !is_partial;
     return total;
 }
 
@@ -142,7 +143,7 @@ static tp_status find_table(tpi_comparison *c, int side, const tpi_flat **table)
         const tpi_region *region = &run->regions[i];
         if (strcmp(region->name, wanted) == 0 || is_region_timer(wanted, region->name)) {
             *table = &region->flat;
-            c->total.sides[side] = tpi_kept_timer(c, region_total(region));
+            c->total.sides[side] = tpi_kept_timer(c, region_total(region, run->meta.partial));
             return TP_OK;
         }
         tpi_suggest_offer(&nearest, region->name);
@@ -170,6 +171,19 @@ static bool add_table(tpi_comparison *c, tpi_index *index, int side, const tpi_f
     return other;
 }
 
+/* A timer that an excerpt lacks has neither appeared nor gone. */
+static void leave_out_unknown(tpi_comparison *c) {
+    size_t kept = 0;
+    for (size_t i = 0; i < c->timer_count; i++) {
+        const tpi_timer *const *sides = c->timers[i].sides;
+        if ((sides[TPI_BEFORE] || !c->options.runs[TPI_BEFORE]->meta.partial) &&
+            (sides[TPI_AFTER] || !c->options.runs[TPI_AFTER]->meta.partial))
+            c->timers[kept++] = c->timers[i];
+    }
+    c->left_out = c->timer_count - kept;
+    c->timer_count = kept;
+}
+
 tp_status tpi_match_names(tpi_comparison *c) {
     const tpi_flat *tables[TPI_SIDES];
     for (int side = 0; side < TPI_SIDES; side++) {
@@ -185,6 +199,7 @@ tp_status tpi_match_names(tpi_comparison *c) {
     bool others[TPI_SIDES];
     for (int side = 0; side < TPI_SIDES; side++)
         others[side] = add_table(c, &index, side, tables[side]);
+    leave_out_unknown(c);
     for (size_t i = 0; i < c->timer_count; i++)
         for (int side = 0; side < TPI_SIDES; side++)
             c->timers[i].maybe_in_other |= !c->timers[i].sides[side] && others[side];

@@ -205,6 +205,8 @@ static const char *caution_of(tpi_comparison *c, const tpi_ledger *ledger) {
     char words[WORDS_BYTES];
     if (c->verdict.outcome == TPI_SAME)
         return "";
+    if (tpi_has_excerpt(c))
+        return "A partial log may lack the timers that explain it.";
     if (c->options.subtree || before < 0 || after < 0 || by / c->verdict.seconds.by < 1.0 / 3)
         return is_across_the_board(c, ledger)
                    ? "Nearly all timers changed that way, so look at the machine, the build or the "
@@ -259,6 +261,17 @@ void tpi_reach_verdict(tpi_comparison *c) {
     if (!ledger.entries)
         return;
     const tpi_change *total = &c->total.of[TPI_INCLUSIVE];
+    if (!tpi_has_both(total)) {
+        find_causes(c, &ledger, c->options.floor_seconds);
+        verdict->outcome = TPI_UNKNOWN;
+        verdict->seconds = *total;
+        verdict->headline = verdict->cause_count
+                                ? "No verdict, since a partial log lacks the total time. Of its "
+                                  "timers, these changed most:"
+                                : "No verdict, since a partial log lacks the total time.";
+        verdict->caution = "";
+        return;
+    }
     double before = total->sides[TPI_BEFORE] * ledger.scale;
     verdict->seconds = change_of(
         &(bundle){.seconds = {before, total->sides[TPI_AFTER]},

@@ -59,17 +59,34 @@ static void put_count(const csv_writer *s, uint64_t count, bool is_absent, const
     tpi_put(s->out, after);
 }
 
+static void put_if_any(const csv_writer *s, double figure) {
+    tpi_put(s->out, ",");
+    if (figure > 0)
+        tpi_printf(s->out, "%.9g", tpi_figure(figure));
+}
+
+/* Every row says so, since a file has no other place for it. */
+static void put_partial(const csv_writer *s) {
+    tpi_put(s->out, s->profile->meta.partial ? ",true" : ",");
+}
+
 static void put_bounds(const csv_writer *s, const tpi_timer *timer) {
     if (!timer) {
         tpi_put(s->out, ",error_seconds,exclusive_error_seconds");
         return;
     }
-    const double bounds[] = {timer->error_seconds, timer->exclusive_error_seconds};
-    for (size_t i = 0; i < TPI_COUNT(bounds); i++) {
-        tpi_put(s->out, ",");
-        if (bounds[i] > 0)
-            tpi_printf(s->out, "%.9g", tpi_figure(bounds[i]));
+    put_if_any(s, timer->error_seconds);
+    put_if_any(s, timer->exclusive_error_seconds);
+}
+
+static void put_imbalance(const csv_writer *s, const tpi_timer *timer) {
+    if (!timer) {
+        tpi_put(s->out, ",imbalance,thread_imbalance,partial");
+        return;
     }
+    put_if_any(s, timer->imbalance);
+    put_if_any(s, timer->thread_imbalance);
+    put_partial(s);
 }
 
 static void put_measured_calls(const csv_writer *s, const tpi_timer *timer) {
@@ -88,9 +105,11 @@ static void put_metrics(const csv_writer *s, const tpi_timer *timer, const char 
             put_spread_heading(s, tpi_metrics[m].key);
         if (m == TPI_CPU)
             put_bounds(s, timer);
-        if (m == TPI_MEASURED) {
+        if (m == TPI_MEASURED)
             put_measured_calls(s, timer);
+        if (m == TPI_SYNCHRONIZED_OWN) {
             tpi_put(s->out, ids);
+            put_imbalance(s, timer);
         }
     }
     tpi_put(s->out, "\n");
@@ -146,6 +165,7 @@ static void put_usage(const csv_writer *s, const tpi_usage *usage, const tpi_spr
     put_spread(s, &usage->avg_bytes, TPI_BYTES);
     put_spread(s, &usage->live_bytes, TPI_BYTES);
     put_spread(s, at_peak ? at_peak : &(tpi_spread){0}, TPI_BYTES);
+    put_partial(s);
     tpi_put(s->out, "\n");
 }
 
@@ -174,7 +194,7 @@ static void put_memory(csv_writer *s) {
     tpi_put(s->out, "arena,kind,path,allocs,frees");
     for (size_t i = 0; i < TPI_COUNT(spreads); i++)
         put_spread_heading(s, spreads[i]);
-    tpi_put(s->out, "\n");
+    tpi_put(s->out, ",partial\n");
     for (size_t i = 0; i < s->profile->arena_count; i++)
         put_arena(s, &s->profile->arenas[i]);
 }

@@ -30,8 +30,8 @@ static void put_stack(tpi_text *out, const tpi_profile *profile, size_t timer, t
     }
 }
 
-/* An estimate is marked by a further stack, which weighs nothing. So no frame changes its name or
- * its width, and the file can be compared with that of an exact run. */
+/* An estimate, or an excerpt, is marked by a further stack, which weighs nothing. So no frame
+ * changes its name or its width, and the file can be compared with that of an exact run. */
 bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
                        tpi_text *out) {
     tpi_pool scratch = {0};
@@ -54,6 +54,7 @@ bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *opt
             has_estimates = true;
         }
     }
+    tpi_put(out, profile->meta.partial ? "(partial) 0\n" : "");
     out->failed |= scratch.failed || name.failed;
     tpi_text_release(&name);
     tpi_pool_release(&scratch);

@@ -16,6 +16,8 @@ tpi_frame *tpi_frames_of(tpi_pool *pool, const tpi_profile *profile,
                         (options->depth == above.depth + 1 ? timer->error_seconds
                                                            : timer->exclusive_error_seconds) > 0};
     }
+    for (size_t i = 0; profile->meta.partial && i < profile->timer_count; i++)
+        frames[i].chosen &= profile->timers[i].exclusive.measured;
     for (size_t i = profile->timer_count; options->depth && i-- > 0;) {
         if (frames[i].depth > options->depth) {
             frames[profile->timers[i].parent].seconds += frames[i].seconds;

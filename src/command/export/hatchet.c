@@ -8,13 +8,21 @@
 static const char *const columns[] = {"path",           "time",  "time (inc)", "min time (inc)",
                                       "max time (inc)", "calls", "error",      "error (inc)"};
 
+/* Pandas reads null as not a number. */
+static json_t *time_of(const tpi_profile *profile, const tpi_spread *spread, double seconds) {
+    return spread->measured || !profile->meta.partial ? json_real(tpi_figure(seconds))
+                                                      : json_null();
+}
+
 static json_t *row_of(const tpi_profile *profile, size_t row) {
     const tpi_timer *timer = &profile->timers[row];
-    return json_pack(
-        "[Ifffffff]", (json_int_t)row, tpi_mean_of_all(profile, timer, &timer->exclusive),
-        tpi_mean_of_all(profile, timer, &timer->inclusive), tpi_figure(timer->inclusive.min),
-        tpi_figure(timer->inclusive.max), (double)timer->calls / (double)profile->meta.ranks,
-        tpi_figure(timer->exclusive_error_seconds), tpi_figure(timer->error_seconds));
+    const tpi_spread *own = &timer->exclusive, *all = &timer->inclusive;
+    return json_pack("[Ioooofff]", (json_int_t)row,
+                     time_of(profile, own, tpi_mean_of_all(profile, timer, own)),
+                     time_of(profile, all, tpi_mean_of_all(profile, timer, all)),
+                     time_of(profile, all, all->min), time_of(profile, all, all->max),
+                     (double)timer->calls / (double)profile->meta.ranks,
+                     tpi_figure(timer->exclusive_error_seconds), tpi_figure(timer->error_seconds));
 }
 
 static json_t *node_of(const tpi_timer *timer) {
@@ -30,9 +38,13 @@ static void add_metadata(json_t **root, const tpi_profile *profile) {
     tpi_json_add(root, "mpi.world.size", json_integer((json_int_t)meta->ranks));
     tpi_json_add(root, "threads", json_integer((json_int_t)meta->threads));
     tpi_json_add(root, "steps", json_integer((json_int_t)meta->steps));
-    tpi_json_add(root, "seconds", json_real(tpi_figure(meta->seconds.max)));
+    tpi_json_add(root, "seconds", time_of(profile, &meta->seconds, meta->seconds.max));
     tpi_json_add(root, "complete", json_boolean(meta->complete));
     tpi_json_add(root, "command", tpi_json_string(meta->command));
+    if (meta->partial)
+        tpi_json_add(root, "partial", json_true());
+    if (*meta->note)
+        tpi_json_add(root, "note", tpi_json_string(meta->note));
     tpi_text key = {0};
     for (size_t i = 0; i < profile->label_count; i++) {
         tpi_text_cut(&key, 0);

@@ -7,10 +7,11 @@
 
 /* The fields of a profile. In its messages, those that we fill are numbered 1, 2 and so on. */
 enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, START = 9, DURATION };
+enum { COMMENT = 13 };
 enum { LOCATION_LINE = 4, MAPPING_HAS_FUNCTIONS = 7 };
 
 /* The string table starts with these. The names follow, and a name's place is also its id. */
-enum { NOTHING, CALLS, COUNT, TIME, NANOSECONDS, ESTIMATED, YES, FIRST_NAME };
+enum { NOTHING, CALLS, COUNT, TIME, NANOSECONDS, ESTIMATED, YES, NOTE, FIRST_NAME };
 static const char *const words[] = {"",          "calls", "count", "time", "nanoseconds",
                                     "estimated", "yes"};
 
@@ -75,6 +76,10 @@ static void put_opening(const tpi_meta *meta, tpi_text *out, tpi_text *part) {
         tpi_put(part, words[i]);
         put_part(out, STRING, part);
     }
+    tpi_put_printable(part, meta->note);
+    put_part(out, STRING, part);
+    if (*meta->note)
+        put_field(out, COMMENT, NOTE);
     put_pair(out, SAMPLE_TYPE, CALLS, COUNT);
     put_pair(out, SAMPLE_TYPE, TIME, NANOSECONDS); /* the last is shown first */
     put_field(part, 1, 1);

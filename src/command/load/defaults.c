@@ -31,6 +31,7 @@ static void estimate_untimed(tpi_profile *profile) {
 
 bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_flat) {
     tpi_meta *meta = &profile->meta;
+    tpi_profile_imply_seconds(profile);
     fill(&meta->ranks, 1);
     meta->job_ranks = TPI_MAX(meta->job_ranks, meta->ranks);
     if (meta->rank >= 0) {
@@ -57,7 +58,7 @@ bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_flat) {
         for (size_t j = 0; j < c->operation_count; j++)
             fill(&c->operations[j].ranks, TPI_MIN(c->ranks, c->operations[j].calls));
     }
-    if (!meta->untimed_seconds.measured && !meta->from_log)
+    if (!meta->untimed_seconds.measured && !meta->from_log && !meta->partial)
         estimate_untimed(profile);
     /* The spreads of several threads do not add up by name. */
     if (!has_flat && threads == 1 && !tpi_profile_flatten(profile, profile->timers, meta->rank))

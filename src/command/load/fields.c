@@ -196,7 +196,8 @@ bool tpi_load_record(tpi_loader *loader, const json_t *object, const tpi_where *
             *lacks = (*lacks & ~TPI_BIT_AT(f->offset)) | (is_given ? 0 : TPI_BIT_AT(f->offset));
         }
         if (!is_given) {
-            if (f->flags & TPI_REQUIRED)
+            if (f->flags & TPI_REQUIRED &&
+                !(f->type == TPI_FIELD_SPREAD && loader->profile->meta.partial))
                 return tpi_load_refuse(loader, &inside, "is missing");
         } else if (!load_value(loader, value, f->key ? &inside : where, f, owner)) {
             if (!(f->flags & TPI_LOOSE) || loader->status != TP_BAD_VALUE)

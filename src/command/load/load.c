@@ -109,6 +109,7 @@ static void load_parts(tpi_loader *loader, const json_t *root) {
     const tpi_where where = {NULL, "meta", TPI_NONE};
     tpi_profile *profile = loader->profile;
     profile->meta.complete = true;
+    profile->meta.partial = json_is_true(json_object_get(meta, "partial")); /* `seconds` needs it */
     load_labels(loader, json_object_get(meta, "labels"));
     if ((meta || tpi_load_refuse(loader, &where, "is missing")) &&
         tpi_load_record(loader, meta, &where, &tpi_meta_record, profile) &&

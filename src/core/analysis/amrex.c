@@ -88,10 +88,10 @@ void tpi_analyse_as_amrex(tpi_analysis *a, const tpi_flat *flat, tpi_sheet sheet
         }
         tpi_line *other = NULL;
         for (size_t row = 0; row < flat->count; row++) {
-            if (folded[row] && !other)
-                other = tpi_line_add(a, &sheets[m], TPI_LOG_OTHER, TPI_NONE);
-            if (folded[row])
-                add_row(a, other, &flat->rows[row], m);
+            if (!folded[row] || (a->whole->meta.partial && !flat->rows[row].metrics[m].measured))
+                continue;
+            other = other ? other : tpi_line_add(a, &sheets[m], TPI_LOG_OTHER, TPI_NONE);
+            add_row(a, other, &flat->rows[row], m);
         }
     }
 }

@@ -138,10 +138,13 @@ tpi_branch *tpi_timer_branches(tpi_pool *pool, const tpi_timer *timers, size_t c
     tpi_branch *branches = TPI_NEW(pool, tpi_branch, count);
     for (size_t i = 0; branches && i < count; i++) {
         const tpi_timer *t = &timers[i];
-        double key = tpi_sort_key(sort, (double)t->calls, t->inclusive.max, t->exclusive.max);
-        branches[i] = (tpi_branch){
-            t->name, is_flat ? TPI_NONE : t->parent, key,
-            TPI_MAX(tpi_figure(t->inclusive.max), tpi_figure(t->metrics[TPI_SYNCHRONIZED].max))};
+        /* A partial log may have only the exclusive time, which the other is never below. */
+        double most =
+            t->inclusive.measured ? t->inclusive.max : TPI_MAX(t->inclusive.max, t->exclusive.max);
+        double key = tpi_sort_key(sort, (double)t->calls, most, t->exclusive.max);
+        branches[i] =
+            (tpi_branch){t->name, is_flat ? TPI_NONE : t->parent, key,
+                         TPI_MAX(tpi_figure(most), tpi_figure(t->metrics[TPI_SYNCHRONIZED].max))};
     }
     return branches;
 }

@@ -15,6 +15,7 @@ void tpi_profile_init(tpi_profile *profile) {
                                .job_id = "",
                                .clock = "",
                                .library_version = "",
+                               .note = "",
                                .lacks = TPI_BIT(tpi_meta, cpus) | TPI_BIT(tpi_meta, timer_cost) |
                                         TPI_BIT(tpi_meta, start_time)}};
 }

@@ -275,6 +275,7 @@ typedef struct tpi_meta {
     bool complete;               /* the program reached its end: "finalize" or "exit" */
     const char *ended_by;        /* also "flush", "checkpoint", "abort", "SIGTERM", ... */
     bool from_log;               /* read from an AMReX log: only the flat tables are known */
+    bool partial;                /* from an excerpt: any row or time may be missing */
     bool shortened;              /* for lack of memory: only the largest rows are here */
     bool analysed;               /* it has what tpi_conclude adds */
     bool plain;                  /* a program with no timers: the only one is its whole process */
@@ -298,6 +299,8 @@ typedef struct tpi_meta {
     int ended_rank;
     uint64_t lacks;
     tpi_openmp openmp;
+    const char *note;       /* sentences on what a log lacks, and which of its runs this is */
+    double implied_seconds; /* by the per cents of an excerpt that lacks `seconds`; else 0 */
 } tpi_meta;
 
 typedef struct tpi_profile {
@@ -352,6 +355,13 @@ static inline void tpi_profile_add_cost(tpi_profile *profile, double seconds) {
 void tpi_functions_each(tpi_profile *profile,
                         void (*visit)(tpi_functions *list, bool are_callers, void *user),
                         void *user);
+
+/* So that shares can be worked out, `seconds` gets the implied figure, but stays not measured. */
+static inline void tpi_profile_imply_seconds(tpi_profile *profile) {
+    double seconds = profile->meta.implied_seconds;
+    if (!profile->meta.seconds.measured)
+        profile->meta.seconds = (tpi_spread){seconds, seconds, seconds, -1, false, 0};
+}
 
 /* AMReX reserves an arena's init_size in a timer such as "The_Pinned_Arena::Initialize()". */
 bool tpi_is_reserver(const char *timer);

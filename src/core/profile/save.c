@@ -145,6 +145,9 @@ static void put_fields(const writer *w, const tpi_record *record, const void *ow
             put_fields(w, f->items, (const char *)owner + f->offset, level, line_each);
         if (!f->key || is_left_out(record, f, owner) || w->out->failed)
             continue;
+        if (f->type == TPI_FIELD_SPREAD && w->profile && w->profile->meta.partial &&
+            !((const tpi_spread *)((const char *)owner + f->offset))->measured)
+            continue;
         tpi_put(w->out, w->out->data[w->out->length - 1] == '{' ? "" : ",");
         if (line_each)
             new_line(w, level);

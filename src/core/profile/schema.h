@@ -20,7 +20,7 @@ typedef enum tpi_field_type {
 } tpi_field_type;
 
 enum {
-    TPI_REQUIRED = 1, /* the reader refuses a record without it */
+    TPI_REQUIRED = 1, /* the reader refuses a record without it, but for an excerpt's spread */
     TPI_SPARSE = 2,   /* left out when it is 0, false or empty; an int, when it is -1 */
     TPI_SIGNED = 4,   /* may be negative */
     TPI_LOOSE = 8,    /* only describes the run: the reader skips a value of another type */

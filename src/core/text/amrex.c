@@ -23,6 +23,8 @@ static void put_rule(tpi_text *out, size_t width) {
 static void put_timers(tpi_page *page, const tpi_sheet *sheet, const char *word, int names,
                        int calls) {
     size_t rule = (size_t)names + (size_t)calls + FIGURES_WIDTH;
+    if (!sheet->count && page->meta->partial)
+        return;
     tpi_put(page->out, "\n");
     put_rule(page->out, rule);
     tpi_printf(page->out, "%-*s%*s  %s Min  %s Avg  %s Max   Max %%\n", names, "Name", calls + 2,

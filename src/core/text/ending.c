@@ -119,6 +119,11 @@ static void put_ending(tpi_text *line, const tpi_meta *meta) {
         {"flush", "Figures so far: this report was made at a flush, before the run ended"},
         {"checkpoint", "Incomplete: the figures are those of the last checkpoint"},
     };
+    if (meta->from_log && strcmp(meta->ended_by, "flush") == 0) {
+        tpi_put(line,
+                "Figures so far: the log lacks the run's end, so this report may be from a flush");
+        return;
+    }
     for (size_t i = 0; i < TPI_COUNT(endings); i++) {
         if (strcmp(meta->ended_by, endings[i].ended_by) == 0) {
             tpi_put(line, endings[i].words);
@@ -143,7 +148,8 @@ static void put_ended_ranks(tpi_text *line, const tpi_meta *meta) {
 
 void tpi_write_ending(tpi_page *page) {
     const tpi_meta *meta = page->meta;
-    bool remarkable = !meta->complete || (strcmp(meta->ended_by, "exit") == 0 && !meta->plain);
+    bool remarkable = (!meta->complete && !meta->partial) ||
+                      (strcmp(meta->ended_by, "exit") == 0 && !meta->plain);
     if (remarkable || page->analysis->whole->open_count)
         tpi_put(page->out, "\n");
     if (remarkable) {

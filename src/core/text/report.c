@@ -1,6 +1,7 @@
 /* The order of a report's sections, and its opening lines. */
 #include "core/text/report.h"
 
+#include "base/escape.h"
 #include "core/text/sections.h"
 #include "core/text/width.h"
 
@@ -98,11 +99,16 @@ static void write_tree(tpi_page *page) {
 static void write_report(tpi_page *page) {
     const tpi_meta *meta = page->meta;
     const tpi_report_options *options = &page->analysis->options;
-    tpi_printf(page->out,
-               "%sTinyProfiler total time across processes [min...avg...max]: "
-               "%.4g ... %.4g ... %.4g\n",
-               options->amrex ? "\n\n" : "", tpi_figure(meta->seconds.min),
-               tpi_figure(meta->seconds.avg), tpi_figure(meta->seconds.max));
+    if (meta->seconds.measured || !meta->partial)
+        tpi_printf(page->out,
+                   "%sTinyProfiler total time across processes [min...avg...max]: "
+                   "%.4g ... %.4g ... %.4g\n",
+                   options->amrex ? "\n\n" : "", tpi_figure(meta->seconds.min),
+                   tpi_figure(meta->seconds.avg), tpi_figure(meta->seconds.max));
+    if (*meta->note && (options->tree || meta->partial)) {
+        tpi_put_printable(&page->sentence, meta->note);
+        tpi_page_say(page, 0);
+    }
     if (meta->shortened)
         tpi_page_print(page, "Shortened, because memory ran out: smaller timers and sites are "
                              "left out, also from the sums by name.");

@@ -33,6 +33,14 @@ static void read_text(const char *text) {
     ck_assert_msg(read_bytes(text, strlen(text)) == TP_OK, "%s", tp_last_error());
 }
 
+static const tpi_timer *row_named(const char *name) {
+    size_t row = 0;
+    while (row < profile.flat.count && strcmp(profile.flat.rows[row].name, name) != 0)
+        row++;
+    ck_assert_msg(row < profile.flat.count, "no row %s", name);
+    return &profile.flat.rows[row];
+}
+
 static void assert_is_the_sample(void) {
     ck_assert(profile.meta.from_log && profile.meta.complete);
     ck_assert(profile.meta.ranks == 2 && profile.meta.seconds.avg == 9.75);
@@ -58,6 +66,10 @@ static const struct {
     {"    ", "  \n"},
     {"  0: ", "\n"},
     {"[0] ", "\n"},
+    {"> > ", "\n"},
+    {"job.out-%d-", "\n"},
+    {"`", "`\n"},
+    {"\u00a0\u200b", "\u202f\u00a0\n\n"},
     {"\033[1;32m", " \033[0m\033[K\r\n"},
     {"[1,0]<stdout>:", "\n"},
     {"2025-03-01T10:00:%d.5Z ", "\n"},
@@ -135,10 +147,16 @@ TEST(a_log_cut_at_any_byte_is_refused_or_marked_and_never_misread) {
             continue;
         }
         accepted++;
-        ck_assert(!profile.meta.complete && profile.flat.count == 4);
-        ck_assert(profile.flat.rows[3].inclusive.max == 0.03);
-        ck_assert(!profile.region_count || profile.regions[0].flat.count == 2);
-        ck_assert(!profile.arena_count || profile.arenas[0].flat_count == 2);
+        bool has_all =
+            profile.flat.count == 4 && profile.flat.rows[3].inclusive.max == 0.03 &&
+            (!profile.region_count || (profile.regions[0].flat.count == 2 &&
+                                       profile.regions[0].flat.rows[1].inclusive.measured)) &&
+            (!profile.arena_count || profile.arenas[0].flat_count == 2);
+        ck_assert_msg(has_all ? !profile.meta.complete : profile.meta.partial, "at byte %zu",
+                      bytes);
+        const tpi_timer *solve = row_named("solve<a, b> 2");
+        ck_assert(solve->exclusive.max == 8 &&
+                  solve->inclusive.max == (solve->inclusive.measured ? 8.25 : 0));
     }
     ck_assert_uint_gt(accepted, 1000);
 }
@@ -160,12 +178,71 @@ TEST_REPEATED(tables_whose_header_is_damaged_never_join_the_report_before, 2) {
     tpi_text_release(&log);
 }
 
-TEST(a_damaged_row_is_left_out_with_a_warning) {
-    capture_stderr();
+TEST(a_damaged_row_lacks_that_time) {
     read_text(HEADER "1...1...1\n" TABLE("Excl.", "a 1 1 1 1 9%\nb 1 1 1 1 9%\n")
                   TABLE("Incl.", "a 1 1 1 1 9%\nb 1 1 srun: error\n1 1 9%\n"));
-    ck_assert(profile.flat.count == 1 && !profile.meta.complete);
-    assert_contains(captured_stderr(), "left out 1 damaged row");
+    ck_assert(profile.meta.partial && !profile.meta.complete);
+    ck_assert(row_named("b")->exclusive.measured && !row_named("b")->inclusive.measured);
+    assert_contains(profile.meta.note, "2 have an exclusive time and 1 an inclusive one");
+}
+
+#define EXCLUSIVE "Name NCalls Excl. Min Excl. Avg Excl. Max Max %\n"
+
+TEST_REPEATED(rows_whose_heading_was_cut_out_join_no_other_table, 2) {
+    capture_stderr();
+    read_text(_i ? EXCLUSIVE "a 1 2 2 2 20%\nb 1 1 1 1 10%\n[...]\nmain 1 9 9 9 90%\n"
+                 : EXCLUSIVE "a 1 2 2 2 20%\nb 1 1 1 1 10%\na 1 9 9 9 90%\nc 1 1 1 1 10%\n");
+    ck_assert(profile.meta.partial && profile.flat.count == 2 &&
+              row_named("a")->exclusive.max == 2);
+    assert_contains(captured_stderr(), "a table is left out");
+}
+
+TEST(pieces_that_overlap_or_have_remarks_give_each_row_once) {
+    read_text(EXCLUSIVE "a 1 2 2 2 20%  <-- 20% here!\nb 3 1 1 1 10%\n...\nb 3 1 1 1 10%\n");
+    ck_assert(profile.flat.count == 2 && row_named("a")->exclusive.max == 2);
+    ck_assert(row_named("b")->calls == 3 && row_named("b")->exclusive.max == 1);
+    ck_assert(!profile.meta.seconds.measured && profile.meta.implied_seconds == 10);
+}
+
+TEST(an_arena_has_no_sums_of_some_of_its_rows) {
+    read_text("Cpu Memory Usage:\nName Nalloc Nfree AvgMem MaxMem\na 3 2 1 B 8 KiB\n");
+    const tpi_arena_figures *arena = profile.arenas;
+    ck_assert(profile.meta.partial && arena->flat[0].usage.peak_bytes.max == 8192);
+    ck_assert(TPI_LACKS(&arena->usage, allocs) && !arena->usage.peak_bytes.measured);
+    ck_assert(!arena->flat[0].usage.live_bytes.measured);
+}
+
+#define START "AMReX (24.10) initialized\n"
+#define END "AMReX (24.10) finalized\n"
+#define OF(total) REPORT(total, "a 5 1 1 1 33%\n")
+
+static const struct {
+    const char *log;
+    double seconds;
+    const char *ended_by, *note;
+} runs[] = {
+    {START OF("2") "Unused ParmParse Variables:\n", 2, "finalize", ""},
+    {START OF("2") "[The Pinned Arena] space used (MB): 0\n", 2, "finalize", ""},
+    {START OF("2") "STEP 5\n[The Pinned Arena] space used (MB): 0\n", 2, "flush", ""},
+    {"Initializing AMReX (24.10)...\nMPI initialized with 2 MPI processes\n" START OF(
+         "2") "STEP 5\n" OF("3") END,
+     3, "finalize", ""},
+    {OF("2") OF("3"), 3, "finalize", "The log holds 2 reports; this is the one at line 12."},
+    {START OF("2") START OF("3") END, 3, "finalize",
+     "The log holds 2 runs; this is the report of run 2, at line 14."},
+    {START OF("2") END "Initializing AMReX (24.10)...\nSegfault\n", 2, "finalize",
+     "The log holds 2 runs; this is the report of run 1, at line 2. The last run, from line 14, "
+     "has no report: it died, or has not ended yet."},
+    {START OF("2") END START END, 2, "finalize",
+     "The log holds 2 runs; this is the report of run 1, at line 2. The last run, from line 14, "
+     "ended without a report."},
+};
+
+TEST_REPEATED(the_run_that_counts_is_named_and_so_is_its_end, TPI_COUNT(runs)) {
+    read_text(runs[_i].log);
+    ck_assert(profile.meta.seconds.max == runs[_i].seconds && !profile.meta.partial);
+    ck_assert_str_eq(profile.meta.ended_by, runs[_i].ended_by);
+    ck_assert_str_eq(profile.meta.note, runs[_i].note);
 }
 
 TEST(names_may_look_like_the_rest_of_the_report) {
@@ -193,11 +270,15 @@ static const char *const refusals[][2] = {
     {"AMReX (24.01) initialized\nSTEP 1\n", "the run did not finish"},
     {"AMReX (24.01) initialized\nAMReX (24.01) finalized\n", "the profiler was off"},
     {"\n" HEADER "1 ... 1 ... 1\n", "job.log:2: the report has no tables"},
-    {HEADER "1 ... 1 ... 1\n" TABLE("Excl.", "a 1 1 1 1 9%\n"),
-     "job.log:1: the report is cut short"},
+    {HEADER "1 ... 1 ... 1\n" EXCLUSIVE, "job.log:1: the report is cut short"},
+    {"See:\na 1 1 1 1 9%\n", "job.log:2: this row has no heading"},
+    {"Name NCalls Excl. Min\nExcl. Avg Excl. Max Max %\na 1 1\n1 1 9%\n",
+     "job.log:1: the table's lines are wrapped"},
+    {"| Name | NCalls | Excl. Min | Excl. Avg | Excl. Max | Max % |\n| a | 1 | 1 | 1 | 1 | 9% |\n",
+     "marked up"},
 };
 
-TEST_REPEATED(a_file_without_a_whole_report_is_refused_with_the_cause, TPI_COUNT(refusals)) {
+TEST_REPEATED(a_file_without_a_row_to_read_is_refused_with_the_cause, TPI_COUNT(refusals)) {
     ck_assert_int_ne(read_bytes(refusals[_i][0], strlen(refusals[_i][0])), TP_OK);
     assert_contains(tp_last_error(), refusals[_i][1]);
 }
