@@ -43,7 +43,7 @@ class Queue(Case):
         self.check_shares(profile, 201)
         self.assertEqual(profile["synchronization"]["steps"], 20)
         self.assertRegex(sentences(self.done), r"synchronized in 20 of 201 steps\. A step takes "
-                         r".* when synchronized: overlap saves \d+ %\. Hot spots, synchronized")
+                         r".* when synchronized: overlap saves \d+ %\. .* Hot spots, synchronized")
         self.assertNotIn(NOTICE, self.done.stdout)
         self.assertNotIn("tinyprof:", self.done.stderr)
         again = self.call(TINYPROF, "report", "p.json")

@@ -14,7 +14,7 @@ class Reports(Case):
 
     def test_the_text_marks_estimates_and_what_is_worked_out_from_them(self):
         text = self.report(hot()).stdout
-        spots, tree = text.split("\nTimers ")
+        tree, spots = text.split("\nHot spots ")
         self.assertRegex(spots, r"\nkernel +100000000 +~2.00 s .*\n(\w+ +1 +1.00 s .*\n){2}"
                                 r"step +1 +~500 ms")
         self.assertRegex(tree, r"\nmain +1 +4.50 s +1.00 s ")
@@ -76,7 +76,7 @@ class Reports(Case):
             meta={"rank": rank, "job_ranks": 2, "profiler_seconds": cost}))
             for rank, (error, cost) in enumerate([(0, 0.25), (0.1, 0.125)])]
         text = self.call(TINYPROF, "report", *files).stdout
-        self.assertRegex(text, r"\nf +2( +~1.00 s){3} +1.00 +~1.00 s")
+        self.assertRegex(text, r"\nf +1( +~1.00 s){2} +1.00 +~1.00 s")
         self.assertIn("bound is 100 ms", text)
         self.assertIn("own cost: about 250 ms a thread, 25.0 % of the run.\n", text)
 

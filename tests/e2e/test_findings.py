@@ -17,7 +17,7 @@ class Stories(Case):
     def test_steps_that_slow_down_open_the_report(self):
         report, [finding] = self.tell("slowing")
         self.assertEqual((finding["kind"], finding["path"]), ("slowdown", ["step", "push"]))
-        self.assertRegex(report, r"\n40 steps\n\n1\. Steps slow from .* step/push grows the most\."
+        self.assertRegex(report, r"s, 40 steps\.\n\n1\. Steps slow from .* step/push grows the most\."
                                  r"\n\nStep time .* [▁-█]{39} ")
         self.assertEqual(self.call(TINYPROF, "report", "p.json").stdout.strip(), report.strip())
 

@@ -178,7 +178,7 @@ class Python(Case):
         done = self.call(sys.executable, EXAMPLES / "decay.py", DECAY,
                          env={"LD_LIBRARY_PATH": path.rstrip(os.pathsep)})
         self.assertIn("two isotopes: 546.875 left", done.stdout)
-        self.assertRegex(done.stdout, r"─ step +3 ")
+        self.assertRegex(done.stdout, r"[─›] step +3 ")
         self.assertEqual(done.stderr, "")
 
 

@@ -106,7 +106,8 @@ class Formats(ReportCase):
     def test_figures_that_a_profile_lacks_are_not_shown_as_zero(self):
         files = [self.save(f"{rank}.json", rank=rank, peak_resident_bytes=spread(4096))
                  for rank in (1, 2)]
-        tree = self.report(*files).stdout
+        self.assertIn("\nLargest process: high-water 4096 B.\n", self.report(*files).stdout)
+        tree = self.report(*files, "-t", "0").stdout
         self.assertIn("Process high-water", tree)
         self.assertNotRegex(tree, r"Process resident|Outside arenas| 0 B")
         site = self.table(*files, "--table", "memory")[1]

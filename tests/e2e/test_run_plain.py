@@ -436,7 +436,7 @@ class Launchers(MpiCase, PlainCase):
         self.job(2, TINYPROF, "run", SAVE, "--", "sh", "-c", "./app work=100; :")
         self.assertEqual(self.files(), ["app", "p.0.json", "p.1.json"])
         self.assertRegex(self.call(TINYPROF, "report", "p.0.json", "p.1.json").stdout,
-                         "\n2 ranks\nCommand: ./app work=100\n")
+                         "\n2 ranks.\nCommand: ./app work=100\n")
 
     def test_a_core_inside_the_program_wins_over_the_run_of_mpi_init(self):
         done = self.job(1, TINYPROF, "run", SAVE, "--", with_own_core("-DWITH_MPI", compiler=MPICC))

@@ -7,13 +7,19 @@
 /* A report shows this many findings, and folds none of their timers away. */
 enum { TPI_FINDINGS_SHOWN = 8 };
 
-/* timers.c. The spread is of inclusive time, and the share is the slowest thread's, of the run. */
+/* timers.c. The spread is of inclusive time, and a rank that never entered a timer counts as 0. The
+ * share is the mean's, of the run. Calls are those of a rank that made any. */
 
-/* The tree; with `flat`, that table instead. */
+/* The tree; with `flat`, that table instead. Above a threshold of 0, a chain of timers that only
+ * pass their time down is one line, with all their names and the source and figures of the last. */
 tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat);
 /* Adds a line for the main threads' time outside every timer. */
 void tpi_analyse_untimed(tpi_analysis *a, tpi_sheet *timers);
-/* The timers whose exclusive time is uneven. The share is the lost part of the maximum. */
+
+/* imbalance.c. The timers whose exclusive time is uneven over ranks or threads, from the largest
+ * loss down. The ratio and the loss go step by step where the profile has that, and the share is
+ * the lost part of the slowest's time. MPI calls, where the others wait, come only if nothing else
+ * is uneven. */
 tpi_sheet tpi_analyse_imbalance(tpi_analysis *a);
 
 typedef struct tpi_run_figures {
@@ -42,7 +48,8 @@ typedef struct tpi_step_figures {
 
 tpi_step_figures tpi_analyse_steps(const tpi_profile *profile);
 
-/* hot_spots.c. The names with the most exclusive time, whoever called them. */
+/* hot_spots.c. The names with the most exclusive time on any thread, whoever called them. They are
+ * in the order of their shares. Means, shares and calls are as in the tree. */
 tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a);
 
 /* amrex.c */
@@ -56,9 +63,15 @@ void tpi_analyse_as_amrex(tpi_analysis *a, const tpi_flat *flat, tpi_sheet sheet
 /* The names that used an arena, as rows of its `flat`. */
 tpi_ranking tpi_rank_names(tpi_analysis *a, const tpi_arena_figures *arena);
 
-/* sites.c. Each arena, over the tree of the paths that allocated from it. Bytes are the most on any
- * rank, and the share is of the arena's peak. */
+/* sites.c. Each arena, over the tree of the paths that allocated from it. A line's figures include
+ * those of the paths below it. A peak is the most on any rank, other bytes are means, and counts
+ * are totals. The share is of the arena's mean peak. */
 tpi_sheet tpi_analyse_sites(tpi_analysis *a);
+
+/* holders.c. Each arena's peak, over the paths that held it, the largest first. A site with callers
+ * is split into those. The spread is over ranks, and `at_peak` is its mean. The share is of the
+ * arena's mean peak. An arena's source is its row. */
+tpi_sheet tpi_analyse_holders(tpi_analysis *a);
 
 /* memory.c */
 
@@ -79,7 +92,8 @@ tpi_sheet tpi_analyse_hosts(tpi_analysis *a);
  * folded, they also stand below it. Blocks count tags, and the share is of the peak of all. */
 tpi_sheet tpi_analyse_tags(tpi_analysis *a);
 
-/* communicators.c. Each over its operations, the longest first. */
+/* communicators.c. Each over its operations, the longest first. Means and calls are over the
+ * communicator's ranks, bytes are totals, and the share is of all ranks' time. */
 tpi_sheet tpi_analyse_communicators(tpi_analysis *a);
 
 #endif

@@ -29,6 +29,11 @@ static inline double tpi_most(const tpi_spread *spread) {
 /* For a member of a struct that has `lacks`. */
 #define TPI_KNOWN(row, member) (TPI_LACKS(row, member) ? TPI_ABSENT : (double)(row)->member)
 
+/* Absent only if both are. */
+static inline double tpi_plus(double sum, double part) {
+    return sum < 0 && part < 0 ? TPI_ABSENT : tpi_figure(sum) + tpi_figure(part);
+}
+
 static inline double tpi_quotient(double part, double whole) {
     return part >= 0 && whole > 0 ? part / TPI_MAX(whole, TPI_SMALLEST_FIGURE) : TPI_ABSENT;
 }

@@ -1,4 +1,5 @@
 /* Exclusive time by name; that of the synchronized steps, if some were. */
+#include "base/sort.h"
 #include "core/analysis/analysis.h"
 #include "core/analysis/synchronized.h"
 #include "core/profile/bounds.h"
@@ -10,11 +11,13 @@ enum { SHOWN = 5 };
 typedef struct spot {
     const char *name;
     uint64_t calls, threads; /* the most threads on any of its paths */
+    uint64_t ranks;          /* likewise */
     double seconds;          /* over all threads */
     double as_it_ran;        /* the part of that on paths that no synchronized step saw */
     tpi_spread spread;
     double error;
-    bool exact; /* else only the mean is known, and `max` is a lower bound */
+    bool exact;      /* else only the mean is known, and `max` is a lower bound */
+    bool counts_all; /* ranks in its spread, also those that lack the name */
 } spot;
 
 static void add_path(spot *s, const tpi_timer *timer) {
@@ -22,6 +25,7 @@ static void add_path(spot *s, const tpi_timer *timer) {
     s->name = timer->name;
     s->calls += timer->calls;
     s->threads = TPI_MAX(s->threads, timer->threads);
+    s->ranks = TPI_MAX(s->ranks, timer->ranks);
     s->seconds += tpi_all_threads(timer, TPI_EXCLUSIVE);
     if (!timer->metrics[TPI_SYNCHRONIZED].measured)
         s->as_it_ran += tpi_all_threads(timer, TPI_EXCLUSIVE);
@@ -42,6 +46,7 @@ static void refine(spot *s, const tpi_timer *row, uint64_t ranks) {
     s->exact = true;
     s->threads = ranks;
     s->spread = row->exclusive;
+    s->counts_all = true;
 }
 
 static size_t gather(tpi_analysis *a, const tpi_profile *profile, spot *spots) {
@@ -73,16 +78,24 @@ static bool is_hotter(const spot *a, const spot *b) {
     return first != second ? first > second : strcmp(a->name, b->name) < 0;
 }
 
+static int by_mean(const void *left, const void *right, const void *unused) {
+    const tpi_line *a = left, *b = right;
+    (void)unused;
+    if (a->of[TPI_COL_MEAN] != b->of[TPI_COL_MEAN])
+        return a->of[TPI_COL_MEAN] > b->of[TPI_COL_MEAN] ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
 /* Gives the run's length on those terms. A flat row may hold only some of a name's paths. */
 static double synchronize(tpi_analysis *a, tpi_profile *view) {
     const tpi_synchronization *run = &view->synchronization;
     view->timers = tpi_timers_as_synchronized(&a->pool, view->timers, view->timer_count);
     view->timer_count = view->timers ? view->timer_count : 0;
     view->flat.count = 0;
-    double longer = run->step_seconds.measured ? tpi_figure(run->synchronized_step_seconds.max) -
-                                                     tpi_figure(run->step_seconds.max)
+    double longer = run->step_seconds.measured ? tpi_figure(run->synchronized_step_seconds.avg) -
+                                                     tpi_figure(run->step_seconds.avg)
                                                : 0;
-    return tpi_figure(view->meta.seconds.max) +
+    return tpi_figure(view->meta.seconds.avg) +
            tpi_figure(longer) * tpi_figure((double)view->meta.steps - (double)run->steps);
 }
 
@@ -90,7 +103,7 @@ tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
     tpi_sheet sheet = {0};
     spot *spots = TPI_NEW(&a->pool, spot, a->part.timer_count);
     tpi_profile view = a->part;
-    double run = view.synchronization.steps ? synchronize(a, &view) : view.meta.seconds.max;
+    double run = view.synchronization.steps ? synchronize(a, &view) : view.meta.seconds.avg;
     for (size_t count = spots ? gather(a, &view, spots) : 0; count && sheet.count < SHOWN;) {
         spot *s = spots;
         for (size_t i = 1; i < count; i++)
@@ -98,15 +111,18 @@ tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
         if (tpi_most(&s->spread) < TPI_MAX(tpi_smallest_seconds(a), TPI_SMALLEST_FIGURE))
             break;
         tpi_line *line = tpi_line_add(a, &sheet, s->name, TPI_NONE);
+        if (!s->counts_all)
+            s->spread = tpi_spread_over_all(s->spread, s->ranks, view.meta.ranks);
         /* A mean over many threads would hide the one that has most of the time. */
         bool is_spread = s->exact ? s->threads > 1 || s->spread.min < s->spread.max
-                                  : s->threads > 1 && s->spread.avg < s->spread.max;
+                                  : s->spread.avg < s->spread.max;
         tpi_line_spread(a, line, &s->spread, is_spread);
         line->is_as_it_ran = view.synchronization.steps && s->as_it_ran > s->seconds / 2;
         line->of[TPI_COL_ERROR] = tpi_bound(s->error);
-        line->of[TPI_COL_CALLS] = (double)s->calls;
-        line->of[TPI_COL_SHARE] = tpi_share(s->spread.max, run);
+        line->of[TPI_COL_CALLS] = tpi_calls_per_rank((double)s->calls, s->ranks);
+        line->of[TPI_COL_SHARE] = tpi_share(tpi_mean(&s->spread), run);
         *s = spots[--count];
     }
+    tpi_sort(sheet.lines, sheet.count, sizeof *sheet.lines, by_mean, NULL);
     return sheet;
 }

@@ -86,8 +86,9 @@ tpi_sheet tpi_analyse_ranks(tpi_analysis *a) {
             tpi_line_spread(a, tpi_line_add(a, &sheet, arena->name, i), &arena->usage.peak_bytes,
                             true);
     }
+    size_t count = TPI_COUNT(sizes) - !sheet.count; /* without arenas, all is outside them */
     /* Older files have zeros where memory profiling was off. */
-    for (size_t i = 0; i < TPI_COUNT(sizes); i++)
+    for (size_t i = 0; i < count; i++)
         if (tpi_most(sizes[i]) > 0 || (sizes[i]->measured && tpi_most(sizes[0]) > 0))
             tpi_line_spread(a, tpi_line_add(a, &sheet, names[i], TPI_NONE), sizes[i], true);
     return sheet;

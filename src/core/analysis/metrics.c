@@ -61,7 +61,8 @@ void tpi_line_metrics(tpi_line *line, const tpi_timer *timer) {
     for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
         line->of[TPI_COL_METRICS + m] = tpi_mean(&timer->metrics[m]);
     if (tpi_is_partly_measured(timer))
-        line->of[TPI_COL_MEASURED_CALLS] = (double)timer->measured_calls;
+        line->of[TPI_COL_MEASURED_CALLS] =
+            tpi_calls_per_rank((double)timer->measured_calls, timer->ranks);
 }
 
 tpi_sheet tpi_analyse_metrics(tpi_analysis *a) {
@@ -79,7 +80,7 @@ tpi_sheet tpi_analyse_metrics(tpi_analysis *a) {
     for (size_t i = 0; i < TPI_MIN(order.count, (size_t)MOST_LINES); i++) {
         const tpi_timer *timer = &a->part.timers[order.rows[i]];
         tpi_line *line = tpi_line_add(a, &sheet, with_parent(a, timer), order.rows[i]);
-        line->of[TPI_COL_CALLS] = (double)timer->calls;
+        line->of[TPI_COL_CALLS] = tpi_calls_per_rank((double)timer->calls, timer->ranks);
         tpi_line_metrics(line, timer);
     }
     return sheet;

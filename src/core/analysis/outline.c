@@ -1,6 +1,7 @@
 #include "core/analysis/outline.h"
 
 #include "base/sort.h"
+#include "base/text.h"
 #include "core/analysis/figure.h"
 
 #include <string.h>
@@ -9,6 +10,7 @@
 typedef struct family {
     size_t next, folded, end;
     size_t descendants;
+    size_t above; /* the family that its row is in */
 } family;
 
 typedef struct arrangement {
@@ -18,6 +20,7 @@ typedef struct arrangement {
     size_t fewest;
     family *families; /* of each branch, and last of the top */
     size_t *order;
+    const size_t *heirs;
 } arrangement;
 
 static int by_key(const void *left, const void *right, const void *context) {
@@ -44,7 +47,7 @@ static void group_siblings(const arrangement *a) {
     }
     for (size_t i = 0, used = 0; i <= a->count; i++) {
         size_t children = families[i].end;
-        families[i] = (family){used, used, used, families[i].descendants};
+        families[i] = (family){used, used, used, families[i].descendants, 0};
         used += children;
     }
     for (size_t i = 0; i < a->count; i++)
@@ -80,40 +83,68 @@ static void place_rows(const arrangement *a, tpi_outline *outline) {
         if (f->next == f->end) {
             if (parent == a->count)
                 return;
-            parent = parent_of(a, parent);
+            parent = f->above;
             indent.depth--;
             continue;
         }
-        size_t at = f->next;
-        family *below = at < f->folded ? &a->families[a->order[at]] : NULL;
+        size_t at = f->next, last = a->order[at];
+        while (at < f->folded && a->heirs && a->heirs[last] != TPI_NONE)
+            last = a->heirs[last];
+        family *below = at < f->folded ? &a->families[last] : NULL;
         f->next = below ? at + 1 : f->end;
         uint32_t bit = indent.depth < 32 ? 1U << indent.depth : 0;
         indent.more = f->next < f->end ? indent.more | bit : indent.more & ~bit;
         indent.has_children = below && below->next < below->end;
-        outline->places[outline->count++] =
-            (tpi_outline_row){indent, a->order + at, f->next - at, below ? 0 : folded_rows(a, f)};
+        outline->places[outline->count++] = (tpi_outline_row){indent, a->order + at, f->next - at,
+                                                              below ? 0 : folded_rows(a, f), last};
         if (below) {
-            parent = a->order[at];
+            below->above = parent;
+            parent = last;
             arrange(a, below);
             indent.depth++;
         }
     }
 }
 
-tpi_outline tpi_outline_of(tpi_pool *pool, tpi_branch *branches, size_t count, double smallest,
-                           size_t fewest) {
+tpi_outline tpi_outline_chained(tpi_pool *pool, tpi_branch *branches, size_t count, double smallest,
+                                size_t fewest, const size_t *heirs) {
     const arrangement a = {branches,
                            count,
                            smallest,
                            fewest,
                            TPI_NEW(pool, family, count + 1),
-                           TPI_NEW(pool, size_t, count)};
+                           TPI_NEW(pool, size_t, count),
+                           heirs};
     tpi_outline outline = {TPI_NEW(pool, tpi_outline_row, count), 0};
     if (branches && a.families && a.order && outline.places) {
         group_siblings(&a);
         place_rows(&a, &outline);
     }
     return outline;
+}
+
+tpi_outline tpi_outline_of(tpi_pool *pool, tpi_branch *branches, size_t count, double smallest,
+                           size_t fewest) {
+    return tpi_outline_chained(pool, branches, count, smallest, fewest, NULL);
+}
+
+const char *tpi_chain_name(tpi_pool *pool, const tpi_branch *branches, const tpi_outline_row *row) {
+    const char *names[TPI_MAX_DEPTH];
+    size_t count = 0;
+    for (size_t i = row->last; i != *row->branches && count + 1 < TPI_MAX_DEPTH;
+         i = branches[i].parent)
+        names[count++] = branches[i].name;
+    const char *first = branches[*row->branches].name;
+    if (!count)
+        return first;
+    tpi_text text = {0};
+    tpi_put(&text, first);
+    while (count)
+        tpi_printf(&text, TPI_CHAIN_LINK "%s", names[--count]);
+    const char *name = text.failed ? NULL : tpi_pool_text(pool, text.data, text.length);
+    tpi_text_release(&text);
+    pool->failed |= !name;
+    return name ? name : first;
 }
 
 tpi_ranking tpi_rank(tpi_pool *pool, const tpi_branch *branches, size_t count, double least) {

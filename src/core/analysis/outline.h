@@ -24,6 +24,7 @@ typedef struct tpi_outline_row {
     const size_t *branches; /* siblings, without their descendants */
     size_t count;
     size_t folded; /* in "Other", the branches and their descendants; else 0 */
+    size_t last;   /* of the chain that starts at its one branch; most often that branch */
 } tpi_outline_row;
 
 typedef struct tpi_outline {
@@ -35,6 +36,16 @@ typedef struct tpi_outline {
  * saves a row. If memory runs out, or `branches` is NULL for that reason, it is empty. */
 tpi_outline tpi_outline_of(tpi_pool *pool, tpi_branch *branches, size_t count, double smallest,
                            size_t fewest);
+
+/* The same, but a branch shares its row with its heir, and that with its own. `heirs` has one child
+ * or TPI_NONE for each branch. An heir's siblings get no row. */
+tpi_outline tpi_outline_chained(tpi_pool *pool, tpi_branch *branches, size_t count, double smallest,
+                                size_t fewest, const size_t *heirs);
+
+/* Between the names of a chain. */
+#define TPI_CHAIN_LINK " › "
+/* All the names of a row that is not "Other". */
+const char *tpi_chain_name(tpi_pool *pool, const tpi_branch *branches, const tpi_outline_row *row);
 
 typedef struct tpi_ranking {
     size_t *rows;

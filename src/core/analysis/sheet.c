@@ -79,3 +79,46 @@ void tpi_line_spread(const tpi_analysis *a, tpi_line *line, const tpi_spread *sp
 double tpi_smallest_seconds(const tpi_analysis *a) {
     return tpi_figure(a->whole->meta.seconds.max) * tpi_figure(a->options.threshold) / 100;
 }
+
+tpi_spread tpi_spread_over_all(tpi_spread spread, uint64_t some, uint64_t all) {
+    if (some && some < all) {
+        spread.min = 0;
+        spread.avg = tpi_figure(spread.avg) * (double)some / (double)all;
+    }
+    return spread;
+}
+
+double tpi_calls_per_rank(double calls, uint64_t ranks) {
+    if (calls <= 0 || ranks < 2)
+        return calls;
+    double each = calls / (double)ranks;
+    return each < 1e15 ? (double)TPI_MAX((uint64_t)(each + 0.5), 1U) : each;
+}
+
+double tpi_higher_threshold(double threshold, double most) {
+    static const double steps[] = {1.5, 2, 2.5, 3, 4, 5, 10, 20};
+    for (size_t i = 0; threshold >= 1 && i < TPI_COUNT(steps) && steps[i] <= most; i++)
+        if (steps[i] > threshold)
+            return steps[i];
+    return 0;
+}
+
+static uint32_t bit_of(size_t depth) {
+    return depth < 32 ? 1U << depth : 0;
+}
+
+void tpi_sheet_draw(tpi_sheet *sheet) {
+    uint32_t later = 0;
+    for (size_t i = sheet->count, depth_below = 0; i-- > 0;) {
+        tpi_indent *indent = &sheet->lines[i].indent;
+        uint32_t bit = bit_of(indent->depth);
+        indent->has_children = depth_below > indent->depth;
+        indent->more = later & bit;
+        later = (later & (bit - 1)) | bit;
+        depth_below = indent->depth;
+    }
+    for (size_t i = 1; i < sheet->count; i++) {
+        tpi_indent *indent = &sheet->lines[i].indent;
+        indent->more |= sheet->lines[i - 1].indent.more & (bit_of(indent->depth) - 1);
+    }
+}

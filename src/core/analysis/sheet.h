@@ -57,6 +57,7 @@ typedef struct tpi_line {
     bool is_distorted; /* by the cost of timing it */
     bool is_misnested; /* it has a nesting finding */
     bool is_as_it_ran; /* among synchronized times, so it may be a wait for others' kernels */
+    bool is_at_least;  /* its peak is a lower bound */
     double of[TPI_COLUMN_COUNT];
 } tpi_line;
 
@@ -64,6 +65,8 @@ typedef struct tpi_sheet {
     tpi_line *lines;
     size_t count;
     tpi_unit unit;
+    double crowded_at;    /* in a crowded tree, the per cent below which all is left out; else 0 */
+    tpi_ranking left_out; /* the timers that no line stands for */
 } tpi_sheet;
 
 const char *tpi_column_key(int column);
@@ -95,6 +98,21 @@ tpi_line *tpi_line_add(tpi_analysis *a, tpi_sheet *sheet, const char *name, size
 /* Fills the three columns of a spread, its imbalance and its rank. */
 void tpi_line_spread(const tpi_analysis *a, tpi_line *line, const tpi_spread *spread,
                      bool is_spread);
+/* The spread of `some` of `all` ranks, once the others count as 0. `some` is 0 if unknown. */
+tpi_spread tpi_spread_over_all(tpi_spread spread, uint64_t some, uint64_t all);
+/* To the nearest whole number, but one call is never rounded away. */
+double tpi_calls_per_rank(double calls, uint64_t ranks);
+/* Of the mean run, so that the shares of mean times add up. */
+static inline double tpi_share_of_run(const tpi_analysis *a, double seconds) {
+    return tpi_share(seconds, a->whole->meta.seconds.avg);
+}
+/* A smaller share prints as 0.0. */
+#define TPI_LEAST_PRINTED_SHARE 0.05
+/* A tree with too many rows tries higher thresholds. This is the next, or 0 if none is left up to
+ * `most`. A reader who asks for less than 1 % wants the rows, and gets none. */
+double tpi_higher_threshold(double threshold, double most);
+/* Works out the rest of each line's indent from the depths. */
+void tpi_sheet_draw(tpi_sheet *sheet);
 /* For the two columns of errors. */
 static inline double tpi_bound(double seconds) {
     return tpi_figure(seconds) > 0 ? tpi_figure(seconds) : TPI_ABSENT;

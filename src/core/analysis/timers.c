@@ -1,5 +1,6 @@
 /* The timers' figures. */
 #include "core/analysis/analysis.h"
+#include "core/analysis/digest.h"
 #include "core/profile/bounds.h"
 
 #include <string.h>
@@ -13,17 +14,39 @@
 static void fill_times(const tpi_analysis *a, tpi_line *line, const tpi_timer *timer,
                        bool is_spread) {
     tpi_line_spread(a, line, &timer->inclusive, is_spread);
-    line->of[TPI_COL_SHARE] = tpi_share(line->of[TPI_COL_MAX], a->whole->meta.seconds.max);
+    line->of[TPI_COL_SHARE] = tpi_share_of_run(a, line->of[TPI_COL_MEAN]);
     line->of[TPI_COL_EXCLUSIVE] = tpi_mean(&timer->exclusive);
     line->of[TPI_COL_ERROR] = tpi_bound(timer->error_seconds);
     line->of[TPI_COL_EXCLUSIVE_ERROR] = tpi_bound(timer->exclusive_error_seconds);
     tpi_line_metrics(line, timer);
 }
 
+/* A flat row's times count every rank already. It knows only whether some rank lacks the name. */
+static tpi_timer as_entered(const tpi_analysis *a, tpi_timer timer, bool is_flat) {
+    if (is_flat)
+        timer.threads = timer.ranks = a->whole->meta.ranks;
+    return timer;
+}
+
+static double calls_of(const tpi_timer *timer) {
+    bool is_partial = timer->max_calls && timer->inclusive.min <= 0;
+    return is_partial ? (double)timer->max_calls
+                      : tpi_calls_per_rank((double)timer->calls, timer->ranks);
+}
+
+static tpi_timer over_all_ranks(const tpi_analysis *a, tpi_timer timer) {
+    for (int m = 0; m < TPI_METRIC_COUNT; m++)
+        if (m < TPI_FIRST_FURTHER || tpi_is_synchronized_metric(m))
+            timer.metrics[m] =
+                tpi_spread_over_all(timer.metrics[m], timer.ranks, a->whole->meta.ranks);
+    return timer;
+}
+
 static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *timer) {
     double seconds = tpi_all_threads(timer, TPI_INCLUSIVE), calls = (double)timer->calls;
-    bool differs = tpi_figure(timer->inclusive.min) < tpi_figure(timer->inclusive.max);
-    fill_times(a, line, timer, timer->threads > 1 || differs);
+    tpi_timer all = over_all_ranks(a, *timer);
+    bool differs = tpi_figure(all.inclusive.min) < tpi_figure(all.inclusive.max);
+    fill_times(a, line, &all, timer->threads > 1 || differs);
     /* The threads' totals include their waiting, and hide a straggler that moves. */
     if (timer->thread_imbalance > 0 && (timer->ranks == 1 || timer->imbalance > 0))
         line->of[TPI_COL_IMBALANCE] = TPI_ABSENT;
@@ -34,7 +57,7 @@ static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
         line->of[TPI_COL_IMBALANCE] =
             TPI_MAX(tpi_figure(timer->imbalance),
                     timer->threads > timer->ranks ? line->of[TPI_COL_IMBALANCE] : 0);
-    line->of[TPI_COL_CALLS] = calls;
+    line->of[TPI_COL_CALLS] = calls_of(timer);
     line->of[TPI_COL_THREADS] = (double)timer->threads;
     line->of[TPI_COL_PER_CALL] = tpi_quotient(seconds, calls);
     line->is_distorted = line->of[TPI_COL_ERROR] < 0 &&
@@ -44,12 +67,13 @@ static void fill_timer(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
 /* The sum of the means that the folded rows would have shown. Each is over the threads that entered
  * that timer, so weighing them by threads would shrink a serial timer beside a parallel one. */
 static void fill_other(const tpi_analysis *a, tpi_line *line, const tpi_timer *timers,
-                       const tpi_outline_row *place) {
+                       const tpi_outline_row *place, bool is_flat) {
     tpi_timer sum = {.inclusive = tpi_spread_of(0, -1), .exclusive = tpi_spread_of(0, -1)};
     line->of[TPI_COL_CALLS] = 0;
     for (size_t i = 0; i < place->count; i++) {
-        const tpi_timer *timer = &timers[place->branches[i]];
-        line->of[TPI_COL_CALLS] += (double)timer->calls;
+        tpi_timer all = over_all_ranks(a, as_entered(a, timers[place->branches[i]], is_flat));
+        const tpi_timer *timer = &all;
+        line->of[TPI_COL_CALLS] += calls_of(timer);
         sum.error_seconds = tpi_bounds_join(sum.error_seconds, timer->error_seconds);
         sum.exclusive_error_seconds =
             tpi_bounds_join(sum.exclusive_error_seconds, timer->exclusive_error_seconds);
@@ -61,45 +85,37 @@ static void fill_other(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
     fill_times(a, line, &sum, false);
 }
 
-/* Their times may be far too short, so the first few are kept from folding. */
-static const bool *find_misnested(tpi_analysis *a, tpi_branch *branches) {
+static const bool *find_misnested(tpi_analysis *a) {
     bool *misnested = a->part.finding_count ? TPI_NEW(&a->pool, bool, a->part.timer_count) : NULL;
     for (size_t i = 0; misnested && i < a->part.finding_count; i++) {
         const tpi_finding *finding = &a->part.findings[i];
-        if (finding->timer == TPI_NONE || strcmp(finding->kind, TPI_NESTING) != 0)
-            continue;
-        misnested[finding->timer] = true;
-        if (i < TPI_FINDINGS_SHOWN)
-            branches[finding->timer].size = __builtin_inf();
+        if (finding->timer != TPI_NONE && strcmp(finding->kind, TPI_NESTING) == 0)
+            misnested[finding->timer] = true;
     }
     return misnested;
 }
 
 tpi_sheet tpi_analyse_timers(tpi_analysis *a, const tpi_flat *flat) {
     const tpi_timer *timers = flat ? flat->rows : a->part.timers;
-    size_t count = flat ? flat->count : a->part.timer_count;
-    tpi_branch *branches = tpi_timer_branches(&a->pool, timers, count, flat, a->options.sort);
-    for (size_t i = 0; a->whole->meta.from_log && branches && i < count; i++)
-        if (strcmp(timers[i].name, TPI_LOG_OTHER) == 0)
-            branches[i].key = -1;
-    const bool *misnested = flat || !branches ? NULL : find_misnested(a, branches);
-    tpi_outline outline = tpi_outline_of(&a->pool, branches, count, tpi_smallest_seconds(a), 1);
-    tpi_sheet sheet = {0};
-    for (size_t i = 0; i < outline.count; i++) {
-        const tpi_outline_row *place = &outline.places[i];
-        tpi_timer timer = timers[*place->branches];
-        timer.threads = flat ? a->whole->meta.ranks : timer.threads;
-        tpi_line *line = tpi_line_add(a, &sheet, place->folded ? "Other" : timer.name,
-                                      place->folded ? TPI_NONE : *place->branches);
+    const bool *misnested = flat ? NULL : find_misnested(a);
+    tpi_digest digest = tpi_digest_timers(a, flat);
+    tpi_sheet sheet = {.crowded_at = digest.crowded_at, .left_out = digest.left_out};
+    for (size_t i = 0; i < digest.outline.count; i++) {
+        const tpi_outline_row *place = &digest.outline.places[i];
+        tpi_timer timer = as_entered(a, timers[place->last], flat);
+        const char *name =
+            place->folded ? "Other" : tpi_chain_name(&a->pool, digest.branches, place);
+        tpi_line *line = tpi_line_add(a, &sheet, name, place->folded ? TPI_NONE : place->last);
         line->indent = place->indent;
         line->folded = place->folded;
         for (size_t j = 0; misnested && j < place->count; j++)
-            line->is_misnested |= misnested[place->branches[j]];
+            line->is_misnested |= misnested[j ? place->branches[j] : place->last];
         if (place->folded)
-            fill_other(a, line, timers, place);
+            fill_other(a, line, timers, place, flat);
         else if (timer.calls || timer.threads)
             fill_timer(a, line, &timer);
     }
+    tpi_sheet_draw(&sheet);
     return sheet;
 }
 
@@ -113,21 +129,6 @@ void tpi_analyse_untimed(tpi_analysis *a, tpi_sheet *timers) {
     untimed.exclusive_error_seconds = untimed.error_seconds;
     if (!meta->from_log && !a->options.filter)
         fill_times(a, tpi_line_add(a, timers, "(untimed)", TPI_NONE), &untimed, meta->ranks > 1);
-}
-
-tpi_sheet tpi_analyse_imbalance(tpi_analysis *a) {
-    tpi_sheet sheet = {0};
-    for (size_t i = 0; i < a->part.timer_count; i++) {
-        const tpi_spread *own = &a->part.timers[i].exclusive;
-        if (own->max <= own->min)
-            continue;
-        tpi_line *line = tpi_line_add(a, &sheet, a->part.timers[i].name, i);
-        tpi_line_spread(a, line, own, true);
-        line->of[TPI_COL_ERROR] = tpi_bound(a->part.timers[i].exclusive_error_seconds);
-        line->of[TPI_COL_LOST] = tpi_figure(own->max - own->avg);
-        line->of[TPI_COL_SHARE] = tpi_share(line->of[TPI_COL_LOST], own->max);
-    }
-    return sheet;
 }
 
 /* All that a profile without `profiler_seconds` tells of it. */

@@ -5,7 +5,8 @@ enum { RECENT_SHOWN = 8 };
 
 static const char *note_of(tpi_page *page, const tpi_line *line) {
     if (line->folded)
-        return tpi_format(page->note, sizeof page->note, " (%zu communicators)", line->folded);
+        return tpi_format(page->note, sizeof page->note, " (%zu %s)", line->folded,
+                          line->indent.depth ? "operations" : "communicators");
     if (line->source == TPI_NONE)
         return NULL;
     const tpi_communicator *c = &page->analysis->whole->communicators[line->source];
@@ -20,8 +21,9 @@ void tpi_write_communicators(tpi_page *page) {
     tpi_page_sheet(page, &sheet,
                    &(tpi_layout){"Communicators",
                                  {{"calls", TPI_COL_CALLS, 0},
-                                  {"bytes", TPI_COL_BYTES, TPI_HIDES_ZERO},
-                                  {"min", TPI_COL_MIN, 0},
+                                  {page->meta->ranks > 1 ? "total bytes" : "bytes", TPI_COL_BYTES,
+                                   TPI_HIDES_ZERO},
+                                  {tpi_page_is_short(page) ? NULL : "min", TPI_COL_MIN, 0},
                                   {page->meta->ranks > 1 ? "mean" : "time", TPI_COL_MEAN, 0},
                                   {"max", TPI_COL_MAX, 0},
                                   {"imb.", TPI_COL_IMBALANCE, 0},

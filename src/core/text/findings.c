@@ -2,21 +2,35 @@
 #include "base/escape.h"
 #include "core/analysis/synchronized.h"
 #include "core/text/sections.h"
+#include "core/text/width.h"
 
 #include <string.h>
 
-static void write_rank_efficiency(tpi_page *page) {
-    const tpi_efficiency *efficiency = &page->analysis->whole->efficiency;
-    if (page->meta->ranks < 2 || efficiency->parallel <= 0)
+static void put_rank_efficiency(tpi_text *line, const tpi_profile *profile) {
+    const tpi_efficiency *efficiency = &profile->efficiency;
+    if (profile->meta.ranks < 2 || efficiency->parallel <= 0)
         return;
-    tpi_printf(&page->sentence, "Parallel efficiency %.0f %%", tpi_share(efficiency->parallel, 1));
+    tpi_printf(line, "Parallel efficiency %.0f %%", tpi_share(efficiency->parallel, 1));
     if (efficiency->load_balance > 0)
-        tpi_printf(&page->sentence, " = load balance %.0f %% x communication %.0f %%",
+        tpi_printf(line, " = load balance %.0f %% x communication %.0f %%",
                    tpi_share(efficiency->load_balance, 1), tpi_share(efficiency->communication, 1));
-    else if (page->meta->work_seconds.measured)
-        tpi_put(&page->sentence, ". The long steps were too rare to tell imbalance from "
-                                 "communication: mark steps that are more alike");
-    tpi_page_print(page, ".");
+    else if (profile->meta.work_seconds.measured)
+        tpi_put(line, ". The long steps were too rare to tell imbalance from communication: mark "
+                      "steps that are more alike");
+    tpi_put(line, ".");
+}
+
+/* It shares a line only if it then stays whole. */
+static void write_rank_efficiency(tpi_page *page) {
+    char buffer[2 * TPI_REPORT_COLUMNS];
+    tpi_text words = tpi_text_in(buffer, sizeof buffer);
+    put_rank_efficiency(&words, page->analysis->whole);
+    size_t taken = tpi_text_width(tpi_text_string(&page->sentence));
+    if (taken && taken + words.length >= TPI_REPORT_COLUMNS)
+        tpi_page_say(page, 0);
+    if (page->sentence.length || words.length)
+        tpi_page_print(page, "%s%s", page->sentence.length && words.length ? " " : "",
+                       tpi_text_string(&words));
 }
 
 void tpi_write_efficiency(tpi_page *page) {

@@ -18,6 +18,9 @@ void tpi_page_say(tpi_page *page, size_t indent);
 /* The same after adding to it, for our own words. */
 void tpi_page_print(tpi_page *page, const char *format, ...) TPI_PRINTF(2, 3);
 
+/* Adds an amount to `sentence` between those words, if there is any. */
+void tpi_page_add_bytes(tpi_page *page, const char *before, double bytes, const char *after);
+
 /* An expendable column goes if that keeps many names on one line. */
 enum { TPI_HIDES_ZERO = 1, TPI_EXPENDABLE = 2 };
 
@@ -38,6 +41,14 @@ typedef struct tpi_layout {
 /* Gives the columns that were printed, as bits. */
 uint64_t tpi_page_sheet(tpi_page *page, const tpi_sheet *sheet, const tpi_layout *layout);
 void tpi_page_table(tpi_page *page, tpi_table *table);
+
+/* Before a peak that is a lower bound. */
+#define TPI_AT_LEAST ">="
+
+/* Else it shows everything. */
+static inline bool tpi_page_is_short(const tpi_page *page) {
+    return page->analysis->options.threshold > 0;
+}
 
 static inline const char *tpi_plural(uint64_t count) {
     return count == 1 ? "" : "s";

@@ -9,12 +9,18 @@
 
 enum { LABELS_SHOWN = 8, LABEL_COLUMNS = 48, COMMAND_COLUMNS = 90 };
 
-static void add_count(tpi_text *line, uint64_t count, const char *noun) {
-    tpi_printf(line, "%s%llu %s%s", line->length ? ", " : "", (unsigned long long)count, noun,
-               tpi_plural(count));
+static void add_comma(tpi_text *line) {
+    tpi_put(line, line->length ? ", " : "");
 }
 
-static void describe_run(tpi_page *page) {
+static void add_count(tpi_text *line, uint64_t count, const char *noun) {
+    add_comma(line);
+    tpi_printf(line, "%llu %s%s", (unsigned long long)count, noun, tpi_plural(count));
+}
+
+/* The time leads, unless the report is of only some ranks. Alone, it would only repeat the header.
+ */
+static void describe_run(tpi_page *page, bool with_time) {
     const tpi_profile *profile = page->analysis->whole;
     const tpi_meta *meta = &profile->meta;
     tpi_text *line = &page->sentence;
@@ -23,7 +29,12 @@ static void describe_run(tpi_page *page) {
     else if (meta->job_ranks > meta->ranks)
         tpi_printf(line, "Only %llu of %llu ranks", (unsigned long long)meta->ranks,
                    (unsigned long long)meta->job_ranks);
-    else if (meta->ranks > 1)
+    bool is_partial = line->length;
+    if (with_time && (is_partial || meta->ranks > 1 || meta->threads > 1 || meta->steps)) {
+        add_comma(line);
+        tpi_put(line, tpi_trimmed(tpi_time_cell(meta->seconds.max)).text);
+    }
+    if (!is_partial && meta->ranks > 1)
         add_count(line, meta->ranks, "rank");
     if (profile->host_count > 1)
         add_count(line, profile->host_count, "host");
@@ -32,13 +43,13 @@ static void describe_run(tpi_page *page) {
     if (meta->steps)
         add_count(line, meta->steps, "step");
     for (size_t i = 0; i < TPI_MIN(profile->label_count, (size_t)LABELS_SHOWN); i++) {
-        tpi_put(line, line->length ? ", " : "");
+        add_comma(line);
         tpi_put_name(line, profile->labels[i].key, LABEL_COLUMNS);
         tpi_put(line, " = ");
         if (*profile->labels[i].value)
             tpi_put_name(line, profile->labels[i].value, LABEL_COLUMNS);
     }
-    tpi_page_say(page, 0);
+    tpi_put(line, line->length ? "." : "");
 }
 
 static void describe_view(tpi_page *page) {
@@ -74,15 +85,19 @@ static void describe_plain_run(tpi_page *page) {
 }
 
 static void write_tree(tpi_page *page) {
-    describe_run(page);
+    const tpi_profile *profile = page->analysis->whole;
+    bool is_plain = page->meta->plain && profile->timer_count <= 1;
+    if (!is_plain || page->meta->job_ranks > 1 || page->meta->ranks > 1 || profile->label_count)
+        describe_run(page, !is_plain);
     tpi_write_efficiency(page);
     describe_view(page);
-    if (page->meta->plain && page->analysis->whole->timer_count <= 1) {
+    if (is_plain) {
         describe_plain_run(page);
-        tpi_write_memory(page);
+        tpi_write_process_memory(page);
         tpi_write_ending(page);
         tpi_write_findings(page);
         tpi_write_functions(page);
+        tpi_write_memory(page);
     } else {
         tpi_write_ending(page);
         tpi_write_findings(page);
@@ -91,6 +106,7 @@ static void write_tree(tpi_page *page) {
         tpi_write_timers(page);
         tpi_write_functions(page);
         tpi_write_memory(page);
+        tpi_write_process_memory(page);
         tpi_write_communicators(page);
     }
     tpi_put(page->out, "\n");

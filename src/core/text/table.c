@@ -1,6 +1,7 @@
 #include "core/text/table.h"
 
 #include "base/sort.h"
+#include "core/text/label.h"
 #include "core/text/width.h"
 
 #include <string.h>
@@ -9,6 +10,7 @@ enum {
     GAP = 2,
     BAR = 10,
     LEAST_FOR_NAMES = 16,
+    LEAST_SHORTENED = 24, /* columns of a name */
     END_BYTES = 12,
     LABEL_BYTES = 16 * TPI_REPORT_COLUMNS
 };
@@ -18,7 +20,7 @@ typedef struct tpi_stored_row {
     const char *label;
     const char *cells;            /* terminated texts, one after another */
     size_t width;                 /* of the label */
-    const char *long_name, *note; /* kept if the name may have lost its middle */
+    const char *long_name, *note; /* kept if the name may lose its middle */
     tpi_indent indent;
     double bar;
 } stored_row;
@@ -50,7 +52,8 @@ static void store_label(tpi_table *table, stored_row *stored, const tpi_row *row
     if (row->indent.depth > TPI_DRAWN_LEVELS)
         tpi_printf(&label, "[%zu] ", row->indent.depth + 1);
     size_t taken = guides + label.length - start + strlen(note);
-    tpi_put_name(&label, row->name, TPI_REPORT_COLUMNS - taken);
+    size_t room = table->room >= taken + LEAST_SHORTENED ? table->room : TPI_REPORT_COLUMNS;
+    tpi_put_label(&label, row->name, room - taken);
     tpi_put(&label, note);
     table->pool.failed |= label.failed;
     if (!label.failed) {
@@ -77,7 +80,7 @@ void tpi_table_add(tpi_table *table, const tpi_row *row) {
                            .indent = row->indent,
                            .bar = row->bar};
     store_label(table, stored, row);
-    if (stored->label && strstr(stored->label, TPI_ELLIPSIS)) {
+    if (stored->label && (table->shortens || strstr(stored->label, TPI_ELLIPSIS))) {
         stored->long_name = tpi_pool_string(&table->pool, row->name);
         stored->note = tpi_pool_string(&table->pool, row->note ? row->note : "");
         table->long_names++;
@@ -138,7 +141,8 @@ static void tell_long_names_apart(tpi_table *table) {
     if (table->pool.failed)
         return;
     for (stored_row *row = table->first; row; row = row->next)
-        if (row->long_name)
+        if (row->long_name && strstr(row->label, TPI_ELLIPSIS) &&
+            !strstr(row->long_name, TPI_CHAIN_LINK))
             rows[count++] = row;
     tpi_sort(rows, count, sizeof *rows, by_tail_and_name, NULL);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -175,12 +179,19 @@ static void drop_expendable(tpi_table *table) {
     size_t rows = 0, helped = 0;
     size_t with = figures_width(table, 0), without = figures_width(table, table->expendable);
     for (const stored_row *row = table->first; row; row = row->next, rows++)
-        helped +=
-            row->width + with > TPI_REPORT_COLUMNS && row->width + without <= TPI_REPORT_COLUMNS;
+        helped += row->width + with > TPI_REPORT_COLUMNS &&
+                  (table->shortens || row->width + without <= TPI_REPORT_COLUMNS);
     bool worth_it = 5 * helped > rows || with + LEAST_FOR_NAMES > TPI_REPORT_COLUMNS;
     for (size_t i = 0; worth_it && i < TPI_TABLE_COLUMNS; i++)
         if (table->expendable >> i & 1)
             table->widths[i] = 0;
+}
+
+static void shorten_names(tpi_table *table, size_t room) {
+    table->room = room;
+    for (stored_row *row = table->first; row; row = row->next)
+        if (row->width > room)
+            store_label(table, row, &(tpi_row){row->indent, row->long_name, .note = row->note});
 }
 
 /* Drops what does not fit beside the names, and gives their column's width. */
@@ -191,7 +202,12 @@ static size_t lay_out(tpi_table *table) {
     drop_expendable(table);
     for (size_t i = TPI_TABLE_COLUMNS; figures_width(table, 0) + GAP > TPI_REPORT_COLUMNS;)
         table->widths[--i] = 0;
-    size_t room = TPI_REPORT_COLUMNS - figures_width(table, 0), names = widest_label(table, room);
+    size_t room = TPI_REPORT_COLUMNS - figures_width(table, 0);
+    if (table->shortens)
+        shorten_names(table, room);
+    if (table->long_names > 1)
+        tell_long_names_apart(table);
+    size_t names = widest_label(table, room);
     table->has_bars &= names + GAP + BAR <= room;
     return names;
 }
@@ -261,11 +277,9 @@ static void put_heading(const tpi_table *table, size_t names, bool colour, tpi_t
 }
 
 bool tpi_table_finish(tpi_table *table, bool colour, tpi_text *out) {
-    if (table->long_names > 1)
-        tell_long_names_apart(table);
+    size_t names = table->pool.failed ? 0 : lay_out(table);
     bool whole = !table->pool.failed;
     if (whole && table->first) {
-        size_t names = lay_out(table);
         put_heading(table, names, colour, out);
         for (const stored_row *row = table->first; row; row = row->next)
             put_row(table, row, names, out);

@@ -1,5 +1,6 @@
 /* Tables of names and figures that are never wider than TPI_REPORT_COLUMNS. Safe in a signal
- * handler. A name too long for its column gets a line to itself, with its figures below. */
+ * handler. A name too long for its column gets a line to itself, with its figures below, unless the
+ * table may shorten it. */
 #ifndef TPI_TEXT_TABLE_H
 #define TPI_TEXT_TABLE_H
 
@@ -19,15 +20,17 @@ typedef struct tpi_row {
     tpi_cell cells[TPI_TABLE_COLUMNS];
 } tpi_row;
 
-/* Set the first three, and leave the rest zero. A column whose cells are all empty is left out. */
+/* Set the first four, and leave the rest zero. A column whose cells are all empty is left out. */
 typedef struct tpi_table {
     const char *title;
     const char *headings[TPI_TABLE_COLUMNS];
     unsigned expendable; /* bit n: column n goes if that keeps many names on one line */
+    bool shortens;
     tpi_pool pool;
     struct tpi_stored_row *first, *last;
     size_t widths[TPI_TABLE_COLUMNS];
     size_t long_names;
+    size_t room; /* for a label, once the columns are known */
     bool has_bars;
 } tpi_table;
 

@@ -2,7 +2,7 @@
 #include "core/text/sections.h"
 #include "core/text/width.h"
 
-enum { NAME_COLUMNS = 80 };
+enum { NAME_COLUMNS = 80, LEFT_OUT_NAMED = 3 };
 
 static bool has_spread(const tpi_sheet *sheet) {
     for (size_t i = 0; i < sheet->count; i++)
@@ -46,33 +46,34 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
     bool marked = false, misnested = false,
          by_step = meta->ranks > 1 && page->analysis->whole->series.single_count > 1;
     bool synchronized = page->analysis->whole->synchronization.steps;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         several |= timers[i].threads > 1;
-        threads_vary |= timers[i].threads && timers[i].threads != meta->ranks;
-    }
     for (size_t i = 0; i < sheet->count; i++) {
+        double threads = sheet->lines[i].of[TPI_COL_THREADS];
+        threads_vary |= threads > 0 && threads != (double)meta->ranks;
         marked |= sheet->lines[i].is_distorted;
         misnested |= sheet->lines[i].is_misnested;
     }
+    bool is_short = tpi_page_is_short(page);
+    unsigned expendable = is_short ? TPI_EXPENDABLE : 0;
     tpi_layout layout = {title,
                          {{"calls", TPI_COL_CALLS, 0},
                           {threads_vary ? members : NULL, TPI_COL_THREADS, TPI_EXPENDABLE},
-                          {synchronized ? NULL : "min", TPI_COL_MIN, 0},
+                          {synchronized || is_short ? NULL : "min", TPI_COL_MIN, 0},
                           {several ? "mean" : "inclusive", TPI_COL_MEAN, 0},
                           {"max", TPI_COL_MAX, 0},
                           {"imb.", TPI_COL_IMBALANCE, 0},
                           {"thr.", TPI_COL_THREAD_IMBALANCE, 0},
-                          {"rank", TPI_COL_RANK, 0},
-                          {several ? "excl." : "exclusive", TPI_COL_EXCLUSIVE, 0},
+                          {"rank", TPI_COL_RANK, expendable},
+                          {several ? "excl." : "exclusive", TPI_COL_EXCLUSIVE, expendable},
                           {"synchr.", TPI_COL_METRICS + TPI_SYNCHRONIZED, 0},
                           {"% run", TPI_COL_SHARE, 0}},
                          true,
                          note_of};
     uint64_t printed = tpi_page_sheet(page, sheet, &layout);
     if (several && count)
-        tpi_page_print(page,
-                       "Inclusive time over %s. imb. is max / mean%s; %% run is of the max%s.",
-                       members, by_step ? ", step by step" : "",
+        tpi_page_print(page, "Inclusive time over %s%s. imb. is max / mean%s%s.", members,
+                       meta->ranks > 1 ? "; calls per rank" : "", by_step ? " by step" : "",
                        printed >> TPI_COL_RANK & 1 ? "; rank is the slowest" : "");
     if (printed >> TPI_COL_THREAD_IMBALANCE & 1)
         tpi_page_print(
@@ -86,6 +87,33 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
         tpi_page_print(page, "* So short that the cost of timing it distorts its time.");
     if (misnested)
         tpi_page_print(page, "! Wrongly nested: see the findings above.");
+}
+
+static void write_left_out(tpi_page *page, const tpi_sheet *sheet) {
+    tpi_ranking left_out = sheet->left_out;
+    if (!left_out.count)
+        return;
+    if (left_out.count > LEFT_OUT_NAMED) {
+        tpi_page_print(
+            page, "%zu timers under %g %% of the run have no row. A threshold of 0 shows them.",
+            left_out.count,
+            sheet->crowded_at > 0 ? sheet->crowded_at : page->analysis->options.threshold);
+        return;
+    }
+    for (size_t i = 0; i < left_out.count; i++) {
+        tpi_put(&page->sentence, i ? ", " : "Too short for a row: ");
+        tpi_put_name(&page->sentence, page->analysis->part.timers[left_out.rows[i]].name,
+                     NAME_COLUMNS);
+    }
+    tpi_page_print(page, ".");
+}
+
+/* Where no timer is inside another, the tree is its own list of hot spots. */
+static bool needs_hot_spots(const tpi_analysis *a) {
+    bool nests = false;
+    for (size_t i = 0; i < a->whole->timer_count; i++)
+        nests |= a->whole->timers[i].parent != TPI_NONE;
+    return nests || a->whole->meta.from_log || a->whole->synchronization.steps;
 }
 
 static void write_region(tpi_page *page, const tpi_region *region) {
@@ -129,18 +157,20 @@ void tpi_write_cpu_time(tpi_page *page) {
 
 void tpi_write_timers(tpi_page *page) {
     const tpi_profile *part = &page->analysis->part;
-    tpi_sheet spots = tpi_analyse_hot_spots(page->analysis);
-    write_hot_spots(page, &spots);
+    tpi_sheet spots =
+        needs_hot_spots(page->analysis) ? tpi_analyse_hot_spots(page->analysis) : (tpi_sheet){0};
     tpi_sheet sheet = tpi_analyse_timers(page->analysis, NULL);
     tpi_analyse_untimed(page->analysis, &sheet);
     write_table(page, &sheet, part->meta.from_log ? "Timers (flat)" : "Timers", part->timers,
                 part->timer_count);
+    write_left_out(page, &sheet);
     double bound = TPI_MAX(tpi_sheet_bound(&spots), tpi_sheet_bound(&sheet));
     if (bound > 0)
         tpi_page_print(page, "~ Estimated; the largest 95 %% bound is %s. " TPI_HOW_TO_BE_EXACT,
                        tpi_trimmed(tpi_time_cell(bound)).text);
     write_cost(page);
     tpi_write_cpu_time(page);
+    write_hot_spots(page, &spots);
     tpi_write_metrics(page, &sheet);
     for (size_t i = 0; part->meta.from_log && i < part->region_count; i++)
         write_region(page, &part->regions[i]);

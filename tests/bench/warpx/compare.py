@@ -16,7 +16,7 @@ COMMANDS = {
     "off": [*PROGRAM, "tiny_profiler.enabled=0", "tiny_profiler.memprof_enabled=0"],
     "tinyprof": [TINYPROF, "run", "tiny_profiler.profile_file=p.json", "--", *PROGRAM],
     "AMReX": PROGRAM}
-SIGNS = {"tinyprof": "─ WarpX::Evolve::step", "AMReX": "Excl. Min"}
+SIGNS = {"tinyprof": " WarpX::Evolve::step ", "AMReX": "Excl. Min"}
 # The first two do the same work. Timers and temporary arrays go by the number of boxes. In the
 # last, start-up, the report and the first calls' metrics weigh less, as they do in a real run.
 CASES = {"4 boxes of 128 x 128, AMReX's default size":

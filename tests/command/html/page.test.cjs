@@ -138,7 +138,7 @@ check("a search keeps the matches and the way to them", "profile", async (page) 
 });
 
 check("memory, communicators and parameters show their figures", "profile", async (page) => {
-  assert.deepEqual(await cells(page, "memory", 1), [
+  assert.deepEqual(await cells(page, "memory", 2), [
     "main › step › solve",
     "1",
     "3.00 MiB",

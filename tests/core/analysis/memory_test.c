@@ -28,8 +28,8 @@ TEST(a_site_has_its_share_of_the_peak_and_an_arena_of_its_limit) {
     tpi_line site = tpi_analyse_sites(analysis(0)).lines[1];
     assert_figure(site, PEAK, 9000);
     assert_figure(site, RANK, 1);
-    assert_figure(site, AT_PEAK, 8000);
-    assert_figure(site, SHARE, 80);
+    assert_figure(site, AT_PEAK, 500);
+    assert_figure(site, SHARE, 100 * 500 / 600.0);
     assert_figure(site, BLOCKS, 3);
     assert_figure(tpi_analyse_arenas(analysis(0)).lines[0], SHARE, 25);
 }
@@ -86,7 +86,7 @@ TEST(other_adds_up_its_sites_and_their_descendants_but_no_peak) {
     assert_figure(other, AT_PEAK, 33);
     assert_absent(other, PEAK);
     start_arena(2);
-    assert_absent(tpi_analyse_sites(analysis(1)).lines[2], LIVE);
+    assert_figure(tpi_analyse_sites(analysis(1)).lines[2], LIVE, 110);
 }
 
 TEST(what_was_not_measured_is_absent_and_a_measured_zero_is_not) {

@@ -1,7 +1,7 @@
 /* The figures of timers and communicators. */
 #include "core/analysis/figures.h"
 
-TEST(a_timer_has_its_spread_its_share_of_the_slowest_and_its_time_per_call) {
+TEST(a_timer_has_its_spread_its_share_of_the_mean_run_and_its_time_per_call) {
     tpi_timer timers[] = {
         {"solve", TPI_NONE, 8, 4, 2, .metrics = {SPREAD(10, 20, 50, 1), SPREAD(1, 2, 8, 0)}}};
     start(2);
@@ -14,10 +14,11 @@ TEST(a_timer_has_its_spread_its_share_of_the_slowest_and_its_time_per_call) {
     assert_figure(sheet.lines[0], MEAN, 20);
     assert_figure(sheet.lines[0], IMBALANCE, 2.5);
     assert_figure(sheet.lines[0], RANK, 1);
-    assert_figure(sheet.lines[0], SHARE, 50);
+    assert_figure(sheet.lines[0], SHARE, 20 / 0.9);
+    assert_figure(sheet.lines[0], CALLS, 4);
     assert_figure(sheet.lines[0], EXCLUSIVE, 2);
     assert_figure(sheet.lines[0], PER_CALL, 10);
-    assert_figure(sheet.lines[1], SHARE, 5);
+    assert_figure(sheet.lines[1], SHARE, 3 / 0.9);
     tpi_line uneven = tpi_analyse_imbalance(a).lines[0];
     assert_figure(uneven, LOST, 6);
     assert_figure(uneven, SHARE, 75);
@@ -32,14 +33,15 @@ TEST_REPEATED(other_adds_up_what_its_rows_would_have_shown, 2) {
         {"inside", 0, 50, 1, 1, .metrics = {ONE(1), ONE(1)}},
         {"serial too", TPI_NONE, 2, 1, 1, .metrics = {ONE(3), ONE(3)}},
         {"parallel", TPI_NONE, 8, 8, _i ? 8 : 1, .metrics = {SPREAD(0, 0.5, 1, 0), ONE(0.25)}}};
-    start(_i ? 8 : 1);
+    double ranks = _i ? 8 : 1;
+    start(ranks);
     SET(profile.timers, profile.timer_count, timers);
     tpi_sheet sheet = tpi_analyse_timers(analysis(10), NULL);
     ck_assert(sheet.count == 1 && sheet.lines[0].folded == 4);
-    assert_figure(sheet.lines[0], CALLS, 11);
-    assert_figure(sheet.lines[0], MEAN, 5.5);
-    assert_figure(sheet.lines[0], EXCLUSIVE, 4.25);
-    assert_figure(sheet.lines[0], SHARE, 5.5);
+    assert_figure(sheet.lines[0], CALLS, _i ? 4 : 11);
+    assert_figure(sheet.lines[0], MEAN, 5 / ranks + 0.5);
+    assert_figure(sheet.lines[0], EXCLUSIVE, 4 / ranks + 0.25);
+    assert_figure(sheet.lines[0], SHARE, (5 / ranks + 0.5) / 0.9);
 }
 
 TEST(a_hot_spot_of_one_thread_is_not_thinned_by_the_others) {
@@ -55,7 +57,7 @@ TEST(a_hot_spot_of_one_thread_is_not_thinned_by_the_others) {
     assert_figure(spot, CALLS, 10);
     assert_figure(spot, MEAN, 6);
     assert_figure(spot, MAX, 41);
-    assert_figure(spot, SHARE, 41);
+    assert_figure(spot, SHARE, 6 / 0.9);
 }
 
 TEST(the_run_has_the_cost_to_one_thread_the_step_time_and_the_tightest_limit) {
@@ -107,17 +109,17 @@ TEST(a_communicator_has_the_mean_time_of_its_ranks_and_a_crowd_is_folded) {
     start(4);
     SET(profile.communicators, profile.communicator_count, all);
     tpi_sheet sheet = tpi_analyse_communicators(analysis(1));
-    ck_assert_uint_eq(sheet.count, 12 * 3 + 1);
-    assert_figure(sheet.lines[0], CALLS, 7);
+    ck_assert_uint_eq(sheet.count, 6 * 3 + 1);
+    assert_figure(sheet.lines[0], CALLS, 2);
     assert_figure(sheet.lines[0], BYTES, 35);
     assert_figure(sheet.lines[0], MEAN, 6);
     ck_assert_str_eq(sheet.lines[1].name, "MPI_Barrier");
-    assert_figure(sheet.lines[1], SHARE, 6);
+    assert_figure(sheet.lines[1], SHARE, 5 / 0.9);
     tpi_line other = sheet.lines[sheet.count - 1];
-    ck_assert_uint_eq(other.folded, 3);
-    assert_figure(other, CALLS, 21);
-    assert_figure(other, BYTES, 105);
-    assert_absent(other, MEAN);
+    ck_assert_uint_eq(other.folded, 9);
+    assert_figure(other, CALLS, 16);
+    assert_figure(other, BYTES, 315);
+    assert_figure(other, MEAN, 54);
 }
 
 TEST(a_communicator_has_no_total_of_what_no_operation_measured) {

@@ -69,16 +69,16 @@ TEST(one_thread_gets_no_column_that_says_nothing_and_no_memory_part) {
     ck_assert_str_eq(
         REPORT(.threshold = 1),
         "TinyProfiler total time across processes [min...avg...max]: 10 ... 10 ... 10\n\n"
-        "Hot spots         calls  exclusive  % run\n"
-        "solve               100    6.00 s    60.0  ██████\n"
-        "output                4    2.00 s    20.0  ██\n"
-        "main                  1     940 ms    9.4  █\n\n"
         "Timers                 calls  inclusive  exclusive  % run\n"
         "main                       1    9.00 s      940 ms   90.0  █████████\n"
         "├─ solve                 100    6.00 s     6.00 s    60.0  ██████\n"
         "├─ output                  4    2.00 s     2.00 s    20.0  ██\n"
         "└─ Other (2 timers)  1000001    60.0 ms    60.0 ms    0.6\n"
-        "(untimed)                       1.00 s     1.00 s    10.0  █\n\n");
+        "(untimed)                       1.00 s     1.00 s    10.0  █\n\n"
+        "Hot spots         calls  exclusive  % run\n"
+        "solve               100    6.00 s    60.0  ██████\n"
+        "output                4    2.00 s    20.0  ██\n"
+        "main                  1     940 ms    9.4  █\n\n");
 }
 
 TEST(a_timer_that_is_slow_on_one_rank_is_not_folded) {
@@ -88,7 +88,7 @@ TEST(a_timer_that_is_slow_on_one_rank_is_not_folded) {
         "small", 0,    1000,
         1000,    1000, .metrics = {{0, 0.005, 5, 731, true, 0}, {0, 0.005, 5, 731, true, 0}}};
     assert_contains(squeezed(REPORT(.threshold = 1)),
-                    "├─ small 1000 1000 0 s 5.00 ms 5.00 s 1000 731 5.00 ms 50.0");
+                    "├─ small 1 1000 5.00 ms 5.00 s 1000 731 5.00 ms 0.1");
 }
 
 TEST(a_small_timer_stays_if_it_leads_to_a_large_one_or_folding_saves_no_row) {
@@ -135,7 +135,7 @@ TEST(a_hot_spot_takes_its_maximum_over_ranks_from_the_flat_table) {
         (tpi_flat){&(tpi_timer){"a", .calls = 4,
                                 .metrics = {{4, 4.5, 5, 1, true, 0}, {4, 4.5, 5, 1, true, 0}}},
                    1};
-    assert_contains(squeezed(REPORT(0)), "% run\na 4 4.50 s 5.00 s 1 50.0");
+    assert_contains(squeezed(REPORT(0)), "% run\na 2 4.50 s 5.00 s 1 45.0");
 }
 
 TEST(options_sort_filter_and_limit_the_depth) {
@@ -149,14 +149,16 @@ TEST(options_sort_filter_and_limit_the_depth) {
     assert_contains(REPORT(.filter = "none"), "No timer's name holds \"none\".");
 }
 
-TEST(a_long_name_stays_whole_with_its_figures_in_their_columns_below) {
+TEST(a_long_name_is_shortened_unless_all_is_shown_and_then_has_its_figures_below) {
     start();
     timers[2].name = "ablastr::utils::communication::FillBoundary::pack_send_buffer_cpu<double>()";
+    assert_contains(squeezed(REPORT(.threshold = 1)),
+                    "├─ ablastr::uti…::FillBoundary::pack_send_buffer_cpu<double>() 100 6.00 s ");
     assert_contains(
-        REPORT(.threshold = 1),
+        REPORT(0),
         "├─ ablastr::utils::communication::FillBoundary::pack_send_buffer_cpu<double>()\n"
-        "│                        100    6.00 s     6.00 s    60.0  ██████\n"
-        "├─ output                  4    2.00 s ");
+        "│                     100    6.00 s     6.00 s    60.0  ██████\n"
+        "├─ output               4    2.00 s ");
 }
 
 TEST(wide_and_hostile_names_keep_the_columns) {
@@ -232,8 +234,8 @@ TEST(memory_is_shown_by_site_arena_rank_and_host_and_so_are_communicators) {
         "\nfield peak 80.0 MiB 104 MiB 128 MiB 1.23 3\n",
         "\nOutside arenas 22.0 MiB",
         "\nnode1 2 240 MiB 372 MiB 4.00 GiB\n",
-        "\nhalo (4 ranks, freed) 8000 200 MiB 50.8 ms\n",
-        "├─ MPI_Allreduce 3200 25.0 KiB 54.6 ms 221 ms 351 ms 1.59 3 13.3\n"};
+        "\nhalo (4 ranks, freed) 2000 200 MiB 50.8 ms 2.0\n",
+        "├─ MPI_Allreduce 800 25.0 KiB 54.6 ms 221 ms 351 ms 1.59 3 8.8\n"};
     start_from_fixture();
     for (size_t i = 0; i < TPI_COUNT(rows); i++)
         assert_contains(squeezed(REPORT(0)), rows[i]);
