@@ -202,6 +202,8 @@ tp_status tpi_compare_runs(const tpi_compare_options *options, tpi_comparison *o
         tpi_reach_verdict(out);
         tpi_compare_findings(out);
         tpi_compare_memory(out);
+        tpi_compare_functions(out);
+        out->verdict.memory = tpi_memory_verdict(out);
         tpi_compare_settings(out);
     }
     return out->pool.failed ? TPI_FAIL(TP_NO_MEMORY, "out of memory") : TP_OK;

@@ -5,6 +5,7 @@
 #ifndef TPI_DIFF_COMPARISON_H
 #define TPI_DIFF_COMPARISON_H
 
+#include "base/text.h"
 #include "core/analysis/figure.h"
 #include "core/analysis/outline.h"
 #include "tinyprof/status.h"
@@ -76,8 +77,20 @@ typedef struct tpi_memory_change {
     const char *name;  /* of a site's timer; NULL: the whole arena or process */
     size_t timer;      /* when compared by path, the site's row of `timers`; else TPI_NONE */
     tpi_change peak;
-    bool is_unknown; /* a run has the row, but did not measure its peak */
+    bool is_unknown;                  /* a run has the row, but did not measure its peak */
+    const tpi_site *sites[TPI_SIDES]; /* by path, in the runs that have it; else NULL */
 } tpi_memory_change;
+
+/* A sampled function's CPU time, or a caller's bytes at the peak. A run that lacks it has 0. */
+typedef struct tpi_function_change {
+    const char *name, *source;
+    tpi_change change;
+} tpi_function_change;
+
+typedef struct tpi_function_changes {
+    tpi_function_change *rows; /* by the size of the change; those within bounds come last */
+    size_t count;
+} tpi_function_changes;
 
 /* A parameter or a label. */
 typedef struct tpi_setting_change {
@@ -113,10 +126,11 @@ typedef enum tpi_cause_kind {
 typedef struct tpi_cause {
     tpi_cause_kind kind;
     const char *name;
-    size_t timer;       /* a row of `timers`, or TPI_NONE */
-    size_t timers;      /* how many rows it adds up */
-    tpi_change seconds; /* as in ledger.h */
-    const char *remark; /* such as "new" or "2x the calls"; or "" */
+    size_t timer;                   /* a row of `timers`, or TPI_NONE */
+    size_t timers;                  /* how many rows it adds up */
+    tpi_change seconds;             /* as in ledger.h */
+    const char *remark;             /* such as "new" or "2x the calls"; or "" */
+    tpi_function_changes functions; /* the few that have much of it */
 } tpi_cause;
 
 typedef struct tpi_finding_change {
@@ -129,9 +143,9 @@ typedef enum tpi_outcome { TPI_SAME, TPI_SLOWER, TPI_FASTER, TPI_UNKNOWN } tpi_o
 
 typedef struct tpi_verdict {
     tpi_outcome outcome;
-    const char *headline, *caution; /* sentences; the second may be "" */
-    tpi_change seconds;             /* from what the run before would take for the later's steps */
-    tpi_cause *causes;              /* the largest first */
+    const char *headline, *caution, *memory; /* sentences; all but the first may be "" */
+    tpi_change seconds; /* from what the run before would take for the later's steps */
+    tpi_cause *causes;  /* the largest first */
     size_t cause_count;
     double rest_seconds; /* of seconds.by, in no cause */
     bool knows_findings; /* a log has none */
@@ -155,7 +169,8 @@ typedef struct tpi_comparison {
     tpi_ranking rankings[TPI_RANKINGS];
     tpi_memory_change *memory; /* by the size of the change */
     size_t memory_count;
-    bool knows_params; /* a log has none */
+    tpi_function_changes functions, callers; /* empty unless both runs have some */
+    bool knows_params;                       /* a log has none */
     tpi_setting_changes params, labels;
     const char *warnings[TPI_MAX_COMPARE_WARNINGS];
     size_t warning_count;
@@ -168,10 +183,25 @@ typedef struct tpi_comparison {
 tp_status tpi_match_paths(tpi_comparison *c);
 tp_status tpi_match_names(tpi_comparison *c);
 void tpi_compare_memory(tpi_comparison *c);
+void tpi_compare_functions(tpi_comparison *c);
 void tpi_reach_verdict(tpi_comparison *c);
 void tpi_compare_findings(tpi_comparison *c);
 /* Parameters, labels and warnings. */
 void tpi_compare_settings(tpi_comparison *c);
+
+/* Those sampled in the timers of either name; if `name` is NULL, in no timer. The times before
+ * are multiplied by `scale`. */
+tpi_function_changes tpi_functions_in(tpi_comparison *c, const char *name, const char *old_name,
+                                      double scale);
+tpi_function_changes tpi_callers_of(tpi_comparison *c, const tpi_site *const sites[TPI_SIDES]);
+/* The few that have much of a change of `whole`. It overwrites the rows of `all`. */
+tpi_function_changes tpi_largest_functions(tpi_function_changes all, double whole);
+/* It needs `memory`. "" if no peak moved much. */
+const char *tpi_memory_verdict(tpi_comparison *c);
+
+void tpi_put_timer_name(tpi_text *out, const tpi_comparison *c, size_t timer);
+void tpi_put_memory_name(tpi_text *out, const tpi_comparison *c, const tpi_memory_change *row);
+void tpi_put_function(tpi_text *out, const tpi_function_change *row);
 
 static inline bool tpi_has_excerpt(const tpi_comparison *c) {
     return c->options.runs[TPI_BEFORE]->meta.partial || c->options.runs[TPI_AFTER]->meta.partial;

@@ -133,18 +133,31 @@ static json_t *settings_json(const tpi_setting_changes *changes) {
     return list;
 }
 
+static json_t *functions_json(const tpi_function_changes *changes, const char *key) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < changes->count; i++) {
+        const tpi_function_change *row = &changes->rows[i];
+        tpi_json_add(&list, NULL,
+                     json_pack("{so so so}", "name", tpi_json_string(row->name), "source",
+                               tpi_json_string(*row->source ? row->source : NULL), key,
+                               change_json(&row->change)));
+    }
+    return list;
+}
+
 static json_t *causes_json(const tpi_comparison *c) {
     static const char *const kinds[] = {"path", "name", "subtree", "untimed"};
     json_t *list = json_array();
     for (size_t i = 0; i < c->verdict.cause_count; i++) {
         const tpi_cause *cause = &c->verdict.causes[i];
         tpi_json_add(&list, NULL,
-                     json_pack("{ss so so sI so so}", "kind", kinds[cause->kind], "name",
+                     json_pack("{ss so so sI so so so}", "kind", kinds[cause->kind], "name",
                                tpi_json_string(cause->name), "path",
                                cause->timer == TPI_NONE ? json_array() : path_json(c, cause->timer),
                                "timers", (json_int_t)cause->timers, "seconds",
                                change_json(&cause->seconds), "remark",
-                               tpi_json_string(cause->remark)));
+                               tpi_json_string(cause->remark), "functions",
+                               functions_json(&cause->functions, "seconds")));
     }
     return list;
 }
@@ -173,9 +186,10 @@ static json_t *findings_json(const tpi_comparison *c) {
 static json_t *verdict_json(const tpi_comparison *c) {
     static const char *const outcomes[] = {"same", "slower", "faster", "unknown"};
     const tpi_verdict *verdict = &c->verdict;
-    return json_pack("{ss so so so so sf so}", "outcome", outcomes[verdict->outcome], "headline",
+    return json_pack("{ss so so so so so sf so}", "outcome", outcomes[verdict->outcome], "headline",
                      tpi_json_string(verdict->headline), "caution",
-                     tpi_json_string(*verdict->caution ? verdict->caution : NULL), "seconds",
+                     tpi_json_string(*verdict->caution ? verdict->caution : NULL), "memory",
+                     tpi_json_string(*verdict->memory ? verdict->memory : NULL), "seconds",
                      change_json(&verdict->seconds), "causes", causes_json(c), "rest_seconds",
                      verdict->rest_seconds, "findings",
                      verdict->knows_findings ? findings_json(c) : json_null());
@@ -196,6 +210,8 @@ void tpi_report_diff_json(const tpi_comparison *c, bool for_page, tpi_text *out)
     tpi_json_add(&root, "total", timer_json(&c->total, NULL, for_page));
     tpi_json_add(&root, "timers", timers_json(c, for_page));
     tpi_json_add(&root, "memory", memory_json(c, for_page));
+    tpi_json_add(&root, "functions", functions_json(&c->functions, "seconds"));
+    tpi_json_add(&root, "callers", functions_json(&c->callers, "at_peak_bytes"));
     tpi_json_add(&root, "params", c->knows_params ? settings_json(&c->params) : json_null());
     tpi_json_add(&root, "labels", settings_json(&c->labels));
     tpi_json_add(&root, "gate",

@@ -24,6 +24,7 @@ static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double byt
     if ((c->pool.failed |= row == TPI_NONE))
         return;
     tpi_memory_change *change = &c->memory[row];
+    change->sites[p->side] = key.sites[p->side];
     double *sides = change->peak.sides;
     sides[p->side] = TPI_MAX(sides[p->side], bytes);
     change->peak = tpi_change_of(sides[TPI_BEFORE], sides[TPI_AFTER]);
@@ -34,8 +35,8 @@ static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double byt
 static void add_arena(pairing *p, const tpi_arena_figures *arena, const size_t *timer_rows) {
     const tpi_compare_options *options = &p->c->options;
     size_t number = tpi_compare_row(p->c, &p->arenas, 0, arena->name, &p->arena_count);
-    tpi_memory_change key = {arena->name, NULL, TPI_NONE, tpi_change_of(TPI_ABSENT, TPI_ABSENT),
-                             false};
+    tpi_memory_change key = {arena->name, NULL, TPI_NONE,
+                             .peak = tpi_change_of(TPI_ABSENT, TPI_ABSENT)};
     bool has_log =
         options->runs[TPI_BEFORE]->meta.from_log || options->runs[TPI_AFTER]->meta.from_log;
     if (!options->subtree && !has_log)
@@ -46,6 +47,7 @@ static void add_arena(pairing *p, const tpi_arena_figures *arena, const size_t *
     }
     for (size_t i = 0; !options->by_name && i < arena->site_count; i++) {
         const tpi_site *site = &arena->sites[i];
+        key.sites[p->side] = site;
         key.timer = site->timer == TPI_NONE ? TPI_NONE : timer_rows[site->timer];
         key.name = key.timer == TPI_NONE ? TPI_UNPROFILED : p->c->timers[key.timer].name;
         if (key.timer != TPI_NONE || !options->subtree)

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { FILE_COLUMNS = 56, WRAP_INDENT = 4, CAUSE_INDENT = 23 };
-enum { PATH_BYTES = 44, MOST_COLUMNS = 6, FINDINGS_SHOWN = 5 };
+enum { MOST_COLUMNS = 6, FINDINGS_SHOWN = 5 };
 #define LARGE_FACTOR 11.0
 /* What a column shows of a change: one of its sides, or one of these. */
 enum { BY = TPI_SIDES, GROWTH };
@@ -96,17 +96,6 @@ static tpi_row row_of(const change_table *layout, const tpi_timer_change *timer)
     return row;
 }
 
-/* A long path keeps its end, which says the most. */
-static void put_path(tpi_text *out, const tpi_comparison *c, size_t timer, size_t bytes_after) {
-    const tpi_timer_change *row = &c->timers[timer];
-    size_t bytes = bytes_after + strlen(row->name) + 1;
-    if (row->parent != TPI_NONE && bytes + strlen(c->timers[row->parent].name) < PATH_BYTES)
-        put_path(out, c, row->parent, bytes);
-    else if (row->parent != TPI_NONE)
-        tpi_put(out, "...");
-    tpi_printf(out, "%s%s", row->parent == TPI_NONE ? "" : "/", row->name);
-}
-
 static void add_row(tpi_table *table, tpi_row row, tpi_text *name) {
     row.name = tpi_text_string(name);
     table->pool.failed |= name->failed;
@@ -137,7 +126,7 @@ static bool write_timers(const diff_page *page, const change_table *layout) {
     for (size_t i = 0; i < order->count && (!page->top || i < page->top); i++) {
         size_t timer = order->rows[i];
         marked |= c->timers[timer].maybe_in_other;
-        put_path(&name, c, timer, 0);
+        tpi_put_timer_name(&name, c, timer);
         add_row(&table, row_of(layout, &c->timers[timer]), &name);
     }
     finish(page, &table, order->count, &name);
@@ -158,12 +147,26 @@ static void write_memory(const diff_page *page) {
         tpi_row row = {0};
         for (int part = TPI_BEFORE; part <= GROWTH; part++)
             row.cells[part] = cell_of(&memory->peak, part, TPI_BYTES);
-        tpi_printf(&name, "%s%s", memory->arena ? memory->arena : "resident in the process",
-                   memory->name ? ": " : "");
-        if (memory->timer != TPI_NONE)
-            put_path(&name, c, memory->timer, 0);
-        else if (memory->name)
-            tpi_put(&name, memory->name);
+        tpi_put_memory_name(&name, c, memory);
+        add_row(&table, row, &name);
+    }
+    finish(page, &table, count, &name);
+}
+
+/* Samples never repeat, so a change that is within their bounds gets no row. */
+static void write_functions(const diff_page *page, const char *title,
+                            const tpi_function_changes *changes, tpi_unit unit) {
+    tpi_table table = {title, .headings = {"before", "after", "change", "%"}};
+    tpi_text name = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        const tpi_change *change = &changes->rows[i].change;
+        if (change->by == 0 || tpi_is_within_bounds(change) || (++count > page->top && page->top))
+            continue;
+        tpi_row row = {0};
+        for (int part = TPI_BEFORE; part <= GROWTH; part++)
+            row.cells[part] = cell_of(change, part, unit);
+        tpi_put_function(&name, &changes->rows[i]);
         add_row(&table, row, &name);
     }
     finish(page, &table, count, &name);
@@ -194,7 +197,10 @@ static void write_rankings(const diff_page *page) {
         tpi_put(page->out, tpi_has_excerpt(page->comparison)
                                ? "\nOf the times that both runs have, none changed.\n"
                                : "\nNo timer changed.\n");
+    write_functions(page, "CPU time of sampled functions", &page->comparison->functions,
+                    TPI_SECONDS);
     write_memory(page);
+    write_functions(page, "Held at the peak, by caller", &page->comparison->callers, TPI_BYTES);
 }
 
 /* Writes `line`, which is printable, and empties it. `style` may be NULL. */
@@ -221,7 +227,7 @@ static void write_cause(const diff_page *page, const tpi_cause *cause, tpi_text 
     if (cause->kind == TPI_CAUSE_NAME || cause->kind == TPI_CAUSE_OUTSIDE)
         tpi_put(&name, cause->name);
     else
-        put_path(&name, c, cause->timer, 0);
+        tpi_put_timer_name(&name, c, cause->timer);
     tpi_printf(line, "%11s  %8s  ", change_cell(&cause->seconds, TPI_SECONDS).text,
                growth_cell(&cause->seconds).text);
     tpi_put_name(line, tpi_text_string(&name), TPI_REPORT_COLUMNS - CAUSE_INDENT - 1);
@@ -236,6 +242,17 @@ static void write_cause(const diff_page *page, const tpi_cause *cause, tpi_text 
     tpi_put_printable(line, cause->remark);
     tpi_put(line, *cause->remark ? ")" : "");
     say_indented(page, NULL, line, CAUSE_INDENT);
+}
+
+static void write_function(const diff_page *page, const tpi_function_change *row, tpi_text *line) {
+    tpi_text name = {0};
+    tpi_put_function(&name, row);
+    tpi_printf(line, "%*s%s of CPU time in ", CAUSE_INDENT + 2, "",
+               tpi_trimmed(change_cell(&row->change, TPI_SECONDS)).text);
+    tpi_put_name(line, tpi_text_string(&name), TPI_REPORT_COLUMNS - CAUSE_INDENT - 3);
+    line->failed |= name.failed;
+    tpi_text_release(&name);
+    say_indented(page, NULL, line, CAUSE_INDENT + 2);
 }
 
 /* Those that only the run `side` has. */
@@ -259,14 +276,20 @@ static void write_verdict(const diff_page *page, tpi_text *line) {
     const tpi_verdict *verdict = &page->comparison->verdict;
     tpi_put(line, verdict->headline);
     say(page, styles[verdict->outcome], line);
-    for (size_t i = 0; i < verdict->cause_count; i++)
+    for (size_t i = 0; i < verdict->cause_count; i++) {
         write_cause(page, &verdict->causes[i], line);
+        for (size_t j = 0; j < verdict->causes[i].functions.count; j++)
+            write_function(page, &verdict->causes[i].functions.rows[j], line);
+    }
     if (verdict->cause_count && verdict->rest_seconds != 0)
         tpi_printf(page->out, "%11s  %8s  all else\n",
                    change_cell(&(tpi_change){.by = verdict->rest_seconds}, TPI_SECONDS).text, "");
     tpi_put(line, verdict->caution);
     if (*verdict->caution)
         say(page, YELLOW, line);
+    tpi_put_printable(line, verdict->memory);
+    if (*verdict->memory)
+        say(page, NULL, line);
     write_findings(page, TPI_AFTER, line);
     write_findings(page, TPI_BEFORE, line);
     tpi_put(page->out, "\n");

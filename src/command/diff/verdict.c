@@ -127,7 +127,7 @@ static void add_subtrees(tpi_comparison *c, const tpi_ledger *ledger, bundle *le
         } else {
             TPI_APPEND(&c->pool, c->verdict.causes, c->verdict.cause_count,
                        (tpi_cause){TPI_CAUSE_SUBTREE, timer->name, row, left[row].rows,
-                                   change_of(&left[row]), ""});
+                                   change_of(&left[row]), .remark = ""});
         }
     }
 }
@@ -172,6 +172,15 @@ static void find_causes(tpi_comparison *c, const tpi_ledger *ledger, double nois
     tpi_verdict *verdict = &c->verdict;
     tpi_sort(verdict->causes, verdict->cause_count, sizeof(tpi_cause), largest_first, NULL);
     verdict->cause_count = TPI_MIN(verdict->cause_count, (size_t)MOST_CAUSES);
+    for (size_t i = 0; i < verdict->cause_count; i++) {
+        tpi_cause *cause = &verdict->causes[i];
+        bool is_outside = cause->kind == TPI_CAUSE_OUTSIDE;
+        const tpi_entry *entry = &entries[is_outside ? ledger->outside : cause->timer];
+        if (cause->kind != TPI_CAUSE_SUBTREE)
+            cause->functions = tpi_largest_functions(
+                tpi_functions_in(c, is_outside ? NULL : cause->name, entry->replaces, entry->scale),
+                cause->seconds.by);
+    }
 }
 
 /* The time that a main thread was ready, but had no CPU. TPI_ABSENT if that is not known. */
