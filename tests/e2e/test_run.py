@@ -1,5 +1,6 @@
 """tinyprof run."""
 import json
+import re
 import shutil
 import signal
 
@@ -57,9 +58,18 @@ class Run(Case):
         for name in ("KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"):
             self.assertEqual(self.variable(name, TINYPROF, "run", "--", env={name: "a.so;b.so"}),
                              f"{KOKKOS_TOOL};a.so;b.so")
-        self.assertEqual(
-            self.variable("LD_PRELOAD", TINYPROF, "run", "--", env={"LD_PRELOAD": "libm.so.6"}),
-            f"{STAGE}/lib/libtinyprof-preload.so:{STAGE}/lib/libtinyprof-openmp.so:libm.so.6")
+        first, *add_ons, last = self.variable("LD_PRELOAD", TINYPROF, "run", "--",
+                                              env={"LD_PRELOAD": "libm.so.6"}).split(":")
+        self.assertEqual((first, last), (f"{STAGE}/lib/libtinyprof-preload.so", "libm.so.6"))
+        self.assertEqual(sorted(add_ons), [f"{STAGE}/lib/libtinyprof-{name}.so"
+                                           for name in ("openmp", "sample")])
+
+    def test_a_light_run_loads_no_add_on_even_inside_another_run(self):
+        for outer in (), (TINYPROF, "run", "--"):
+            maps = self.call(*outer, TINYPROF, "run", "--light", "--", "cat", "/proc/self/maps",
+                             env={"LD_PRELOAD": "libresolv.so.2"}).stdout
+            self.assertEqual(set(re.findall(r"/(libtinyprof[\w-]*|libresolv)\.so", maps)),
+                             {"libtinyprof", "libtinyprof-preload", "libresolv"})
 
     def test_a_moved_install_finds_its_own_libraries(self):
         moved = self.folder / "with blank"

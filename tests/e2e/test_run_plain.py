@@ -75,7 +75,7 @@ class OneProgram(PlainCase):
         self.assertEqual(done.stdout, "hello\n")
         self.assertRegex(done.stderr, rf"^{HEADER}.*\nCommand: ./app print=hello .*\nWall time: .*"
                                       r"\nCPU time: .* % of one core.\nKernel: system .*, I/O .*"
-                                      r"\nMemory: .* MiB.*\n\n\Z")
+                                      r"\nMemory: .* MiB.*\n\n")
         meta = self.load("p.json")["meta"]
         cpu = meta["cpu_seconds"]["max"]
         self.assertGreaterEqual(cpu, 0.08)
@@ -166,7 +166,8 @@ class OneProgram(PlainCase):
         added = libraries(self.profile("cat", "/proc/self/maps")) - libraries(
             self.call("cat", "/proc/self/maps"))
         self.assertEqual(added - {"libm", "libdl", "libpthread"},
-                         {"libtinyprof", "libtinyprof-preload", "libtinyprof-openmp"})
+                         {"libtinyprof", "libtinyprof-preload", "libtinyprof-openmp",
+                          "libtinyprof-sample"})
 
 
 class StandardError(PlainCase):

@@ -35,17 +35,21 @@ static tpi_function named(const char *name, bool is_waiting) {
 }
 
 /* A runtime that was loaded late is known only now. */
-static tpi_function function_of(const charge_list *list, const tpi_count *count, uintptr_t address) {
+static tpi_function function_of(const charge_list *list, const tpi_count *count,
+                                uintptr_t address) {
     const char *name = NULL;
     if (address >= TPI_AT_FIRST_CODE)
-        name = TPI_LOAD(count->is_gone)
-                   ? tpi_unloaded_name(list->capture, count)
-                   : list->core->name_code(list->capture, &(const void *){(const void *)address}, 1);
+        name =
+            TPI_LOAD(count->is_gone)
+                ? tpi_unloaded_name(list->capture, count)
+                : list->core->name_code(list->capture, &(const void *){(const void *)address}, 1);
     tpi_code_kind kind = name ? tpi_kind_of_file(name) : TPI_CODE_OTHER;
     if (address == TPI_AT_MPI || kind == TPI_CODE_MPI)
         return named(TPI_WAITING_IN_MPI, true);
     if (address == TPI_AT_OPENMP || kind == TPI_CODE_OPENMP)
         return named(TPI_WAITING_IN_OPENMP, true);
+    if (name && strcmp(name, "[vdso]") == 0)
+        name = "(reading the clock)";
     tpi_function function = named(name ? name : TPI_OTHER_FUNCTIONS, false);
     function.is_unnamed = name && strstr(name, "+0x");
     return function;

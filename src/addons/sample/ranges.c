@@ -21,7 +21,8 @@ tpi_code_kind tpi_kind_of_file(const char *name) {
         [TPI_CODE_MPI] = "libmpi. libmpi_ libmpich libmpifort libopen-pal libopen-rte libpmix mca_ "
                          "libmca_ libucp. libuct libucs. libucc libhcoll libfabric libpsm2 libcxi. "
                          "libibverbs libmlx5",
-        [TPI_CODE_OPENMP] = "libgomp. libgomp- libomp. libomp- libiomp5 libnvomp libcraymp libxlsmp",
+        [TPI_CODE_OPENMP] =
+            "libgomp. libgomp- libomp. libomp- libiomp5 libnvomp libcraymp libxlsmp",
         [TPI_CODE_LIBC] = "libc.so libc-2 libpthread",
         [TPI_CODE_VDSO] = "linux-vdso"};
     for (unsigned kind = TPI_CODE_MPI; kind < TPI_COUNT(starts); kind++) {
@@ -108,8 +109,8 @@ __attribute__((no_sanitize_address)) static uintptr_t caller_of(const tpi_regist
 tpi_code_kind tpi_kind_running(const tpi_registers *registers) {
     uintptr_t code = registers->code;
     tpi_code_kind kind = tpi_kind_at(code);
-    bool is_service =
-        kind == TPI_CODE_VDSO || (kind == TPI_CODE_LIBC && code % SMALLEST_PAGE >= sizeof(uint32_t) &&
-                                  tpi_follows_system_call(code));
+    bool is_service = kind == TPI_CODE_VDSO ||
+                      (kind == TPI_CODE_LIBC && code % SMALLEST_PAGE >= sizeof(uint32_t) &&
+                       tpi_follows_system_call(code));
     return is_service ? tpi_kind_at(caller_of(registers)) : kind;
 }

@@ -12,16 +12,16 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { HZ_UNDER_RUN = 100, SEARCH_NANOSECONDS = 50000000 };
+enum { HZ_UNDER_RUN = 100, MOST_HZ = 10000, SEARCH_NANOSECONDS = 50000000 };
 
 /* Their runtimes must see every handler, and ours goes past them. */
 extern void __tsan_init(void) __attribute__((weak));
 extern void __msan_init(void) __attribute__((weak));
 
 static const tpi_core *core;
-static bool sees_threads, is_under_run;
+static bool sees_threads, is_under_run, is_under_valgrind;
 static bool is_wanted, is_searching;
-static pid_t first_process; /* in any other, a vanished thread may hold the loader's lock */
+static pid_t first_process;         /* in any other, a vanished thread may hold the loader's lock */
 static int64_t delivery, most_cost; /* nanoseconds: of one signal, and of one thread's samples */
 
 static tpi_code_spot spot_of(tpi_sampled_thread *thread, const ucontext_t *context) {
@@ -100,10 +100,12 @@ static void start(const tpi_settings *settings, bool is_plain) {
     TPI_STORE(most_cost, 0);
     if (is_wanted && (__tsan_init || __msan_init)) {
         tpi_sampling_excuse(TPI_NOT_SAMPLED ": under a sanitizer)");
+    } else if (is_wanted && is_under_valgrind) {
+        tpi_sampling_excuse(TPI_NOT_SAMPLED ": under Valgrind)");
     } else if (is_wanted) {
         counting_process = getpid();
         tpi_sampler_look_around();
-        tpi_sampling_start((int64_t)(1e9 / TPI_MAX(rate, 1e-6)), on_signal);
+        tpi_sampling_start((int64_t)(1e9 / TPI_MIN(TPI_MAX(rate, 1e-6), MOST_HZ)), on_signal);
         if (tpi_sampling_is_on())
             measure_delivery();
         is_searching = !sees_threads && !is_plain &&
@@ -144,8 +146,11 @@ void tpi_sampler_join(bool sees_new_threads) {
         .start = start, .stop = stop, .follow = follow, .capture = capture, .samples = true};
     const char *preload = getenv("LD_PRELOAD");
     is_under_run = getenv(TPI_FAMILY_VARIABLE) && preload && strstr(preload, "libtinyprof-sample");
+    /* It holds signals back until a system call, and would report our search of the stack. */
+    is_under_valgrind = preload && strstr(preload, "vgpreload_core");
     sees_threads = sees_new_threads;
     first_process = getpid();
+    tpi_sampler_look_around(); /* what comes after this may be unloaded */
     if ((core = tp_private_core(TPI_CORE_VERSION)))
         core->add(&addition);
 }

@@ -114,8 +114,29 @@ bool tpi_sample_fits(const stack_t *stack) {
     return stack->ss_flags & SS_DISABLE || !stack->ss_size || stack->ss_size >= TPI_LOAD(least);
 }
 
+/* If one of the program's signals came at the same moment, we interrupt its handler before the
+ * first instruction. The registers then still point into the kernel's frame, which has what really
+ * ran. */
+static const mcontext_t *past_other_signal(const mcontext_t *saved) {
+#if defined(__x86_64__)
+    enum { CONTEXT_BYTES = 304 };
+    uintptr_t inner = (uintptr_t)saved->gregs[REG_RDX];
+    bool is_entry = inner == (uintptr_t)saved->gregs[REG_RSP] + sizeof(void *) &&
+                    (uintptr_t)saved->gregs[REG_RSI] == inner + CONTEXT_BYTES &&
+                    !saved->gregs[REG_RAX] && (uintptr_t)saved->gregs[REG_RDI] < NSIG;
+#elif defined(__aarch64__)
+    uintptr_t inner = saved->regs[2];
+    bool is_entry = saved->regs[1] == saved->sp && inner == saved->sp + sizeof(siginfo_t) &&
+                    saved->regs[0] < NSIG && saved->regs[0] == (unsigned)*(const int *)saved->sp;
+#else
+    uintptr_t inner = 0;
+    bool is_entry = false;
+#endif
+    return is_entry ? &((const ucontext_t *)inner)->uc_mcontext : saved;
+}
+
 tpi_registers tpi_registers_of(const ucontext_t *context) {
-    const mcontext_t *saved = &context->uc_mcontext;
+    const mcontext_t *saved = past_other_signal(&context->uc_mcontext);
 #if defined(__x86_64__)
     return (tpi_registers){(uintptr_t)saved->gregs[REG_RIP], (uintptr_t)saved->gregs[REG_RSP], 0};
 #elif defined(__aarch64__)

@@ -1,6 +1,7 @@
 #include "addons/sample/threads.h"
 
 #include "base/compiler.h"
+#include "base/hash.h"
 #include "base/hush.h"
 #include "base/process.h"
 #include "base/signal_stack.h"
@@ -86,7 +87,8 @@ static int64_t read_clock(const tpi_sampled_thread *thread) {
 }
 
 static void set_timer(const tpi_sampled_thread *thread, int64_t first) {
-    struct itimerspec when = {{period / SECOND, period % SECOND}, {first / SECOND, first % SECOND}};
+    int64_t every = TPI_LOAD(period);
+    struct itimerspec when = {{every / SECOND, every % SECOND}, {first / SECOND, first % SECOND}};
     syscall(SYS_timer_settime, thread->timer, 0, &when, NULL);
 }
 
@@ -102,6 +104,7 @@ static void arm(tpi_sampled_thread *thread, bool is_new) {
         return;
     }
     thread->counted = is_new ? 0 : read_clock(thread);
+    thread->planned = is_new ? 0 : thread->counted + period;
     thread->latest = (tpi_code_spot){0};
     TPI_PUBLISH(thread->has_timer, true);
     set_timer(thread, is_new ? 1 : period);
@@ -199,7 +202,10 @@ void tpi_sampling_start(int64_t period_nanoseconds, tpi_sample_handler *handler)
     tpi_hush hush;
     lock(&hush);
     has_exit_key = has_exit_key || pthread_key_create(&exit_key, leave) == 0;
-    period = period_nanoseconds;
+    TPI_STORE(period, period_nanoseconds);
+    static void *main_stack;
+    if (tpi_thread_id() == getpid() && !__asan_init)
+        tpi_signal_stack_install(&main_stack);
     TPI_STORE(clock_kind, kernel_defers_timers() ? WHOLE_CLOCK : USER_CLOCK);
     tpi_sampling_excuse(clock_kind == USER_CLOCK ? TPI_NOT_SAMPLED ": in the kernel)" : NULL);
     tpi_sampling_follow(false, true);
@@ -286,10 +292,19 @@ tpi_sampled_thread *tpi_sampled_thread_of(const siginfo_t *info) {
     return is_ours ? thread : NULL;
 }
 
+/* At a fixed period, a loop of just that length would always be met at the same point. */
+static void plan_next(tpi_sampled_thread *thread, int64_t now) {
+    uint64_t luck = tpi_hash_word(tpi_hash_word((uint64_t)now));
+    thread->planned =
+        TPI_MAX(thread->planned, now - period) + period / 2 + (int64_t)(luck % (uint64_t)period);
+    set_timer(thread, TPI_MAX(thread->planned - now, period / 4));
+}
+
 int64_t tpi_sampling_due(tpi_sampled_thread *thread) {
     int64_t now = read_clock(thread), due = TPI_MAX(now - thread->counted, 0);
     bool is_first = !thread->counted;
     thread->counted += due;
+    plan_next(thread, now);
     if (TPI_LOAD(is_paused))
         return 0;
     return due + (is_first ? __atomic_exchange_n(&unclaimed, 0, __ATOMIC_RELAXED) : 0);

@@ -1,4 +1,5 @@
-/* A timer on each thread's own CPU clock. One for the process would also signal sleeping threads. */
+/* A timer on each thread's own CPU clock. One for the process would also signal sleeping threads.
+ */
 #ifndef TPI_SAMPLE_THREADS_H
 #define TPI_SAMPLE_THREADS_H
 
@@ -20,6 +21,7 @@ typedef struct tpi_sampled_thread {
     int timer;
     bool has_timer, is_found, was_seen;
     int64_t counted; /* its clock at the latest sample */
+    int64_t planned; /* and at the next, if the kernel's tick did not delay it */
     void *stack;
 } tpi_sampled_thread;
 
@@ -41,7 +43,7 @@ void tpi_sampling_enter(tpi_sampled_thread *thread);
 
 /* The caller's record if the signal is a sample of ours, or NULL. */
 tpi_sampled_thread *tpi_sampled_thread_of(const siginfo_t *info);
-/* The caller's CPU time since it last asked; 0 during a pause. */
+/* The caller's CPU time since it last asked; 0 during a pause. It plans the next sample. */
 int64_t tpi_sampling_due(tpi_sampled_thread *thread);
 /* Before the caller gets that signal stack, or on finding that it has it. */
 void tpi_sampling_mind_stack(const stack_t *stack);

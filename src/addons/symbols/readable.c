@@ -1,5 +1,6 @@
 #include "addons/symbols/readable.h"
 
+#include "base/compiler.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -99,9 +100,29 @@ static void put_fortran(tpi_text *out, const char *symbol) {
         tpi_printf(out, "%.*s", length - has_tail, symbol);
 }
 
-void tpi_make_readable(char name[TPI_READABLE_BYTES], const char *symbol) {
-    /* What follows a dot names a copy or a part, and what follows @ a version. */
+/* What follows a dot names a copy or a part, and what follows @ a version. But Go joins a package
+ * and its function with a dot. */
+static size_t stem_length(const char *symbol) {
+    static const char *const parts[] = {"cold",        "part.",     "isra.",      "constprop.",
+                                        "lto_priv.",   "llvm.",     "localalias", "omp_",
+                                        "specialized", "extracted", "DIR.",       "default",
+                                        "resolver",    "arch_",     "avx",        "sse"};
     size_t length = strcspn(symbol, ".@");
+    for (; symbol[length] == '.' && !starts(symbol, "_");
+         length += strcspn(symbol + length, ".@")) {
+        const char *part = symbol + length + 1;
+        bool is_copy = !length || strcspn(part, ".") < 2 || strchr("_0123456789", *part);
+        for (size_t i = 0; i < TPI_COUNT(parts); i++)
+            is_copy |= starts(part, parts[i]);
+        if (is_copy)
+            break;
+        length++;
+    }
+    return length;
+}
+
+void tpi_make_readable(char name[TPI_READABLE_BYTES], const char *symbol) {
+    size_t length = stem_length(symbol);
     char *whole = strndup(symbol, length ? length : strlen(symbol));
     char *cxx = whole && starts(whole, "_Z") ? tpi_demangle(whole, NULL, NULL, NULL) : NULL;
     tpi_text text = {0};

@@ -84,6 +84,22 @@ static void add_preload(const char *name) {
     set_variable("LD_PRELOAD", &list);
 }
 
+/* Those that an outer `tinyprof run` has put there. */
+static void drop_add_ons(void) {
+    static const char add_ons[] = "libtinyprof-heap.so:libtinyprof-openmp.so:libtinyprof-sample.so";
+    const char *items = getenv("LD_PRELOAD");
+    if (!items || !getenv(TPI_FAMILY_VARIABLE))
+        return;
+    tpi_text list = {0};
+    for (size_t length; *items; items += length + (items[length] != '\0')) {
+        length = strcspn(items, ":");
+        const char *slash = memrchr(items, '/', length), *name = slash ? slash + 1 : items;
+        if (!list_has(add_ons, ":", name, (size_t)(items + length - name)))
+            tpi_printf(&list, "%s%.*s", list.length ? ":" : "", (int)length, items);
+    }
+    set_variable("LD_PRELOAD", &list);
+}
+
 /* With no top process to read what the others leave, the variable is empty. */
 static void found_family(bool has_top) {
     tpi_text value = {0};
@@ -99,11 +115,14 @@ static int become(char **words, bool is_light) {
     tpi_sight sight = tpi_program_sight(words[0], true, &line);
     if (line.length)
         tpi_warn("%s", tpi_text_string(&line));
+    if (is_light)
+        drop_add_ons();
     found_family(!line.length);
     TPI_CLI_CHECK_MEMORY(setenv("TINYPROF_AUTOSTART", "1", 1) == 0);
     add_kokkos_tool();
     if (sight != TPI_SIGHT_FOREIGN && !is_light) {
         add_preload("libtinyprof-openmp.so");
+        add_preload("libtinyprof-sample.so");
     }
     if (sight != TPI_SIGHT_FOREIGN)
         add_preload("libtinyprof-preload.so");

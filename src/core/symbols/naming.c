@@ -76,7 +76,11 @@ static const char *kept(naming *n, const char *text) {
 static void name_row(naming *n, tpi_function *row, bool is_caller) {
     const char *rest = row->name;
     const tpi_code_place *place = choose(n, row, is_caller, &rest);
-    if (place && place->function) {
+    const char *waiting =
+        place && place->function && !is_caller ? tpi_waiting_row(place->function) : NULL;
+    if (waiting) {
+        *row = (tpi_function){waiting, "", "", row->seconds, .is_waiting = true};
+    } else if (place && place->function) {
         row->name = place->function;
         row->source = place->line ? place->line : "";
         row->module = tpi_place_file(place);

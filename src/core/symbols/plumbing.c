@@ -1,6 +1,7 @@
 #include "core/symbols/plumbing.h"
 
 #include "base/compiler.h"
+#include "core/profile/function.h"
 
 #include <string.h>
 
@@ -72,4 +73,12 @@ bool tpi_is_plumbing(const char *function) {
         depth -= depth && function[at] == '>';
     }
     return is_of_class || (end > member && wraps_malloc(function + member, end - member));
+}
+
+const char *tpi_waiting_row(const char *function) {
+    static const char *const openmp[] = {"gomp_", "GOMP_", "__kmp", "kmp_flag"};
+    static const char *const mpi[] = {"PMPI_", "MPID", "MPIR_", "ompi_", "opal_", "tMPI_"};
+    return starts_with_any(function, openmp, TPI_COUNT(openmp)) ? TPI_WAITING_IN_OPENMP
+           : starts_with_any(function, mpi, TPI_COUNT(mpi))     ? TPI_WAITING_IN_MPI
+                                                                : NULL;
 }

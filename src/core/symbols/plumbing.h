@@ -1,4 +1,5 @@
-/* Code that only passes a request for memory on, and so says nothing about who wanted it. */
+/* Code that only passes a request for memory on, and so says nothing about who wanted it; and
+ * code that only waits. */
 #ifndef TPI_SYMBOLS_PLUMBING_H
 #define TPI_SYMBOLS_PLUMBING_H
 
@@ -8,5 +9,9 @@
 bool tpi_is_runtime_file(const char *file);
 /* By a function's readable name: operator new, a container, or a wrapper of malloc. */
 bool tpi_is_plumbing(const char *function);
+
+/* By a function's name, for a runtime that is linked into the program: its row of waiting, or NULL.
+ */
+const char *tpi_waiting_row(const char *function);
 
 #endif

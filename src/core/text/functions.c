@@ -9,7 +9,8 @@
 /* Below this, there are too few samples to rank. */
 #define LEAST_SECONDS 0.1
 
-enum { RUN_ROWS = 3, PLAIN_ROWS = 8, TIMER_LINES = 2, NAMES_IN_LINE = 3 };
+/* The lines below the title, with the timers'. A plain run has little else to show. */
+enum { LINES = 8, PLAIN_LINES = 12, TIMER_LINES = 2, NAMES_IN_LINE = 3, FEWEST_FUNCTIONS = 3 };
 enum { LABEL_COLUMNS = 80, SOURCE_COLUMNS = 30, TIMER_COLUMNS = 32, SHORTEST_NAME = 24 };
 enum { COLUMN_BYTES = 8 };
 
@@ -35,15 +36,17 @@ static void add_row(tpi_table *table, const tpi_line *line, const tpi_functions 
     tpi_text name = tpi_text_in(name_bytes, sizeof name_bytes);
     put_note(&note, line, list);
     tpi_put_name(&name, line->name, LABEL_COLUMNS - tpi_text_width(tpi_text_string(&note)));
-    tpi_table_add(table,
-                  &(tpi_row){indent, tpi_text_string(&name), tpi_text_string(&note),
-                             .cells = {tpi_time_cell(line->of[TPI_COL_MEAN]),
-                                       tpi_cell_in(TPI_PER_CENT, line->of[TPI_COL_SHARE])}});
+    tpi_table_add(table, &(tpi_row){indent, tpi_text_string(&name), tpi_text_string(&note),
+                                    .cells = {tpi_time_cell(line->of[TPI_COL_MEAN]),
+                                              tpi_cell_in(TPI_PER_CENT, line->of[TPI_COL_SHARE])}});
 }
 
-static void write_run(tpi_page *page, size_t most) {
+/* 0 lines is no limit. */
+static void write_run(tpi_page *page, size_t lines) {
     const tpi_functions *list = &page->analysis->whole->functions;
-    tpi_sheet sheet = tpi_analyse_functions(page->analysis, list, most);
+    tpi_sheet sheet = tpi_analyse_functions(page->analysis, list, lines);
+    for (size_t most = lines; sheet.count > lines && most-- > FEWEST_FUNCTIONS;)
+        sheet = tpi_analyse_functions(page->analysis, list, most);
     tpi_table table = {.title = page->meta->ranks > 1 ? "Functions, sampled; a rank's mean"
                                                       : "Functions, sampled",
                        .headings = {"CPU", "% CPU"}};
@@ -97,10 +100,11 @@ void tpi_write_functions(tpi_page *page) {
     if (folds && tpi_functions_seconds(&a->whole->functions) < LEAST_SECONDS)
         return;
     tpi_sheet timers = tpi_analyse_sampled_timers(a);
+    size_t timer_lines = TPI_MIN(timers.count, (size_t)TIMER_LINES);
     if (!a->options.filter)
-        write_run(page, !folds ? 0 : timers.count ? RUN_ROWS : PLAIN_ROWS);
+        write_run(page, !folds ? 0 : page->meta->plain ? PLAIN_LINES : LINES - timer_lines);
     if (!folds)
         write_every_timer(page, &timers);
-    for (size_t i = 0; folds && i < TPI_MIN(timers.count, (size_t)TIMER_LINES); i++)
+    for (size_t i = 0; folds && i < timer_lines; i++)
         write_timer(page, &a->part.timers[timers.lines[i].source]);
 }

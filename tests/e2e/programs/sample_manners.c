@@ -6,15 +6,21 @@
 #include "sample_work.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/select.h>
+#include <sys/socket.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -69,9 +75,29 @@ static void poll_busily(void) {
     for (int i = 0; i < 12; i++) {
         light(0.015);
         for (int j = 0; j < 150; j++)
-            REQUIRE(ppoll(many, sizeof many / sizeof *many, &(struct timespec){0, 1000}, &none) == 0);
+            REQUIRE(ppoll(many, sizeof many / sizeof *many, &(struct timespec){0, 1000}, &none) ==
+                    0);
         light(0.015);
         REQUIRE(sigtimedwait(&all, NULL, &(struct timespec){0, 1000}) < 0 && errno == EAGAIN);
+    }
+}
+
+/* The calls that no handler restarts, each after a stretch of the kernel's work. */
+static void sleep_in_every_way(void) {
+    static char bytes[1 << 20];
+    int pair[2], poller = epoll_create1(0), zeros = open("/dev/zero", O_RDONLY);
+    struct timeval instant = {0, 1};
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
+    REQUIRE(setsockopt(*pair, SOL_SOCKET, SO_RCVTIMEO, &instant, sizeof instant) == 0);
+    for (int i = 0; thread_seconds() < 0.3; i++) {
+        REQUIRE(read(zeros, bytes, sizeof bytes) == sizeof bytes);
+        REQUIRE(nanosleep(&(struct timespec){0, 1000}, NULL) == 0);
+        REQUIRE(select(0, NULL, NULL, NULL, &(struct timeval){0, 1}) == 0);
+        use_cpu(0.001, 1);
+        if (i % 8 == 0) {
+            REQUIRE(epoll_wait(poller, &(struct epoll_event){0}, 1, 1) == 0);
+            REQUIRE(recv(*pair, bytes, 1, 0) < 0 && errno == EAGAIN);
+        }
     }
 }
 
@@ -106,6 +132,19 @@ static void profile_itself(void) {
     heavy(0.6);
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     REQUIRE(caught >= 20 && in_own_code >= 0.8 * caught);
+}
+
+/* As gperftools can: its signal and ours come at the same tick, and ours is delivered on top. */
+static void profile_this_thread(void) {
+    timer_t timer;
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF, ._sigev_un._tid = getpid()};
+    sigaction(SIGPROF, &(struct sigaction){.sa_sigaction = profile, .sa_flags = SA_SIGINFO}, NULL);
+    REQUIRE(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0);
+    timer_settime(timer, 0, &(struct itimerspec){{0, 1000000}, {0, 1000000}}, NULL);
+    heavy(0.4);
+    timer_delete(timer);
+    REQUIRE(caught >= 10 && in_own_code >= 0.8 * caught);
 }
 
 /* A stack with nothing writable below it. */
@@ -166,7 +205,8 @@ static void cancel_a_thread(void) {
     void *result = NULL;
     REQUIRE(pthread_create(&thread, NULL, wait_for_ever, NULL) == 0);
     change_ids();
-    REQUIRE(!pthread_cancel(thread) && !pthread_join(thread, &result) && result == PTHREAD_CANCELED);
+    REQUIRE(!pthread_cancel(thread) && !pthread_join(thread, &result) &&
+            result == PTHREAD_CANCELED);
     light(0.15);
 }
 
@@ -175,6 +215,29 @@ static void keep_state(void) {
     feclearexcept(FE_ALL_EXCEPT);
     for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;)
         REQUIRE(errno == 1234 && !fetestexcept(FE_ALL_EXCEPT));
+}
+
+/* Children of each kind, made while another thread is being sampled. */
+static void *run_light(void *unused) {
+    light(0.3);
+    return unused;
+}
+
+static void make_children(void) {
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, run_light, NULL) == 0);
+    for (int i = 0; i < 24; i++) {
+        char *words[] = {"/bin/true", NULL};
+        int status = 1;
+        pid_t child = 0;
+        if (i % 3 == 0)
+            REQUIRE(posix_spawn(&child, *words, NULL, NULL, words, environ) == 0);
+        else if ((child = i % 3 == 1 ? fork() : vfork()) == 0) /* NOLINT(*vfork) */
+            _exit(execv(*words, words));
+        REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+        heavy(0.01);
+    }
+    pthread_join(thread, NULL);
 }
 
 /* Each program works with its signals blocked. The last one has none of ours. */
@@ -198,14 +261,21 @@ int main(int argc, char **argv) {
         beside_a_sleeper(poll_busily);
     else if (IS("profiles_threads"))
         beside_a_sleeper(profile_itself);
+    else if (IS("work"))
+        heavy(0.5);
+    else if (IS("main_fibre"))
+        run_fibre(NULL);
     else if (IS("exec"))
         become_again(argv, argc > 2 ? atoi(argv[2]) : 20);
     else
         (IS("signals")        ? take_every_signal
          : IS("profiles")     ? profile_itself
          : IS("signal_stack") ? use_small_signal_stack
-         : IS("ids") ? cancel_a_thread
- : IS("stacks")       ? use_small_stacks
+         : IS("own_timer")    ? profile_this_thread
+         : IS("sleeps")       ? sleep_in_every_way
+         : IS("children")     ? make_children
+         : IS("ids")          ? cancel_a_thread
+         : IS("stacks")       ? use_small_stacks
                               : keep_state)();
     return 0;
 }

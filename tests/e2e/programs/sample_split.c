@@ -18,6 +18,10 @@
 #define TP_DISABLE
 #endif
 #include <tinyprof.h>
+#ifdef PLAIN
+#define tp_initialize(argc, argv) ((void)(argc), (void)(argv))
+#define tp_finalize() ((void)0)
+#endif
 #ifdef WITH_MPI
 #include <mpi.h>
 #endif
@@ -42,6 +46,15 @@ static void split(void) {
     TP_END("solve");
     usleep(200000);
     outside(0.2);
+}
+
+/* Each round takes just the period of 25 samples a second. */
+static void keep_step(void) {
+    double start = thread_seconds();
+    for (int i = 0; i < 40; i++) {
+        heavy(start + 0.04 * i + 0.02 - thread_seconds());
+        light(start + 0.04 * i + 0.04 - thread_seconds());
+    }
 }
 
 static void *run_aside(void *unused) {
@@ -172,6 +185,16 @@ static void in_ranks(void) {
 #endif
 }
 
+/* Each is a new file. The second began after this call did. */
+static void die_after_checkpoints(void) {
+    for (int i = 0; i < 2; i++) {
+        unlink("p.json");
+        for (int waits = 0; access("p.json", F_OK) != 0 && waits < 6000; waits++)
+            usleep(10000);
+    }
+    raise(SIGKILL);
+}
+
 int main(int argc, char **argv) {
     pthread_t thread;
     const char *scenario = getenv("SCENARIO");
@@ -195,6 +218,7 @@ int main(int argc, char **argv) {
         runs_twice(argc, argv);
     } else {
         (IS("threads")  ? threads
+         : IS("rhythm") ? keep_step
          : IS("short")  ? short_threads
          : IS("pauses") ? pauses
          : IS("kernel") ? in_kernel
@@ -206,6 +230,8 @@ int main(int argc, char **argv) {
     fflush(stdout);
     if (IS("dies"))
         abort();
+    if (IS("killed"))
+        die_after_checkpoints();
     tp_finalize();
 #ifdef WITH_MPI
     MPI_Finalize();
