@@ -75,6 +75,19 @@ int tpi_write_all(int descriptor, const char *bytes, size_t count) {
     return error;
 }
 
+int tpi_append_whole(int descriptor, const char *bytes, size_t count) {
+    shield s;
+    shield_raise(&s);
+    ssize_t written = fcntl(descriptor, F_SETFL, O_APPEND) == 0
+                          ? TEMP_FAILURE_RETRY(write(descriptor, bytes, count))
+                          : -1;
+    int error = written < 0 ? errno : (size_t)written < count ? ENOSPC : 0;
+    if (!error && tpi_on_progress)
+        tpi_on_progress();
+    shield_lower(&s, error != 0);
+    return error;
+}
+
 void tpi_call_shielded(bool (*call)(void)) {
     shield s;
     shield_raise(&s);

@@ -10,6 +10,10 @@
 
 int tpi_write_all(int descriptor, const char *bytes, size_t count);
 
+/* In one write, so that no other process of this host gets between its parts. If that is cut short,
+ * the part stays. */
+int tpi_append_whole(int descriptor, const char *bytes, size_t count);
+
 int tpi_file_append(const char *path, const char *bytes, size_t count);
 
 /* Readers see the old contents or the new, never a part; after a failure the old ones are intact.

@@ -72,6 +72,8 @@ TRIALS = {
     "device_synchronize_fraction": Trial("0.5", prints("synchronized 1")),
     "profile_file": Trial("p.json", writes("p.json"), can_change=True),
     "checkpoint_seconds": Trial("0.01", prints("saved 1"), (SAVE,)),
+    "file_per_node": Trial("true", lambda case, _: any(".host-" in name for name in case.files()),
+                           (SAVE,), env=lambda: {"PMI_RANK": "0", "PMI_SIZE": "2"}),
     "signals": Trial("false", prints("TERM 0")),
     "status_signal": Trial("WINCH", prints("WINCH 1")),
     "backend": Trial("caliper", lambda _, done: bool(calls(done)), env=tool("LD_PRELOAD"),

@@ -1,15 +1,18 @@
 #include "command/cli/input.h"
 
 #include "base/encoding.h"
+#include "base/file.h"
 #include "command/amrex_log/log.h"
 #include "command/cli/cli.h"
 #include "command/load/load.h"
 #include "core/analysis/conclude.h"
+#include "core/run/file_name.h"
 #include "core/symbols/naming.h"
 
 #include <errno.h>
 #include <stdio_ext.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -107,27 +110,56 @@ void tpi_cli_hush_notes(void) {
     notes_are_hushed = true;
 }
 
-tpi_profile tpi_cli_read_profile(const char *path) {
+/* A node's file is empty until its first rank has written. */
+static bool is_node_file(const replay *r) {
+    size_t length = strlen(TPI_SLOT_MARK);
+    return (r->kept.length >= length || strstr(r->name, TPI_NODE_INFIX)) &&
+           memcmp(tpi_text_string(&r->kept), TPI_SLOT_MARK, TPI_MIN(length, r->kept.length)) == 0;
+}
+
+/* Its slots are not read in order, so a pipe is copied first. */
+static void read_node_file(replay *r, int64_t only, tpi_profile_visitor *visit, void *user) {
+    bool is_pipe = lseek(fileno(r->file), 0, SEEK_CUR) < 0;
+    int descriptor = is_pipe ? memfd_create("node", MFD_CLOEXEC) : fileno(r->file);
+    for (bool more = is_pipe; more; more = keep_block(r)) {
+        int error = tpi_write_all(descriptor, r->kept.data, r->kept.length);
+        if (error)
+            TPI_CLI_FAIL("%s: cannot keep a copy: %s", r->name, strerror(error));
+        tpi_text_cut(&r->kept, 0);
+    }
+    TPI_CLI_CHECK(tpi_node_file_load(descriptor, r->name, only, visit, user));
+    if (is_pipe)
+        close(descriptor);
+}
+
+static void read_whole(replay *r, tpi_profile_visitor *visit, void *user) {
+    honour_mark(r);
+    tpi_profile profile;
+    const char *start = tpi_text_string(&r->kept);
+    tp_status as_profile =
+        start[strspn(start, " \t\r\n")] == '{' ? read_as(r, true, &profile) : TP_NOT_FOUND;
+    tp_status status = as_profile == TP_OK ? TP_OK : read_as(r, false, &profile);
+    if (status == TP_NOT_FOUND)
+        explain(&r->kept, r->name, as_profile);
+    TPI_CLI_CHECK(status);
+    if (*profile.meta.note && !notes_are_hushed)
+        tpi_warn("%s: %s", r->name, profile.meta.note);
+    visit(user, &profile, NULL);
+}
+
+void tpi_cli_read_each(const char *path, int64_t only, tpi_profile_visitor *visit, void *user) {
     replay r = {tpi_cli_input_name(path),
                 .file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb")};
     if (!r.file)
         TPI_CLI_FAIL("%s: %s", r.name, strerror(errno));
     keep_block(&r);
-    honour_mark(&r);
-    tpi_profile profile;
-    const char *start = tpi_text_string(&r.kept);
-    tp_status as_profile =
-        start[strspn(start, " \t\r\n")] == '{' ? read_as(&r, true, &profile) : TP_NOT_FOUND;
-    tp_status status = as_profile == TP_OK ? TP_OK : read_as(&r, false, &profile);
-    if (status == TP_NOT_FOUND)
-        explain(&r.kept, r.name, as_profile);
-    TPI_CLI_CHECK(status);
-    if (*profile.meta.note && !notes_are_hushed)
-        tpi_warn("%s: %s", r.name, profile.meta.note);
+    if (is_node_file(&r))
+        read_node_file(&r, only, visit, user);
+    else
+        read_whole(&r, visit, user);
     if (r.file != stdin)
         fclose(r.file);
     tpi_text_release(&r.kept);
-    return profile;
 }
 
 void tpi_cli_analyse(tpi_profile *profile) {

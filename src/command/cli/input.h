@@ -2,9 +2,13 @@
 #ifndef TPI_CLI_INPUT_H
 #define TPI_CLI_INPUT_H
 
-#include "core/profile/profile.h"
+#include "command/load/node_file.h"
 
-/* Reads a saved profile or an AMReX log; "-" is standard input. */
+/* Visits a saved profile, an AMReX log, or what tpi_node_file_load finds in a node's file. "-" is
+ * standard input. */
+void tpi_cli_read_each(const char *path, int64_t only, tpi_profile_visitor *visit, void *user);
+
+/* One run, from one such file. A name that no file has may be a pattern for the files of a job. */
 tpi_profile tpi_cli_read_profile(const char *path);
 
 /* The caller shows meta.note itself. Until then, reading a run that has one warns of it. */

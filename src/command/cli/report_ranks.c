@@ -5,8 +5,10 @@
 #include "core/analysis/units.h"
 #include "core/profile/merge.h"
 
+#include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { FILES_NAMED = 8, RANGES_NAMED = 40 };
 
@@ -16,6 +18,7 @@ typedef struct rank_file {
     double written; /* seconds since 1970; 0 for a pipe, which cannot be read again */
     tpi_profile profile;
     bool loaded;
+    int64_t slot_rank; /* in a node's file; else TPI_EVERY_RANK */
 } rank_file;
 
 /* Rising ranks, as "0-3, 7". */
@@ -204,32 +207,67 @@ static double time_written(const char *path) {
     return (double)info.st_mtim.tv_sec + 1e-9 * (double)info.st_mtim.tv_nsec;
 }
 
-static rank_file **survey(char *const *paths, size_t count) {
-    static tpi_pool pool;
-    rank_file *all = TPI_NEW(&pool, rank_file, count), **files = TPI_NEW(&pool, rank_file *, count);
-    TPI_CLI_CHECK_MEMORY(all && files);
-    size_t held = 0;
-    for (size_t i = 0; i < count; i++) {
-        tpi_profile profile = tpi_cli_read_profile(paths[i]);
-        tpi_meta meta = profile.meta;
-        meta.run_id = tpi_pool_string(&pool, *meta.run_id ? meta.run_id : meta.job_id);
-        meta.ended_by = tpi_pool_string(&pool, meta.ended_by);
-        double written = time_written(paths[i]);
-        held += profile.pool.mapped;
-        bool loaded = held <= kept_bytes || count == 1 || written == 0;
-        if (!loaded)
-            tpi_profile_release(&profile);
-        all[i] = (rank_file){paths[i], meta, written, profile, loaded};
-        files[i] = &all[i];
+typedef struct census {
+    tpi_pool *pool;
+    rank_file **files;
+    size_t count, held;
+    const char *path;
+    double written;
+} census;
+
+static void note_file(void *user, tpi_profile *profile, const tpi_slot *slot) {
+    census *c = user;
+    tpi_meta meta = profile->meta;
+    meta.run_id = tpi_pool_string(c->pool, *meta.run_id ? meta.run_id : meta.job_id);
+    meta.ended_by = tpi_pool_string(c->pool, meta.ended_by);
+    c->held += profile->pool.mapped;
+    bool loaded = c->held <= kept_bytes || !c->count || c->written == 0;
+    if (!loaded)
+        tpi_profile_release(profile);
+    rank_file *file = TPI_NEW(c->pool, rank_file, 1);
+    TPI_APPEND(c->pool, c->files, c->count, file);
+    TPI_CLI_CHECK_MEMORY(!c->pool->failed);
+    *file = (rank_file){c->path, meta, c->written, *profile, loaded, TPI_EVERY_RANK};
+    if (slot) {
+        file->written = 1e-6 * (double)slot->stamp;
+        file->slot_rank = (int64_t)slot->rank;
     }
-    TPI_CLI_CHECK_MEMORY(!pool.failed);
-    return files;
+}
+
+/* `count` becomes that of the profiles, of which a node's file has many. */
+static rank_file **survey(char *const *paths, size_t *count) {
+    static tpi_pool pool;
+    census c = {.pool = &pool};
+    for (size_t i = 0; i < *count; i++) {
+        c.path = paths[i];
+        c.written = time_written(paths[i]);
+        tpi_cli_read_each(paths[i], TPI_EVERY_RANK, note_file, &c);
+    }
+    if (!c.count)
+        exit(TPI_EXIT_FAILURE); /* each file has had its message */
+    *count = c.count;
+    return c.files;
+}
+
+static void keep_profile(void *user, tpi_profile *profile, const tpi_slot *slot) {
+    rank_file *file = user;
+    (void)slot;
+    file->profile = *profile;
+    file->loaded = true;
+}
+
+static tpi_profile profile_of(rank_file *file) {
+    if (!file->loaded)
+        tpi_cli_read_each(file->path, file->slot_rank, keep_profile, file);
+    if (!file->loaded)
+        TPI_CLI_FAIL("%s: the file changed while it was read", file->path);
+    return file->profile;
 }
 
 /* In the order of a binomial reduction, as in the job; few are open at once. */
 static tpi_profile reduce(rank_file **files, size_t count) {
     if (count == 1)
-        return files[0]->loaded ? files[0]->profile : tpi_cli_read_profile(files[0]->path);
+        return profile_of(files[0]);
     size_t half = 1;
     while (2 * half < count)
         half *= 2;
@@ -246,12 +284,12 @@ static tpi_profile merge_job(rank_file **files, size_t count) {
 }
 
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count) {
-    rank_file **files = survey(paths, count);
+    rank_file **files = survey(paths, &count);
     for (size_t i = 0; count > 1 && i < count; i++)
         if (files[i]->meta.from_log)
             TPI_CLI_FAIL("%s: a log covers a whole job, so it is reported alone; to add up jobs, "
                          "use --sum, and to compare runs, tinyprof diff",
-                         tpi_cli_input_name(paths[i]));
+                         tpi_cli_input_name(files[i]->path));
     return merge_job(files, count);
 }
 
@@ -272,7 +310,8 @@ static bool same_job(const rank_file *a, const rank_file *b) {
 tpi_cli_jobs tpi_cli_read_jobs(char **paths, size_t count) {
     static tpi_pool pool;
     count = tpi_cli_drop_repeats(paths, count);
-    rank_file **files = survey(paths, count), **own = TPI_NEW(&pool, rank_file *, count);
+    rank_file **files = survey(paths, &count);
+    rank_file **own = TPI_NEW(&pool, rank_file *, count);
     tpi_cli_jobs jobs = {NULL, TPI_NEW(&pool, const char *, count), 0};
     TPI_CLI_CHECK_MEMORY(own && jobs.names);
     while (count) {
@@ -287,4 +326,16 @@ tpi_cli_jobs tpi_cli_read_jobs(char **paths, size_t count) {
         TPI_CLI_CHECK_MEMORY(!pool.failed);
     }
     return jobs;
+}
+
+tpi_profile tpi_cli_read_profile(const char *path) {
+    glob_t found;
+    if (strpbrk(path, "*?[") && access(path, F_OK) != 0 && glob(path, 0, NULL, &found) == 0) {
+        tpi_profile job = tpi_cli_read_ranks(found.gl_pathv, found.gl_pathc);
+        globfree(&found);
+        return job;
+    }
+    size_t count = 1;
+    rank_file **files = survey((char *[]){(char *)path}, &count);
+    return reduce(files, count > 1 ? choose(files, count) : count);
 }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
+#include "core/settings/active.h"
 
 #include <errno.h>
 #include <string.h>
@@ -27,8 +28,8 @@ const char *tpi_file_name_unknown(const char *pattern) {
     return NULL;
 }
 
-static void put_job_id(tpi_text *path) {
-    for (const char *at = *tpi_who->job_id ? tpi_who->job_id : "nojob"; *at; at++)
+static void put_word(tpi_text *path, const char *word, const char *if_empty) {
+    for (const char *at = *word ? word : if_empty; *at; at++)
         tpi_put_bytes(path, *at == '/' ? "_" : at, 1);
 }
 
@@ -40,15 +41,14 @@ static void expand(tpi_text *path, const char *at, const char *end) {
         else if (letter == 'p')
             tpi_printf(path, "%d", (int)getpid());
         else if (letter == 'j')
-            put_job_id(path);
+            put_word(path, tpi_who->job_id, "nojob");
         else
             tpi_put_bytes(path, at, 1);
         at += letter && strchr("rpj%", letter);
     }
 }
 
-/* Where ".json" starts; the end if there is no such ending. */
-static const char *extension(const char *pattern) {
+const char *tpi_file_extension(const char *pattern) {
     const char *slash = strrchr(pattern, '/');
     const char *base = slash ? slash + 1 : pattern, *dot = strrchr(base, '.');
     return dot && dot > base ? dot : base + strlen(base);
@@ -63,19 +63,37 @@ static bool names_device(const char *pattern) {
            (starts_with(pattern, "/proc/") && strstr(pattern, "/fd/"));
 }
 
-bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own) {
+static tpi_text stem_in(char path[PATH_MAX], const char *pattern) {
     tpi_text text = tpi_text_in(path, PATH_MAX);
-    bool is_device = names_device(pattern);
-    own = tpi_place->apart ? !tpi_file_name_has(pattern, 'p') : own;
-    const char *ending = extension(pattern);
     if (pattern[0] != '/' && tpi_who->directory[0])
         tpi_printf(&text, "%s/", tpi_who->directory);
-    expand(&text, pattern, ending);
+    expand(&text, pattern, tpi_file_extension(pattern));
+    return text;
+}
+
+bool tpi_file_name(char path[PATH_MAX], const char *pattern, bool own) {
+    tpi_text text = stem_in(path, pattern);
+    bool is_device = names_device(pattern);
+    own = tpi_place->apart ? !tpi_file_name_has(pattern, 'p') : own;
+    const char *ending = tpi_file_extension(pattern);
     if (own && !is_device && !tpi_file_name_has(pattern, 'r'))
         tpi_printf(&text, ".%d", tpi_file_rank());
     if ((tpi_who->is_forked_child || tpi_place->is_spawned) && !is_device &&
         !tpi_file_name_has(pattern, 'p'))
         tpi_printf(&text, ".pid%d", (int)getpid());
+    expand(&text, ending, ending + strlen(ending));
+    return !text.failed;
+}
+
+bool tpi_node_file_name(char path[PATH_MAX], const char *pattern) {
+    if (!tpi_active->file_per_node || !*pattern || (tpi_place->ranks < 2 && !tpi_place->apart) ||
+        tpi_who->is_forked_child || tpi_place->is_spawned || names_device(pattern) ||
+        tpi_file_name_has(pattern, 'r') || tpi_file_name_has(pattern, 'p'))
+        return false;
+    tpi_text text = stem_in(path, pattern);
+    const char *ending = tpi_file_extension(pattern);
+    tpi_put(&text, TPI_NODE_INFIX);
+    put_word(&text, tpi_who->host, "unnamed");
     expand(&text, ending, ending + strlen(ending));
     return !text.failed;
 }

@@ -9,6 +9,7 @@
 #include "base/streams.h"
 #include "core/analysis/conclude.h"
 #include "core/params/params.h"
+#include "core/profile/slots.h"
 #include "core/profile/wire.h"
 #include "core/run/file_name.h"
 #include "core/run/identity.h"
@@ -143,6 +144,11 @@ void tpi_output_start(void) {
           "the profile will be lost unless that changes");
     probe(TPI_PREFIX ".trace_file", tpi_active->trace_file,
           "the timeline will be lost unless that changes");
+    if (tpi_active->file_per_node && tpi_place->leads &&
+        (tpi_file_name_has(tpi_active->profile_file, 'r') ||
+         tpi_file_name_has(tpi_active->profile_file, 'p')))
+        tpi_warn(TPI_PREFIX ".file_per_node has no effect: %%r or %%p in " TPI_PREFIX
+                            ".profile_file asks for a file for each rank");
     keep_files_apart();
     state.records_timeline = !state.timeline_clashes;
 }
@@ -183,12 +189,22 @@ static int replace_profile(const char *path, const tpi_text *json, const char *e
     return is_stale ? 0 : error;
 }
 
+/* The stamp comes first, so that a report which overtakes this one later has a larger one. */
+static int share_profile(const char *path, const tpi_text *json, const char *ended_by) {
+    uint64_t stamp = tpi_slot_stamp_now();
+    bool is_stale = is_interim(ended_by) && TPI_LOAD(is_overtaken);
+    tpi_make_folders(path);
+    return is_stale ? 0 : tpi_slot_save(path, tpi_file_rank(), stamp, json);
+}
+
 static int write_profile(char path[PATH_MAX], const tpi_profile *profile, bool own) {
     tpi_text json = {0};
-    int error = !prepare(path, tpi_active->profile_file, own) ? ENAMETOOLONG
-                : !render(profile, NULL, &json)
-                    ? ENOMEM
-                    : replace_profile(path, &json, profile->meta.ended_by);
+    const char *pattern = tpi_active->profile_file, *ended_by = profile->meta.ended_by;
+    bool is_shared = (own || tpi_place->apart) && tpi_node_file_name(path, pattern);
+    int error = !is_shared && !prepare(path, pattern, own) ? ENAMETOOLONG
+                : !render(profile, NULL, &json)            ? ENOMEM
+                : is_shared                                ? share_profile(path, &json, ended_by)
+                                                           : replace_profile(path, &json, ended_by);
     tpi_text_release(&json);
     return error;
 }
@@ -211,6 +227,12 @@ static bool name_own_profile(char own[PATH_MAX]) {
 
 void tpi_output_remove_own_profile(bool final) {
     char path[PATH_MAX];
+    /* Until the end, or if some ranks report alone, a node's file may hold what others need. */
+    if (tpi_node_file_name(path, tpi_active->profile_file)) {
+        if (final && tpi_place->has_all && (state.saved_own_profile || state.saved_while_waiting))
+            unlink(path);
+        return;
+    }
     if ((state.saved_own_profile ? final : state.saved_while_waiting) && name_own_profile(path))
         unlink(path);
     state.saved_while_waiting = false;

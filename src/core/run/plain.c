@@ -5,6 +5,7 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/signal_stack.h"
+#include "core/profile/slots.h"
 #include "core/run/file_name.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
@@ -176,6 +177,9 @@ tpi_stamp tpi_plain_stamp(void) {
     stamp.files[0] = stamp_file(&stamp.names, tpi_active->output_file, false);
     stamp.files[1] = stamp_file(&stamp.names, tpi_active->profile_file, false);
     stamp.files[2] = stamp_file(&stamp.names, tpi_active->profile_file, true);
+    char path[PATH_MAX];
+    if (tpi_node_file_name(path, tpi_active->profile_file))
+        stamp.files[2] = tpi_slot_stamp_of(path, tpi_file_rank());
     return stamp;
 }
 

@@ -57,6 +57,8 @@ static void warn_of_idle_settings(tp_params *params) {
     if (active.sample_hz > 0 && !has_sampler)
         warn_of(params, TPI_PREFIX ".sample_hz",
                 "without libtinyprof-sample: link it, or use tinyprof run without --light");
+    if (active.file_per_node && !*active.profile_file)
+        warn_of(params, TPI_PREFIX ".file_per_node", "without " TPI_PREFIX ".profile_file");
     if (verbose_hides_v(params))
         warn_of(params, TPI_PREFIX ".v", "while " TPI_PREFIX ".verbose is set");
     if (active.tools_main_thread_only && !(tools && *tools))

@@ -28,6 +28,7 @@ typedef struct tpi_settings {
     bool device_synchronize;
     double device_synchronize_fraction;
     double checkpoint_seconds;
+    bool file_per_node;
     bool signals;
     int status_signal;
     int backends; /* a bit for each choice */
