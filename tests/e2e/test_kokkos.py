@@ -81,6 +81,15 @@ class Unmodified(KokkosCase):
         self.assertEqual([(one["kind"], one["path"]) for one in self.check(done)["findings"]],
                          [("nesting", ["check"])])
 
+    def test_an_unnamed_kernel_has_its_types_name_and_a_label_stays_as_it_is(self):
+        done = self.call(TINYPROF, "run", SAVE, "tiny_profiler.print_threshold=0", "--", app(),
+                         env={"UNNAMED": "1"})
+        found = {path: timer["calls"] for path, timer in timers(self.check(done)).items()}
+        self.assertLessEqual({"Force<double>": 2, "Force<float>": 1, "Force<float>/Half": 1,
+                              "f": 1, "1D": 1, "2D sweep": 1, "4step/2": 1}.items(), found.items())
+        self.assertEqual(sum(path.startswith("launch_unnamed::{lambda(int") for path in found), 2)
+        self.assertIn("\nForce<float>/Half ", done.stdout)
+
     def test_tinyprof_run_needs_no_variable(self):
         self.check(self.call(TINYPROF, "run", SAVE, "--", app()))
 

@@ -4,7 +4,7 @@ KOKKOS_LIB := $(BUILD)/lib/libtinyprof-kokkos.so
 
 # It finds the plugin beside itself, wherever the two are installed.
 $(KOKKOS_LIB).$(VERSION): $(call objects,$(wildcard src/addons/kokkos/*.c) \
-    src/core/backends/library.c) $(PLUGIN_LIB) src/addons/kokkos/exports.map
+    src/core/backends/library.c src/base/cxx_name.c) $(PLUGIN_LIB) src/addons/kokkos/exports.map
 	$(call link_shared,src/addons/kokkos/exports.map,$(PLUGIN_LIB) -Xlinker -rpath -Xlinker '$$ORIGIN' \
 	    -pthread $(if $(filter 0,$(DL)),,-ldl))
 

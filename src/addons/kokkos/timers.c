@@ -63,7 +63,7 @@ CALLBACK(pop_profile_region, void) {
 
 static void begin_kernel(const char *name) {
     tpi_kokkos_allow_fence(true);
-    push(&kernels, name);
+    push(&kernels, TPI_LOAD(tp_private_on) ? tpi_kokkos_kernel_name(name) : name);
     tpi_kokkos_allow_fence(false);
 }
 

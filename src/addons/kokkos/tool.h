@@ -35,6 +35,9 @@ bool tpi_kokkos_allow_fence(bool allowed);
 void tpi_kokkos_note_device(uint32_t id);
 void tpi_kokkos_stop_fences(void);
 
+/* names.c. A mangled type as its author wrote it; any other name as it is. */
+const char *tpi_kokkos_kernel_name(const char *name);
+
 /* sections.c */
 void tpi_kokkos_stop_sections(void);
 

@@ -1,6 +1,7 @@
 #include "addons/symbols/readable.h"
 
 #include "base/compiler.h"
+#include "base/cxx_name.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -19,63 +20,6 @@ static bool starts(const char *text, const char *start) {
 
 bool tpi_is_nameless_region(const char *symbol) {
     return starts(symbol, ".omp_outlined") || starts(symbol, ".omp_task_entry");
-}
-
-/* Just past the bracket that closes the one at `at`. */
-static const char *past(const char *at, char closing) {
-    const char opening = *at;
-    for (size_t depth = 0; *at; at++)
-        if ((depth += (size_t)(*at == opening) - (size_t)(*at == closing)) == 0)
-            return at + 1;
-    return at;
-}
-
-/* How much of the text is an operator's name, whose brackets and blanks mean something else. */
-static size_t operator_length(const char *name, const char *at) {
-    const char *end = at + strlen("operator");
-    if (!starts(at, "operator") || (at > name && at[-1] != ':' && at[-1] != ' '))
-        return 0;
-    if (starts(end, "()") || starts(end, "[]"))
-        return (size_t)(end + 2 - at);
-    if (*end == ' ')
-        return (size_t)(end - at) + strcspn(end, "(<");
-    end += strspn(end, *end == '<' ? "<=>" : ">=!+-*/%^&|~,");
-    return (size_t)(end - at) + starts(end, " <");
-}
-
-/* How much of the text only adds length. */
-static size_t noise_length(const char *at) {
-    static const char anonymous[] = "(anonymous namespace)::";
-    if (starts(at, anonymous))
-        return strlen(anonymous);
-    if (starts(at, "[abi:"))
-        return (size_t)(past(at, ']') - at);
-    if (*at != '(')
-        return 0;
-    const char *end = past(at, ')');
-    end += starts(end, " const") ? strlen(" const") : 0;
-    return (size_t)(end - at) + (starts(end, " &") ? strspn(end, " &") : 0);
-}
-
-/* Template arguments deeper than `deepest` are left out. */
-static void put_cxx(tpi_text *out, const char *name, size_t deepest) {
-    size_t depth = 0;
-    tpi_text_cut(out, 0);
-    for (const char *at = name; *at;) {
-        size_t noise = noise_length(at), length = TPI_MAX(operator_length(name, at), (size_t)1);
-        if (noise) {
-            at += noise;
-            continue;
-        }
-        length = *at == '{' && starts(at, "{unnamed") ? (size_t)(past(at, '}') - at) : length;
-        depth -= depth && *at == '>';
-        if (*at == ' ' && !depth)
-            tpi_text_cut(out, 0); /* that was the return type */
-        else if (depth <= deepest && !starts(at, " >") && !starts(at, " ("))
-            tpi_put_bytes(out, at, length);
-        depth += *at == '<';
-        at += length;
-    }
 }
 
 /* gfortran's __hydro_MOD_riemann, Intel's hydro_mp_riemann_, flang's _QMhydroPriemann, and any
@@ -127,7 +71,9 @@ void tpi_make_readable(char name[TPI_READABLE_BYTES], const char *symbol) {
     char *cxx = whole && starts(whole, "_Z") ? tpi_demangle(whole, NULL, NULL, NULL) : NULL;
     tpi_text text = {0};
     for (size_t deepest = DEEPEST_ARGUMENTS + 1; cxx && deepest--;) {
-        put_cxx(&text, cxx, deepest);
+        tpi_text_cut(&text, 0);
+        tpi_put(&text, cxx);
+        tpi_text_cut(&text, text.failed ? 0 : tpi_tidy_cxx_name(text.data, deepest, false));
         if (text.length <= (deepest > 1 ? SHORT_ENOUGH : TPI_READABLE_BYTES - 1))
             break;
     }

@@ -7,8 +7,8 @@
 
 /* Of the largest arena, and of each other one. */
 enum { HOLDERS_SHOWN = 5, FEWER_SHOWN = 3, ARENAS_SHOWN = 4 };
-/* A longer path loses its first names, unless all is to be shown. */
-enum { PATH_BYTES = 56 };
+/* A longer path loses its first names, unless all is to be shown. One rank needs fewer columns. */
+enum { PATH_BYTES = 60, SERIAL_PATH_BYTES = 76 };
 
 typedef struct holder {
     size_t branch;
@@ -63,10 +63,10 @@ static holder_list list_holders(const tpi_site_tree *t) {
 
 static void put_path(const tpi_site_tree *t, tpi_text *text, size_t branch, size_t bytes) {
     const char *names[TPI_MAX_DEPTH];
-    size_t count = 0;
+    size_t count = 0, most = t->a->whole->meta.ranks > 1 ? PATH_BYTES : SERIAL_PATH_BYTES;
     for (; branch && count < TPI_MAX_DEPTH; branch = t->branches[branch].parent) {
         bytes += strlen(t->branches[branch].name) + 1;
-        if (count && bytes > PATH_BYTES && t->a->options.threshold > 0)
+        if (count && bytes > most && t->a->options.threshold > 0)
             break;
         names[count++] = t->branches[branch].name;
     }

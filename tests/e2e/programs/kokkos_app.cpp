@@ -34,6 +34,25 @@ void step(const Kokkos::View<double *> &field, uint32_t section) {
     Kokkos::Profiling::popRegion();
 }
 
+struct Half {};
+
+template <class Real> struct Force {
+    void operator()(int) const {}
+    void operator()(Half, int) const {}
+};
+
+void launch_unnamed(int count) {
+    double sum = 0;
+    for (int i = 0; i < 2; i++)
+        Kokkos::parallel_for(count, Force<double>());
+    Kokkos::parallel_for(count, Force<float>());
+    Kokkos::parallel_for(Kokkos::RangePolicy<Half>(0, count), Force<float>());
+    Kokkos::parallel_for(count, KOKKOS_LAMBDA(int){});
+    Kokkos::parallel_reduce(count, KOKKOS_LAMBDA(int, double &){}, sum);
+    for (const char *label : {"f", "1D", "2D sweep", "4step/2"})
+        Kokkos::parallel_for(label, count, Force<double>());
+}
+
 void solve() {
     TP_SCOPE("own");
     uint32_t section = 0;
@@ -61,6 +80,8 @@ int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape)
     tp_initialize(argc, argv);
 #endif
     solve();
+    if (std::getenv("UNNAMED"))
+        launch_unnamed(cells);
     if (std::getenv("EXTRA_POP"))
         Kokkos::Profiling::popRegion();
 #if OWN_RUN == 2
