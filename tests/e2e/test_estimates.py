@@ -34,7 +34,7 @@ class Reports(Case):
 
     def test_untimed_time_is_an_estimate_beside_one_at_the_top(self):
         self.assertRegex(self.report(profile(estimated(0.1, "f", 1))).stdout, r"\(untimed\) +~0 s")
-        self.assertRegex(self.report(hot()).stdout, r"\(untimed\) +0 s")
+        self.assertRegex(self.report(hot(), "-t", "0").stdout, r"\(untimed\) +0 s")
 
     def test_an_exact_run_has_no_mark_in_any_format(self):
         for form in "tree", "amrex", "json", "folded":

@@ -78,6 +78,7 @@ class RealCase(MpiCase):
         self.assertIn(HEADER, getattr(profiled, report_on))
         self.assertNotIn("tinyprof:", profiled.stderr)
         self.assertEqual([name for name in self.files() if name.endswith(".json")], ["run.json"])
+        self.report = HEADER + getattr(profiled, report_on).split(HEADER)[1]
         profile = self.load("run.json")
         self.assertTrue(profile["meta"]["complete"])
         return expected, profile
@@ -111,6 +112,11 @@ class Lammps(RealCase):
         self.assertEqual(len(thermo), 5)
         self.assertGreater(total(profile, "Send"), 1e6)
         self.assertEqual(total(profile, "Irecv", "Recv"), total(profile, "Send"))
+        # A busy machine adds findings, which have room for four lines here.
+        parts = self.report.strip().split("\n\n")
+        lines_of = [part.count("\n") + 2 for part in parts]
+        self.assertLessEqual(sum(min(count, 5) if part.startswith("1. ") else count
+                                 for part, count in zip(parts, lines_of)), 60, self.report)
 
 
 class QuantumEspresso(RealCase):

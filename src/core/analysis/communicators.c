@@ -5,6 +5,10 @@
 
 /* Past this many, the communicators with the least time share a row. */
 enum { COMMUNICATORS_SHOWN = 6 };
+/* Likewise a communicator's operations, and fewer where the tree of timers is a list of them. One
+ * with this share of the run always keeps its row. */
+enum { OPERATIONS_SHOWN = 6, FEWER_OPERATIONS = 3 };
+#define LARGE_SHARE 10.0
 
 typedef struct traffic {
     double calls, bytes;
@@ -84,7 +88,8 @@ static size_t fold(const tpi_analysis *a, const tpi_branch *branches, tpi_rankin
     return large + is_lone;
 }
 
-static void add_operations(tpi_analysis *a, tpi_sheet *sheet, const tpi_communicator *c) {
+static void add_operations(tpi_analysis *a, tpi_sheet *sheet, const tpi_communicator *c,
+                           size_t most) {
     tpi_branch *branches = TPI_NEW(&a->pool, tpi_branch, c->operation_count);
     for (size_t i = 0; branches && i < c->operation_count; i++) {
         const tpi_operation *one = &c->operations[i];
@@ -94,6 +99,9 @@ static void add_operations(tpi_analysis *a, tpi_sheet *sheet, const tpi_communic
     }
     tpi_ranking order = tpi_rank(&a->pool, branches, c->operation_count, 0);
     size_t shown = TPI_MAX(fold(a, branches, order), (size_t)1);
+    while (most < shown && tpi_share_of_run(a, branches[order.rows[most]].key) >= LARGE_SHARE)
+        most++;
+    shown = a->options.threshold > 0 && shown > most + 1 ? most : shown;
     tpi_line *line = NULL;
     for (size_t i = 0; i < order.count && (i < shown || shown + 1 < order.count); i++) {
         const tpi_operation *one = &c->operations[order.rows[i]];
@@ -148,6 +156,7 @@ tpi_sheet tpi_analyse_communicators(tpi_analysis *a) {
     size_t shown = TPI_MIN(TPI_MAX(fold(a, branches, order), (size_t)1), order.count);
     if (a->options.threshold > 0 && shown > COMMUNICATORS_SHOWN + 1)
         shown = COMMUNICATORS_SHOWN;
+    size_t most = tpi_folds_without_timers(a) ? FEWER_OPERATIONS : OPERATIONS_SHOWN;
     tpi_sheet sheet = {0};
     for (size_t i = 0; i < shown; i++) {
         const tpi_communicator *c = &all[order.rows[i]];
@@ -155,7 +164,7 @@ tpi_sheet tpi_analyse_communicators(tpi_analysis *a) {
         sum.calls = tpi_calls_per_rank(sum.calls, c->ranks);
         add_traffic(a, tpi_line_add(a, &sheet, tpi_communicator_title(c), order.rows[i]), sum,
                     c->ranks);
-        add_operations(a, &sheet, c);
+        add_operations(a, &sheet, c, most);
     }
     if (shown + 1 < order.count)
         add_other(a, &sheet, branches, order.rows + shown, order.count - shown);

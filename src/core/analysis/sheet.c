@@ -1,5 +1,7 @@
 #include "core/analysis/sheet.h"
 
+#include "core/analysis/inquiry.h"
+
 #define COLUMN(id, key, unit) [id] = {key, unit},
 static const struct {
     const char *key;
@@ -101,6 +103,21 @@ double tpi_higher_threshold(double threshold, double most) {
         if (steps[i] > threshold)
             return steps[i];
     return 0;
+}
+
+bool tpi_folds_without_timers(tpi_analysis *a) {
+    const tpi_profile *profile = a->whole;
+    if (a->options.threshold <= 0 || profile->meta.from_log)
+        return false;
+    tpi_profile view = *profile;
+    tpi_inquiry inquiry = {.profile = &view};
+    const bool *is_mpi = tpi_mpi_rows(&inquiry);
+    size_t own = 0;
+    for (size_t i = 0; is_mpi && i < profile->timer_count; i++)
+        own += !is_mpi[i];
+    a->pool.failed |= inquiry.scratch.failed;
+    tpi_pool_release(&inquiry.scratch);
+    return own <= profile->meta.plain;
 }
 
 static uint32_t bit_of(size_t depth) {

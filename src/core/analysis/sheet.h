@@ -113,6 +113,8 @@ static inline double tpi_share_of_run(const tpi_analysis *a, double seconds) {
 double tpi_higher_threshold(double threshold, double most);
 /* Works out the rest of each line's indent from the depths. */
 void tpi_sheet_draw(tpi_sheet *sheet);
+/* Whether a short report is of a run whose only timers are MPI calls, or the process itself. */
+bool tpi_folds_without_timers(tpi_analysis *a);
 /* For the two columns of errors. */
 static inline double tpi_bound(double seconds) {
     return tpi_figure(seconds) > 0 ? tpi_figure(seconds) : TPI_ABSENT;

@@ -116,11 +116,12 @@ static site_folding folding_that_fits(tpi_site_tree *t) {
     return folding;
 }
 
-static void add_arena(tpi_site_tree *t, tpi_sheet *sheet, size_t row, site_folding folding) {
+static void add_arena(tpi_site_tree *t, tpi_sheet *sheet, size_t row, site_folding folding,
+                      bool with_sites) {
     tpi_analysis *a = t->a;
     tpi_site_tree_fill(t, &a->whole->arenas[row]);
     tpi_outline outline = outline_of(t, &a->pool, folding);
-    for (size_t i = 0; i < outline.count; i++) {
+    for (size_t i = 0; i < outline.count && (with_sites || !i); i++) {
         const tpi_outline_row *place = &outline.places[i];
         const char *name = place->folded ? "Other" : tpi_chain_name(&a->pool, t->branches, place);
         tpi_line *line = tpi_line_add(a, sheet, name, i ? TPI_NONE : row);
@@ -135,14 +136,29 @@ static void add_arena(tpi_site_tree *t, tpi_sheet *sheet, size_t row, site_foldi
     }
 }
 
+/* The largest first. A log gives no arena's peak, and keeps its order. */
+static tpi_ranking rank_arenas(tpi_analysis *a) {
+    const tpi_profile *profile = a->whole;
+    tpi_branch *branches = TPI_NEW(&a->pool, tpi_branch, profile->arena_count);
+    for (size_t i = 0; branches && i < profile->arena_count; i++) {
+        const tpi_arena_figures *arena = &profile->arenas[i];
+        double key = profile->meta.from_log ? (double)(profile->arena_count - i)
+                                            : tpi_figure(arena->usage.peak_bytes.max);
+        branches[i] = (tpi_branch){arena->name, TPI_NONE, is_used(arena) ? key : -1, 0};
+    }
+    return tpi_rank(&a->pool, branches, profile->arena_count, 0);
+}
+
+/* Where the program has no timers, the holders say all that its sites would. */
 tpi_sheet tpi_analyse_sites(tpi_analysis *a) {
     tpi_site_tree t = tpi_site_tree_for(a);
-    site_folding folding = folding_that_fits(&t);
+    bool with_sites = !tpi_folds_without_timers(a);
+    site_folding folding = with_sites ? folding_that_fits(&t) : (site_folding){0};
     tpi_sheet sheet = {.unit = TPI_BYTES,
                        .crowded_at = folding.largest > 0 ? folding.threshold : 0};
-    for (size_t i = 0; i < a->whole->arena_count && !a->pool.failed; i++)
-        if (is_used(&a->whole->arenas[i]))
-            add_arena(&t, &sheet, i, folding);
+    tpi_ranking order = rank_arenas(a);
+    for (size_t i = 0; i < order.count && !a->pool.failed; i++)
+        add_arena(&t, &sheet, order.rows[i], folding, with_sites);
     tpi_sheet_draw(&sheet);
     return sheet;
 }

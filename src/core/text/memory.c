@@ -82,10 +82,16 @@ static void write_reservers(tpi_page *page, const tpi_sheet *sites) {
 
 static void write_arenas(tpi_page *page) {
     tpi_sheet sheet = tpi_analyse_arenas(page->analysis);
-    tpi_page_sheet(page, &sheet, &arena_layout);
-    bool is_over = false;
-    for (size_t i = 0; i < sheet.count; i++)
-        is_over |= sheet.lines[i].of[TPI_COL_SHARE] > 100;
+    bool is_over = false, has_news = !tpi_page_is_short(page);
+    for (size_t i = 0; i < sheet.count; i++) {
+        const double *of = sheet.lines[i].of;
+        is_over |= of[TPI_COL_SHARE] > 100;
+        /* The sites have what is still live. */
+        has_news |= of[TPI_COL_RESIDENT] > 0 || of[TPI_COL_LIMIT] > 0 || of[TPI_COL_REFUSED] > 0 ||
+                    of[TPI_COL_BAD_FREES] > 0;
+    }
+    if (has_news)
+        tpi_page_sheet(page, &sheet, &arena_layout);
     if (is_over)
         tpi_page_print(page, "A limit was passed. It cannot refuse another allocator's blocks, nor "
                              "those from before it was set.");

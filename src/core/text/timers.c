@@ -155,12 +155,24 @@ void tpi_write_cpu_time(tpi_page *page) {
     tpi_page_print(page, ".");
 }
 
+/* Like a timer, it gets no row for 0.0 %, unless that is only an estimate. */
+static void add_untimed(tpi_page *page, tpi_sheet *sheet) {
+    size_t timers = sheet->count;
+    tpi_analyse_untimed(page->analysis, sheet);
+    if (sheet->count == timers || !tpi_page_is_short(page))
+        return;
+    const double *of = sheet->lines[timers].of;
+    if (of[TPI_COL_ERROR] < 0 &&
+        tpi_share_of_run(page->analysis, of[TPI_COL_MAX]) < TPI_LEAST_PRINTED_SHARE)
+        sheet->count = timers;
+}
+
 void tpi_write_timers(tpi_page *page) {
     const tpi_profile *part = &page->analysis->part;
     tpi_sheet spots =
         needs_hot_spots(page->analysis) ? tpi_analyse_hot_spots(page->analysis) : (tpi_sheet){0};
     tpi_sheet sheet = tpi_analyse_timers(page->analysis, NULL);
-    tpi_analyse_untimed(page->analysis, &sheet);
+    add_untimed(page, &sheet);
     write_table(page, &sheet, part->meta.from_log ? "Timers (flat)" : "Timers", part->timers,
                 part->timer_count);
     write_left_out(page, &sheet);

@@ -133,3 +133,47 @@ TEST(a_communicator_has_no_total_of_what_no_operation_measured) {
     assert_absent(total, CALLS);
     assert_absent(total, MEAN);
 }
+
+TEST(small_and_unused_communicators_and_operations_get_no_row_unless_all_is_shown) {
+    tpi_operation large[] = {{"MPI_Send", 4, 8, ONE(30), .ranks = 2},
+                             {"MPI_Bcast", 4, 8, ONE(0.25), .ranks = 2},
+                             {"MPI_Scan", 4, 8, ONE(0.25), .ranks = 2}};
+    tpi_operation tiny = {"MPI_Barrier", 2, 0, ONE(0.001), .ranks = 2};
+    tpi_communicator all[] = {{"world", "", "", .size = 2, .ranks = 2, .operations = large, 3},
+                              {"tiny", "", "", .size = 2, .ranks = 2, .operations = &tiny, 1},
+                              {"unused", "", "", .size = 2, .ranks = 2},
+                              {"self", "", "", .size = 1, .ranks = 2}};
+    start(2);
+    SET(profile.communicators, profile.communicator_count, all);
+    tpi_sheet sheet = tpi_analyse_communicators(analysis(1));
+    ck_assert(sheet.count == 3 && sheet.lines[2].folded == 2);
+    assert_figure(sheet.lines[2], MEAN, 0.5);
+    ck_assert_uint_eq(tpi_analyse_communicators(analysis(0)).count, 4 + 2 + 1);
+}
+
+/* Eight of 5 s, and then of 10 s, in a run whose timers would only list them again. */
+TEST_REPEATED(many_operations_are_folded_unless_they_are_large, 2) {
+    tpi_operation operations[8];
+    for (size_t i = 0; i < TPI_COUNT(operations); i++)
+        operations[i] = (tpi_operation){"MPI_Send", 1, 1, ONE(_i ? 10 : 5), .ranks = 1};
+    start(1);
+    profile.communicators =
+        &(tpi_communicator){"id", "", "", .ranks = 1, .operations = operations, 8};
+    profile.communicator_count = 1;
+    ck_assert_uint_eq(tpi_analyse_communicators(analysis(1)).count, _i ? 1 + 8 : 1 + 3 + 1);
+}
+
+/* Each of two ranks is the slow one in half of the steps, so their totals are alike. */
+TEST(imbalance_goes_step_by_step_and_has_a_timer_that_one_rank_runs) {
+    tpi_timer timers[] = {
+        {"push", TPI_NONE, 2, 2, 2, .metrics = {ONE(20), ONE(20)}, .imbalance = 1.5},
+        {"output", TPI_NONE, 1, 1, 1, .metrics = {ONE(30), ONE(30)}},
+        {"even", TPI_NONE, 2, 2, 2, .metrics = {ONE(9), ONE(9)}}};
+    start(2);
+    SET(profile.timers, profile.timer_count, timers);
+    tpi_sheet sheet = tpi_analyse_imbalance(analysis(1));
+    ck_assert_uint_eq(sheet.count, 2);
+    assert_figure(sheet.lines[0], LOST, 15);
+    assert_figure(sheet.lines[1], LOST, 10);
+    assert_figure(sheet.lines[1], IMBALANCE, 1.5);
+}
