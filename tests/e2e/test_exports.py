@@ -11,6 +11,63 @@ TREE = [timer("a", 1, timer("b/c", 0.5, timer("d", 0.25)), timer("b", 0.125, tim
         timer("d", 4)]
 
 
+def sampled(owner, **functions):
+    return {**owner, "functions": [{"name": name, "seconds": seconds, "source": f"{name}.c:12"}
+                                   for name, seconds in functions.items()]}
+
+
+# Two threads work in `team`, `read` mostly sleeps, and half a second of `sweep` is in no timer.
+SAMPLED = [timer("main", 0.5, sampled(timer("team", 2), sweep=3, limit=1),
+                 sampled(timer("read", 1), parse=0.25))]
+WHOLE_RUN = sampled({}, sweep=3.5, limit=1, parse=0.25)
+LEAVES = {"main": 0.5, "main;team;sweep": 1.5, "main;team;limit": 0.5, "main;read": 0.75,
+          "main;read;parse": 0.25, "sweep": 0.5}
+
+
+class ExportCase(ReportCase):
+    def save_sampled(self, timers=SAMPLED, whole=WHOLE_RUN):
+        return self.write("p.json", json.dumps({**self.load(self.save("p.json", timers)), **whole}))
+
+
+class Functions(ExportCase):
+    def stacks(self, *words):
+        lines = self.report(*words, "-f", "folded").stdout.splitlines()
+        return {stack: int(count) / 1e9 for stack, count in map(str.split, lines)}
+
+    def test_leaves_divide_a_timers_time_if_they_are_asked_for(self):
+        saved = self.save_sampled()
+        self.assertEqual(self.stacks(saved), {"main": 0.5, "main;team": 2, "main;read": 1})
+        self.assertEqual(self.stacks(saved, "--functions"), LEAVES)
+        self.assertEqual(self.stacks(saved, "--functions", "--filter", "read"),
+                         {"main;read": 0.75, "main;read;parse": 0.25})
+        self.assertEqual(self.stacks(saved, "--functions", "--depth", "2"),
+                         {**self.stacks(saved), "sweep": 0.5})
+        self.assertIn("only for", self.report(saved, "--functions", status=2).stderr)
+
+    def test_a_function_among_a_timers_others_is_not_also_untimed(self):
+        saved = self.save_sampled([sampled(timer("main", 2), sweep=1, others=1)],
+                                  sampled({}, sweep=1, limit=1))
+        self.assertEqual(self.stacks(saved, "--functions"), {"main;sweep": 1, "main;others": 1})
+
+    def test_hatchet_has_the_same_leaves(self):
+        split = json.loads(self.report(self.save_sampled(), "-f", "hatchet", "--functions").stdout)
+        paths = []
+        for node in split["nodes"]:
+            paths.append((paths[node["parent"]] + ";" if "parent" in node else "") + node["label"])
+        self.assertEqual({paths[row[0]]: row[1] for row in split["data"] if row[1]}, LEAVES)
+
+    def test_csv_has_the_runs_and_each_timers(self):
+        saved = self.save_sampled()
+        paths = {row["id"]: row["path"] for row in self.table(saved)}
+        rows = self.table(saved, "--table", "functions")
+        self.assertEqual([(row["kind"], row["path"], row["cpu_seconds"], row["source"])
+                          for row in rows if row["name"] == "sweep"],
+                         [("run", "", "3.5", "sweep.c:12"),
+                          ("timer", "main/team", "3", "sweep.c:12")])
+        self.assertEqual([paths.get(row["timer_id"], "") for row in rows],
+                         [row["path"] for row in rows])
+
+
 class Exports(ReportCase):
     def test_ids_rebuild_a_tree_whose_paths_are_alike(self):
         rows = self.table(self.save("p.json", TREE), "--sort", "name")
@@ -57,13 +114,14 @@ class Exports(ReportCase):
 
 
 @heavy
-class Pprof(ReportCase):
-    def top(self, timers, *options, index="time"):
+class Pprof(ExportCase):
+    def top(self, timers, *options, index="time", lines=False):
         """{name: (flat, cumulative)}, as Go's own pprof has them."""
         need("go")
-        self.report(self.save("p.json", timers), "-o", "p.pprof", *options)
-        done = self.call("go", "tool", "pprof", "-top", "-unit=ms" if index == "time" else "-lines",
-                         f"-sample_index={index}", "p.pprof",
+        saved = self.save_sampled() if timers is SAMPLED else self.save("p.json", timers)
+        self.report(saved, "-o", "p.pprof", *options)
+        done = self.call("go", "tool", "pprof", "-top", *["-unit=ms"] * (index != "calls"),
+                         *["-lines"] * lines, f"-sample_index={index}", "p.pprof",
                          env={"GOCACHE": str(self.folder), "HOME": str(self.folder)})
         self.assertEqual(done.stderr, "")
         rows = [line.split(None, 5) for line in done.stdout.split("cum%\n")[1].splitlines()]
@@ -75,6 +133,14 @@ class Pprof(ReportCase):
                                           "b": ("125ms", "2125ms")})
         self.assertEqual(self.top(TREE, index="calls")["d"], ("2", "2"))
         self.assertEqual(self.top(TREE, "--depth", "1")["a"], ("3875ms", "3875ms"))
+
+    def test_functions_are_leaves_with_their_source_lines(self):
+        time, cpu = self.top(SAMPLED), self.top(SAMPLED, index="cpu", lines=True)
+        self.assertEqual((time["sweep"], time["team"], time["read"]),
+                         (("2000ms", "2000ms"), ("0", "2000ms"), ("750ms", "1000ms")))
+        self.assertEqual((cpu["sweep sweep.c:12"], cpu["main"]),
+                         (("3500ms", "3500ms"), ("0", "4250ms")))
+        self.assertEqual(self.top(SAMPLED, "--depth", "1", index="cpu")["main"][0], "4250ms")
 
     def test_hostile_names_stay_apart(self):
         self.assertEqual(len(self.top([timer(name, 0.1) for name in HOSTILE])), len(HOSTILE))

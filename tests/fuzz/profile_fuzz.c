@@ -29,10 +29,10 @@ static void check_widths(tpi_text *text) {
 static void write_other_formats(const tpi_profile *profile, const tpi_report_options *options) {
     tpi_text text = {0};
     require(tpi_report_text(profile, options, &text) && tpi_report_status(profile, &text));
-    tpi_report_folded(profile, options, &text);
+    tpi_report_folded(profile, options, true, &text);
     tpi_report_html(profile, &text);
-    tpi_report_hatchet(profile, &text);
-    for (int table = TPI_CSV_TIMERS; table <= TPI_CSV_COMMUNICATORS; table++)
+    tpi_report_hatchet(profile, &profile->functions, &text);
+    for (int table = TPI_CSV_TIMERS; table <= TPI_CSV_FUNCTIONS; table++)
         tpi_report_csv(profile, table, options->sort, &text);
     require(!text.failed && !memchr(text.data, '\033', text.length));
     tpi_report_pprof(profile, options, &text);

@@ -6,6 +6,7 @@
 #include "command/cli/input.h"
 #include "command/export/export.h"
 #include "command/html/html.h"
+#include "core/analysis/functions.h"
 #include "core/analysis/select.h"
 #include "core/analysis/units.h"
 #include "core/profile/bounds.h"
@@ -16,12 +17,13 @@ static const char *const formats[] = {"tree", "amrex",   "json",  "csv", "folded
                                       "html", "hatchet", "pprof", NULL};
 /* In the order of tpi_report_sort and of tpi_csv_table. */
 static const char *const sorts[] = {"inclusive", "exclusive", "calls", "name", NULL};
-static const char *const tables[] = {"timers", "flat", "memory", "communicators", NULL};
+static const char *const tables[] = {"timers",        "flat",      "memory",
+                                     "communicators", "functions", NULL};
 
 static struct {
     int format, sort, table;
     const char *output, *callers;
-    bool sum;
+    bool sum, functions;
     tpi_report_options report;
 } given = {
     .format = NOT_GIVEN, .sort = NOT_GIVEN, .table = NOT_GIVEN, .report.threshold = NOT_GIVEN};
@@ -44,6 +46,8 @@ static const tpi_cli_option options[] = {
      .number = &given.report.threshold},
     {"table", 0, "TABLE", "which table csv writes, timers by default", .choice = &given.table,
      .choices = tables},
+    {"functions", 0, NULL, "in folded and hatchet, add the sampled functions as leaves",
+     .flag = &given.functions},
     {"callers", 0, "NAME", "show only who calls this timer, by time; as tree, csv or json",
      .text = &given.callers},
     {"sum", 0, NULL, "add up the consecutive jobs of a run that was restarted", .flag = &given.sum},
@@ -72,11 +76,19 @@ static const tpi_cli_command command = {
 /* A flame graph does not draw the marks. */
 static void write_stacks(const tpi_profile *profile, tpi_text *out) {
     double bound = tpi_largest_bound(profile->timers, profile->timer_count);
-    if ((given.format == FOLDED ? tpi_report_folded : tpi_report_pprof)(profile, &given.report,
-                                                                        out))
+    if (given.format == FOLDED ? tpi_report_folded(profile, &given.report, given.functions, out)
+                               : tpi_report_pprof(profile, &given.report, out))
         tpi_warn("some of these times are estimates; the largest 95 %% bound is "
                  "%s. " TPI_HOW_TO_BE_EXACT,
                  tpi_trimmed(tpi_time_cell(bound)).text);
+}
+
+static void write_hatchet(const tpi_profile *whole, tpi_profile *view, tpi_text *out) {
+    tpi_functions untimed = {0};
+    if (given.functions && tpi_name_matches("", given.report.filter))
+        untimed = tpi_functions_untimed(&view->pool, whole);
+    TPI_CLI_CHECK_MEMORY(!view->pool.failed);
+    tpi_report_hatchet(view, given.functions ? &untimed : NULL, out);
 }
 
 static void write_callers(const tpi_profile *profile, tpi_text *out) {
@@ -111,7 +123,7 @@ static void write_report(const tpi_profile *profile, tpi_text *out) {
     else if (given.format == HTML)
         tpi_report_html(&view, out);
     else if (given.format == HATCHET)
-        tpi_report_hatchet(&view, out);
+        write_hatchet(profile, &view, out);
     else
         TPI_CLI_CHECK_MEMORY(tpi_profile_save(&view, out));
 }
@@ -137,6 +149,10 @@ int tpi_cli_report(int argc, char **argv) {
         given.format = given.table != NOT_GIVEN ? CSV : tpi_cli_format_of(given.output, formats);
     if (given.table != NOT_GIVEN && given.format != CSV)
         TPI_CLI_USAGE_ERROR(&command, "--table is only for --format csv");
+    if (given.functions && given.format != FOLDED && given.format != HATCHET)
+        TPI_CLI_USAGE_ERROR(&command,
+                            "--functions is only for --format folded or hatchet; csv has "
+                            "--table functions, and tree, html, json and pprof show them");
     if (given.callers)
         check_callers();
     if (given.format == PPROF && tpi_cli_is_terminal(given.output))

@@ -219,12 +219,33 @@ static void put_communicators(csv_writer *s) {
     }
 }
 
+static void put_list(csv_writer *s, size_t timer, const tpi_functions *list) {
+    for (const tpi_function *row = list->rows; row && row < list->rows + list->count; row++) {
+        put_name(s, row->name);
+        tpi_put(s->out, timer == TPI_NONE ? "run,," : "timer,");
+        if (timer != TPI_NONE)
+            put_path(s, timer);
+        put_name(s, row->source);
+        put_name(s, row->module);
+        tpi_printf(s->out, "%s,%.9g,", row->is_waiting ? "true" : "", tpi_figure(row->seconds));
+        put_count(s, timer + 1, timer == TPI_NONE, "\n");
+    }
+}
+
+static void put_functions(csv_writer *s) {
+    tpi_put(s->out, "name,kind,path,source,module,waiting,cpu_seconds,timer_id\n");
+    put_list(s, TPI_NONE, &s->profile->functions);
+    for (size_t i = 0; i < s->profile->timer_count; i++)
+        put_list(s, i, &s->profile->timers[i].functions);
+}
+
 void tpi_report_csv(const tpi_profile *profile, tpi_csv_table table, tpi_report_sort sort,
                     tpi_text *out) {
     static void (*const writers[])(csv_writer *) = {[TPI_CSV_TIMERS] = put_timers,
                                                     [TPI_CSV_FLAT] = put_flat,
                                                     [TPI_CSV_MEMORY] = put_memory,
-                                                    [TPI_CSV_COMMUNICATORS] = put_communicators};
+                                                    [TPI_CSV_COMMUNICATORS] = put_communicators,
+                                                    [TPI_CSV_FUNCTIONS] = put_functions};
     csv_writer s = {.profile = profile, .sort = sort, .out = out};
     writers[table](&s);
     out->failed |= s.cell.failed || s.scratch.failed;

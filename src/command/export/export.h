@@ -9,7 +9,8 @@ typedef enum tpi_csv_table {
     TPI_CSV_TIMERS,
     TPI_CSV_FLAT,
     TPI_CSV_MEMORY,
-    TPI_CSV_COMMUNICATORS
+    TPI_CSV_COMMUNICATORS,
+    TPI_CSV_FUNCTIONS
 } tpi_csv_table;
 
 /* Timers are in the tree's order, and none is folded. */
@@ -18,10 +19,11 @@ void tpi_report_csv(const tpi_profile *profile, tpi_csv_table table, tpi_report_
 
 /* These two weigh each stack as frames.h says. They give whether any weight is an estimate. */
 bool tpi_report_folded(const tpi_profile *profile, const tpi_report_options *options,
-                       tpi_text *out);
+                       bool has_leaves, tpi_text *out);
 bool tpi_report_pprof(const tpi_profile *profile, const tpi_report_options *options, tpi_text *out);
 
-/* Caliper's split JSON, which Hatchet and Thicket read. */
-void tpi_report_hatchet(const tpi_profile *profile, tpi_text *out);
+/* Caliper's split JSON, which Hatchet and Thicket read. With `untimed`, those functions and the
+ * timers' are leaves. */
+void tpi_report_hatchet(const tpi_profile *profile, const tpi_functions *untimed, tpi_text *out);
 
 #endif

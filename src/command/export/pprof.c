@@ -5,15 +5,18 @@
 #include "command/export/frames.h"
 #include "core/analysis/figure.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 /* The fields of a profile. In its messages, those that we fill are numbered 1, 2 and so on. */
 enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, START = 9, DURATION };
 enum { COMMENT = 13 };
-enum { LOCATION_LINE = 4, MAPPING_HAS_FUNCTIONS = 7 };
+enum { LOCATION_LINE = 4, FUNCTION_FILE = 4, MAPPING_HAS_FUNCTIONS = 7 };
 
 /* The string table starts with these. The names follow, and a name's place is also its id. */
-enum { NOTHING, CALLS, COUNT, TIME, NANOSECONDS, ESTIMATED, YES, NOTE, FIRST_NAME };
+enum { NOTHING, CALLS, COUNT, TIME, NANOSECONDS, ESTIMATED, YES, CPU, NOTE, FIRST_NAME };
 static const char *const words[] = {"",          "calls", "count", "time", "nanoseconds",
-                                    "estimated", "yes"};
+                                    "estimated", "yes",   "cpu"};
 
 static void put_number(tpi_text *out, uint64_t number) {
     do {
@@ -48,69 +51,121 @@ static uint64_t nanoseconds(double seconds) {
     return (uint64_t)TPI_MIN(tpi_figure(seconds) * 1e9 + 0.5, 0x1p62);
 }
 
-/* A name is one function, whoever called it. Gives each timer's. */
-static size_t *put_functions(const tpi_profile *profile, tpi_pool *scratch, tpi_text *out,
-                             tpi_text *part) {
-    size_t *ids = TPI_NEW(scratch, size_t, profile->timer_count), next = FIRST_NAME;
-    tpi_index names = {0};
-    for (size_t i = 0; ids && i < profile->timer_count; i++) {
-        const char *name = profile->timers[i].name;
-        ids[i] = tpi_index_add(&names, 0, name, next);
-        scratch->failed |= ids[i] == TPI_NONE;
-        if (ids[i] != next)
-            continue;
-        tpi_put_printable(part, *name ? name : "(unnamed)");
-        put_part(out, STRING, part);
-        put_pair(out, FUNCTION, next, next);
-        put_field(part, 1, next);
-        put_field(part, 2, 1);
-        put_pair(part, LOCATION_LINE, next++, 0);
-        put_part(out, LOCATION, part);
-    }
-    tpi_index_release(&names);
-    return ids;
+typedef struct pprof_writer {
+    const tpi_profile *profile;
+    tpi_text *out, part;
+    tpi_index ids; /* a name's scope is the id of its source */
+    size_t next_id, *timer_ids;
+    bool has_samples;
+} pprof_writer;
+
+/* Gives whether `*id` is new. The caller then adds its string. */
+static bool take_id(pprof_writer *w, size_t scope, const char *text, size_t *id) {
+    *id = tpi_index_add(&w->ids, scope, text, w->next_id);
+    w->out->failed |= *id == TPI_NONE;
+    return *id == w->next_id && w->next_id++;
 }
 
-static void put_opening(const tpi_meta *meta, tpi_text *out, tpi_text *part) {
-    for (size_t i = 0; i < TPI_COUNT(words); i++) {
-        tpi_put(part, words[i]);
-        put_part(out, STRING, part);
+/* Of "hydro.f90:120", the file is the string. */
+static size_t put_source(pprof_writer *w, const char *source, uint64_t *line) {
+    const char *colon = strrchr(source, ':');
+    size_t id = NOTHING;
+    *line = colon ? strtoull(colon + 1, NULL, 10) & INT32_MAX : 0;
+    if (*line && take_id(w, TPI_NONE, source, &id)) {
+        tpi_put_printable(&w->part, source);
+        tpi_text_cut(&w->part, w->part.length - TPI_MIN(strlen(colon), w->part.length));
+        put_part(w->out, STRING, &w->part);
     }
-    tpi_put_printable(part, meta->note);
-    put_part(out, STRING, part);
-    if (*meta->note)
-        put_field(out, COMMENT, NOTE);
-    put_pair(out, SAMPLE_TYPE, CALLS, COUNT);
-    put_pair(out, SAMPLE_TYPE, TIME, NANOSECONDS); /* the last is shown first */
-    put_field(part, 1, 1);
-    put_field(part, MAPPING_HAS_FUNCTIONS, true); /* or pprof looks for a binary */
-    put_part(out, MAPPING, part);
-    put_field(out, START, nanoseconds((double)meta->start_time));
-    put_field(out, DURATION, nanoseconds(meta->seconds.max));
+    return id;
+}
+
+/* A name is one function, whoever called it. Gives its location. */
+static size_t put_function(pprof_writer *w, const char *name, const char *source) {
+    uint64_t line = 0;
+    size_t file = put_source(w, source, &line), id = 0;
+    if (!take_id(w, file, name, &id))
+        return id;
+    tpi_put_printable(&w->part, *name ? name : "(unnamed)");
+    put_part(w->out, STRING, &w->part);
+    put_field(&w->part, 1, id);
+    put_field(&w->part, 2, id);
+    put_field(&w->part, FUNCTION_FILE, file);
+    put_part(w->out, FUNCTION, &w->part);
+    put_field(&w->part, 1, id);
+    put_field(&w->part, 2, 1);
+    put_pair(&w->part, LOCATION_LINE, id, line);
+    put_part(w->out, LOCATION, &w->part);
+    return id;
+}
+
+static void put_opening(pprof_writer *w) {
+    for (size_t i = 0; i < TPI_COUNT(words); i++) {
+        tpi_put(&w->part, words[i]);
+        put_part(w->out, STRING, &w->part);
+    }
+    tpi_put_printable(&w->part, w->profile->meta.note);
+    put_part(w->out, STRING, &w->part);
+    if (*w->profile->meta.note)
+        put_field(w->out, COMMENT, NOTE);
+    put_pair(w->out, SAMPLE_TYPE, CALLS, COUNT);
+    if (w->has_samples)
+        put_pair(w->out, SAMPLE_TYPE, CPU, NANOSECONDS);
+    put_pair(w->out, SAMPLE_TYPE, TIME, NANOSECONDS); /* the last is shown first */
+    put_field(&w->part, 1, 1);
+    put_field(&w->part, MAPPING_HAS_FUNCTIONS, true); /* or pprof looks for a binary */
+    put_part(w->out, MAPPING, &w->part);
+    put_field(w->out, START, nanoseconds((double)w->profile->meta.start_time));
+    put_field(w->out, DURATION, nanoseconds(w->profile->meta.seconds.max));
+}
+
+/* Ends the sample that `part` may have begun with a leaf. */
+static void put_sample(pprof_writer *w, size_t timer, uint64_t calls, const tpi_frame *frame) {
+    for (size_t at = timer; at != TPI_NONE; at = w->profile->timers[at].parent)
+        put_field(&w->part, 1, w->timer_ids[at]);
+    put_field(&w->part, 2, TPI_MIN(calls, (uint64_t)INT64_MAX));
+    if (w->has_samples)
+        put_field(&w->part, 2, nanoseconds(frame->cpu_seconds));
+    put_field(&w->part, 2, nanoseconds(frame->seconds));
+    if (frame->is_estimate)
+        put_pair(&w->part, 3, ESTIMATED, YES);
+    put_part(w->out, SAMPLE, &w->part);
+}
+
+static void put_leaves(pprof_writer *w, size_t timer, const tpi_frame *frame) {
+    for (size_t i = 0; i < frame->leaves.count; i++) {
+        const tpi_function *function = &frame->leaves.rows[i];
+        double seconds = tpi_figure(function->seconds);
+        put_field(&w->part, 1, put_function(w, function->name, function->source));
+        put_sample(w, timer, 0,
+                   &(tpi_frame){.seconds = seconds * frame->weight,
+                                .cpu_seconds = seconds * (double)w->profile->meta.ranks,
+                                .is_estimate = frame->is_estimate});
+    }
 }
 
 bool tpi_report_pprof(const tpi_profile *profile, const tpi_report_options *options,
                       tpi_text *out) {
     tpi_pool scratch = {0};
-    tpi_text part = {0};
-    put_opening(&profile->meta, out, &part);
-    const size_t *ids = put_functions(profile, &scratch, out, &part);
-    const tpi_frame *frames = tpi_frames_of(&scratch, profile, options);
+    size_t count = profile->timer_count;
+    pprof_writer w = {profile, out, .next_id = FIRST_NAME,
+                      .timer_ids = TPI_NEW(&scratch, size_t, count),
+                      .has_samples = profile->functions.count > 0};
+    const tpi_frame *frames = tpi_frames_of(&scratch, profile, options, true);
     bool has_estimates = false;
-    for (size_t i = 0; ids && frames && i < profile->timer_count; i++) {
+    put_opening(&w);
+    for (size_t i = 0; w.timer_ids && frames && i < count; i++) {
+        w.timer_ids[i] = put_function(&w, profile->timers[i].name, "");
         if (!frames[i].chosen)
             continue;
-        for (size_t at = i; at != TPI_NONE; at = profile->timers[at].parent)
-            put_field(&part, 1, ids[at]);
-        put_field(&part, 2, TPI_MIN(profile->timers[i].calls, (uint64_t)INT64_MAX));
-        put_field(&part, 2, nanoseconds(frames[i].seconds));
-        if (frames[i].is_estimate)
-            put_pair(&part, 3, ESTIMATED, YES);
+        put_sample(&w, i, profile->timers[i].calls, &frames[i]);
+        put_leaves(&w, i, &frames[i]);
         has_estimates |= frames[i].is_estimate;
-        put_part(out, SAMPLE, &part);
     }
+    if (frames)
+        put_leaves(&w, TPI_NONE, &frames[count]);
     out->failed |= scratch.failed;
-    tpi_text_release(&part);
+    tpi_index_release(&w.ids);
+    tpi_text_release(&w.part);
     tpi_pool_release(&scratch);
     return has_estimates;
 }

@@ -1,15 +1,56 @@
 #include "core/analysis/functions.h"
 
+#include "base/index.h"
+
 #include <string.h>
 
 /* Per cent of the run's CPU time. */
 #define MUCH 10.0
+/* A smaller part of a function's time is left only by the rounding of saved figures. */
+#define ROUNDING 1e-4
 
 double tpi_functions_seconds(const tpi_functions *list) {
     double seconds = 0;
     for (size_t i = 0; i < list->count; i++)
         seconds += tpi_figure(list->rows[i].seconds);
     return seconds;
+}
+
+double tpi_functions_fit(const tpi_functions *list, double seconds) {
+    double all = tpi_functions_seconds(list);
+    return all > seconds ? seconds / all : 1;
+}
+
+/* A timer's shorter list may hold a function among its others, so the rests are cut to their sum.
+ */
+tpi_functions tpi_functions_untimed(tpi_pool *pool, const tpi_profile *profile) {
+    const tpi_functions *run = &profile->functions;
+    tpi_functions rest = {TPI_NEW(pool, tpi_function, run->count), 0};
+    if (!rest.rows)
+        return rest;
+    tpi_index rows = {0};
+    for (size_t i = 0; i < run->count; i++) {
+        rest.rows[i] = run->rows[i];
+        pool->failed |= tpi_index_add(&rows, 0, run->rows[i].name, i) == TPI_NONE;
+    }
+    double all = tpi_functions_seconds(run), untimed = all;
+    for (size_t i = 0; i < profile->timer_count; i++) {
+        const tpi_functions *list = &profile->timers[i].functions;
+        untimed -= tpi_functions_seconds(list);
+        for (size_t j = 0; j < list->count; j++) {
+            size_t row = tpi_index_find(&rows, 0, list->rows[j].name);
+            if (row != TPI_NONE)
+                rest.rows[row].seconds -= tpi_figure(list->rows[j].seconds);
+        }
+    }
+    tpi_index_release(&rows);
+    for (size_t i = 0; untimed > ROUNDING * all && i < run->count; i++)
+        if (rest.rows[i].seconds > ROUNDING * tpi_figure(run->rows[i].seconds))
+            rest.rows[rest.count++] = rest.rows[i];
+    double factor = tpi_functions_fit(&rest, tpi_figure(untimed));
+    for (size_t i = 0; i < rest.count; i++)
+        rest.rows[i].seconds = factor * tpi_figure(rest.rows[i].seconds);
+    return rest;
 }
 
 static bool is_apart(const tpi_function *function) {

@@ -13,6 +13,11 @@ tpi_sheet tpi_analyse_functions(tpi_analysis *a, const tpi_functions *list, size
  * first. The share is of the run's. A line's source is its row in the analysis's `part`. */
 tpi_sheet tpi_analyse_sampled_timers(tpi_analysis *a);
 
+/* What the run's list has beyond the timers' lists. If memory runs out, the pool is marked. */
+tpi_functions tpi_functions_untimed(tpi_pool *pool, const tpi_profile *profile);
+/* Threads may use more CPU time than a timer lasts. This factor makes its list fit in `seconds`. */
+double tpi_functions_fit(const tpi_functions *list, double seconds);
+
 double tpi_functions_seconds(const tpi_functions *list);
 /* Whether the row is a function's, and not one of the sums in function.h. */
 bool tpi_function_is_code(const tpi_function *function);
