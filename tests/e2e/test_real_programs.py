@@ -81,7 +81,14 @@ class RealCase(MpiCase):
         self.report = HEADER + getattr(profiled, report_on).split(HEADER)[1]
         profile = self.load("run.json")
         self.assertTrue(profile["meta"]["complete"])
+        self.assert_sampled(profile)
         return expected, profile
+
+    def assert_sampled(self, profile):
+        rows = profile["functions"]
+        self.assertEqual([row for row in rows if row.get("unnamed")], [])
+        self.assertGreater(sum(row["seconds"] for row in rows if "not sampled" not in row["name"]),
+                           0.5 * profile["meta"]["cpu_seconds"]["avg"] - 0.05, rows)
 
     def compare_on_two_ranks(self, words, result, start=None):
         expected, profile = self.compare([*(start or launcher()), "-n", 2], words, result)
@@ -110,6 +117,7 @@ class Lammps(RealCase):
         thermo, profile = self.compare_on_two_ranks(["lmp", "-in", self.write("melt", MELT)],
                                                     lines(r"result \d"))
         self.assertEqual(len(thermo), 5)
+        self.assertIn("LAMMPS_NS::PairLJCut::compute", [row["name"] for row in profile["functions"]])
         self.assertGreater(total(profile, "Send"), 1e6)
         self.assertEqual(total(profile, "Irecv", "Recv"), total(profile, "Send"))
         # A busy machine adds findings, which have room for four lines here.

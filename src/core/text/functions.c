@@ -12,33 +12,55 @@
 /* The lines below the title, with the timers'. A plain run has little else to show. */
 enum { LINES = 8, PLAIN_LINES = 12, TIMER_LINES = 2, NAMES_IN_LINE = 3, FEWEST_FUNCTIONS = 3 };
 enum { LABEL_COLUMNS = 80, SOURCE_COLUMNS = 30, TIMER_COLUMNS = 32, SHORTEST_NAME = 24 };
-enum { COLUMN_BYTES = 8 };
+enum { COLUMN_BYTES = 8, INDENT_COLUMNS = 3 };
 
-static void put_note(tpi_text *note, const tpi_line *line, const tpi_functions *list) {
-    if (line->folded)
-        tpi_printf(note, " (%zu function%s)", line->folded, tpi_plural(line->folded));
+static const char *place_of(const tpi_line *line, const tpi_functions *list) {
     if (line->source == TPI_NONE)
-        return;
+        return "";
     const tpi_function *function = &list->rows[line->source];
     const char *slash = strrchr(function->source, '/');
     const char *place = slash ? slash + 1 : *function->source ? function->source : function->module;
-    if (*place && !strstr(function->name, place)) {
-        tpi_put(note, "  ");
-        tpi_put_name(note, place, SOURCE_COLUMNS);
-    }
+    return strstr(function->name, place) ? "" : place;
 }
 
-/* A name is cut, so that each function has one line. */
-static void add_row(tpi_table *table, const tpi_line *line, const tpi_functions *list,
-                    tpi_indent indent) {
-    char note_bytes[COLUMN_BYTES * SOURCE_COLUMNS], name_bytes[COLUMN_BYTES * LABEL_COLUMNS];
+static size_t put_cut(tpi_text *text, const char *name, size_t columns) {
+    tpi_text_cut(text, 0);
+    tpi_put_name(text, name, columns);
+    return tpi_text_width(tpi_text_string(text));
+}
+
+/* Places stand in a column. A name is cut, so that each function has one line. */
+static void add_rows(tpi_table *table, const tpi_sheet *sheet, const tpi_functions *list,
+                     size_t depth) {
+    char note_bytes[COLUMN_BYTES * LABEL_COLUMNS], name_bytes[COLUMN_BYTES * LABEL_COLUMNS];
     tpi_text note = tpi_text_in(note_bytes, sizeof note_bytes);
     tpi_text name = tpi_text_in(name_bytes, sizeof name_bytes);
-    put_note(&note, line, list);
-    tpi_put_name(&name, line->name, LABEL_COLUMNS - tpi_text_width(tpi_text_string(&note)));
-    tpi_table_add(table, &(tpi_row){indent, tpi_text_string(&name), tpi_text_string(&note),
-                                    .cells = {tpi_time_cell(line->of[TPI_COL_MEAN]),
-                                              tpi_cell_in(TPI_PER_CENT, line->of[TPI_COL_SHARE])}});
+    size_t widest_name = 0, widest_place = 0;
+    for (size_t i = 0; i < sheet->count; i++) {
+        size_t place = put_cut(&note, place_of(&sheet->lines[i], list), SOURCE_COLUMNS);
+        size_t own = place ? put_cut(&name, sheet->lines[i].name, LABEL_COLUMNS) : 0;
+        widest_place = TPI_MAX(widest_place, place);
+        widest_name = TPI_MAX(widest_name, own);
+    }
+    size_t room = LABEL_COLUMNS - INDENT_COLUMNS * depth;
+    size_t column = TPI_MIN(widest_name, room - widest_place - 2);
+    for (size_t i = 0; i < sheet->count; i++) {
+        const tpi_line *line = &sheet->lines[i];
+        const char *place = place_of(line, list);
+        size_t width = put_cut(&name, line->name, *place ? column : room);
+        tpi_text_cut(&note, 0);
+        if (line->folded)
+            tpi_printf(&note, " (%zu function%s)", line->folded, tpi_plural(line->folded));
+        if (*place) {
+            tpi_printf(&note, "%*s", (int)(column - TPI_MIN(width, column) + 2), "");
+            tpi_put_name(&note, place, SOURCE_COLUMNS);
+        }
+        tpi_indent indent = {.depth = depth, .more = depth && i + 1 < sheet->count ? 2 : 0};
+        tpi_table_add(table,
+                      &(tpi_row){indent, tpi_text_string(&name), tpi_text_string(&note),
+                                 .cells = {tpi_time_cell(line->of[TPI_COL_MEAN]),
+                                           tpi_cell_in(TPI_PER_CENT, line->of[TPI_COL_SHARE])}});
+    }
 }
 
 /* 0 lines is no limit. */
@@ -50,8 +72,7 @@ static void write_run(tpi_page *page, size_t lines) {
     tpi_table table = {.title = page->meta->ranks > 1 ? "Functions, sampled; a rank's mean"
                                                       : "Functions, sampled",
                        .headings = {"CPU", "% CPU"}};
-    for (size_t i = 0; i < sheet.count; i++)
-        add_row(&table, &sheet.lines[i], list, (tpi_indent){0});
+    add_rows(&table, &sheet, list, 0);
     tpi_page_table(page, &table);
 }
 
@@ -87,9 +108,7 @@ static void write_every_timer(tpi_page *page, const tpi_sheet *timers) {
         tpi_sheet sheet = tpi_analyse_functions(page->analysis, list, 0);
         tpi_table_add(&table, &(tpi_row){.name = timers->lines[i].name,
                                          .cells = {tpi_time_cell(tpi_functions_seconds(list))}});
-        for (size_t j = 0; j < sheet.count; j++)
-            add_row(&table, &sheet.lines[j], list,
-                    (tpi_indent){.depth = 1, .more = j + 1 < sheet.count ? 2 : 0});
+        add_rows(&table, &sheet, list, 1);
     }
     tpi_page_table(page, &table);
 }
