@@ -172,6 +172,17 @@ class Sum(Summing, Case):
         self.assertAlmostEqual(named(mixed["flat"], "main()")["inclusive"]["avg"],
                                named(one["flat"], "main()")["inclusive"]["avg"] + 7.4)
 
+    def test_an_excerpt_makes_the_sum_partial_and_shares_stay_right(self):
+        whole = SAMPLE_LOG.read_text()
+        excerpt = whole[whole.index("-----"):whole.index("REG::step")]
+        total = self.summed(self.write("a", excerpt), self.write("b", whole))
+        self.assertEqual((total["meta"]["partial"], total["meta"]["implied_seconds"]), (True, 20))
+        self.assertIn("Partial: a job's log", total["meta"]["note"])
+        self.assertIn("a does not say how many ranks", self.done.stderr)
+        self.assertNotIn("did not reach its end", self.done.stderr)
+        solve = named(total["flat"], "solve<a, b> 2")
+        self.assertEqual((solve["exclusive"]["max"], solve.get("inclusive")), (16, None))
+
     def test_every_format_writes_a_sum_as_it_writes_the_saved_sum(self):
         for runs in [FIXTURE.read_text()] * 2, [hostile(1), hostile(2)], [profile(), solver()]:
             files = self.jobs(*runs)

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
+#include "command/diff/comparison.h"
 #include "command/load/as_log.h"
 #include "command/sum/sum.h"
 #include "core/analysis/inquiry.h"
@@ -70,11 +71,15 @@ static size_t choose_jobs(const tpi_cli_jobs *all, named_job *jobs) {
 
 static void warn_of_border(const named_job *job, const named_job *next) {
     const tpi_meta *meta = &job->profile.meta, *later = &next->profile.meta;
-    if (!meta->complete)
+    if (!meta->complete && !meta->partial)
         tpi_warn("%s did not reach its end (%s), and counts as far as it was saved; what %s did "
                  "again counts twice",
                  job->name, meta->ended_by, next->name);
-    if (meta->ranks != later->ranks)
+    bool is_known = tpi_knows_ranks(&job->profile);
+    if (is_known != tpi_knows_ranks(&next->profile))
+        tpi_warn("%s does not say how many ranks ran, so its calls count as those of one",
+                 is_known ? next->name : job->name);
+    else if (meta->ranks != later->ranks)
         tpi_warn(
             "the ranks change from %llu in %s to %llu in %s; times are each job's mean rank's, "
             "and calls per rank are over the larger number",
@@ -109,11 +114,6 @@ tpi_profile tpi_cli_read_sum(char **paths, size_t count) {
         TPI_CLI_CHECK_MEMORY(tpi_profile_as_log(&all.profiles[i]));
     tpi_profile sum;
     TPI_CLI_CHECK_MEMORY(tpi_sum_jobs(all.profiles, count, &sum));
-    sum.meta.implied_seconds = 0;
-    sum.meta.complete &= !sum.meta.partial;
-    sum.meta.note = sum.meta.partial ? "Partial: a job's log has only a part of its report, so any "
-                                       "sum may lack that job's share."
-                                     : "";
     if (had_series && !log && !sum.series.count)
         tpi_warn("the series is left out: a job has none, or its steps are of another kind");
     return sum;

@@ -50,6 +50,7 @@ static const struct {
     {"findings", APART},
     {"efficiency", APART},
     {"traffic", APART},
+    {"implied_seconds", APART},
     {"stalls", APART}, /* they are among a job's findings */
 };
 

@@ -115,11 +115,19 @@ bool tpi_sum_jobs(tpi_profile *jobs, size_t count, tpi_profile *sum) {
         move_on(&jobs[i], &sum->meta);
         tpi_add_job(sum, &parts[i], i == 0);
         add_cpu_sets(sum, &jobs[i].cpu_sets);
+        sum->meta.implied_seconds += jobs[i].meta.seconds.max;
         are_alike &= jobs[i].meta.ranks == jobs->meta.ranks &&
                      jobs[i].meta.openmp.threads == jobs->meta.openmp.threads;
     }
     if (sum->pool.failed)
         return false;
+    /* An excerpt may only imply its time. What a note says is of one job. */
+    sum->meta.implied_seconds = sum->meta.seconds.measured ? 0 : sum->meta.implied_seconds;
+    tpi_profile_imply_seconds(sum);
+    sum->meta.note = sum->meta.partial ? "Partial: a job's log has only a part of its report, so "
+                                         "any sum may lack that job's share."
+                                       : "";
+    sum->meta.complete &= !sum->meta.partial;
     if (sum->meta.ranks > 1)
         sum->meta.rank = -1;
     /* All of the last job's ranks are not some of the sum's. */
