@@ -16,7 +16,7 @@ $(COMMAND): $(call objects,src/command/cli/main.c) $(COMMAND_LIB) $(STATIC_LIB)
 PAGE_SOURCES := $(addprefix src/command/html/page/,page.html style.css \
     $(addsuffix .js,format dom tree flame grid plot sheet \
     timers \
-    profile diff main))
+    profile diff scale main))
 $(BUILD)/gen/page.inc: src/command/html/embed.sh $(PAGE_SOURCES)
 	$(call announce,GEN)
 	$(Q)sh $^ >$@

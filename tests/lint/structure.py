@@ -24,7 +24,7 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     | core/timer/(timer|step|step_note|survey|team|device|takes) | core/arena/arenas
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals | addons/loader/objects
-    | core/run/(addon|job|plain) | command/diff/comparison)\.h""", re.VERBOSE)
+    | core/run/(addon|job|plain) | command/diff/comparison | command/scale/study)\.h""", re.VERBOSE)
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
 SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""

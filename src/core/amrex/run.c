@@ -2,6 +2,7 @@
 #include "core/amrex/arenas.h"
 #include "core/amrex/parameters.h"
 #include "core/amrex/ranges.h"
+#include "core/amrex/step_timers.h"
 #include "core/arena/tags.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
@@ -11,25 +12,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Timers that run once in each step. docs/from-amrex.md says whose they are. */
-static const char *const step_timers[] = {"Amr::coarseTimeStep()",
-                                          "WarpX::Evolve::step",
-                                          "ImpactX::evolve::slice_step",
-                                          "ImpactX::track_reference::slice_step",
-                                          "Hipace::SolveOneSlice()",
-                                          "ERF::post_timestep()",
-                                          "REMORA::post_timestep()",
-                                          "incflo::Advance",
-                                          "amr-wind::incflo::post_advance_work",
-                                          "PeleLMeX::Advance()",
-                                          "Maestro::AdvanceTimeStep()",
-                                          "Maestro::AdvanceTimeStepAverage()",
-                                          "Maestro::AdvanceTimeStepSDC()",
-                                          "mfix::EvolveFluid",
-                                          "AMRSimulation::computeTimestep()",
-                                          "AgentContainer::updateStatus",
-                                          NULL};
 
 static tp_private_amrex_host host;
 static struct {
@@ -64,7 +46,7 @@ static void start(const tp_private_amrex_host *given) {
     else
         tpi_amrex_pass_overrides(&host);
     tpi_amrex_mark_used(&host);
-    tp_private_guess_steps(step_timers);
+    tp_private_guess_steps(tpi_amrex_step_timers);
     tp_chain_signals();
     tpi_amrex_ranges_start(&host);
     if (host.has_device)

@@ -3,11 +3,13 @@
 import { showDiff } from "./diff.js";
 import { byId } from "./dom.js";
 import { showProfile } from "./profile.js";
+import { showScale } from "./scale.js";
 
 /** Each kind of page, by the `format` of its data. @type {Record<string, (data: any) => void>} */
 const PAGES = {
   "tinyprof-profile": showProfile,
   "tinyprof-diff": showDiff,
+  "tinyprof-scale": showScale,
 };
 
 function startTheme() {
