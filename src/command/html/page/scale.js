@@ -120,9 +120,7 @@ function addSizeTable(sizes) {
   const repeated = (/** @type {StudySize} */ size) => size.runs.length > 1;
   addGrid("Sizes", "Memory is the resident peak of the rank with the most.", {
     first: "Size",
-    roots: sizes.map((size) => treeNode(size.words, size)),
-    tag: (size) => (size.complete ? "" : "incomplete"),
-    lead: "Efficiency",
+    roots: sizes.map((s) => treeNode(s.complete ? s.words : `${s.words} (incomplete)`, s)),
     columns: [
       { title: "Steps", value: (size) => size.steps, format: count },
       { title: "Time", value: (size) => size.seconds, format: seconds },
@@ -162,7 +160,6 @@ function addScalingTable(sizes, title, note, rows) {
   addGrid(title, note + compared, {
     first: "Name",
     roots: rows.map((row) => treeNode(row.name, row)),
-    lead: last ? "Lost" : times[0].title,
     columns: last ? [...times, ...judged] : times,
   });
 }
