@@ -1,0 +1,67 @@
+"""Runs one program in several ways, and says what each adds to the way called "alone"."""
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+ROUNDS = int(os.environ.get("ROUNDS", 5))
+FULL, LIGHT = "under tinyprof run", "with --light"
+ENVIRONMENT = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def profiled(tinyprof, program):
+    words = ["tiny_profiler.profile_file=p.json", "--", *program]
+    return {FULL: [tinyprof, "run", *words], LIGHT: [tinyprof, "run", "--light", *words]}
+
+
+def start(words, folder, cpus):
+    folder.mkdir()
+    with open(folder / "out", "w") as out:
+        return subprocess.Popen(words, cwd=folder, stdin=subprocess.DEVNULL, stdout=out,
+                                env=ENVIRONMENT, preexec_fn=lambda: os.sched_setaffinity(0, cpus))
+
+
+def cpu_seconds(run, folder):
+    with run:
+        _, status, usage = os.wait4(run.pid, 0)
+    assert status == 0, (folder / "out").read_text()
+    return usage.ru_utime + usage.ru_stime
+
+
+def stated_cost(folder):
+    """Also makes sure that the add-ons were at work in the one run, and not in the other."""
+    full, light = (json.loads((folder / name / "p.json").read_text()) for name in (FULL, LIGHT))
+    for profile in full, light:
+        has_heap = any(arena["name"] == "heap" for arena in profile["arenas"])
+        assert has_heap == ("functions" in profile) == (profile is full)
+    return full["meta"]["profiler_seconds"]
+
+
+def one_round(commands, turn, check):
+    """All share one core at the same time: the machine drifts by more than 1 % otherwise."""
+    names = list(commands)
+    first = turn % len(names)
+    with tempfile.TemporaryDirectory() as path:
+        folder, cpus = Path(path), [min(os.sched_getaffinity(0))]
+        runs = {name: start(commands[name], folder / name, cpus)
+                for name in names[first:] + names[:first]}
+        seconds = {name: cpu_seconds(run, folder / name) for name, run in runs.items()}
+        check({name: (folder / name / "out").read_text() for name in names})
+        return {**seconds, "stated": stated_cost(folder)}
+
+
+def compare(title, commands, targets, check):
+    """`check` gets each way's output. A target is in per cent."""
+    rounds = [one_round(commands, turn, check) for turn in range(ROUNDS)]
+    alone = statistics.median(each["alone"] for each in rounds)
+    print(f"{title}: {alone:.1f} s of CPU time alone; {ROUNDS} rounds")
+    for name in (name for name in commands if name != "alone"):
+        low, median, high = statistics.quantiles(
+            100 * (each[name] / each["alone"] - 1) for each in rounds)
+        target = targets.get(name)
+        verdict = f"   < {target} % {'ok' if median < target else 'MISSED'}" if target else ""
+        print(f"  {name:24}{median:+.2f} % (quartiles {low:+.2f}, {high:+.2f}){verdict}")
+    stated = statistics.median(100 * each["stated"] / each["alone"] for each in rounds)
+    print(f"  {'the full report states':24}{stated:+.2f} %, without start-up and the report itself")
