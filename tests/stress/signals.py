@@ -24,6 +24,8 @@ SIGNALS = [signal.Signals["SIG" + name] for name in
            "TERM INT XCPU ABRT SEGV BUS FPE HUP QUIT PIPE USR1 USR2 ALRM".split()]
 FILES = ["tiny_profiler.profile_file=p.json", "tiny_profiler.output_file=o"]
 SETTINGS = [[], ["tiny_profiler.checkpoint_seconds=0.005"], ["tiny_profiler.allocator=system"]]
+# Half of the runs have every add-on loaded, a sampler that interrupts often, and the watchdog.
+STARTS = [[], [TINYPROF, "run", "tiny_profiler.sample_hz=1000", "--"]]
 RANKS = 3
 PATIENCE_SECONDS = 20
 
@@ -50,7 +52,8 @@ def wait_for(process):
 
 def lone(scenario, longest_delay, *other_causes):
     def attempt(folder, number, chance):
-        words = [build("endings.c"), *FILES, *chance.choice(SETTINGS), "--", scenario]
+        words = [*chance.choice(STARTS), build("endings.c"), *FILES, *chance.choice(SETTINGS),
+                 "--", scenario]
         with subprocess.Popen(words, cwd=folder, stdout=subprocess.PIPE,
                               stderr=subprocess.DEVNULL) as process:
             process.stdout.readline()
@@ -68,7 +71,8 @@ def job(folder, number, chance):
     """The signal goes to one rank or to all, while they wait for a late one or merge."""
     late = f"{chance.randrange(RANKS)}:sleep={chance.choice([0, 50, 5000])}"
     steps = f"MPI_Init initialize timers=2000 barrier pid {late} finalize sleep=9000 MPI_Finalize"
-    words = [*launcher(), "-n", str(RANKS), program("mpi_script.c"), *FILES, "--", *steps.split()]
+    words = [*launcher(), "-n", str(RANKS), *chance.choice(STARTS), program("mpi_script.c"), *FILES,
+             "--", *steps.split()]
     with subprocess.Popen(words, cwd=folder, text=True, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         pids = []
