@@ -52,11 +52,11 @@ static void *flush_unit_6(void *unused) {
 }
 
 /* A handler runs with its signal blocked. Starting a thread there could deadlock in malloc. */
-static bool may_be_in_handler(void) {
+static bool blocks_any_signal(void) {
     sigset_t blocked;
     sigemptyset(&blocked);
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    return tpi_was_interrupted() || !sigisemptyset(&blocked);
+    return !sigisemptyset(&blocked);
 }
 
 /* gfortran buffers the unit only for a file. An error in a WRITE exits with the unit locked, and
@@ -64,7 +64,8 @@ static bool may_be_in_handler(void) {
 static void flush_fortran(void) {
     struct stat output;
     if (!flush_unit || fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode) ||
-        may_be_in_handler() || __atomic_exchange_n(&is_flushing_fortran, true, __ATOMIC_ACQUIRE))
+        tpi_was_interrupted() || blocks_any_signal() ||
+        __atomic_exchange_n(&is_flushing_fortran, true, __ATOMIC_ACQUIRE))
         return;
     pthread_t thread;
     sigset_t all, before;

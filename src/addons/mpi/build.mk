@@ -44,8 +44,8 @@ $(foreach wrapper,$(filter-out $(MPICC_PATH),$(shell for name in $(MPICC_OTHERS)
 
 # Helpers that keep no state. They are the core's own objects, so a static link takes either copy.
 MPI_HELPERS := $(call objects,src/core/profile/profile.c src/core/profile/traffic.c \
-    $(addprefix src/base/,callout.c chorus.c decimal.c lock.c memory.c printf.c progress.c sort.c \
-        text.c))
+    $(addprefix src/base/,callout.c chorus.c decimal.c launchers.c lock.c memory.c printf.c \
+        progress.c sort.c text.c))
 MPI_CORE_LINK := -L$(BUILD)/lib -ltinyprof -lm $(filter -ldl,$(CORE_LIBS))
 
 # A monitor links no MPI. What it imports from one is made weak, and the preload fills that in.

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/launchers.h"
 #include "base/variable.h"
 #include "core/run/identity.h"
 
@@ -18,24 +19,15 @@
 enum { PATIENCE_MILLISECONDS = 3000, MOST_GUESTS = 512, MOST_BYTES = 32 << 10, TRIES = 100 };
 
 static int ranks_on_host(int ranks) {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
-                                            "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"};
-    for (size_t i = 0; i < TPI_COUNT(variables); i++)
-        if (tpi_number_in(variables[i]) > 0)
-            return (int)TPI_MIN(tpi_number_in(variables[i]), ranks);
-    return ranks;
+    const tpi_launcher *found = tpi_find_launcher();
+    long here = found ? tpi_number_in(found->host_ranks) : -1;
+    return here > 0 ? (int)TPI_MIN(here, ranks) : ranks;
 }
 
 static struct ucred peer_of(int descriptor) {
     struct ucred peer = {.uid = (uid_t)-1};
     getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
     return peer;
-}
-
-/* The socket to Hydra, or -1. */
-static int hydra(void) {
-    int descriptor = getenv("MPI_LOCALNRANKS") ? (int)tpi_number_in("PMI_FD") : -1;
-    return peer_of(descriptor).pid > 0 ? descriptor : -1;
 }
 
 static bool is_readable(int descriptor, int64_t milliseconds) {
@@ -48,11 +40,11 @@ void tpi_greet_hydra(void) {
     /* Version 5 can miss a rank that only leaves. */
     static const char farewell[] = "cmd=abort exitcode=1\n";
     char answer[256];
-    int descriptor = hydra();
-    if (descriptor >= 0 && tpi_write_all(descriptor, greeting, strlen(greeting)) == 0 &&
-        is_readable(descriptor, PATIENCE_MILLISECONDS) &&
-        recv(descriptor, answer, sizeof answer, 0) > 0)
-        tpi_write_all(descriptor, farewell, strlen(farewell));
+    tpi_hydra hydra = tpi_find_hydra();
+    if (hydra.proxy && tpi_write_all(hydra.socket, greeting, strlen(greeting)) == 0 &&
+        is_readable(hydra.socket, PATIENCE_MILLISECONDS) &&
+        recv(hydra.socket, answer, sizeof answer, 0) > 0)
+        tpi_write_all(hydra.socket, farewell, strlen(farewell));
 }
 
 static int64_t milliseconds_now(void) {
@@ -112,7 +104,7 @@ static struct sockaddr_un meeting_place(int ranks) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     uint64_t launch = tpi_launch_hash();
     bool is_named = launch != tpi_hash_text(tpi_who->job_id, strlen(tpi_who->job_id));
-    pid_t process = hydra() >= 0 ? peer_of(hydra()).pid : is_named ? 0 : getppid();
+    pid_t proxy = tpi_find_hydra().proxy, process = proxy ? proxy : is_named ? 0 : getppid();
     tpi_format(address.sun_path + 1, sizeof address.sun_path - 1,
                "tinyprof-huddle-%u-%d-%d-%016llx", (unsigned)geteuid(), (int)process, ranks,
                is_named ? (unsigned long long)launch : 0);
