@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include "base/aside.h"
 #include "base/compiler.h"
 #include "base/progress.h"
 
@@ -33,6 +34,8 @@ struct tpi_pool_chunk {
     size_t bytes;
 };
 
+TPI_THREAD_LOCAL int tpi_aside;
+
 static long countdown;
 
 long tpi_memory_fail_at(long nth) {
@@ -44,15 +47,20 @@ static bool must_fail(void) {
 }
 
 void *tpi_malloc(size_t bytes) {
-    return must_fail() ? NULL : malloc(bytes ? bytes : 1);
+    void *block = NULL;
+    TPI_ASIDE(block = must_fail() ? NULL : malloc(bytes ? bytes : 1));
+    return block;
 }
 
 void *tpi_calloc(size_t count, size_t bytes) {
-    return must_fail() ? NULL : calloc(count ? count : 1, bytes ? bytes : 1);
+    void *block = NULL;
+    TPI_ASIDE(block = must_fail() ? NULL : calloc(count ? count : 1, bytes ? bytes : 1));
+    return block;
 }
 
 void *tpi_realloc(void *block, size_t bytes) {
-    return must_fail() ? NULL : realloc(block, bytes ? bytes : 1);
+    TPI_ASIDE(block = must_fail() ? NULL : realloc(block, bytes ? bytes : 1));
+    return block;
 }
 
 static void *map_fresh(size_t bytes) {

@@ -33,6 +33,7 @@ class Interface(Case):
         self.assertEqual(exports("libtinyprof.so"), words(core))
         self.assertEqual(exports("libtinyprof-plugin.so"),
                          words(core, "exports/libtinyprof-plugin.txt"))
+        self.assertEqual(exports("libtinyprof-heap.so"), words("exports/libtinyprof-heap.txt"))
         self.assertEqual(exports("libtinyprof-kokkos.so"), words("exports/libtinyprof-kokkos.txt"))
         self.assertEqual(exports("libtinyprof-openmp.so"), words("exports/libtinyprof-openmp.txt"))
         self.assertEqual(exports("libtinyprof-sample.so"), words("exports/libtinyprof-sample.txt"))

@@ -62,7 +62,7 @@ class Run(Case):
                                               env={"LD_PRELOAD": "libm.so.6"}).split(":")
         self.assertEqual((first, last), (f"{STAGE}/lib/libtinyprof-preload.so", "libm.so.6"))
         self.assertEqual(sorted(add_ons), [f"{STAGE}/lib/libtinyprof-{name}.so"
-                                           for name in ("openmp", "sample")])
+                                           for name in ("heap", "openmp", "sample")])
 
     def test_a_light_run_loads_no_add_on_even_inside_another_run(self):
         for outer in (), (TINYPROF, "run", "--"):

@@ -75,7 +75,7 @@ class OneProgram(PlainCase):
         self.assertEqual(done.stdout, "hello\n")
         self.assertRegex(done.stderr, rf"^{HEADER}.*\nCommand: ./app print=hello .*\nWall time: .*"
                                       r"\nCPU time: .* % of one core.\nKernel: system .*, I/O .*"
-                                      r"\nMemory: .* MiB.*\n\n")
+                                      r"\n(?s:.*)Memory: .* MiB.*\n\n")
         meta = self.load("p.json")["meta"]
         cpu = meta["cpu_seconds"]["max"]
         self.assertGreaterEqual(cpu, 0.08)
@@ -167,7 +167,7 @@ class OneProgram(PlainCase):
             self.call("cat", "/proc/self/maps"))
         self.assertEqual(added - {"libm", "libdl", "libpthread"},
                          {"libtinyprof", "libtinyprof-preload", "libtinyprof-openmp",
-                          "libtinyprof-sample"})
+                          "libtinyprof-sample", "libtinyprof-heap"})
 
 
 class StandardError(PlainCase):

@@ -6,7 +6,7 @@ from typing import Callable, NamedTuple
 
 import mpi_support
 from listeners import HAS_DL, calls, recording_tool
-from support import HEADER, TINYPROF, Case, build, run
+from support import HEADER, STAGE, TINYPROF, Case, build, run
 
 PREFIX = "tiny_profiler."
 SAVE, TRACE = "profile_file=p.json", "trace_file=t.json"
@@ -90,6 +90,8 @@ TRIALS = {
     "allocator": Trial("system", prints("malloc 1")),
     "check_frees": Trial("true", lambda _, done: "not a live block" in done.stderr,
                          ("enabled=false",), lambda: {"BAD_FREE": "1"}),
+    "heap": Trial("false", lambda case, _: '"name": "heap"' not in json.dumps(case.load("p.json")),
+                  (SAVE,), lambda: {"LD_PRELOAD": str(STAGE / "lib/libtinyprof-heap.so")}),
     "comm.enabled": Trial("false", lambda case, _: not case.load("p.json").get("communicators"),
                           (SAVE,)),
     "sample_hz": Trial("100", lambda case, _: "functions" in case.load("p.json"), (SAVE,),

@@ -20,7 +20,7 @@ COMMAND = [["command/load", "command/amrex_log", "command/export", "command/para
 # Headers whose structs are plain data, there to be filled or read by other modules.
 OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     core/profile/(cpu_set|function|metric|profile|series|spread|traffic|schema|flatten|walk)
-    | core/profile/slots
+    | core/profile/slots | core/arena/(heap_host|heap_pace)
     | core/timer/(timer|step|step_note|survey|team|device|takes) | core/arena/arenas
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals | addons/loader/objects

@@ -70,7 +70,7 @@ static void add_preload(const char *name) {
     char path[PATH_MAX];
     if (!find_library(path, name))
         return;
-    /* AddressSanitizer stops a program in which any library comes first. Ours has no malloc. */
+    /* AddressSanitizer stops a program in which any library comes first. Ours pass malloc on. */
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
     /* LD_PRELOAD cannot hold a blank, but the search path can. */
     char *slash = strchr(path, ' ') ? strrchr(path, '/') : NULL;
@@ -121,6 +121,7 @@ static int become(char **words, bool is_light) {
     TPI_CLI_CHECK_MEMORY(setenv("TINYPROF_AUTOSTART", "1", 1) == 0);
     add_kokkos_tool();
     if (sight != TPI_SIGHT_FOREIGN && !is_light) {
+        add_preload("libtinyprof-heap.so");
         add_preload("libtinyprof-openmp.so");
         add_preload("libtinyprof-sample.so");
     }

@@ -2,6 +2,7 @@
 
 #include "core/arena/arenas.h"
 #include "core/arena/foreign.h"
+#include "core/arena/heap.h"
 #include "core/arena/receipt.h"
 #include "core/profile/profile.h"
 #include "core/timer/site.h"
@@ -9,11 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What AMReX's pools take from malloc at a time, unless a block is larger. */
+enum { HUNK_BYTES = 8 << 20 };
+
 typedef struct amrex_arena_entry {
     struct amrex_arena_entry *older;
     const void *stats; /* NULL once AMReX's arena is gone: the entry then serves a namesake */
     tp_arena *arena;
-    bool made_arena;
+    bool made_arena, uses_malloc;
     bool is_used; /* by this arena of AMReX's; atomic */
     char name[];
 } amrex_arena_entry;
@@ -58,7 +62,7 @@ bool tpi_amrex_add_arena(const void *stats, const char *name, bool has_device) {
         return false;
     }
     tpi_foreign_open(arena, place_of(name, has_device));
-    *fresh = (amrex_arena_entry){TPI_LOAD(newest), stats, arena, makes_arena, false};
+    *fresh = (amrex_arena_entry){TPI_LOAD(newest), stats, arena, makes_arena, !has_device, false};
     memcpy(fresh->name, name, strlen(name) + 1);
     while (!__atomic_compare_exchange_n(&newest, &fresh->older, fresh, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED)) {
@@ -93,6 +97,8 @@ void *tpi_amrex_count_alloc(const void *stats, size_t bytes) {
     amrex_arena_entry *entry = entry_of(stats);
     if (!entry)
         return NULL;
+    if (entry->uses_malloc)
+        tpi_heap_cede_latest(bytes, HUNK_BYTES);
     return TPI_LIKELY(TPI_LOAD(entry->is_used)) ? tpi_receipt_issue(entry->arena, bytes)
                                                 : count_first(entry, bytes);
 }

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "core/arena/batch.h"
 #include "core/arena/cost.h"
+#include "core/arena/heap.h"
 #include "core/arena/limit.h"
 #include "core/arena/release.h"
 #include "core/arena/source_user.h"
@@ -341,6 +342,7 @@ TPI_NOINLINE static tp_status track(tp_arena *arena, const void *block, size_t b
     if (why || !p.cell || !remember(arena, &entry))
         return TPI_FAIL(why ? TP_BAD_CALL : TP_NO_MEMORY, "arena \"%s\" cannot track %p: %s",
                         arena->name, block, why ? why : NO_RECORDS);
+    tpi_heap_cede(block);
     count_tracked(&p, &entry);
     return TP_OK;
 }

@@ -1,5 +1,6 @@
 #include "core/arena/cost.h"
 
+#include "base/aside.h"
 #include "base/clock.h"
 #include "core/arena/fast.h"
 
@@ -107,8 +108,8 @@ static void try_out_if_due(void) {
     int64_t fast = time_pairs(trial_alloc, trial_free);
     if (cell.frees == ROUNDS * PAIRS)
         TPI_STORE(fast_ticks, fast);
-    TPI_STORE(plain_ticks, time_pairs(malloc, free));
-    TPI_STORE(sampled_ticks, sample_plain_pairs(malloc, free));
+    TPI_ASIDE(TPI_STORE(plain_ticks, time_pairs(malloc, free)));
+    TPI_ASIDE(TPI_STORE(sampled_ticks, sample_plain_pairs(malloc, free)));
     errno = error;
     TPI_PUBLISH(is_trying, false);
 }

@@ -1,57 +1,28 @@
 /* Saying why an allocation was refused, or a free was wrong. */
 #include "base/error.h"
+#include "core/arena/reckon.h"
 #include "core/arena/source.h"
 
-enum { HOLDERS = 3, PATH_BYTES = 300, MAX_WARNINGS_PER_ARENA = 10 };
-
-static void put_bytes(tpi_text *text, size_t bytes) {
-    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    tpi_printf(text, "%zu bytes", bytes);
-    if (bytes < 10240)
-        return;
-    int unit = (63 - __builtin_clzll(bytes)) / 10;
-    tpi_printf(text, " (%.1f %s)", (double)bytes / (double)(1ULL << 10 * unit), units[unit - 1]);
-}
-
-/* Cut short, so that a deep path leaves room for the rest. */
-static void put_path(tpi_text *text, const tp_path *path) {
-    char buffer[PATH_BYTES];
-    tpi_text part = tpi_text_in(buffer, sizeof buffer);
-    tpi_path_put(&part, path);
-    tpi_printf(text, "%s%s", buffer, part.failed ? "..." : "");
-}
+enum { MAX_WARNINGS_PER_ARENA = 10 };
 
 static void put_supplied(tpi_text *text, const tpi_spans *spans) {
     tpi_put(text, " in use, of ");
-    put_bytes(text, TPI_LOAD(spans->held));
+    tpi_put_amount(text, TPI_LOAD(spans->held));
     tpi_put(text, " from its supplier, which were at most ");
-    put_bytes(text, TPI_LOAD(spans->most_held));
+    tpi_put_amount(text, TPI_LOAD(spans->most_held));
 }
 
 static void put_holders(tpi_text *text, tp_arena *arena) {
     tpi_ledger *ledger = &arena->ledger;
-    struct holder {
-        const tp_path *path;
-        int64_t bytes;
-    } largest[HOLDERS + 1] = {0};
+    tpi_holders holders = {0};
     tpi_lock_take(&ledger->lock);
-    for (const tpi_site_account *site = ledger->oldest_site; site; site = site->next) {
-        int64_t bytes = tpi_site_balance(site).bytes.level;
-        size_t at = HOLDERS;
-        for (; at && bytes >= largest[at - 1].bytes; at--)
-            largest[at] = largest[at - 1];
-        largest[at] = (struct holder){site->path, bytes};
-    }
+    for (const tpi_site_account *site = ledger->oldest_site; site; site = site->next)
+        tpi_holders_offer(&holders, site->path, tpi_site_balance(site).bytes.level);
     tpi_put(text, "; it holds ");
-    put_bytes(text, (size_t)tpi_ledger_bytes(ledger, NULL).level);
+    tpi_put_amount(text, (size_t)tpi_ledger_bytes(ledger, NULL).level);
     if (arena->user)
         put_supplied(text, &arena->user->placement.spans);
-    for (size_t i = 0; i < HOLDERS && largest[i].bytes; i++) {
-        tpi_put(text, i ? ", " : "; largest holders: ");
-        put_path(text, largest[i].path);
-        tpi_put(text, " ");
-        put_bytes(text, (size_t)largest[i].bytes);
-    }
+    tpi_put_holders(text, &holders);
     tpi_lock_drop(&ledger->lock);
 }
 
@@ -64,14 +35,10 @@ void *tpi_refuse(tp_arena *arena, size_t bytes, const char *why) {
     tpi_text text = tpi_text_in(message, sizeof message);
     __atomic_add_fetch(&arena->failed, 1, __ATOMIC_RELAXED);
     tpi_printf(&text, "%sarena \"%.300s\" refused ", tpi_rank_label(rank), arena->name);
-    put_bytes(&text, bytes);
+    tpi_put_amount(&text, bytes);
     tpi_printf(&text, ": %s", why);
     put_holders(&text, arena);
-    const tp_path *asker = tpi_site_now();
-    if (tpi_site_name(asker)) {
-        tpi_put(&text, "; asked for in ");
-        put_path(&text, asker);
-    }
+    tpi_put_asker(&text, tpi_site_now());
     tpi_set_error("%s", message);
     return NULL;
 }
@@ -80,7 +47,7 @@ static void *refuse_over(tp_arena *arena, size_t bytes, const char *name, tp_opt
     char why[128];
     tpi_text text = tpi_text_in(why, sizeof why);
     tpi_printf(&text, "that would pass its %s of ", name);
-    put_bytes(&text, TPI_LOAD(arena->option[option]));
+    tpi_put_amount(&text, TPI_LOAD(arena->option[option]));
     return tpi_refuse(arena, bytes, why);
 }
 

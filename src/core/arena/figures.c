@@ -2,10 +2,11 @@
 #include "base/clock.h"
 #include "core/arena/arenas.h"
 #include "core/arena/foreign.h"
+#include "core/arena/heap.h"
+#include "core/arena/reckon.h"
 #include "core/arena/release.h"
 #include "core/arena/source.h"
 #include "core/arena/tags.h"
-#include "core/hooks/hooks.h"
 #include "core/timer/shortlist.h"
 
 static int64_t run_start; /* 0 before the first run */
@@ -26,6 +27,7 @@ void tpi_arenas_start(int64_t now) {
     bool forget = TPI_LOAD(run_start) != 0;
     TPI_STORE(run_start, now);
     tpi_tags_restart();
+    tpi_heap_restart(now, forget);
     for (tp_arena *arena = TPI_ACQUIRE(tpi_arenas); arena; arena = TPI_ACQUIRE(arena->next)) {
         tpi_local *local = tpi_local_find(arena);
         tpi_lock_take(&arena->ledger.lock);
@@ -40,29 +42,8 @@ void tpi_arenas_start(int64_t now) {
     }
 }
 
-/* Figures from several threads can be out of step by a batch, and so below zero. */
-static double at_least_zero(int64_t value) {
-    return (double)TPI_MAX(value, 0);
-}
-
-static double average(const tpi_balance *balance, int64_t now) {
-    int64_t origin = tpi_clock_origin(), start = TPI_LOAD(run_start);
-    double area = (double)balance->bytes.level * (double)(now - origin) - balance->moment;
-    double mean = area / (double)TPI_MAX(now - (start ? start : origin), 1);
-    return TPI_MAX(TPI_MIN(mean, (double)balance->bytes.high), 0);
-}
-
-/* Adds all but the peak, which is no sum. */
 static void add_usage(tpi_usage *usage, const tpi_balance *balance, int64_t now, int rank) {
-    usage->allocs += (uint64_t)TPI_MAX(balance->allocs, 0);
-    usage->frees += (uint64_t)TPI_MAX(TPI_MIN(balance->frees, balance->allocs), 0);
-    usage->live_bytes =
-        tpi_spread_of(usage->live_bytes.max + at_least_zero(balance->bytes.level), rank);
-    usage->avg_bytes = tpi_spread_of(usage->avg_bytes.max + average(balance, now), rank);
-}
-
-static void set_peak(tpi_usage *usage, tpi_gauge gauge, int rank) {
-    usage->peak_bytes = tpi_spread_of(TPI_MAX((double)gauge.high, usage->live_bytes.max), rank);
+    tpi_usage_add(usage, balance, TPI_LOAD(run_start), now, rank);
 }
 
 static tpi_gauge bytes_of(tpi_ledger *ledger) {
@@ -124,18 +105,11 @@ static void add_to_name(tpi_capture *capture, tpi_index *rows, const tpi_site_ac
     tpi_usage *usage = &out->flat[row].usage;
     if (row == out->flat_count) {
         out->flat[out->flat_count++].name = name;
-        set_peak(usage, tpi_name_bytes(site->name), capture->rank);
+        tpi_usage_set_peak(usage, tpi_name_bytes(site->name), capture->rank);
     }
     add_usage(usage, balance, capture->now, capture->rank);
     if (usage->live_bytes.max > usage->peak_bytes.max)
         usage->peak_bytes = usage->live_bytes;
-}
-
-/* A peak that was there before the run or the reset is at its first moment, and in no step. */
-static void date_peak(const tpi_capture *capture, tpi_high_time time, tpi_arena_figures *out) {
-    int64_t ticks = time.stamp + tpi_clock_origin() - TPI_LOAD(run_start);
-    out->peak_time = (double)TPI_MAX(ticks, 1) * capture->tick_seconds;
-    out->peak_step = ticks >= 0 && time.steps < tpi_hooks_steps() ? (uint64_t)time.steps + 1 : 0;
 }
 
 static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_arena_figures *out) {
@@ -159,15 +133,15 @@ static void capture_ledger(tpi_capture *capture, const tpi_ledger *ledger, tpi_a
             continue;
         tpi_site *site = &out->sites[out->site_count++];
         site->timer = tpi_capture_row(capture, account->path);
-        site->at_peak_bytes =
-            tpi_spread_of(at_least_zero(tpi_site_at_peak(ledger, peak_batch, account)), rank);
+        int64_t at_peak = tpi_site_at_peak(ledger, peak_batch, account);
+        site->at_peak_bytes = tpi_spread_of((double)TPI_MAX(at_peak, 0), rank);
         add_usage(&site->usage, &balance, capture->now, rank);
-        set_peak(&site->usage, balance.bytes, rank);
+        tpi_usage_set_peak(&site->usage, balance.bytes, rank);
         add_to_name(capture, &rows, account, &balance, out);
     }
-    set_peak(&out->usage, bytes, rank);
+    tpi_usage_set_peak(&out->usage, bytes, rank);
     if (bytes.high > 0)
-        date_peak(capture, tpi_ledger_peak_time(ledger, peak_batch), out);
+        tpi_date_peak(capture, tpi_ledger_peak_time(ledger, peak_batch), TPI_LOAD(run_start), out);
     tpi_index_release(&rows);
 }
 

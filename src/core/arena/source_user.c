@@ -4,6 +4,7 @@
  * The lock is dropped for each callback, and the records are whole at that point. */
 #include "core/arena/source_user.h"
 
+#include "core/arena/heap.h"
 #include "core/arena/release.h"
 
 #include <pthread.h>
@@ -128,6 +129,7 @@ static void *acquire_chunk(const order *o, size_t bytes) {
         return NULL;
     tpi_lock_drop(&memory->lock);
     void *address = memory->callbacks.acquire(memory->callbacks.user, bytes);
+    tpi_heap_cede(address);
     tpi_lock_take(&memory->lock);
     if (!address || !is_capped(o, bytes))
         return address;

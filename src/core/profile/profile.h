@@ -110,6 +110,7 @@ typedef struct tpi_site {
     tpi_usage usage;
     tpi_spread at_peak_bytes;
     tpi_functions callers; /* that allocated what it held at the peak */
+    bool estimated;        /* some of its blocks were sampled */
 } tpi_site;
 
 typedef struct tpi_named_usage {
@@ -136,6 +137,8 @@ typedef struct tpi_arena_figures {
     double peak_time;   /* into the run, on the rank with the highest peak; 0 if unknown */
     uint64_t peak_step; /* likewise; 0 also if that step has not ended */
     uint64_t lacks;
+    bool estimated;                  /* some of its blocks were sampled, as the heap's are */
+    tpi_spread estimated_peak_bytes; /* the part of the peak that those stand for */
 } tpi_arena_figures;
 
 /* The tag that every MultiFab has. */

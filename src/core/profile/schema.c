@@ -130,6 +130,7 @@ static const tpi_field site_fields[] = {
     KEYED("path", timer, PATH, TPI_REQUIRED),
     USAGE,
     FIELD(at_peak_bytes, SPREAD, 0),
+    FIELD(estimated, BOOL, TPI_SPARSE | TPI_MOST),
     FUNCTIONS(callers),
 };
 static const tpi_record site_record = RECORD(site_fields, 0, 0);
@@ -157,6 +158,8 @@ static const tpi_field arena_fields[] = {
     FIELD(peak_time, REAL, TPI_SPARSE | TPI_CUSTOM),
     FIELD(peak_step, COUNT, TPI_SPARSE | TPI_CUSTOM),
     FIELD(on_device, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(estimated, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(estimated_peak_bytes, SPREAD, 0),
     LIST("flat", flat, flat_count, named_usage_record, TPI_PAIRED),
     LIST("sites", sites, site_count, site_record, TPI_PAIRED),
 };

@@ -4,6 +4,7 @@
 
 #include "base/meter.h"
 #include "base/watcher.h"
+#include "core/arena/heap_host.h"
 #include "core/run/addition.h"
 #include "core/run/job.h"
 #include "core/run/plain.h"
@@ -51,6 +52,7 @@ typedef struct tpi_core {
     void (*unwatch)(tpi_watch watch);
 
     const tpi_teams *teams;
+    const tpi_heap_calls *heap;
 
     /* run/addition.h, run/code.h and base/memory.h */
     void (*add)(const tpi_addition *addition);

@@ -296,12 +296,14 @@ static tp_status conclude(delivery *d) {
 }
 
 /* A checkpoint, and the file of a rank that dies, keep addresses for `tinyprof report` to name.
- * Source lines may take a two-hundredth of the run. */
+ * Source lines may take a two-hundredth of the run. Names matter most when memory has run out. */
 static void name_functions(const tpi_occasion *occasion, tpi_profile *profile) {
     bool is_hurried = occasion->urgent && !occasion->complete && tpi_place->ranks > 1;
+    bool was_open = tpi_reserve_open(true);
     if (occasion->complete || !occasion->silent)
         tpi_name_functions(profile, is_hurried ? NAMING_HASTE_SECONDS : TPI_NAMING_PATIENCE,
                            is_hurried ? 0 : TPI_MIN(0.1 + profile->meta.seconds.max / 200, 10));
+    tpi_reserve_open(was_open);
 }
 
 /* A profile of no ranks is a snapshot that failed. It still merges: the other ranks are waiting. */

@@ -1,6 +1,7 @@
 /* A run from its start to its end. Each public call takes the turn, and the rest runs under it. */
 #include "base/clock.h"
 #include "base/lock.h"
+#include "core/arena/heap.h"
 #include "core/backends/tools.h"
 #include "core/hooks/hooks.h"
 #include "core/params/params.h"
@@ -306,6 +307,8 @@ static void make_way(void) {
     if (tpi_turn_is_mine() || !tpi_turn_enter())
         return;
     run.has_other_core = true;
+    if (!run.ever_started || run.provisional)
+        tpi_heap_switch(false);
     stop_plain();
     if (run.provisional && run.measuring)
         stop_for_good();
@@ -400,6 +403,7 @@ static const tpi_core core = {.autostart = autostart,
                               .watch = tpi_watcher_add,
                               .unwatch = tpi_watcher_remove,
                               .teams = &tpi_team_calls,
+                              .heap = &tpi_heap_entries,
                               .add = add,
                               .name_code = tpi_name_code,
                               .pool_array = tpi_pool_array,

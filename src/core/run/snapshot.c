@@ -4,11 +4,14 @@
 #include "base/hush.h"
 #include "base/meter.h"
 #include "base/process.h"
+#include "core/arena/heap.h"
+#include "core/arena/heap_figures.h"
 #include "core/arena/tags.h"
 #include "core/params/params.h"
 #include "core/profile/bounds.h"
 #include "core/profile/flatten.h"
 #include "core/run/addition.h"
+#include "core/run/code.h"
 #include "core/run/identity.h"
 #include "core/run/job.h"
 #include "core/run/labels.h"
@@ -105,6 +108,15 @@ static bool capture_arenas(tpi_capture *capture) {
            (tpi_arenas_capture(capture) && tpi_tags_capture(capture));
 }
 
+static bool capture_heap(tpi_capture *capture) {
+    return !tpi_heap_is_on() || tpi_heap_capture(capture, tpi_name_code);
+}
+
+static bool choose_paths(tpi_capture *capture) {
+    return tpi_timers_choose(capture) && tpi_arenas_choose(capture) &&
+           (!tpi_heap_is_on() || tpi_heap_choose(capture));
+}
+
 /* Arenas count their untouched pages too, so what lies outside them is at least this. */
 static bool capture_outside_arenas(tpi_capture *capture) {
     tpi_profile *profile = capture->profile;
@@ -112,7 +124,7 @@ static bool capture_outside_arenas(tpi_capture *capture) {
     for (size_t i = 0; i < profile->arena_count; i++)
         if (!profile->arenas[i].external || profile->arenas[i].on_host)
             bytes -= profile->arenas[i].resident_bytes.max;
-    if (profile->meta.resident_bytes.measured)
+    if (profile->meta.resident_bytes.measured && (profile->arena_count || !profile->meta.plain))
         profile->meta.outside_arenas_bytes = tpi_spread_of(TPI_MAX(bytes, 0), capture->rank);
     return true;
 }
@@ -152,25 +164,21 @@ static bool mark_shortened(tpi_capture *capture) {
 /* A source of data adds its part to the profile. If memory runs out, it gives false or marks the
  * profile's pool. The process comes early, so that the snapshot's own pages are not counted. */
 typedef bool (*data_source)(tpi_capture *capture);
-static const data_source everything[] = {capture_run,
-                                         capture_process,
-                                         tpi_timers_capture,
-                                         tpi_teams_capture,
-                                         capture_arenas,
-                                         tpi_additions_capture,
-                                         capture_outside_arenas,
-                                         tpi_series_capture,
-                                         capture_cpus,
-                                         tpi_labels_capture,
-                                         capture_params,
-                                         capture_job,
-                                         NULL};
-static const data_source for_plain[] = {
-    capture_run,       capture_process,       tpi_plain_capture, capture_cpus,
-    tpi_teams_capture, tpi_additions_capture, capture_params,    NULL};
+static const data_source everything[] = {capture_run,           capture_process,
+                                         tpi_timers_capture,    tpi_teams_capture,
+                                         capture_arenas,        capture_heap,
+                                         tpi_additions_capture, capture_outside_arenas,
+                                         tpi_series_capture,    capture_cpus,
+                                         tpi_labels_capture,    capture_params,
+                                         capture_job,           NULL};
+static const data_source for_plain[] = {capture_run,  capture_process,        tpi_plain_capture,
+                                        capture_cpus, tpi_teams_capture,      tpi_additions_capture,
+                                        capture_heap, capture_outside_arenas, capture_params,
+                                        NULL};
 static const data_source for_status[] = {capture_run, tpi_timers_capture_open, capture_job, NULL};
-static const data_source essentials[] = {capture_run,    capture_process, tpi_timers_capture,
-                                         capture_arenas, mark_shortened,  NULL};
+static const data_source essentials[] = {
+    capture_run, capture_process, tpi_timers_capture, capture_arenas, capture_heap, mark_shortened,
+    NULL};
 static const data_source bare[] = {capture_run, capture_process, mark_shortened, NULL};
 
 /* `most` counts the longest timers, and again the largest sites; 0 is all. */
@@ -195,7 +203,7 @@ static bool gather(tpi_profile *profile, recipe plan, bool urgent) {
     capture.tick_seconds = tpi_clock_tick_seconds(CALIBRATION_SECONDS);
     tpi_profile_init(profile);
     profile->meta.cpu_seconds = tpi_spread_of(cpu_seconds, capture.rank);
-    bool has_paths = !plan.most || (tpi_timers_choose(&capture) && tpi_arenas_choose(&capture));
+    bool has_paths = !plan.most || choose_paths(&capture);
     while (has_paths && *sources && (*sources)(&capture))
         sources++;
     tpi_profile_bound_exclusive(profile);

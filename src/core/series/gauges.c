@@ -3,6 +3,8 @@
 #include "base/compiler.h"
 #include "base/usage.h"
 #include "core/arena/arenas.h"
+#include "core/arena/heap.h"
+#include "core/arena/heap_figures.h"
 
 static tpi_gauges *being_read;
 
@@ -49,4 +51,6 @@ void tpi_gauges_read_arenas(tpi_gauges *gauges) {
         gauges->arenas[i].bytes = 0; /* it may have been destroyed */
     being_read = gauges;
     tpi_arenas_each(note_arena);
+    if (tpi_heap_is_on())
+        note_arena(tpi_heap_name(), tpi_heap_live_bytes());
 }

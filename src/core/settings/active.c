@@ -1,6 +1,7 @@
 #include "core/settings/active.h"
 
 #include "base/error.h"
+#include "core/arena/heap.h"
 #include "core/params/params.h"
 #include "core/settings/changes.h"
 #include "core/settings/names.h"
@@ -69,6 +70,10 @@ static void warn_of_idle_settings(tp_params *params) {
         warn_of(params, TPI_PREFIX ".trace_memory", "without " TPI_PREFIX ".trace_file");
 }
 
+static void switch_heap(void) {
+    tpi_heap_switch(active.enabled && active.memprof_enabled && active.heap);
+}
+
 tp_status tpi_settings_activate(tp_status loaded) {
     tp_params *params = tp_params_global();
     held_messages held = {0};
@@ -86,6 +91,7 @@ tp_status tpi_settings_activate(tp_status loaded) {
     tpi_pool_release(&active.pool);
     active = fresh;
     tpi_changes_watch(&active);
+    switch_heap();
 
     for (size_t at = 0; at < held.unknown.length; at += strlen(held.unknown.data + at) + 1)
         if (active.enabled || tpi_checks_unused(&active))
@@ -145,6 +151,7 @@ static void warn_of_settings_for_timers(tp_params *params) {
 
 void tpi_settings_activate_plain(tp_params *params) {
     tpi_settings_read(params, &active, tell, NULL);
+    switch_heap();
     warn_of_settings_for_timers(params);
     warn_of_idle_settings(params);
     tpi_warn_of_variables(params);

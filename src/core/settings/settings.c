@@ -164,6 +164,7 @@ const tpi_settings tpi_default_settings = {.enabled = true,
                                            .report = TPI_REPORT_TREE,
                                            .print_threshold = 1,
                                            .max_overhead = 1,
+                                           .heap = true,
                                            .comm_enabled = true,
                                            .signals = true};
 
@@ -239,6 +240,9 @@ const tpi_setting tpi_setting_table[] = {
     {KEY("check_frees"), "bool", "false",
      "Look every freed pointer up in a table, so that any bad free is caught without reading it",
      read_bool, FIELD(check_frees)},
+    {KEY("heap"), "bool", "true",
+     "With libtinyprof-heap, count the blocks of malloc, new and ALLOCATE as the arena \"heap\"",
+     read_bool, FIELD(heap)},
     {KEY("comm.enabled"), "bool", "true",
      "With libtinyprof-mpi, record each communicator's calls, bytes and time", read_bool,
      FIELD(comm_enabled)},

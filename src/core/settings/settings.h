@@ -40,6 +40,7 @@ typedef struct tpi_settings {
     int unused;
     int allocator;
     bool check_frees;
+    bool heap;
     bool comm_enabled;
     double sample_hz;
 

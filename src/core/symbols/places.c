@@ -76,15 +76,18 @@ static bool is_in(char path[PATH_MAX], const char *folder, size_t length, const 
 }
 
 /* In the bin beside the folder that this code came from, so that an install can be moved. A program
- * that links the archive has only the PATH. */
+ * that links the archive has only the PATH, unless `tinyprof run` has loaded the shared library. */
 static bool find_helper(tpi_pool *scratch, char path[PATH_MAX]) {
     tpi_mappings mappings = tpi_mappings_read(scratch);
     const tpi_mapping *own = tpi_mapping_at(&mappings, (uintptr_t)find_helper);
-    const char *slash = own ? strrchr(own->path, '/') : NULL;
     if (getauxval(AT_SECURE))
         return false;
-    if (slash && is_in(path, own->path, (size_t)(slash - own->path), "/../bin"))
-        return true;
+    for (const tpi_mapping *m = mappings.rows; m && m < mappings.rows + mappings.count; m++) {
+        const char *slash = strrchr(m->path, '/');
+        if (slash && (m == own || strstr(slash, "/libtinyprof.so")) &&
+            is_in(path, m->path, (size_t)(slash - m->path), "/../bin"))
+            return true;
+    }
     const char *list = getenv("PATH");
     for (size_t length = 0; list && *list; list += length + (list[length] != '\0'))
         if (is_in(path, list, length = strcspn(list, ":"), ""))

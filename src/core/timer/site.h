@@ -9,6 +9,19 @@ static inline const tp_path *tpi_site_now(void) {
     return tpi_thread_site()->path;
 }
 
+/* The same site, for a caller that may do neither, and take no lock. Asked from its own call of
+ * malloc, LLVM's runtime could wait for itself. */
+static inline const tp_path *tpi_site_at_a_glance(void) {
+    const tpi_thread *thread = tpi_self;
+    if (!TPI_ACQUIRE(tp_private_on))
+        return &tpi_top;
+    if (thread->current != thread->idle)
+        return thread->current->path;
+    bool is_worker =
+        thread->role == TPI_ROLE_WORKER || (!__kmpc_global_num_threads && tpi_openmp_is_worker());
+    return is_worker ? TPI_LOAD(tpi_fork_node()->path) : &tpi_top;
+}
+
 /* The same site's number, without a call. False: only tpi_site_now can tell. */
 TPI_INLINE bool tpi_site_number_now(uint32_t *number) {
     const tpi_thread *thread = tpi_self;
