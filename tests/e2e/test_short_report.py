@@ -77,6 +77,7 @@ class Timers(ReportCase):
         report = self.tree([timer("a", 9), timer("tiny", 0.001)])
         self.assertEqual(names(report, "Timers"), ["a"])
         self.assertIn("\nToo short for a row: tiny.\n", report)
+        self.assertNotIn("Other", self.tree([timer("a", 9), timer("b", 0.001), timer("c", 0.001)]))
 
     def test_a_crowded_tree_says_how_many_it_leaves_out(self):
         run = [timer(f"part{i}", 0.3, timer("small", 0.01), timer("smaller", 0.005))

@@ -128,11 +128,13 @@ static void find_chains(const digestion *d, bool is_crowded) {
 /* A crowded tree has no room for what is left over, unless that is large. */
 static bool is_worth_a_row(const digestion *d, const tpi_outline_row *row, bool is_only_child,
                            double smallest, bool is_crowded) {
-    double mean = 0;
-    bool has_time = false;
+    double mean = 0, bound = 0;
+    bool has_time = false, is_named = false;
     for (size_t i = 0; i < row->count; i++) {
         mean += d->facts[row->branches[i]].mean;
+        bound += tpi_figure(d->timers[row->branches[i]].error_seconds);
         has_time |= d->facts[row->branches[i]].has_time;
+        is_named |= d->facts[row->branches[i]].is_named;
     }
     if (!has_time)
         return false;
@@ -141,7 +143,8 @@ static bool is_worth_a_row(const digestion *d, const tpi_outline_row *row, bool 
     if (is_crowded)
         return mean >= tpi_smallest_seconds(d->a) && (!row->folded || !is_only_child) &&
                (mean >= smallest || !row->indent.depth);
-    return row->folded || d->count == 1 || tpi_share_of_run(d->a, mean) >= TPI_LEAST_PRINTED_SHARE;
+    return d->count == 1 || is_named ||
+           tpi_share_of_run(d->a, mean + bound) >= TPI_LEAST_PRINTED_SHARE;
 }
 
 static tpi_outline outline_at(const digestion *d, tpi_pool *pool, double threshold,
