@@ -57,7 +57,7 @@ class Manual(Case):
     maxDiff = None
 
     def test_each_commands_section_has_just_the_usage_and_options_of_its_help(self):
-        for command in "report", "diff", "scale", "params", "run":
+        for command in "report", "diff", "scale", "watch", "params", "run":
             section = PAGE.split(f"\n## `tinyprof {command}`\n")[1].split("\n## ")[0]
             texts = [text.removeprefix("Usage: ") for _, text in helps(command)
                      if "\nCommands:\n" not in text]

@@ -14,7 +14,8 @@ CORE = [["include"], ["base"], ["core/params", "core/profile", "core/hooks"],
         ["core/arena", "core/text", "core/timeline", "core/backends"],
         ["core/settings", "core/signals", "core/series"], ["core/run"], ["core/amrex"]]
 COMMAND = [["command/load", "command/amrex_log", "command/export", "command/params"],
-           ["command/diff", "command/callers", "command/sum", "command/scale"],
+           ["command/diff", "command/callers", "command/sum", "command/scale",
+            "command/watch"],
            ["command/html"], ["command/cli"]]
 
 # Headers whose structs are plain data, there to be filled or read by other modules.
@@ -24,6 +25,7 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     | core/timer/(timer|step|step_note|survey|team|device|takes) | core/arena/arenas
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals | addons/loader/objects
+    | command/watch/(files|interval|pulse) | command/load/node_file
     | core/run/(addon|job|plain) | command/diff/comparison | command/scale/study)\.h""", re.VERBOSE)
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'

@@ -17,6 +17,7 @@ int tpi_cli_report(int argc, char **argv);
 int tpi_cli_diff(int argc, char **argv);
 int tpi_cli_scale(int argc, char **argv);
 int tpi_cli_run(int argc, char **argv);
+int tpi_cli_watch(int argc, char **argv);
 
 /* It lasts as long as the process. */
 typedef struct tpi_cli_list {

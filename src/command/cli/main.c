@@ -7,6 +7,7 @@ static const tpi_cli_subcommand subcommands[] = {
     {"report", tpi_cli_report, "write the report of a saved profile or an AMReX log"},
     {"diff", tpi_cli_diff, "show what changed between two runs"},
     {"scale", tpi_cli_scale, "show how runs scale with their ranks and threads"},
+    {"watch", tpi_cli_watch, "follow a running job through its checkpoints"},
     {"params", tpi_cli_params, "check an inputs file, or print the values that it gives"},
     {"run", tpi_cli_run, "profile a Kokkos or MPI program without rebuilding it"},
 };

@@ -4,6 +4,9 @@
 #include "base/sort.h"
 #include "command/load/load.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 typedef struct slot_list {
     tpi_pool pool;
     tpi_slot *slots;
@@ -76,11 +79,20 @@ tp_status tpi_node_file_load(int descriptor, const char *name, int64_t only,
     return status;
 }
 
-size_t tpi_node_file_ranks(int descriptor) {
+tpi_node_census tpi_node_file_census(const char *path) {
+    tpi_node_census census = {.latest_rank = -1};
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0)
+        return census;
     slot_list list = list_slots(descriptor, TPI_EVERY_RANK);
-    size_t ranks = 0;
-    for (size_t i = 0; i < list.count; i++)
-        ranks += !i || list.slots[i].rank != list.slots[i - 1].rank;
+    uint64_t latest = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        census.ranks += !i || list.slots[i].rank != list.slots[i - 1].rank;
+        if (list.slots[i].stamp > latest)
+            census.latest_rank = (int)list.slots[i].rank;
+        latest = TPI_MAX(latest, list.slots[i].stamp);
+    }
     tpi_pool_release(&list.pool);
-    return ranks;
+    close(descriptor);
+    return census;
 }

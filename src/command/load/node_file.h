@@ -16,7 +16,12 @@ typedef void tpi_profile_visitor(void *user, tpi_profile *profile, const tpi_slo
 tp_status tpi_node_file_load(int descriptor, const char *name, int64_t only,
                              tpi_profile_visitor *visit, void *user);
 
-/* How many ranks have saved in it; 0 if it is no such file. */
-size_t tpi_node_file_ranks(int descriptor);
+typedef struct tpi_node_census {
+    size_t ranks;    /* that have saved in it */
+    int latest_rank; /* to do so; -1 if none has */
+} tpi_node_census;
+
+/* It reads no profile. */
+tpi_node_census tpi_node_file_census(const char *path);
 
 #endif
