@@ -30,8 +30,9 @@
 /* The deepest path in a profile. Python's json module fails near 500 levels of timers. */
 enum { TPI_MAX_DEPTH = 256 };
 
-/* A single number that nobody measured is 0, and has its bit set in the `lacks` of its struct. */
-#define TPI_BIT_AT(offset) (1ULL << (offset) / 8)
+/* A single number that nobody measured is 0, and has its bit set in the `lacks` of its struct.
+ * Only the first 64 words of a struct have a bit. */
+#define TPI_BIT_AT(offset) ((unsigned long long)((offset) / 8 < 64) << (offset) / 8 % 64)
 #define TPI_BIT(type, member) TPI_BIT_AT(offsetof(type, member))
 #define TPI_LACKS(row, member)                                                                     \
     (!(row)->member && (row)->lacks & TPI_BIT(__typeof__(*(row)), member))
