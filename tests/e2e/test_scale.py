@@ -159,7 +159,7 @@ class Scale(Scaling, Case):
         self.assertEqual([(row["name"], figures(row["at"], "seconds"), row["at"][1]["lost_seconds"])
                           for row in study["exclusive"]],
                          [("halo", [None, 2], 1.75), ("WarpX::Evolve::step", [9, 3], 0.75)])
-        self.assertRegex(self.scale([small, large]).stdout, r"\nhalo +\? +2.00 s ")
+        self.assertRegex(self.scale([small, large]).stdout, r"(?s)\nhalo +\? +2.00 s .*left out")
 
     def test_an_excerpt_counts_as_far_as_it_goes(self):
         study = self.study([log(1, 10, [("a", 1, 6), ("b", 1, 4)]),
@@ -197,6 +197,11 @@ class Scale(Scaling, Case):
                              (profile(), "no total time")]:
             done = self.scale([on(1, timer("a", 1), params={"n": ["1"]}), other], "-f", "csv")
             self.assertIn(words, done.stderr)
+
+    def test_the_parameter_that_sets_the_steps_is_no_other_problem(self):
+        runs = [on(ranks, timer("a", 1), params={"max_step": [str(steps)]}, meta={"steps": steps})
+                for ranks, steps in ((1, 10), (2, 20))]
+        self.assertEqual(self.study(runs)["warnings"], [])
 
     def test_one_run_is_shown_without_ratios(self):
         text = self.scale([amdahl(4)]).stdout

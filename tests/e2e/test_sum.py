@@ -60,7 +60,7 @@ class Sum(Summing, Case):
     def test_a_peak_and_its_holders_are_those_of_the_job_that_had_it(self):
         def run(sites, live, caller):
             heap = {**arena("heap", sites), "peak_time": 1, "live_bytes": spread(live),
-                    "avg_bytes": spread(live)}
+                    "avg_bytes": spread(live), "estimated_peak_bytes": spread(100 - live)}
             heap["sites"][0]["callers"] = [{"name": caller, "at_peak_bytes": 5}]
             return solver(arenas=[heap], meta={"peak_resident_bytes": spread(100 * live)})
         total = self.sum(run({"main/init": 80}, 10, "a"),
@@ -71,6 +71,7 @@ class Sum(Summing, Case):
                          (90, 30, 3))
         self.assertAlmostEqual(heap["avg_bytes"]["avg"], 30)
         self.assertAlmostEqual(heap["peak_time"], 8.4)
+        self.assertEqual(heap["estimated_peak_bytes"]["max"], 50)
         self.assertEqual([(site["peak_bytes"]["max"], site["at_peak_bytes"]["max"],
                            [row["name"] for row in site.get("callers", [])])
                           for site in heap["sites"]], [(80, 30, ["b"]), (60, 60, [])])

@@ -2,6 +2,7 @@
 #include "command/scale/parts.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { KEYS_NAMED = 3, MANY_CALLS = 10 };
 /* Of the median time. Repeated runs that differ by more say little. */
@@ -66,6 +67,12 @@ static bool has_values(const tpi_param *param, const tpi_param *other) {
     return is_same;
 }
 
+/* The steps are allowed for. */
+static bool is_steps(const tpi_param *param, const tpi_study_run *run) {
+    return run->steps && param->value_count == 1 &&
+           strtoull(*param->values, NULL, 10) == run->steps;
+}
+
 static void doubt_parameters(tpi_study *study) {
     const tpi_profile *first = study->runs->profile;
     tpi_index keys = {0}, differing = {0};
@@ -77,7 +84,7 @@ static void doubt_parameters(tpi_study *study) {
         for (size_t i = 0; i < run->profile->param_count; i++) {
             const tpi_param *param = &run->profile->params[i];
             size_t at = tpi_index_find(&keys, 0, param->key), count = differing.count;
-            if (at != TPI_NONE && !has_values(param, &first->params[at]) &&
+            if (at != TPI_NONE && !is_steps(param, run) && !has_values(param, &first->params[at]) &&
                 tpi_index_add(&differing, 0, param->key, count) == count && count <= KEYS_NAMED)
                 tpi_printf(&named, "%s%.60s", count ? ", " : "",
                            count < KEYS_NAMED ? param->key : "and more");

@@ -8,6 +8,9 @@
 /* The sizes that a table of timers has room for, and its other columns. */
 enum { SIZES_SHOWN = 4, EFFICIENCY = SIZES_SHOWN, LOST, POOR_FROM };
 
+/* The marks that the tables have used. */
+enum { GAP_MARK = 1, ESTIMATE_MARK = 2 };
+
 static void put_sentences(const tpi_sentences *sentences, const char *start, tpi_text *out) {
     for (size_t i = 0; i < sentences->count; i++) {
         tpi_text line = {0};
@@ -68,11 +71,13 @@ static tpi_cell loss_cell(double seconds) {
     return cell;
 }
 
-static void add_row(const tpi_study *study, const tpi_study_row *line, tpi_table *table) {
+static unsigned add_row(const tpi_study *study, const tpi_study_row *line, tpi_table *table) {
     const tpi_scaling *last = &line->at[study->size_count - 1];
     tpi_row row = {.name = line->name};
+    unsigned marks = 0;
     for (size_t column = 0; size_in(study, column) != TPI_NONE; column++) {
         const tpi_scaling *figures = &line->at[size_in(study, column)];
+        marks |= figures->seconds < 0 ? GAP_MARK : figures->is_estimate ? ESTIMATE_MARK : 0;
         row.cells[column] = figures->seconds < 0
                                 ? (tpi_cell){"?  "}
                                 : tpi_marked(tpi_time_cell(figures->seconds), figures->is_estimate);
@@ -85,10 +90,12 @@ static void add_row(const tpi_study *study, const tpi_study_row *line, tpi_table
         tpi_format(row.cells[POOR_FROM].text, sizeof row.cells->text, "%s",
                    study->sizes[line->poor_from].label);
     tpi_table_add(table, &row);
+    return marks;
 }
 
 /* Exclusive times add up, so that table ends with what its rows leave of the run's loss. */
-static void put_sheet(const tpi_study *study, int kind, size_t top, bool colour, tpi_text *out) {
+static unsigned put_sheet(const tpi_study *study, int kind, size_t top, bool colour,
+                          tpi_text *out) {
     static const char *const titles[] = {"Exclusive time", "Inclusive time", "Sampled functions"};
     const tpi_study_sheet *sheet = &study->sheets[kind];
     size_t last = study->size_count - 1, shown = 0;
@@ -99,12 +106,13 @@ static void put_sheet(const tpi_study *study, int kind, size_t top, bool colour,
         table.headings[column] = study->sizes[size_in(study, column)].label;
         table.expendable |= (unsigned)(column && size_in(study, column) != last) << column;
     }
+    unsigned marks = 0;
     double rest = study->sizes[last].whole.lost;
     for (size_t i = 0; i < sheet->count && (!top || shown < top); i++) {
         const tpi_study_row *row = &sheet->rows[i];
         if (top && !row->matters)
             continue;
-        add_row(study, row, &table);
+        marks |= add_row(study, row, &table);
         rest -= row->at[last].lost;
         shown++;
     }
@@ -112,34 +120,30 @@ static void put_sheet(const tpi_study *study, int kind, size_t top, bool colour,
         fabs(rest) > 1e-4 * study->sizes[last].whole.seconds)
         tpi_table_add(&table, &(tpi_row){.name = "(all else)", .cells[LOST] = loss_cell(rest)});
     out->failed |= !tpi_table_finish(&table, colour, out);
+    return marks;
 }
 
-static void put_legend(const tpi_study *study, tpi_text *out) {
-    bool has_gaps = false, has_estimates = false;
-    const tpi_study_sheet *sheet = &study->sheets[TPI_STUDY_EXCLUSIVE];
-    for (size_t i = 0; i < sheet->count * study->size_count; i++) {
-        const tpi_scaling *figures = &sheet->rows[i / study->size_count].at[i % study->size_count];
-        has_gaps |= figures->seconds < 0;
-        has_estimates |= figures->is_estimate;
-    }
+static void put_legend(const tpi_study *study, unsigned marks, tpi_text *out) {
     char legend[512];
     tpi_put(out, "\n");
-    tpi_put_wrapped(out,
-                    tpi_format(legend, sizeof legend,
-                               "Timers are the mean rank's. eff. and lost compare %s with ideal "
-                               "scaling; poor is under %.0f %%.%s%s",
-                               study->sizes[study->size_count - 1].words, TPI_POOR_EFFICIENCY,
-                               has_gaps ? " ? is a timer that the file may have left out." : "",
-                               has_estimates ? " ~ is an estimate." : ""),
-                    0);
+    tpi_put_wrapped(
+        out,
+        tpi_format(legend, sizeof legend,
+                   "Timers are the mean rank's. eff. and lost compare %s with ideal "
+                   "scaling; poor is under %.0f %%.%s%s",
+                   study->sizes[study->size_count - 1].words, TPI_POOR_EFFICIENCY,
+                   marks & GAP_MARK ? " ? is a timer that the file may have left out." : "",
+                   marks & ESTIMATE_MARK ? " ~ is an estimate." : ""),
+        0);
 }
 
 void tpi_study_text(const tpi_study *study, size_t top, bool colour, tpi_text *out) {
     put_sentences(&study->verdict, "", out);
     put_sentences(&study->warnings, "Warning: ", out);
     put_sizes(study, colour, out);
+    unsigned marks = 0;
     for (int kind = 0; kind < TPI_STUDY_SHEETS; kind++)
-        put_sheet(study, kind, top, colour, out);
+        marks |= put_sheet(study, kind, top, colour, out);
     if (study->size_count > 1)
-        put_legend(study, out);
+        put_legend(study, marks, out);
 }

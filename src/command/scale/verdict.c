@@ -14,12 +14,11 @@ static void say_headline(tpi_study *study, const tpi_study_size *last) {
     for (const tpi_study_size *size = first; size <= last; size++)
         fastest = size->whole.seconds < fastest->whole.seconds ? size : fastest;
     if (study->is_weak)
-        SAY("Weak scaling from %s to %s: %sx the time, efficiency %.0f %%.", first->words,
-            last->words, RATIO_WORDS(last->whole.seconds / first->whole.seconds),
-            last->whole.efficiency);
+        SAY("Weak scaling, %s to %s: %sx the time, efficiency %.0f %%.", first->words, last->words,
+            RATIO_WORDS(last->whole.seconds / first->whole.seconds), last->whole.efficiency);
     else
-        SAY("Strong scaling from %s to %s: speed-up %s (ideal %.6g), efficiency %.0f %%.",
-            first->words, last->words, RATIO_WORDS(last->whole.speedup), last->ideal_speedup,
+        SAY("Strong scaling, %s to %s: speed-up %s (ideal %.6g), efficiency %.0f %%.", first->words,
+            last->words, RATIO_WORDS(last->whole.speedup), last->ideal_speedup,
             last->whole.efficiency);
     if (study->poor_from != TPI_NONE && study->size_count > 2)
         SAY("Efficiency is under %.0f %% from %s on.", TPI_POOR_EFFICIENCY,
