@@ -15,7 +15,7 @@ $(COMMAND): $(call objects,src/command/cli/main.c) $(COMMAND_LIB) $(STATIC_LIB)
 # The HTML report's page, as C. A module comes after those that it imports.
 PAGE_SOURCES := $(addprefix src/command/html/page/,page.html style.css \
     $(addsuffix .js,format dom tree flame grid plot sheet \
-    timers \
+    findings steps timers memory verdict \
     profile diff scale main))
 $(BUILD)/gen/page.inc: src/command/html/embed.sh $(PAGE_SOURCES)
 	$(call announce,GEN)

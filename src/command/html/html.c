@@ -1,6 +1,9 @@
 #include "command/html/html.h"
 
-#include "base/escape.h"
+#include "command/html/changes.h"
+#include "command/html/functions.h"
+#include "command/html/plots.h"
+#include "command/html/sheet.h"
 #include "core/analysis/analysis.h"
 #include "core/analysis/synchronized.h"
 #include "core/profile/save.h"
@@ -16,83 +19,67 @@ void tpi_html_tail(tpi_text *out) {
     tpi_put_bytes(out, (const char *)page_tail, sizeof page_tail);
 }
 
-/* The keys of its figures that are estimates, if it has any. */
-static void put_estimates(tpi_text *out, const tpi_line *line) {
-    bool any = false;
-    for (int column = 0; column < TPI_COLUMN_COUNT; column++) {
-        if (!tpi_is_estimate(line, column))
-            continue;
-        tpi_printf(out, "%s\"%s\"", any ? "," : ",\"estimates\":[", tpi_column_key(column));
-        any = true;
-    }
-    tpi_put(out, any ? "]" : "");
-}
-
-/* jansson would take longer over a large profile's lines than over reading it. Six digits are more
- * than the page shows, but counts are whole. An absent figure is left out. */
-static void put_sheet(tpi_text *out, const char *start, tpi_sheet sheet) {
-    tpi_printf(out, "%s[", start);
-    for (size_t i = 0; i < sheet.count; i++) {
-        const tpi_line *line = &sheet.lines[i];
-        tpi_put(out, i ? ",{\"name\":" : "{\"name\":");
-        tpi_put_json(out, line->name);
-        tpi_printf(out, ",\"depth\":%zu,\"source\":%lld%s", line->indent.depth,
-                   (long long)line->source, line->is_misnested ? ",\"is_misnested\":true" : "");
-        put_estimates(out, line);
-        for (int column = 0; column < TPI_COLUMN_COUNT; column++)
-            if (line->of[column] >= 0 && (line->is_spread || column != TPI_COL_MIN))
-                tpi_printf(out, ",\"%s\":%.*g", tpi_column_key(column),
-                           tpi_column_unit(&sheet, column) == TPI_NUMBER ? 15 : 6,
-                           line->of[column]);
-        tpi_put(out, "}");
-    }
-    tpi_put(out, "]");
-}
-
 static void put_analysis(tpi_text *out, tpi_analysis *a) {
-    static const char *const units[] = {[TPI_SECONDS] = "seconds",
-                                        [TPI_BYTES] = "bytes",
-                                        [TPI_NUMBER] = "count",
-                                        [TPI_PER_CENT] = "percent",
-                                        [TPI_RATIO] = "count"};
     const tpi_profile *profile = a->whole;
     tpi_run_figures run = tpi_analyse_run(profile);
-    tpi_printf(out, "{\"per_step\":%g,\"least_limit\":%g,\"cost\":%g,\"cost_share\":%g,",
-               run.per_step, run.least_limit, run.cost, run.cost_share);
-    tpi_put(out, "\"synchronization\":\""); /* words of our own, with nothing to escape */
+    tpi_put(out, "{\"synchronization\":\""); /* words of our own, with nothing to escape */
     tpi_put_synchronization(out, profile);
-    tpi_put(out, "\",");
+    tpi_put(out, "\"");
+    tpi_put_figure(out, "per_step", run.per_step);
+    tpi_put_figure(out, "least_limit", run.least_limit);
+    tpi_put_figure(out, "cost", run.cost);
+    tpi_put_figure(out, "cost_share", run.cost_share);
+    tpi_put_figure(out, "cpu_share", run.cpu_share);
     tpi_sheet timers = tpi_analyse_timers(a, NULL), flat = tpi_analyse_timers(a, &profile->flat);
-    tpi_printf(out, "\"largest_error\":%g,\"metrics\":[",
-               TPI_MAX(tpi_sheet_bound(&timers), tpi_sheet_bound(&flat)));
-    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++)
-        if (!tpi_is_synchronized_metric(m))
-            tpi_printf(out, "%s{\"key\":\"%s\",\"heading\":\"%s\",\"unit\":\"%s\"}",
-                       m > TPI_FIRST_FURTHER ? "," : "", tpi_metrics[m].key, tpi_metrics[m].heading,
-                       units[tpi_metrics[m].unit]);
+    tpi_analyse_untimed(a, &timers);
+    tpi_sheet spots = tpi_analyse_hot_spots(a);
+    double bound = TPI_MAX(tpi_sheet_bound(&timers), tpi_sheet_bound(&spots));
+    tpi_put_figure(out, "largest_error", bound);
+    tpi_put(out, ",\"metrics\":[");
+    for (int m = TPI_FIRST_FURTHER; m < TPI_METRIC_COUNT; m++) {
+        if (tpi_is_synchronized_metric(m))
+            continue;
+        tpi_put(out, m > TPI_FIRST_FURTHER ? ",{" : "{");
+        tpi_put_metric(out, m);
+        tpi_put(out, "}");
+    }
+    tpi_put(out, "],\"finding_timers\":[");
+    for (size_t i = 0; i < profile->finding_count; i++)
+        tpi_printf(out, "%s%lld", i ? "," : "", (long long)profile->findings[i].timer);
     /* A profile's regions are in its tree. */
     tpi_put(out, "],\"regions\":[");
     for (size_t i = 0; profile->meta.from_log && i < profile->region_count; i++)
-        put_sheet(out, i ? "," : "", tpi_analyse_timers(a, &profile->regions[i].flat));
-    put_sheet(out, "],\"timers\":", timers);
-    put_sheet(out, ",\"flat\":", flat);
-    put_sheet(out, ",\"imbalance\":", tpi_analyse_imbalance(a));
-    put_sheet(out, ",\"sites\":", tpi_analyse_sites(a));
-    put_sheet(out, ",\"arenas\":", tpi_analyse_arenas(a));
-    put_sheet(out, ",\"held\":", tpi_analyse_held(a));
-    put_sheet(out, ",\"device\":", tpi_analyse_device(a));
-    put_sheet(out, ",\"tags\":", tpi_analyse_tags(a));
-    put_sheet(out, ",\"communicators\":", tpi_analyse_communicators(a));
+        tpi_put_sheet(out, i ? "," : "", tpi_analyse_timers(a, &profile->regions[i].flat));
+    tpi_put_sheet(out, "],\"timers\":", timers);
+    tpi_put_sheet(out, ",\"flat\":", flat);
+    tpi_put_sheet(out, ",\"imbalance\":", tpi_analyse_imbalance(a));
+    tpi_put_sheet(out, ",\"hot_spots\":", spots);
+    tpi_put_sheet(out, ",\"holders\":", tpi_analyse_holders(a));
+    tpi_put_sheet(out, ",\"ranks\":", tpi_analyse_ranks(a));
+    tpi_put_sheet(out, ",\"hosts\":", tpi_analyse_hosts(a));
+    tpi_put_sheet(out, ",\"sites\":", tpi_analyse_sites(a));
+    tpi_put_sheet(out, ",\"arenas\":", tpi_analyse_arenas(a));
+    tpi_put_sheet(out, ",\"held\":", tpi_analyse_held(a));
+    tpi_put_sheet(out, ",\"device\":", tpi_analyse_device(a));
+    tpi_put_sheet(out, ",\"tags\":", tpi_analyse_tags(a));
+    tpi_put_sheet(out, ",\"communicators\":", tpi_analyse_communicators(a));
+    tpi_put_functions(out, a, &timers);
+    tpi_put(out, ",\"plots\":");
+    tpi_put_plots(out, profile);
     tpi_put(out, "}");
 }
 
-/* Its data is the saved profile, with "analysis" as one more field. */
+/* Both pages' data is what their JSON format writes, with this as one more field. */
+static void begin_analysis(tpi_text *out) {
+    tpi_text_cut(out, out->length - (sizeof "}\n" - 1));
+    tpi_put(out, ",\n\"analysis\":");
+}
+
 void tpi_report_html(const tpi_profile *profile, tpi_text *out) {
     tpi_html_head(out);
     if (!tpi_profile_save(profile, out))
         out->failed = true;
-    tpi_text_cut(out, out->length - (sizeof "}\n" - 1));
-    tpi_put(out, ",\n\"analysis\":");
+    begin_analysis(out);
     tpi_analysis analysis;
     if (tpi_analysis_begin(&analysis, profile, &(tpi_report_options){0}))
         put_analysis(out, &analysis);
@@ -104,5 +91,8 @@ void tpi_report_html(const tpi_profile *profile, tpi_text *out) {
 void tpi_report_diff_html(const tpi_comparison *comparison, tpi_text *out) {
     tpi_html_head(out);
     tpi_report_diff_json(comparison, true, out);
+    begin_analysis(out);
+    tpi_put_changes(out, comparison);
+    tpi_put(out, "}\n");
     tpi_html_tail(out);
 }

@@ -1,44 +1,12 @@
-// Drives the pages that tests/e2e/test_html.py wrote into $PAGES, in the browser $CHROMIUM.
+// Drives the pages that tests/e2e/test_html.py makes from profiles with chosen figures.
 const assert = require("node:assert/strict");
-const { after, before, test } = require("node:test");
-const { pathToFileURL } = require("node:url");
 const axe = require("axe-core");
-const { chromium } = require("playwright-core");
+const {
+  check, chosen, expectRow, frame, names, press, redness, rowsOf, share,
+} = require("./browser.cjs");
 
-let browser;
-before(async () => {
-  browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM,
-    args: ["--disable-quic"],
-  });
-});
-after(() => browser.close());
-
-/** A test of one page. It also fails on a script error, or on any request but for the page. */
-function check(title, name, body, colorScheme = "light") {
-  test(title, async () => {
-    const page = await browser.newPage({ colorScheme, offline: true });
-    const url = pathToFileURL(`${process.env.PAGES}/${name}.html`).href;
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => faults.push(message.text()));
-    page.on("request", (request) => request.url() === url || faults.push(request.url()));
-    await page.goto(url);
-    await body(page);
-    assert.deepEqual(faults, []);
-    await page.close();
-  });
-}
-
-const names = (page, id) => page.locator(`#${id} .row > :first-child`).allTextContents();
+const PHONE = { viewport: { width: 390, height: 800 } };
 const cells = (page, id, row) => page.locator(`#${id}-${row} > div`).allTextContents();
-const frame = (page, name) => page.locator(`.frame[aria-label^="${name}  "]`).first();
-const chosen = (page, id) => page.locator(`#${id} .detail b`).textContent();
-const share = async (page, name) =>
-  parseFloat(await frame(page, name).evaluate((f) => f.style.width));
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-}
 
 check("frames are as wide as their time, and a click zooms", "profile", async (page) => {
   assert.equal(Math.round(await share(page, "solve")), Math.round((100 * 5) / 7.4));
@@ -64,19 +32,21 @@ check("what is held stands beside what is used, and the device", "crashed", asyn
 });
 
 check("a launch shows its synchronized time, and the page both steps", "device", async (page) => {
-  assert.deepEqual((await cells(page, "timers", 1)).slice(4, 6), ["3.00 s", "2.00 s"]);
+  await expectRow(page, "timers", "push", { Synchronized: "3.00 s", "Synchr. excl.": "2.00 s" });
   const text = await page.locator("main").textContent();
   assert.match(text, /30\.0 ms, and 40\.0 ms when synchronized: overlap saves 25 %/);
 });
 
 check("estimates are marked and bounded, and the cost is stated", "hot", async (page) => {
-  const step = ["step", "1", "3.50 s", "", "~500 ms", "130 ms", "3.50 s", "77.8%"];
-  assert.deepEqual(await cells(page, "timers", 1), step);
-  assert.deepEqual((await cells(page, "timers", 2)).slice(2, 4), ["~2.00 s", "120 ms"]);
+  await expectRow(page, "timers", "main › step", {
+    Inclusive: "3.50 s", "Incl. ±": "", Exclusive: "~500 ms", "Excl. ±": "130 ms",
+  });
+  const kernel = { Inclusive: "~2.00 s", "Incl. ±": "120 ms" };
+  await expectRow(page, "timers", "main › step › kernel", kernel);
   assert.match(await frame(page, "kernel").textContent(), /~2\.00 s/);
   const text = await page.locator("main").textContent();
   assert.match(text, /bound is 130 ms\. tiny_profiler\.max_overhead=0/);
-  assert.match(text, /own costabout 45\.0 ms, 1\.0% of the run/);
+  assert.match(text, /own costabout 45\.0 ms, 1\.00?% of the run/);
 });
 
 check("a change within the bounds has no colour, and ranks last", "hot-diff", async (page) => {
@@ -111,14 +81,8 @@ check("the flame graph works by keyboard", "profile", async (page) => {
 
 check("the tree sorts, folds and zooms by keyboard", "profile", async (page) => {
   assert.deepEqual(await names(page, "timers"), ["main", "step", "solve", "halo", "init", "halo"]);
-  assert.deepEqual(await cells(page, "timers", 2), [
-    "solve",
-    "100",
-    "5.00 s",
-    "5.00 s",
-    "50.0 ms",
-    "67.6%",
-  ]);
+  const solve = ["solve", "100", "5.00 s", "67.6%", "5.00 s", "50.0 ms"];
+  assert.deepEqual(await cells(page, "timers", 2), solve);
   await page.locator("#timers .grid").focus();
   await press(page, "Tab", "Enter", "Shift+Tab");
   assert.deepEqual(await names(page, "timers"), ["main", "init", "halo", "step", "halo", "solve"]);
@@ -138,36 +102,27 @@ check("a search keeps the matches and the way to them", "profile", async (page) 
 });
 
 check("memory, communicators and parameters show their figures", "profile", async (page) => {
-  assert.deepEqual(await cells(page, "memory", 2), [
-    "main › step › solve",
-    "1",
-    "3.00 MiB",
-    "",
-    "3.00 MiB",
-    "75.0%",
-  ]);
-  assert.deepEqual(await cells(page, "communicators", 1), [
-    "MPI_Allreduce",
-    "",
-    "7",
-    "56 B",
-    "1.00 s",
-    "1.50 s",
-  ]);
+  const held = { Bytes: "3.00 MiB", "% of peak": "75.0%" };
+  await expectRow(page, "held-at-the-peak", "field › main/step/solve", held);
+  await expectRow(page, "memory", "field › main", { "At the peak": "4.00 MiB" });
+  await expectRow(page, "communicators", "world", { Calls: "7", Bytes: "56 B", Time: "1.00 s" });
+  await expectRow(page, "communicators", "world › MPI_Allreduce", { Time: "1.00 s" });
   assert.deepEqual((await cells(page, "parameters", 0)).slice(0, 2), ["title", '"a b" c']);
 });
 
 check("a log is flat, says so, and shows its imbalance", "log", async (page) => {
-  assert.match(await page.locator(".notice").textContent(), /no call tree/);
-  assert.deepEqual(await cells(page, "imbalance", 0), [
-    "solve<a, b> 2",
-    "6.00 s",
-    "7.00 s",
-    "8.00 s",
-    "1.00 s",
-    "12.5%",
-  ]);
+  assert.match(await page.locator(".notice").first().textContent(), /no call tree/);
+  await expectRow(page, "imbalance", "solve<a, b> 2", {
+    Min: "6.00 s", Mean: "7.00 s", Max: "8.00 s", Lost: "1.00 s", "% lost": "12.5%",
+  });
   assert.deepEqual(await names(page, "regions"), ["step", "solve<a, b> 2"]);
+});
+
+check("an excerpt of a log says what it lacks", "excerpt", async (page) => {
+  assert.match((await page.locator(".notice").allTextContents()).join(), /[Pp]artial|excerpt/);
+  assert.doesNotMatch(await page.locator("main").innerText(), /NaN|undefined|Run time/);
+  await expectRow(page, "timers", "solve<a, b> 2", { Exclusive: "7.00 s" });
+  assert.ok((await share(page, "solve<a, b> 2")) > 10);
 });
 
 check("a profile without timers says so", "empty", async (page) => {
@@ -175,12 +130,7 @@ check("a profile without timers says so", "empty", async (page) => {
 });
 
 check("a diff is red where slower and blue where faster", "diff", async (page) => {
-  const redness = async (name) => {
-    const colour = await frame(page, name).evaluate((f) => getComputedStyle(f).backgroundColor);
-    const [red, , blue] = colour.match(/[\d.]+/g).map(Number);
-    return red - blue;
-  };
-  assert.ok((await redness("solve")) > 0.2 && (await redness("init")) < -0.2);
+  assert.ok((await redness(page, "solve")) > 0.2 && (await redness(page, "init")) < -0.2);
   assert.deepEqual(await cells(page, "what-changed", 0), [
     "main › step › solve",
     "5.00 s",
@@ -195,9 +145,135 @@ check("a diff is red where slower and blue where faster", "diff", async (page) =
   assert.equal(await frame(page, "old").count(), 1);
 });
 
+check("the findings come first, and each leads to its timer", "story", async (page) => {
+  assert.equal(await page.locator("section").first().getAttribute("id"), "findings");
+  await page.locator("#timers").getByText("Collapse all").click();
+  await page.locator("#search").fill("halo");
+  await page.locator(".findings li", { hasText: "Solve is slow" }).locator("a").click();
+  assert.equal(await chosen(page, "timers"), "main › step › solve");
+  const row = await page.locator('#timers [aria-selected="true"]').boundingBox();
+  assert.ok(row.y > 0 && row.y + row.height < page.viewportSize().height);
+});
+
+check("a hang keeps its lines", "story", async (page) => {
+  const text = await page.locator(".findings li", { hasText: "No progress" }).innerText();
+  assert.match(text, /No progress.*\n *rank 0 waits\n *rank 1 computes/);
+});
+
+check("a timer that one rank runs leads the imbalance", "lone", async (page) => {
+  assert.deepEqual(await names(page, "imbalance"), ["output", "solve"]);
+  await expectRow(page, "imbalance", "output", {
+    Min: "0", Mean: "500 ms", Max: "2.00 s", "Imb.": "4.00", Lost: "1.50 s",
+  });
+  await page.locator("#imbalance-0").dblclick();
+  assert.equal(await chosen(page, "timers"), "output");
+});
+
+check("a limit, a refusal and a bad free are shown", "story", async (page) => {
+  await expectRow(page, "arenas-now", "field", {
+    Limit: "8.00 MiB", "Peak % of limit": "50.0%", Refused: "2", "Bad frees": "1",
+  });
+  const notice = await page.locator(".notice").allTextContents();
+  assert.match(notice.join(), /field .*8\.00 MiB, refused 2 allocations, and had 1 bad free\./);
+});
+
+check("the children of a search's match can be unfolded", "profile", async (page) => {
+  await page.locator("#search").fill("step");
+  assert.deepEqual(await names(page, "timers"), ["main", "step"]);
+  await page.locator("#timers-1 .twisty").click();
+  assert.deepEqual(await names(page, "timers"), ["main", "step", "solve", "halo"]);
+});
+
+for (const name of ["story", "story-diff"]) {
+  const body = async (page) => {
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+    assert.ok((await page.locator(".title").boundingBox()).height < 40);
+    const bare = await page.locator(".row:has(.number)").evaluateAll((rows) => {
+      const isInView = (cell) => cell.textContent && cell.getBoundingClientRect().right <= 390;
+      const lacking = rows.filter((row) => ![...row.querySelectorAll(".number")].some(isInView));
+      return lacking.map((row) => row.id);
+    });
+    assert.deepEqual(bare, []);
+    assert.ok((await page.locator("#timers-0 > :first-child").boundingBox()).width > 130);
+  };
+  check(`a phone has a figure beside each name in ${name}`, name, body, PHONE);
+}
+
+check("a printed table is whole, and as wide as the paper", "long", async (page) => {
+  assert.ok((await rowsOf(page, "timers")).length < 100);
+  await page.locator("#timers").getByText("Collapse all").click();
+  await page.evaluate(() =>
+    addEventListener("beforeprint", () => {
+      window.printed = document.querySelectorAll("#timers .row").length;
+    }),
+  );
+  await page.pdf();
+  assert.equal(await page.evaluate(() => window.printed), 302);
+  await page.setViewportSize({ width: 700, height: 900 });
+  await page.emulateMedia({ media: "print" });
+  await page.locator("#timers-301").waitFor();
+  const cut = await page.locator(".grid, .row > div").evaluateAll((all) => {
+    const overflows = (one) =>
+      one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1;
+    return all.filter((one) => overflows(one) || one.getBoundingClientRect().right > 701).length;
+  });
+  assert.equal(cut, 0);
+});
+
+check("sampled functions are leaves of their timers", "story", async (page) => {
+  const solve = "main › step › solve";
+  // Two threads took 10 s of CPU time in its 5 s.
+  await expectRow(page, "timers", `${solve} › sweep`, {
+    tag: "solve.c:12", Inclusive: "~3.00 s", CPU: "6.00 s", "% CPU": "60.0%",
+  });
+  assert.equal(Math.round((100 * (await share(page, "sweep"))) / (await share(page, "solve"))), 60);
+  assert.equal(await page.locator("#timers .row.waiting").count(), 1);
+  await expectRow(page, "timers", `${solve} › (smaller functions)`, { CPU: "40.0 ms" });
+  assert.ok(!(await names(page, "timers")).includes("rare"));
+  await expectRow(page, "functions", "sweep", { CPU: "6.50 s" });
+  await page.locator("#functions .row", { hasText: "rare" }).dblclick();
+  assert.equal(await chosen(page, "timers"), `${solve} › (smaller functions) › rare`);
+});
+
+check("what ran outside every timer is under (untimed)", "story", async (page) => {
+  await page.locator("#timers").getByText("Expand all").click();
+  const rows = (await rowsOf(page, "timers")).filter(({ path }) => path.startsWith("(untimed) "));
+  const expected = [["sweep", "500 ms"], ["parse", "250 ms"]];
+  assert.deepEqual(rows.map(({ name, CPU }) => [name, CPU]), expected);
+});
+
+check("a site shows the functions that allocated", "story", async (page) => {
+  await expectRow(page, "held-at-the-peak", "heap › main/init › grow", { "% of peak": "75.0%" });
+  await expectRow(page, "memory", "heap › main › init › grow", {
+    tag: "mesh.c:40", "At the peak": "~3.00 MiB",
+  });
+});
+
+check("a tie rounds as in the text", "story", async (page) => {
+  await expectRow(page, "memory", "tie", { Peak: "1.12 MiB" });
+});
+
+check("a diff opens with its verdict, and the findings' changes", "story-diff", async (page) => {
+  const verdict = page.locator("section").first();
+  assert.match(await verdict.locator(".headline.slower").textContent(), /slower/i);
+  assert.match(await verdict.innerText(), /that came\s+Solve is slow[^]*that went\s+Halo waits/);
+  assert.match(await verdict.locator("tr").first().innerText(), /\+3\.00 s\s+\+60\.0%.*solve/);
+  assert.match(await verdict.innerText(), /\+6\.00 s of CPU time in sweep \(solve\.c:12\)/);
+  await expectRow(page, "functions", "sweep", { Before: "~6.50 s", After: "~12.5 s" });
+  await expectRow(page, "callers", "grow", { tag: "mesh.c:40" });
+  await verdict.locator("tr a").first().click();
+  assert.equal(await chosen(page, "timers"), "main › step › solve");
+});
+
+check("a run with fewer but slower steps is red", "steps-diff", async (page) => {
+  assert.match(await frame(page, "solve").textContent(), /\+60\.0%/);
+  assert.ok((await redness(page, "solve")) > 0.2 && (await redness(page, "step")) > 0.2);
+  assert.doesNotMatch(await frame(page, "init").textContent(), /%/);
+});
+
 for (const name of ["hostile", "hostile-diff"]) {
   check(`names stay text in ${name}`, name, async (page) => {
-    const shown = await names(page, "timers");
+    const shown = await page.locator("#timers .name").allTextContents();
     assert.ok(shown.includes("</script><script>window.pwned=1</script>"));
     assert.ok(shown.includes("line\\x0abreak") && shown.includes("\\u202ebackwards"));
     assert.ok((await names(page, "parameters")).includes("__proto__"));
@@ -224,7 +300,7 @@ for (const name of ["large", "large-diff"]) {
 }
 
 for (const scheme of ["light", "dark"]) {
-  for (const name of ["profile", "diff"]) {
+  for (const name of ["story", "story-diff"]) {
     const audit = async (page) => {
       assert.equal(await page.locator("html").getAttribute("data-theme"), scheme);
       await page.evaluate(axe.source);
@@ -236,6 +312,8 @@ for (const scheme of ["light", "dark"]) {
       await page.locator("#theme").click();
       assert.notEqual(await page.locator("html").getAttribute("data-theme"), scheme);
     };
-    check(`the ${name} page passes an accessibility audit in ${scheme}`, name, audit, scheme);
+    check(`the ${name} page passes an accessibility audit in ${scheme}`, name, audit, {
+      colorScheme: scheme,
+    });
   }
 }

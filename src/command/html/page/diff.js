@@ -5,7 +5,9 @@ import {
   bytes, count, estimatesText, marked, percent, seconds, signed, valuesText,
 } from "./format.js";
 import { addGrid } from "./grid.js";
+import { metricLook } from "./sheet.js";
 import { everyNode, pathText, treeNode } from "./tree.js";
+import { addVerdict, changeKind, hasEstimate } from "./verdict.js";
 
 /** @import { Formatter } from "./format.js" */
 /** @import { Column } from "./grid.js" */
@@ -14,9 +16,6 @@ import { everyNode, pathText, treeNode } from "./tree.js";
 /** Growth, or shrinking, by this factor gets the full colour. */
 const FULL_COLOUR = 2;
 const IN_BOUNDS = "in bounds";
-
-/** @param {Difference} difference */
-const hasEstimate = (difference) => difference.before_error ?? difference.after_error;
 
 /**
  * @template T
@@ -65,15 +64,15 @@ function statusText(timer, figure) {
   return timer.maybe_in_other ? `${timer.status}, or in “Other”` : timer.status;
 }
 
-/** @param {Diff} diff @returns {Tree<Change>[]} */
-function changeTrees(diff) {
+/** Each timer's node, by its path as JSON. @param {Diff} diff */
+function changeNodes(diff) {
   /** @type {Map<string, Tree<Change>>} */
   const nodes = new Map();
   for (const timer of [...diff.timers].sort((a, b) => a.path.length - b.path.length)) {
     const parent = nodes.get(JSON.stringify(timer.path.slice(0, -1)));
     nodes.set(JSON.stringify(timer.path), treeNode(timer.name, timer, parent));
   }
-  return [...nodes.values()].filter((node) => !node.parent);
+  return nodes;
 }
 
 /** @param {Change} timer @param {number | null} change */
@@ -89,9 +88,9 @@ function addChangeFlame(diff, roots) {
   const figure = diff.by === "name" ? "exclusive" : "inclusive";
   /** @type {Side} */
   let side = "after";
-  const changeOf = (/** @type {Change} */ { changes: { surprise } }) =>
-    surprise.within_bounds ? 0 : surprise.percent;
-  const allowing = diff.allows_for_steps ? ", allowing for the steps" : "";
+  const growths = new Map(diff.timers.map((timer, i) => [timer.changes, diff.analysis.growth[i]]));
+  const changeOf = (/** @type {Change} */ timer) => growths.get(timer.changes) ?? 0;
+  const allowing = diff.allows_for_steps ? ", for the same number of steps" : "";
   const note =
     `Width is ${figure} time. Red is slower and blue faster${allowing}; ` +
     "purple is in one run only.";
@@ -114,7 +113,7 @@ function addChangeFlame(diff, roots) {
     fill: ({ data }) => changeFill(data, changeOf(data)),
     label: (timer) =>
       timer.status === "both"
-        ? marked(signed(percent)(changeOf(timer) || null), hasEstimate(timer.changes.surprise))
+        ? marked(signed(percent)(changeOf(timer) || null), hasEstimate(timer.changes[figure]))
         : timer.status,
     describe: (timer) => {
       const change = timer ? timer.changes[figure] : diff.total.changes.inclusive;
@@ -127,10 +126,9 @@ function addChangeFlame(diff, roots) {
   return flame;
 }
 
-/** @param {Diff} diff */
-function addTimerChanges(diff) {
-  const roots = changeTrees(diff);
-  if (!roots.length) return;
+/** Gives the table of timers. @param {Diff} diff @param {Tree<Change>[]} roots */
+function addTimerChanges(diff, roots) {
+  if (!roots.length) return null;
   const flame = addChangeFlame(diff, roots);
   const flat = (/** @type {Tree<Change>[]} */ nodes) =>
     nodes.map((n) => treeNode(pathText(n), n.data));
@@ -141,12 +139,7 @@ function addTimerChanges(diff) {
     hidden: figure === "per_step" && !(diff.before.steps && diff.after.steps),
   });
   /** @type {(text: (timer: Change) => string) => Column<Change>} */
-  const noteColumn = (text) => ({
-    title: "Note",
-    text,
-    width: 170,
-    hidden: !diff.timers.some(text),
-  });
+  const noteColumn = (text) => ({ title: "Note", text, width: 170 });
   /** @type {(figure: keyof Timing, format: Formatter) => Column<Change>[]} */
   const columnsOf = (figure, format) => changeColumns((timer) => timer.changes[figure], format);
 
@@ -156,7 +149,7 @@ function addTimerChanges(diff) {
     sortBy: "Change",
     columns: [...columnsOf("exclusive", seconds), noteColumn((t) => statusText(t, "exclusive"))],
   });
-  addGrid("Timers", "Inclusive time.", {
+  const table = addGrid("Timers", "Inclusive time.", {
     first: "Timer",
     roots,
     sortBy: "Change",
@@ -167,12 +160,45 @@ function addTimerChanges(diff) {
       noteColumn((timer) => (timer.fails ? "over the limit" : statusText(timer, "inclusive"))),
     ],
     activate: (node) => flame.reveal(node),
+    shows: "the graph",
   });
   addGrid("Calls", "", {
     first: "Timer",
     roots: flat(nodes.filter(({ data }) => data.changes.calls.by)),
     sortBy: "Change",
     columns: columnsOf("calls", count),
+  });
+  return table;
+}
+
+/** @param {Diff} diff */
+function addMetricChanges({ timers, analysis }) {
+  for (const metric of analysis.metrics) {
+    const { title, format } = metricLook(metric);
+    addGrid(`Change in ${metric.heading}`, `${title}, in the timers where it changed much.`, {
+      first: "Timer",
+      roots: metric.timers.map((i) => treeNode(timers[i].path.join(" › "), timers[i])),
+      lead: "Change",
+      columns: changeColumns((timer) => timer.changes[metric.key], format),
+    });
+  }
+}
+
+/**
+ * @template {FunctionChange} T
+ * @param {string} title @param {string} note @param {T[]} rows
+ * @param {(row: T) => Difference} figure @param {Formatter} format
+ */
+function addFunctionChanges(title, note, rows, figure, format) {
+  addGrid(title, note, {
+    first: "Function",
+    roots: rows.map((row) => treeNode(row.name, row)),
+    sortBy: "Change",
+    tag: (row) => row.source ?? "",
+    columns: [
+      ...changeColumns(figure, format),
+      { title: "Note", text: (row) => (figure(row).within_bounds ? IN_BOUNDS : "") },
+    ],
   });
 }
 
@@ -208,26 +234,33 @@ function addSettingChanges(title, changes) {
 export function showDiff(diff) {
   const { total, gate } = diff;
   const time = total.changes.inclusive;
-  const kind = (/** @type {number | null} */ change) =>
-    !change ? "" : change > 0 ? "slower" : "faster";
   /** @type {(change: Difference, part: "by" | "percent", format: Formatter) => string[]} */
   const growth = (change, part, format) =>
     change.within_bounds
       ? [part === "by" ? marked(signed(format)(change.by), true) : IN_BOUNDS]
-      : [marked(signed(format)(change[part]), hasEstimate(change)), kind(change[part])];
+      : [
+          marked(signed(format)(change[part]), hasEstimate(change)),
+          diff.allows_for_steps ? "" : changeKind(change[part]),
+        ];
   addSummary(
     `${diff.before.file} → ${diff.after.file}${diff.subtree ? `, in ${diff.subtree}` : ""}`,
     [
       ["Before", marked(seconds(time.before), time.before_error)],
       ["After", marked(seconds(time.after), time.after_error)],
-      ["Change", ...growth(time, "by", seconds)],
+      time.before === null || time.after === null ? [] : ["Change", ...growth(time, "by", seconds)],
       ["In per cent", ...growth(time, "percent", percent)],
       ["Steps", diff.allows_for_steps ? `${diff.before.steps} → ${diff.after.steps}` : ""],
       ["Per step", ...growth(total.changes.per_step, "percent", percent)],
       gate
-        ? [`Limit of ${gate.fail_over}%`, gate.failures ? "failed" : "passed", kind(gate.failures)]
+        ? [`Limit of ${gate.fail_over}%`, ...(gate.failures ? ["failed", "slower"] : ["passed"])]
         : [],
     ],
+  );
+  const nodes = changeNodes(diff);
+  addVerdict(
+    diff.verdict,
+    (path) => nodes.get(JSON.stringify(path)),
+    (node) => table?.reveal(node),
   );
   for (const warning of diff.warnings) addNotice(`Warning: ${warning}.`);
   if (diff.largest_error_seconds) {
@@ -235,8 +268,11 @@ export function showDiff(diff) {
     addNotice(`${estimatesText(diff.largest_error_seconds)} ${unsure}`);
   }
   if (diff.by === "name") addNotice("Timers are compared by name, without a call tree.");
-  addTimerChanges(diff);
+  const table = addTimerChanges(diff, [...nodes.values()].filter((node) => !node.parent));
+  addFunctionChanges("Functions", "Sampled CPU time.", diff.functions, (f) => f.seconds, seconds);
+  addMetricChanges(diff);
   addMemoryChanges(diff);
+  addFunctionChanges("Callers", "Held at the peak.", diff.callers, (f) => f.at_peak_bytes, bytes);
   if (diff.params) addSettingChanges("Parameters", diff.params);
   if (diff.labels.length) addSettingChanges("Labels", diff.labels);
 }

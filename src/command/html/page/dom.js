@@ -25,6 +25,16 @@ export function button(label, action) {
   return made;
 }
 
+/** @param {string} label @param {string} id Where `action` goes. @param {() => void} action */
+export function link(label, id, action) {
+  const made = element("a", { href: `#${id}` }, label);
+  made.addEventListener("click", (event) => {
+    event.preventDefault();
+    action();
+  });
+  return made;
+}
+
 /**
  * Runs the action named after each key that is pressed on `target` itself.
  * @param {HTMLElement} target
@@ -45,15 +55,35 @@ export function onSearch(listener) {
   box.addEventListener("input", () => listener(box.value.trim().toLowerCase()));
 }
 
-/** @param {string} title @param {string[][]} figures Label, value and class; no value, no card. */
-export function addSummary(title, figures) {
+/** @param {(printing: boolean) => void} listener */
+export function onPrint(listener) {
+  addEventListener("beforeprint", () => listener(true));
+  addEventListener("afterprint", () => listener(false));
+  matchMedia("print").addEventListener("change", ({ matches }) => listener(matches));
+}
+
+export function clearSearch() {
+  /** @type {HTMLInputElement} */ (byId("search")).value = "";
+  byId("search").dispatchEvent(new Event("input"));
+}
+
+/**
+ * @param {string} title
+ * @param {string[][]} figures Label, value and class; no value, no card.
+ * @param {string} rest Follows the title, as far as its line has room.
+ */
+export function addSummary(title, figures, rest = "") {
   document.title = `${printable(title)} · tinyprof`;
   const cards = figures
     .filter(([, value]) => value)
     .map(([label, value, kind = ""]) =>
       element("div", {}, element("dt", {}, label), element("dd", { class: kind }, value)),
     );
-  byId("main").append(element("h1", {}, title), element("dl", { class: "figures" }, ...cards));
+  const more = element("p", { title: rest }, rest);
+  byId("main").append(
+    element("div", { class: "title" }, element("h1", { title }, title), more),
+    element("dl", { class: "figures" }, ...cards),
+  );
 }
 
 /** @param {string} text */
@@ -68,7 +98,7 @@ export function addNotice(text) {
  * @returns {Section}
  */
 export function addSection(title, note) {
-  const id = title.toLowerCase().replaceAll(" ", "-");
+  const id = title.toLowerCase().replace(/\W+/g, "-");
   const heading = element("div", { class: "heading" }, element("h2", {}, title));
   heading.append(element("p", {}, note));
   const body = element("section", { id, "aria-label": title }, heading);

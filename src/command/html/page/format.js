@@ -1,4 +1,5 @@
-// Figures and names as text. Every formatter gives "" for a figure that is unknown.
+// Figures and names as text, in the units and digits of core/analysis/units.c.
+// Every formatter gives "" for a figure that is unknown.
 
 /** @typedef {(value?: number | null) => string} Formatter */
 
@@ -7,24 +8,34 @@ function orBlank(format) {
   return (value) => (typeof value === "number" ? format(value) : "");
 }
 
+/** A tie goes to the even digit, as in C. @param {number} value @param {number} decimals */
+function fixed(value, decimals) {
+  const isTie = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
+  const even = (2 * Math.round((value * 10 ** decimals) / 2)) / 10 ** decimals;
+  return (isTie ? even : value).toFixed(decimals);
+}
+
 /** @param {number} value */
 function threeDigits(value) {
   const size = Math.abs(value);
-  return value.toFixed(size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
+  return fixed(value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
 }
 
 export const seconds = orBlank((value) => {
-  const units = ["s", "ms", "µs", "ns"];
-  let unit = 0;
-  for (; value && Math.abs(value) < 0.9995 && unit < units.length - 1; unit++) value *= 1000;
-  return value ? `${threeDigits(value)} ${units[unit]}` : "0";
+  const size = Math.abs(value);
+  if (size < 5e-12) return "0";
+  if (size < 999.5e-9) return `${threeDigits(value * 1e9)} ns`;
+  if (size < 999.5e-6) return `${threeDigits(value * 1e6)} µs`;
+  if (size < 999.5e-3) return `${threeDigits(value * 1e3)} ms`;
+  return size < 99999.5 ? `${threeDigits(value)} s` : `${threeDigits(value * (1 / 3600))} h`;
 });
 
 export const bytes = orBlank((value) => {
   const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+  if (Math.abs(value) < 9999.5) return `${fixed(value, 0)} B`;
   let unit = 0;
   for (; Math.abs(value) >= 1023.5 && unit < units.length - 1; unit++) value /= 1024;
-  return `${unit ? threeDigits(value) : Math.round(value)} ${units[unit]}`;
+  return `${threeDigits(value)} ${units[unit]}`;
 });
 
 const grouped = new Intl.NumberFormat("en-US");
@@ -32,7 +43,13 @@ const grouped = new Intl.NumberFormat("en-US");
 export const count = orBlank((value) =>
   Math.abs(value) < 1e8 ? grouped.format(value) : value.toExponential(3).replace("e+", "e"),
 );
-export const percent = orBlank((share) => `${share.toFixed(1)}%`);
+export const percent = orBlank((share) => `${fixed(share, 1)}%`);
+export const wholePercent = orBlank((share) => `${fixed(share, 0)}%`);
+/** For a share that is small on purpose. */
+export const finePercent = orBlank((share) =>
+  share < 0.01 ? "under 0.01%" : `${fixed(share, share < 1 ? 2 : 1)}%`,
+);
+export const ratio = orBlank(threeDigits);
 
 /** @param {Formatter} format @returns {Formatter} */
 export function signed(format) {

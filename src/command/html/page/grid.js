@@ -1,6 +1,6 @@
 // A table of trees that sorts, searches and folds. Of a long one, only the rows in view are in
 // the document.
-import { addSection, button, element, onKeys, onSearch } from "./dom.js";
+import { addSection, button, clearSearch, element, onKeys, onPrint, onSearch } from "./dom.js";
 import { count, marked } from "./format.js";
 import { everyNode, pathText, shortPath } from "./tree.js";
 
@@ -10,14 +10,16 @@ import { everyNode, pathText, shortPath } from "./tree.js";
 
 /** As in style.css. */
 const ROW_HEIGHT = 28;
-/** Up to this many rows are all drawn, so that the browser can find and print them. */
+/** Up to this many rows are all drawn, so that the browser can find them. */
 const FEW_ROWS = 200;
 const ROWS_DRAWN = 60;
 const PAGE_ROWS = 18;
 const LARGE_TREE = 40;
+/** On a narrow screen, such names leave room for a bar. */
+const SHORT_NAME = 20;
 
 /**
- * A column has `value` and `format`, or `text`.
+ * A column has `value` and `format`, or `text`. One that is empty in every row is left out.
  * @template T
  * @typedef {object} Column
  * @property {string} title
@@ -25,10 +27,11 @@ const LARGE_TREE = 40;
  * @property {Formatter} [format]
  * @property {(data: T) => string} [text]
  * @property {(data: T) => unknown} [estimated] Whether the value is an estimate.
+ * @property {(data: T) => string} [prefix]
  * @property {(data: T) => unknown} [inBounds] Whether a change may be only the error of estimates.
  * @property {boolean} [bar] The value is in per cent, drawn behind its figure.
  * @property {boolean} [change] Coloured by its sign, and sorted by its size.
- * @property {number} [width] In pixels.
+ * @property {number} [width] In pixels; else that of its longest figure.
  * @property {boolean} [hidden]
  */
 
@@ -40,26 +43,59 @@ const LARGE_TREE = 40;
  * @property {Tree<T>[]} roots
  * @property {string} [sortBy] A column's title; else the rows keep their order.
  * @property {(data: T) => boolean} [small] In a large tree, such branches start folded.
+ * @property {(node: Tree<T>) => boolean} [aside] Such branches start folded in any tree.
+ * @property {string | string[]} [lead] A narrow screen has these beside the names; else `sortBy`.
+ * @property {(data: T) => string} [tag] Follows the name.
+ * @property {(data: T) => string} [kind] A class for the row.
  * @property {(node: Tree<T>) => void} [activate]
+ * @property {string} [shows] Where `activate` leads.
  */
 
+/** @template T @param {Column<T>} column @param {T} data */
+function cellText({ value, format, text, estimated, prefix }, data) {
+  if (!value || !format) return text?.(data) ?? "";
+  return (prefix?.(data) ?? "") + marked(format(value(data)), estimated?.(data));
+}
+
+/** As a track of a CSS grid, or "" if it is empty. @template T
+ * @param {Column<T>} column @param {Tree<T>[]} nodes */
+function trackOf(column, nodes) {
+  if (column.hidden) return "";
+  const longest = nodes.reduce((n, { data }) => Math.max(n, cellText(column, data).length), 0);
+  if (!longest) return "";
+  if (column.width) return `${column.width}px`;
+  if (column.text) return `minmax(${Math.min(longest, 20) + 3}ch, ${longest > 20 ? 1 : 0}fr)`;
+  return `${Math.max(longest + 2.5, column.title.length * 0.8 + 3.5, column.bar ? 10 : 0)}ch`;
+}
+
 /** @template T */
-class Grid {
+export class Grid {
   /** @param {Section} section @param {GridOptions<T>} options */
   constructor(section, options) {
     this.id = section.id;
     this.roots = [...options.roots];
     this.nodes = everyNode(this.roots);
+    this.options = options;
     this.activate = options.activate;
+    const tracks = options.columns.map((column) => trackOf(column, this.nodes));
     /** @type {Column<T>[]} */
-    this.columns = [{ title: options.first }, ...options.columns.filter((c) => !c.hidden)];
+    this.columns = [{ title: options.first }, ...options.columns.filter((_, i) => tracks[i])];
+    this.tracks = tracks.filter(Boolean);
+    const leads = [options.lead ?? options.sortBy].flat();
+    const hasRoom = this.nodes.every(({ name }) => name.length <= SHORT_NAME);
+    this.leads = this.columns.map(
+      ({ title, value, bar }) => !!value && (leads.includes(title) || (!!bar && hasRoom)),
+    );
     this.nested = this.nodes.length > this.roots.length;
+    const isLarge = this.nodes.length > LARGE_TREE;
     /** @type {Set<Tree<T>>} */
     this.folded = new Set(
-      this.nodes.length > LARGE_TREE ? this.nodes.filter((node) => options.small?.(node.data)) : [],
+      this.nodes.filter((node) => options.aside?.(node) || (isLarge && options.small?.(node.data))),
     );
-    /** The search's matches and their ancestors. @type {Set<Tree<T>> | null} */
+    this.foldedBeforeSearch = this.folded;
+    /** The search's matches, with their ancestors and descendants. @type {Set<Tree<T>> | null} */
     this.kept = null;
+    this.printing = false;
     /** @type {{node: Tree<T>, depth: number, open: boolean | null}[]} */
     this.shown = [];
     this.query = "";
@@ -69,7 +105,7 @@ class Grid {
 
     this.heads = this.columns.map((column, index) => {
       const sorter = button(column.title, () => this.sort(index));
-      return element("div", { role: "columnheader", class: column.value ? "number" : "" }, sorter);
+      return element("div", { role: "columnheader", class: this.classOf(index) }, sorter);
     });
     this.rows = element("div", { class: "rows", role: "rowgroup" });
     this.grid = element("div", { class: "grid", role: "treegrid", tabindex: 0 });
@@ -83,13 +119,20 @@ class Grid {
     else this.refresh();
   }
 
+  /** @param {number} index Of a column. */
+  classOf(index) {
+    return `${this.columns[index].value ? "number" : ""} ${this.leads[index] ? "lead" : ""}`;
+  }
+
   /** @param {Section} section */
   build(section) {
-    const widths = this.columns
-      .slice(1)
-      .map(({ text, width }) => (text && !width ? "minmax(110px, 1fr)" : `${width ?? 106}px`));
-    this.grid.style.setProperty("--columns", ["minmax(200px, 1fr)", ...widths].join(" "));
-    this.grid.style.setProperty("--least", `${260 + widths.length * 110}px`);
+    const leading = this.tracks.filter((_, i) => this.leads[i + 1]);
+    const others = this.tracks.filter((_, i) => !this.leads[i + 1]);
+    const beside = leading.length ? `100cqw - ${leading.join(" - ")}` : "45cqw";
+    const longest = this.nodes.reduce((n, { name }) => Math.max(n, name.length), 0);
+    const names = `minmax(clamp(240px, ${longest + 8}ch, 40cqw), 1fr)`;
+    this.grid.style.setProperty("--columns", `${names} ${this.tracks.join(" ")}`);
+    this.grid.style.setProperty("--narrow", [`calc(${beside})`, ...leading, ...others].join(" "));
     this.grid.setAttribute("aria-label", section.title);
     this.grid.append(element("div", { class: "head", role: "row" }, ...this.heads), this.rows);
     section.heading.append(this.status);
@@ -102,7 +145,8 @@ class Grid {
       section.heading.append(button("Collapse all", () => foldAll(this.nodes)));
     }
     section.body.append(this.grid, this.detail);
-    const keys = "↑ ↓ move · ← → fold and unfold · Enter or a double click shows it in the graph";
+    const moves = this.nested ? "↑ ↓ move · ← → fold and unfold" : "↑ ↓ move";
+    const keys = `${moves} · Enter or a double click shows it in ${this.options.shows}`;
     if (this.activate) section.body.append(element("p", { class: "keys" }, keys));
   }
 
@@ -124,6 +168,10 @@ class Grid {
       if (this.firstInView() !== this.firstDrawn) this.draw();
     });
     onSearch((query) => this.search(query));
+    onPrint((printing) => {
+      this.printing = printing;
+      this.refresh();
+    });
   }
 
   /** @param {number} index */
@@ -151,10 +199,11 @@ class Grid {
   /** @param {string} query */
   search(query) {
     const matches = query ? this.nodes.filter((n) => n.name.toLowerCase().includes(query)) : [];
-    /** @type {Set<Tree<T>>} */
-    const kept = new Set();
+    if (!this.query) this.foldedBeforeSearch = this.folded;
+    const kept = new Set(matches);
+    for (const node of this.nodes) if (node.parent && kept.has(node.parent)) kept.add(node);
+    this.folded = query ? new Set(kept) : this.foldedBeforeSearch;
     for (const match of matches) {
-      kept.add(match);
       for (let above = match.parent; above; above = above.parent) {
         kept.add(above);
         this.folded.delete(above);
@@ -164,6 +213,18 @@ class Grid {
     this.kept = query ? kept : null;
     this.tally(matches.length);
     this.restart();
+  }
+
+  /** Unfolds the way to a row, and goes there. @param {Tree<T>} node */
+  reveal(node) {
+    if (this.kept && !this.kept.has(node)) clearSearch();
+    for (let above = node.parent; above; above = above.parent) this.folded.delete(above);
+    this.refresh();
+    this.grid.focus({ preventScroll: true });
+    this.grid.parentElement?.scrollIntoView();
+    const index = this.shown.findIndex((row) => row.node === node);
+    this.grid.scrollTop = (index - PAGE_ROWS / 3) * ROW_HEIGHT;
+    this.choose(index);
   }
 
   /** The count also tells the reader that the table scrolls. */
@@ -183,7 +244,7 @@ class Grid {
     /** @type {(nodes: Tree<T>[], depth: number) => void} */
     const add = (nodes, depth) => {
       for (const node of nodes.filter(isKept)) {
-        const open = node.children.some(isKept) ? !this.folded.has(node) : null;
+        const open = node.children.some(isKept) ? this.printing || !this.folded.has(node) : null;
         this.shown.push({ node, depth, open });
         if (open) add(node.children, depth + 1);
       }
@@ -240,34 +301,43 @@ class Grid {
   explain() {
     const node = this.shown[this.chosen]?.node;
     if (!node) return;
-    const texts = this.columns.map((column) => column.text?.(node.data)).filter(Boolean);
-    const rest = texts.map((text) => ` · ${text}`);
-    this.detail.replaceChildren(element("span", {}, element("b", {}, pathText(node)), ...rest));
+    const texts = this.columns.map((column) => column.text?.(node.data));
+    const rest = [this.options.tag?.(node.data), ...texts].map((text) => text && ` · ${text}`);
+    const path = element("b", {}, pathText(node));
+    this.detail.replaceChildren(element("span", {}, path, rest.join("")));
+  }
+
+  drawsAll() {
+    return this.printing || this.shown.length <= FEW_ROWS;
   }
 
   firstInView() {
-    if (this.shown.length <= FEW_ROWS) return 0;
+    if (this.drawsAll()) return 0;
     return Math.max(0, (Math.floor(this.grid.scrollTop / ROW_HEIGHT / 10) - 1) * 10);
   }
 
-  /** @param {string} name @param {number} depth */
-  nameCell(name, depth) {
+  /** @param {Tree<T>} node @param {number} depth */
+  nameCell({ name, data }, depth) {
     const at = this.query ? name.toLowerCase().indexOf(this.query) : -1;
     const end = at + this.query.length;
     const mark = element("mark", {}, name.slice(at, end));
     const parts = at < 0 ? [shortPath(name)] : [name.slice(0, at), mark, name.slice(end)];
-    const cell = element("div", { role: "gridcell", title: name }, ...parts);
+    const kind = name.includes(" › ") ? "name path" : "name";
+    const text = element("span", { class: kind }, element("span", {}, ...parts));
+    const cell = element("div", { role: "gridcell", title: name }, text);
+    const tag = this.options.tag?.(data);
+    if (tag) cell.append(element("small", {}, ` ${tag}`));
     if (this.nested) cell.prepend(element("span", { class: "twisty", "aria-hidden": true }));
-    cell.style.paddingLeft = `min(${8 + depth * 16}px, 60%)`;
+    cell.style.setProperty("--depth", String(depth));
     return cell;
   }
 
-  /** @param {Column<T>} column @param {T} data */
-  cell({ value, format, text, estimated, inBounds, bar, change }, data) {
-    if (!value || !format) return element("div", { role: "gridcell" }, text?.(data) ?? "");
-    const figure = value(data);
-    const shown = marked(format(figure), estimated?.(data));
-    const cell = element("div", { role: "gridcell", class: "number" }, shown);
+  /** @param {number} index Of a column. @param {T} data */
+  cell(index, data) {
+    const { value, inBounds, bar, change } = this.columns[index];
+    const figure = value?.(data);
+    const text = cellText(this.columns[index], data);
+    const cell = element("div", { role: "gridcell", class: this.classOf(index) }, text);
     if (change && figure && !inBounds?.(data)) cell.classList.add(figure > 0 ? "slower" : "faster");
     if (bar && figure) {
       cell.classList.add("bar");
@@ -280,9 +350,10 @@ class Grid {
   row(index) {
     const { node, depth, open } = this.shown[index];
     const place = { "aria-level": depth + 1, "aria-rowindex": index + 2 };
-    const row = element("div", { class: "row", role: "row", id: `${this.id}-${index}`, ...place });
-    row.append(this.nameCell(node.name, depth));
-    row.append(...this.columns.slice(1).map((column) => this.cell(column, node.data)));
+    const kind = `row ${this.options.kind?.(node.data) ?? ""}`;
+    const row = element("div", { class: kind, role: "row", id: `${this.id}-${index}`, ...place });
+    row.append(this.nameCell(node, depth));
+    row.append(...this.tracks.map((_, i) => this.cell(i + 1, node.data)));
     if (open !== null) row.setAttribute("aria-expanded", String(open));
     row.style.top = `${index * ROW_HEIGHT}px`;
     row.querySelector(".twisty")?.addEventListener("click", () => this.toggle(index));
@@ -293,9 +364,11 @@ class Grid {
 
   draw() {
     this.firstDrawn = this.firstInView();
-    const most = this.shown.length <= FEW_ROWS ? FEW_ROWS : ROWS_DRAWN;
+    const most = this.drawsAll() ? Infinity : ROWS_DRAWN;
     const length = Math.min(most, this.shown.length - this.firstDrawn);
-    this.rows.replaceChildren(...Array.from({ length }, (_, i) => this.row(this.firstDrawn + i)));
+    const rows = document.createDocumentFragment();
+    for (let i = 0; i < length; i++) rows.append(this.row(this.firstDrawn + i));
+    this.rows.replaceChildren(rows);
     this.markChosen();
   }
 }
@@ -305,5 +378,5 @@ class Grid {
  * @template T @param {string} title @param {string} note @param {GridOptions<T>} options
  */
 export function addGrid(title, note, options) {
-  if (options.roots.length) new Grid(addSection(title, note), options);
+  return options.roots.length ? new Grid(addSection(title, note), options) : null;
 }

@@ -76,6 +76,11 @@ function axisOf(axis, values, endsAtTick) {
   };
 }
 
+/** A round number needs no zeros after its point. @param {Axis} axis @param {number} tick */
+function tickText({ format }, tick) {
+  return format(tick).replace(/\.0+(?!\d)|(?<=\.\d*[1-9])0+(?!\d)/, "");
+}
+
 class Plot {
   /** @param {PlotOptions} options */
   constructor(options) {
@@ -99,7 +104,8 @@ class Plot {
     const keys = curves.map((curve, i) => {
       const colour = curve.look === "guide" ? "guide" : `colour-${colours++ % COLOURS}`;
       this.drawCurve(curve, colour);
-      const name = element("span", { title: curve.name }, curve.name);
+      const name = element("span", { class: "name path" }, element("span", {}, curve.name));
+      name.title = curve.name;
       return element("li", { class: `${colour} ${curve.look ?? ""}` }, name, this.readings[i]);
     });
     this.figure = element(
@@ -131,8 +137,9 @@ class Plot {
   drawAxes() {
     const { across, up } = this.options;
     this.path("rule", this.up.ticks.map((y) => `M0 ${100 - this.up.at(y)}H100`).join(""));
-    for (const y of this.up.ticks) this.label("y", up.format(y), "bottom", this.up.at(y));
-    for (const x of this.across.ticks) this.label("x", across.format(x), "left", this.across.at(x));
+    for (const y of this.up.ticks) this.label("y", tickText(up, y), "bottom", this.up.at(y));
+    for (const x of this.across.ticks)
+      this.label("x", tickText(across, x), "left", this.across.at(x));
   }
 
   /** @param {(number | null)[]} values */
