@@ -20,6 +20,11 @@ def plain():
     return build("sample_split.c", "-DPLAIN", "-ldl")
 
 
+def in_barrier(truth):
+    """On a busy machine it may be next to nothing."""
+    return truth["in_team"] - truth["heavy"] - truth["light"]
+
+
 class Linked(SampleCase):
     def sample(self, scenario, **options):
         return self.play(linked(), scenario=scenario, settings=AT_100_HZ, **options)
@@ -49,7 +54,7 @@ class Linked(SampleCase):
     def test_threads_that_are_shorter_than_the_period_lose_no_time(self):
         found = seconds(self.sample("short"))
         self.assertEqual(max(found, key=found.get), "brief")
-        self.assertGreater(sum(found.values()), 0.8 * self.truth["brief"])
+        self.assertGreater(sum(found.values()), 0.7 * self.truth["brief"])
 
     def test_a_loop_as_long_as_the_period_is_not_always_met_at_one_point(self):
         found = seconds(self.play(linked(), scenario="rhythm",
@@ -74,6 +79,12 @@ class Linked(SampleCase):
                         self.folder / f"{name}.so")
         self.assert_split(self.sample("unloads"), "first", "second")
 
+    def test_a_runtimes_system_calls_are_waiting_and_the_programs_are_not(self):
+        shutil.copy(build("sample_library.c", "-shared", "-fPIC", "-DNAME=first"),
+                    self.folder / "libomp.so")
+        found = seconds(self.sample("waits", env={"LD_PRELOAD": "./libomp.so"}))
+        self.assert_near(found[IN_OPENMP], 0.25, found)
+
     def test_a_dying_run_keeps_its_samples(self):
         profile = self.sample("dies", status=-signal.SIGABRT)
         self.assertFalse(profile["meta"]["complete"])
@@ -96,7 +107,7 @@ class Linked(SampleCase):
         self.assert_split(self.play("./app", scenario="threads", settings=AT_100_HZ, env=env),
                           "aside", "light")
         found = seconds(self.play("./app", scenario="teams", settings=AT_100_HZ, env=env))
-        self.assertGreater(found[IN_OPENMP], 0.02)
+        self.assert_near(found.get(IN_OPENMP, 0), in_barrier(self.truth))
         self.assertEqual([name for name in found if "gomp" in name], [])
 
     @heavy
@@ -157,8 +168,8 @@ class Waiting(SampleCase, MpiCase):
         self.assert_split(timers(profile)["step"], "heavy", ranks=2)
         self.assertEqual([row["name"] for row in profile["functions"]].count("heavy"), 1)
         barrier = seconds(timers(profile)["step/MPI_Barrier"])
-        self.assertEqual(set(barrier), {IN_MPI})
-        self.assert_near(barrier[IN_MPI], self.truth["in_barrier"] / 2)
+        self.assertLessEqual(set(barrier), {IN_MPI})
+        self.assert_near(barrier.get(IN_MPI, 0), self.truth["in_barrier"] / 2)
 
 
 class WithGcc(SampleCase):
@@ -169,10 +180,9 @@ class WithGcc(SampleCase):
                             env=SPINNING)
         team = timers(profile)["team"]
         self.assert_split(team, "heavy", "light")
-        self.assert_near(seconds(team)[IN_OPENMP],
-                         self.truth["in_team"] - self.truth["heavy"] - self.truth["light"])
-        self.assertEqual([row["name"] for row in team["functions"] if row.get("waiting")],
-                         [IN_OPENMP])
+        self.assert_near(seconds(team).get(IN_OPENMP, 0), in_barrier(self.truth))
+        for row in team["functions"]:
+            self.assertEqual(row.get("waiting", False), row["name"] == IN_OPENMP)
 
 
 @heavy

@@ -48,6 +48,8 @@ static tpi_function function_of(const charge_list *list, const tpi_count *count,
         return named(TPI_WAITING_IN_MPI, true);
     if (address == TPI_AT_OPENMP || kind == TPI_CODE_OPENMP)
         return named(TPI_WAITING_IN_OPENMP, true);
+    if (address == TPI_AT_CORE)
+        return named("(tinyprof itself)", false);
     if (name && strcmp(name, "[vdso]") == 0)
         name = "(reading the clock)";
     tpi_function function = named(name ? name : TPI_OTHER_FUNCTIONS, false);

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* In place of an address. */
-enum { TPI_AT_OTHERS, TPI_AT_MPI, TPI_AT_OPENMP, TPI_AT_FIRST_CODE };
+enum { TPI_AT_OTHERS, TPI_AT_MPI, TPI_AT_OPENMP, TPI_AT_CORE, TPI_AT_FIRST_CODE };
 
 enum { TPI_MOST_COUNTS = 1 << 15 };
 

@@ -3,9 +3,11 @@
 #include "addons/loader/objects.h"
 #include "base/compiler.h"
 
+#include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { MOST_RANGES = 1024, WORDS_SEARCHED = 48, SMALLEST_PAGE = 4096 };
+enum { MOST_RANGES = 1024, CLOCK_WORDS = 48, BARE_CALL_BYTES = 64, SMALLEST_PAGE = 4096 };
 
 typedef struct code_range {
     uintptr_t start, bytes;
@@ -23,6 +25,7 @@ tpi_code_kind tpi_kind_of_file(const char *name) {
                          "libibverbs libmlx5",
         [TPI_CODE_OPENMP] =
             "libgomp. libgomp- libomp. libomp- libiomp5 libnvomp libcraymp libxlsmp",
+        [TPI_CODE_CORE] = "libtinyprof.so",
         [TPI_CODE_LIBC] = "libc.so libc-2 libpthread",
         [TPI_CODE_VDSO] = "linux-vdso"};
     for (unsigned kind = TPI_CODE_MPI; kind < TPI_COUNT(starts); kind++) {
@@ -93,24 +96,30 @@ static bool is_callers(uintptr_t word) {
     return range && TPI_LOAD(range->kind) < TPI_CODE_LIBC;
 }
 
-/* No unwinder is safe here. The first word on the stack that points into code beyond libc is nearly
- * always the caller, since these calls have small frames. The next page may not be readable. */
-__attribute__((no_sanitize_address)) static uintptr_t caller_of(const tpi_registers *registers) {
+/* No unwinder is safe here. The caller is the first of `most` words on the stack that points into
+ * code beyond libc. The next page may not be readable. */
+__attribute__((no_sanitize_address)) static uintptr_t caller_of(const tpi_registers *registers,
+                                                                size_t most) {
     if (is_callers(registers->link))
         return registers->link;
     const uintptr_t *words = (const uintptr_t *)registers->stack;
-    size_t left = -registers->stack % SMALLEST_PAGE / sizeof *words;
-    for (size_t i = 0; i < TPI_MIN(left, (size_t)WORDS_SEARCHED); i++)
+    size_t left = SMALLEST_PAGE - registers->stack % SMALLEST_PAGE;
+    for (size_t i = 0; i < TPI_MIN(left / sizeof *words, most); i++)
         if (is_callers(words[i]))
             return words[i];
     return 0;
 }
 
+/* These two have no frame. In that of another, such as write, an earlier call of MPI or OpenMP may
+ * have left its address, and the program's work would pass for waiting. */
+static bool is_bare_call(uintptr_t code) {
+    return code - (uintptr_t)sched_yield < BARE_CALL_BYTES ||
+           code - (uintptr_t)syscall < BARE_CALL_BYTES;
+}
+
 tpi_code_kind tpi_kind_running(const tpi_registers *registers) {
-    uintptr_t code = registers->code;
-    tpi_code_kind kind = tpi_kind_at(code);
-    bool is_service = kind == TPI_CODE_VDSO ||
-                      (kind == TPI_CODE_LIBC && code % SMALLEST_PAGE >= sizeof(uint32_t) &&
-                       tpi_follows_system_call(code));
-    return is_service ? tpi_kind_at(caller_of(registers)) : kind;
+    tpi_code_kind kind = tpi_kind_at(registers->code);
+    if (kind == TPI_CODE_LIBC && is_bare_call(registers->code))
+        return tpi_kind_at(caller_of(registers, 1));
+    return kind == TPI_CODE_VDSO ? tpi_kind_at(caller_of(registers, CLOCK_WORDS)) : kind;
 }

@@ -8,6 +8,7 @@ typedef enum tpi_code_kind {
     TPI_CODE_OTHER,
     TPI_CODE_MPI,
     TPI_CODE_OPENMP,
+    TPI_CODE_CORE,
     TPI_CODE_LIBC,
     TPI_CODE_VDSO
 } tpi_code_kind;
@@ -20,7 +21,7 @@ void tpi_ranges_refresh(void);
 /* By the start of a file's name. */
 tpi_code_kind tpi_kind_of_file(const char *name);
 tpi_code_kind tpi_kind_at(uintptr_t code);
-/* The same, but a system call or a reading of the clock is its caller's. */
+/* The same, but sched_yield, syscall and a reading of the clock are their caller's. */
 tpi_code_kind tpi_kind_running(const tpi_registers *registers);
 /* Whether it was not there at the first refresh, and so may be unloaded. */
 bool tpi_code_came_late(uintptr_t code);

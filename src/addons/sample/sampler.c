@@ -28,9 +28,11 @@ static tpi_code_spot spot_of(tpi_sampled_thread *thread, const ucontext_t *conte
     tpi_registers registers = tpi_registers_of(context);
     tpi_code_kind kind = tpi_kind_running(&registers);
     tpi_whereabouts here = core->whereabouts(thread->is_worker);
-    return (tpi_code_spot){here.path, here.is_in_mpi || kind == TPI_CODE_MPI ? TPI_AT_MPI
-                                      : kind == TPI_CODE_OPENMP              ? TPI_AT_OPENMP
-                                                                             : registers.code};
+    uintptr_t address = here.is_in_mpi || kind == TPI_CODE_MPI ? TPI_AT_MPI
+                        : kind == TPI_CODE_OPENMP              ? TPI_AT_OPENMP
+                        : kind == TPI_CODE_CORE                ? TPI_AT_CORE
+                                                               : registers.code;
+    return (tpi_code_spot){here.path, address};
 }
 
 /* A sample weighs the CPU time since the one before, however late the kernel's tick let it come. */

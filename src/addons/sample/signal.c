@@ -4,7 +4,6 @@
 #include "base/process.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -148,17 +147,5 @@ tpi_registers tpi_registers_of(const ucontext_t *context) {
 #else
     (void)saved;
     return (tpi_registers){0};
-#endif
-}
-
-bool tpi_follows_system_call(uintptr_t code) {
-    uint32_t word = 0;
-    memcpy(&word, (const void *)(code - sizeof word), sizeof word);
-#if defined(__x86_64__)
-    return word >> 16 == 0x050f;
-#elif defined(__aarch64__)
-    return word == 0xd4000001;
-#else
-    return word == 0x44000001 || word == 0x44000002; /* POWER's scv and sc */
 #endif
 }

@@ -32,7 +32,5 @@ typedef struct tpi_registers {
 } tpi_registers;
 
 tpi_registers tpi_registers_of(const ucontext_t *context);
-/* Whether the 4 bytes before `code` end in a system call. */
-bool tpi_follows_system_call(uintptr_t code);
 
 #endif

@@ -93,7 +93,7 @@ static void sleep_in_every_way(void) {
         REQUIRE(read(zeros, bytes, sizeof bytes) == sizeof bytes);
         REQUIRE(nanosleep(&(struct timespec){0, 1000}, NULL) == 0);
         REQUIRE(select(0, NULL, NULL, NULL, &(struct timeval){0, 1}) == 0);
-        use_cpu(0.001, 1);
+        use_cpu(i % 16 ? 0.001 : 0.025, 1);
         if (i % 8 == 0) {
             REQUIRE(epoll_wait(poller, &(struct epoll_event){0}, 1, 1) == 0);
             REQUIRE(recv(*pair, bytes, 1, 0) < 0 && errno == EAGAIN);
@@ -232,8 +232,14 @@ static void make_children(void) {
         pid_t child = 0;
         if (i % 3 == 0)
             REQUIRE(posix_spawn(&child, *words, NULL, NULL, words, environ) == 0);
-        else if ((child = i % 3 == 1 ? fork() : vfork()) == 0) /* NOLINT(*vfork) */
-            _exit(execv(*words, words));
+        else if (i % 3 == 1)
+            child = fork();
+        else
+            child = vfork(); /* NOLINT(*vfork) */
+        if (child == 0) {
+            execv(*words, words);
+            _exit(1);
+        }
         REQUIRE(waitpid(child, &status, 0) == child && status == 0);
         heavy(0.01);
     }

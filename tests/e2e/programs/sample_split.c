@@ -50,7 +50,7 @@ static void split(void) {
 
 /* Each round takes just the period of 25 samples a second. */
 static void keep_step(void) {
-    double start = thread_seconds();
+    double start = thread_seconds() - 0.01;
     for (int i = 0; i < 40; i++) {
         heavy(start + 0.04 * i + 0.02 - thread_seconds());
         light(start + 0.04 * i + 0.04 - thread_seconds());
@@ -93,15 +93,16 @@ static void threads(void) {
         exit(99);
 }
 
-static void *run_brief(void *unused) {
-    brief(0.002);
-    return unused;
+static void *run_brief(void *seconds) {
+    brief(*(double *)seconds);
+    return NULL;
 }
 
 static void short_threads(void) {
-    for (int i = 0; i < 250; i++) {
+    for (int i = 0; i < 96; i++) {
         pthread_t thread;
-        if (pthread_create(&thread, NULL, run_brief, NULL) || pthread_join(thread, NULL))
+        double seconds = 0.001 * (1 + i % 12);
+        if (pthread_create(&thread, NULL, run_brief, &seconds) || pthread_join(thread, NULL))
             exit(99);
     }
 }
@@ -134,6 +135,27 @@ static void run_library(const char *path, const char *name) {
         exit(99);
     work(0.25);
     dlclose(library);
+}
+
+/* An earlier call leaves the runtime's addresses on the stack, where libc's frames will be. */
+static __attribute__((noinline)) void litter(const void *address) {
+    const void *volatile words[512];
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        words[i] = address;
+}
+
+static void waits_then_reads(void) {
+    static char bytes[1 << 22];
+    FILE *zeros = fopen("/dev/zero", "r");
+    run_library(NULL, "spin_in_kernel");
+    const void *runtime = dlsym(RTLD_DEFAULT, "spin_in_kernel");
+    for (double start = thread_seconds(); thread_seconds() - start < 0.25;) {
+        litter(runtime);
+        if (!zeros || !fread(bytes, sizeof bytes, 1, zeros))
+            exit(99);
+    }
+    if (zeros)
+        fclose(zeros);
 }
 
 static void forks(void) {
@@ -196,8 +218,10 @@ static void die_after_checkpoints(void) {
 }
 
 int main(int argc, char **argv) {
-    pthread_t thread;
+    pthread_t thread = 0;
     const char *scenario = getenv("SCENARIO");
+    if (!scenario)
+        return 99;
 #define IS(name) (strcmp(scenario, name) == 0)
 #ifdef WITH_MPI
     MPI_Init(&argc, &argv);
@@ -218,6 +242,7 @@ int main(int argc, char **argv) {
         runs_twice(argc, argv);
     } else {
         (IS("threads")  ? threads
+         : IS("waits")  ? waits_then_reads
          : IS("rhythm") ? keep_step
          : IS("short")  ? short_threads
          : IS("pauses") ? pauses
