@@ -18,6 +18,16 @@ def seconds(owner):
     return {row["name"]: row["seconds"] for row in owner.get("functions", [])}
 
 
+def assert_heap_and_samples(case, profile):
+    """Both add-ons were on, in a program whose true figures we do not know."""
+    heap, = [arena for arena in profile["arenas"] if arena["name"] == "heap"]
+    case.assertGreater(heap["peak_bytes"]["max"], 0)
+    rows = profile.get("functions", [])
+    case.assertEqual([row for row in rows if row.get("unnamed")], [])
+    case.assertGreater(sum(row["seconds"] for row in rows if "not sampled" not in row["name"]),
+                       0.5 * profile["meta"]["cpu_seconds"]["avg"] - SLACK, rows)
+
+
 class SampleCase(Case):
     def play(self, *words, scenario="split", settings="", env=None, **options):
         """Gives the profile. Keeps the finished process, and the times that it printed."""

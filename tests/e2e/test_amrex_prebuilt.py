@@ -5,6 +5,7 @@ import sys
 import unittest
 from pathlib import Path
 
+from sample_support import assert_heap_and_samples
 from support import HEADER, PROGRAMS, TINYPROF, Case, heavy, need, timers
 from test_amrex import AMREX, compiled, linked
 
@@ -88,6 +89,7 @@ class WarpX(Case):
         self.assertTrue(any("WarpX::Evolve::step/WarpX::OneStep" in path
                             for path in timers(profile)))
         self.assertIn("Cpu Memory", [one["name"] for one in profile["arenas"] if one["allocs"]])
+        assert_heap_and_samples(self, profile)
         tables = self.call(TINYPROF, "report", "--format", "amrex", "p.json").stdout
         self.assertGreater(len(rows(stock.stdout)), 100)
         self.assertEqual(rows(tables), rows(stock.stdout))

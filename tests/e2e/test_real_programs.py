@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from mpi_support import MpiCase, communicators, figures, launcher
+from sample_support import assert_heap_and_samples, seconds
 from support import HEADER, PROGRAMS, TINYPROF, heavy, need, timers
 
 PROFILED = (TINYPROF, "run", "tiny_profiler.profile_file=run.json", "--")
@@ -81,14 +82,8 @@ class RealCase(MpiCase):
         self.report = HEADER + getattr(profiled, report_on).split(HEADER)[1]
         profile = self.load("run.json")
         self.assertTrue(profile["meta"]["complete"])
-        self.assert_sampled(profile)
+        assert_heap_and_samples(self, profile)
         return expected, profile
-
-    def assert_sampled(self, profile):
-        rows = profile["functions"]
-        self.assertEqual([row for row in rows if row.get("unnamed")], [])
-        self.assertGreater(sum(row["seconds"] for row in rows if "not sampled" not in row["name"]),
-                           0.5 * profile["meta"]["cpu_seconds"]["avg"] - 0.05, rows)
 
     def compare_on_two_ranks(self, words, result, start=None):
         expected, profile = self.compare([*(start or launcher()), "-n", 2], words, result)
@@ -114,10 +109,10 @@ def total(profile, *operations):
 class Lammps(RealCase):
     def test_a_melt(self):
         need("lmp")
-        thermo, profile = self.compare_on_two_ranks(["lmp", "-in", self.write("melt", MELT)],
-                                                    lines(r"result \d"))
+        self.write("melt", MELT.replace("0 7", "0 14"))  # large enough for some dozen samples
+        thermo, profile = self.compare_on_two_ranks(["lmp", "-in", "melt"], lines(r"result \d"))
         self.assertEqual(len(thermo), 5)
-        self.assertIn("LAMMPS_NS::PairLJCut::compute", [row["name"] for row in profile["functions"]])
+        self.assertIn("LAMMPS_NS::PairLJCut::compute", seconds(profile))
         self.assertGreater(total(profile, "Send"), 1e6)
         self.assertEqual(total(profile, "Irecv", "Recv"), total(profile, "Send"))
         # A busy machine adds findings, which have room for four lines here.
