@@ -22,6 +22,12 @@ static bool wish_is_unknown;
 static two_clocks origin;
 static int64_t fake_now; /* 0 while the clock is real */
 
+double tpi_seconds_since_1970(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 int64_t tpi_monotonic_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

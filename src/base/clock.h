@@ -46,6 +46,7 @@ double tpi_clock_tick_seconds(double shortest);
 int64_t tpi_clock_ticks_per_microsecond(void);
 
 int64_t tpi_monotonic_nanoseconds(void);
+double tpi_seconds_since_1970(void);
 
 /* For tests: from now on the clock stands still, and is moved by this call. */
 void tpi_clock_fake_advance(int64_t nanoseconds);

@@ -33,6 +33,7 @@ typedef enum tpi_lock_rank {
     TPI_LOCK_TIMER_TREE,
     TPI_LOCK_HOOKS,
     TPI_LOCK_TIMELINE,
+    TPI_LOCK_STILLNESS,
     /* The MPI add-on: dropping a handle, or adopting a communicator, changes the list of them,
      * which clears old records. */
     TPI_LOCK_MPI_HANDLES,

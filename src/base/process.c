@@ -117,22 +117,37 @@ long tpi_thread_id(void) {
     return syscall(SYS_gettid);
 }
 
-void tpi_process_each_thread(void (*visit)(long id, void *user), void *user) {
+void tpi_folder_visit(const char *path, void (*visit)(const char *name, void *user), void *user) {
     int saved = errno;
     char block[1024];
-    long folder = syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC), count = 0;
+    long folder = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+         count = 0;
     while (folder >= 0 && (count = syscall(SYS_getdents64, folder, block, sizeof block)) > 0) {
         unsigned short bytes = 0;
         for (const char *entry = block; entry < block + count; entry += bytes) {
             memcpy(&bytes, entry + offsetof(struct dirent64, d_reclen), sizeof bytes);
             const char *name = entry + offsetof(struct dirent64, d_name);
             if (*name != '.')
-                visit((long)tpi_next_number(&name), user);
+                visit(name, user);
         }
     }
     if (folder >= 0)
         syscall(SYS_close, folder);
     errno = saved;
+}
+
+typedef struct thread_visitor {
+    void (*visit)(long id, void *user);
+    void *user;
+} thread_visitor;
+
+static void visit_thread(const char *name, void *user) {
+    const thread_visitor *visitor = user;
+    visitor->visit((long)tpi_next_number(&name), visitor->user);
+}
+
+void tpi_process_each_thread(void (*visit)(long id, void *user), void *user) {
+    tpi_folder_visit("/proc/self/task", visit_thread, &(thread_visitor){visit, user});
 }
 
 /* The kernel's number for that clock, which libc gives only for a pthread_t. */

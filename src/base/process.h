@@ -23,7 +23,8 @@ typedef struct tpi_scheduling {
     int64_t sleeps, preemptions; /* its voluntary and involuntary switches */
 } tpi_scheduling;
 
-/* These too are safe in a signal handler, and leave errno alone. */
+/* These too are safe in a signal handler, and leave errno alone. The first skips hidden names. */
+void tpi_folder_visit(const char *path, void (*visit)(const char *name, void *user), void *user);
 void tpi_process_each_thread(void (*visit)(long id, void *user), void *user);
 int64_t tpi_cpu_nanoseconds_of(long id);
 tpi_scheduling tpi_scheduling_of(long id);

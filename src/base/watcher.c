@@ -10,6 +10,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -74,6 +75,7 @@ static void ask_to_wake_promptly(void) {
 /* It looks up each second, to see whether the program's own threads have all ended. */
 static void *watch_over(void *unused) {
     int64_t charged = 0;
+    prctl(PR_SET_NAME, TPI_WATCHER_NAME);
     ask_to_wake_promptly();
     do {
         int64_t look = tpi_monotonic_nanoseconds() + SECOND;

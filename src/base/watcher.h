@@ -5,7 +5,16 @@
 
 #include <stdint.h>
 
-typedef enum tpi_watch { TPI_WATCH_SAMPLES, TPI_WATCH_CHECKPOINTS, TPI_WATCH_THREADS, TPI_WATCHES } tpi_watch;
+/* The thread's, as the kernel shows it. */
+#define TPI_WATCHER_NAME "tinyprof-watch"
+
+typedef enum tpi_watch {
+    TPI_WATCH_SAMPLES,
+    TPI_WATCH_CHECKPOINTS,
+    TPI_WATCH_THREADS,
+    TPI_WATCH_HANGS,
+    TPI_WATCHES
+} tpi_watch;
 
 /* Calls `task` after that many nanoseconds, and then each time after as many as it gave. Gives 0 or
  * an errno value. */

@@ -74,6 +74,9 @@ TRIALS = {
     "checkpoint_seconds": Trial("0.01", prints("saved 1"), (SAVE,)),
     "file_per_node": Trial("true", lambda case, _: any(".host-" in name for name in case.files()),
                            (SAVE,), env=lambda: {"PMI_RANK": "0", "PMI_SIZE": "2"}),
+    "hang_seconds": Trial("0.05", lambda _, done: "No progress" in done.stderr, (SAVE,)),
+    "hang_action": Trial("terminate", lambda _, done: done.returncode == -signal.SIGTERM,
+                         ("hang_seconds=0.2",)),
     "signals": Trial("false", prints("TERM 0")),
     "status_signal": Trial("WINCH", prints("WINCH 1")),
     "backend": Trial("caliper", lambda _, done: bool(calls(done)), env=tool("LD_PRELOAD"),
@@ -116,10 +119,11 @@ class Table(App):
         self.write("inputs", "".join(f"{PREFIX}{other}\n" for other in trial.needs)
                    + (word if way == "file" else ""))
         env = {**trial.env(), **({way: word} if way.isupper() else {})}
-        if name == "checkpoint_seconds":
+        if name in ("checkpoint_seconds", "hang_seconds", "hang_action"):
             env["AWAIT"] = "5" if way in ("none", "LATE") else "6000"
         done = self.launch("inputs", *[word] * (way == "command line"), env=env, status=None)
-        self.assertIn("started 0", done.stdout, done.stderr)
+        if name != "hang_action":
+            self.assertIn("started 0", done.stdout, done.stderr)
         return trial.shows(self, done), done.stderr.count(word.split("=")[0] + " ")
 
     def check(self, name):

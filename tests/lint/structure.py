@@ -26,6 +26,7 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals | addons/loader/objects
     | command/watch/(files|interval|pulse) | command/load/node_file
+    | core/profile/stance | core/run/liaison | core/timer/motion
     | core/run/(addon|job|plain) | command/diff/comparison | command/scale/study)\.h""", re.VERBOSE)
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'

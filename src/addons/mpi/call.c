@@ -5,6 +5,7 @@
 static unsigned timer_slots[TPI_OPERATIONS];
 
 TPI_THREAD_LOCAL tpi_meter tpi_call_meter;
+uint64_t tpi_uncounted_calls;
 
 void tpi_call_start_meter(tpi_call *call) {
     call->own_ticks = 0;
@@ -58,6 +59,8 @@ TPI_INLINE void fill_entry(tpi_call *call) {
         TPI_STORE(entry->start, 0);
         TPI_PUBLISH(entry->operation, call->operation);
         TPI_PUBLISH(entry->peer, call->peer);
+        tpi_aim_store(&entry->aim, call->aim);
+        TPI_PUBLISH(entry->polls, call->polls);
         TPI_PUBLISH(entry->bytes, 0);
         TPI_PUBLISH(entry->ticks, -1);
         TPI_PUBLISH(entry->start, call->start);
@@ -135,6 +138,8 @@ TPI_INLINE bool count_in_place(const tpi_call *call) {
         TPI_STORE(recent->bytes, more.bytes);
         TPI_PUBLISH(recent->ticks, more.ticks);
     }
+    if (!call->polls)
+        TPI_STORE(record->moved_at, call->end);
     return add_in_place(record, record->serial, call->operation, more);
 }
 
@@ -145,6 +150,8 @@ TPI_NOINLINE static void end_in_general(tpi_call *call) {
         tpi_comm_unlock(call->record);
         if (TPI_UNLIKELY(!added))
             tpi_comm_count(call->record, call->serial, call->operation, totals_of(call));
+    } else if (!call->polls) {
+        TPI_BUMP(tpi_uncounted_calls, 1);
     }
     stop_meter(call);
     if (TPI_UNLIKELY(call->is_metered))

@@ -9,7 +9,9 @@
 
 typedef struct tpi_call {
     int operation, peer;
-    bool counted, polls;
+    tpi_aim aim;
+    bool counted;
+    bool polls;    /* and, once it has returned, has got nothing done */
     bool is_plain; /* from its begin: it is counted and not metered, and needs no new record */
     tpi_comm *record;
     uint64_t serial;
@@ -36,6 +38,7 @@ TPI_INLINE void tpi_call_init(tpi_call *call, int operation) {
     call->operation = operation;
     call->peer = -1;
     call->counted = TPI_LOAD(tpi_monitor) == TPI_MONITOR_ON && !TPI_LOAD(tpi_mpi_paused);
+    call->aim = (tpi_aim){0};
     call->polls = false;
     call->record = &tpi_no_comm;
     call->serial = tpi_no_comm.serial;
@@ -48,6 +51,16 @@ void tpi_call_on(tpi_call *call, MPI_Comm handle, int peer);
 void tpi_call_begin(tpi_call *call);
 void tpi_call_stop_in_general(tpi_call *call, int result);
 void tpi_call_end(tpi_call *call);
+
+/* After tpi_call_on. MPI allows one thread at a time in a communicator's collectives. */
+TPI_INLINE void tpi_call_is_collective(tpi_call *call) {
+    uint64_t number = TPI_LOAD(call->record->collectives) + 1;
+    TPI_STORE(call->record->collectives, number);
+    call->aim = (tpi_aim){TPI_TO_ALL, number};
+}
+
+/* It changes with each call that gets something done, but is not counted. */
+extern TPI_HIDDEN uint64_t tpi_uncounted_calls;
 
 /* Stops the clock. Gives whether the call succeeded, and so whether its arguments were valid. */
 TPI_INLINE bool tpi_call_stop(tpi_call *call, int result) {

@@ -14,16 +14,6 @@ static double seconds(const capture *c, int64_t ticks) {
     return (double)ticks * c->moment.tick_seconds;
 }
 
-/* False if it is empty, or was being replaced. */
-static bool read_entry(const tpi_recent *entry, tpi_recent *copy) {
-    copy->start = TPI_ACQUIRE(entry->start);
-    copy->ticks = TPI_ACQUIRE(entry->ticks);
-    copy->bytes = TPI_ACQUIRE(entry->bytes);
-    copy->operation = TPI_ACQUIRE(entry->operation);
-    copy->peer = TPI_ACQUIRE(entry->peer);
-    return copy->start && copy->start == TPI_LOAD(entry->start);
-}
-
 static int by_start(const void *left, const void *right, const void *unused) {
     const tpi_recent *a = left, *b = right;
     (void)unused;
@@ -36,7 +26,7 @@ static void capture_recent(const capture *c, const tpi_comm *record, tpi_communi
     tpi_recent entries[TPI_RECENT];
     size_t count = 0;
     for (size_t i = 0; i < TPI_RECENT; i++)
-        count += read_entry(&record->recent[i], &entries[count]);
+        count += tpi_recent_read(&record->recent[i], &entries[count]);
     tpi_sort(entries, count, sizeof *entries, by_start, NULL);
     out->recent = TPI_NEW(c->pool, tpi_recent_operation, count);
     for (const tpi_recent *e = entries; out->recent && e < entries + count; e++) {

@@ -75,6 +75,7 @@ static tpi_shape shape_of(MPI_Comm handle) {
         /* A leader in another world is negative, and as unsigned it loses. */
         int other = -1;
         shape.peers = sample(handle, true, 1, &other);
+        shape.side = (unsigned)shape.leader < (unsigned)other ? 1 : 2;
         shape.leader = (int)TPI_MIN((unsigned)shape.leader, (unsigned)other);
     } else {
         count_neighbors(&shape, handle);

@@ -13,6 +13,7 @@ typedef struct handle_table {
 
 tpi_lock tpi_handles_lock = TPI_LOCK_INIT(TPI_LOCK_MPI_HANDLES);
 uint64_t tpi_handles_time;
+tpi_handle *tpi_all_handles;
 
 static handle_table tables[TPI_HANDLE_KINDS];
 static tpi_handle *unused;
@@ -44,6 +45,7 @@ static TPI_COLD void grow(handle_table *table) {
 TPI_INLINE void unlink_entry(handle_table *table, tpi_handle **link) {
     tpi_handle *entry = *link;
     *link = entry->next;
+    TPI_STORE(entry->awaited, TPI_NOT_PENDING);
     entry->next = unused;
     unused = entry;
     table->count--;
@@ -60,10 +62,25 @@ static TPI_NOINLINE void drop_oldest(handle_table *table, uintptr_t key) {
             link = &(*link)->next;
 }
 
+static TPI_COLD tpi_handle *new_entry(void) {
+    tpi_handle *entry = tpi_pool_alloc(&pool, sizeof *entry);
+    if (entry) {
+        entry->awaited = TPI_NOT_PENDING;
+        entry->older = tpi_all_handles;
+        TPI_PUBLISH(tpi_all_handles, entry);
+    }
+    return entry;
+}
+
+TPI_INLINE void set_maker(tpi_handle *entry, const tpi_call *call) {
+    TPI_STORE(entry->maker.record, call->record);
+    entry->maker.serial = call->serial;
+    TPI_STORE(entry->maker.peer, call->peer);
+}
+
 tpi_handle *tpi_handle_add(tpi_handle_kind kind, uintptr_t key, const tpi_call *call,
                            bool may_share, bool lasts, tpi_maker *earlier) {
     handle_table *table = &tables[kind];
-    tpi_maker maker = {call->record, call->serial, call->peer};
     if (TPI_UNLIKELY(table->count >= table->size)) {
         grow(table);
         if (!table->size)
@@ -74,7 +91,7 @@ tpi_handle *tpi_handle_add(tpi_handle_kind kind, uintptr_t key, const tpi_call *
         entry = entry->next;
     if (entry && entry->may_share && may_share) {
         *earlier = entry->maker;
-        entry->maker = maker;
+        set_maker(entry, call);
         entry->holders++;
         entry->was_shared = true;
         return entry;
@@ -83,13 +100,13 @@ tpi_handle *tpi_handle_add(tpi_handle_kind kind, uintptr_t key, const tpi_call *
         drop_oldest(table, key);
     if ((entry = unused))
         unused = entry->next;
-    else if (!(entry = tpi_pool_alloc(&pool, sizeof *entry)))
+    else if (!(entry = new_entry()))
         return NULL;
     TPI_BUMP(tpi_handles_time, 1);
     entry->next = *bucket;
     entry->key = key;
     entry->birth = tpi_handles_time;
-    entry->maker = maker;
+    set_maker(entry, call);
     entry->holders = 1;
     entry->may_share = may_share;
     entry->was_shared = false;
@@ -98,7 +115,7 @@ tpi_handle *tpi_handle_add(tpi_handle_kind kind, uintptr_t key, const tpi_call *
     *bucket = entry;
     table->count++;
     if (lasts)
-        tpi_comm_hold(maker.record, maker.serial);
+        tpi_comm_hold(call->record, call->serial);
     return entry;
 }
 

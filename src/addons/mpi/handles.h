@@ -24,8 +24,13 @@ typedef struct tpi_maker {
     int peer;
 } tpi_maker;
 
+/* A request's `awaited` is one of the first two, or the operation that has waited for it or tested
+ * it. That has the third as a bit once the request is known not to be complete. */
+enum { TPI_NOT_PENDING = 1 << 12, TPI_NOT_AWAITED, TPI_SEEN_PENDING = 1 << 13 };
+
 typedef struct tpi_handle {
     struct tpi_handle *next;
+    struct tpi_handle *older; /* in tpi_all_handles */
     uintptr_t key;
     uint64_t birth;
     tpi_maker maker;
@@ -39,6 +44,9 @@ typedef struct tpi_handle {
     const void *place;   /* where the program got it */
     uint64_t sent, room; /* at each MPI_Start */
     int receiver;        /* of that: see peers.h */
+    /* The watcher reads these and `maker`, with no lock. */
+    int awaited, operation;
+    tpi_aim aim;
 } tpi_handle;
 
 typedef struct tpi_ticket {
@@ -48,6 +56,8 @@ typedef struct tpi_ticket {
 
 extern TPI_HIDDEN tpi_lock tpi_handles_lock;
 extern TPI_HIDDEN uint64_t tpi_handles_time;
+/* Every entry, unused ones included. The list is only pushed onto. */
+extern TPI_HIDDEN tpi_handle *tpi_all_handles;
 
 TPI_INLINE tpi_ticket tpi_ticket_for(uintptr_t key) {
     return (tpi_ticket){key, TPI_LOAD(tpi_handles_time)};

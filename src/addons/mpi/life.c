@@ -3,7 +3,9 @@
 #include "addons/mpi/call.h"
 #include "addons/mpi/capture.h"
 #include "addons/mpi/faults.h"
+#include "addons/mpi/pending.h"
 #include "addons/mpi/roll.h"
+#include "addons/mpi/sweep.h"
 #include "addons/mpi/team.h"
 #include "tinyprof/timer.h"
 
@@ -31,7 +33,8 @@ static void capture(tpi_profile *profile, bool urgent) {
 }
 
 /* A monitor that is off sees no communicator freed, so it must not trust its records later. */
-static void start(bool monitor) {
+static void start(bool monitor, bool has_watchdog) {
+    TPI_STORE(tpi_sweeps, has_watchdog);
     if (has_old_figures || !monitor)
         forget_figures(!monitor);
     has_old_figures = false;
@@ -148,7 +151,9 @@ static void attach(void) {
                                 .start = start,
                                 .stop = stop,
                                 .capture = capture,
-                                .follow = follow};
+                                .follow = follow,
+                                .motion = tpi_mpi_motion,
+                                .stand = tpi_mpi_stand};
     tpi_mpi_core = tp_private_core(TPI_CORE_VERSION);
     if (!tpi_mpi_core)
         return;

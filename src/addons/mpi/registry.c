@@ -25,6 +25,17 @@ static tpi_comm *freed[FREED_KEPT];
 static uint64_t freed_count, next_serial = FIRST_SERIAL;
 static tpi_pool pool;
 
+bool tpi_recent_read(const tpi_recent *entry, tpi_recent *copy) {
+    copy->start = TPI_ACQUIRE(entry->start);
+    copy->ticks = TPI_ACQUIRE(entry->ticks);
+    copy->bytes = TPI_ACQUIRE(entry->bytes);
+    copy->operation = TPI_ACQUIRE(entry->operation);
+    copy->peer = TPI_ACQUIRE(entry->peer);
+    copy->aim = tpi_aim_load(&entry->aim);
+    copy->polls = TPI_ACQUIRE(entry->polls);
+    return copy->start && copy->start == TPI_LOAD(entry->start);
+}
+
 static tpi_comm **bucket_of(MPI_Comm handle) {
     return &buckets[tpi_hash_word((uint64_t)(uintptr_t)handle) % BUCKETS];
 }
@@ -163,6 +174,7 @@ tpi_comm *tpi_comm_add(MPI_Comm handle, tpi_shape shape, const tpi_about *about)
         record->about.listed.size = shape.size;
         record->about.listed.rank = shape.rank;
         record->children = record->holds = 0;
+        TPI_STORE(record->collectives, 0);
         TPI_PUBLISH(record->serial, next_serial++);
         TPI_PUBLISH(record->next_in_bucket, *bucket_of(handle));
         TPI_PUBLISH(record->handle, handle);

@@ -4,6 +4,7 @@
 #ifndef TPI_MPI_REGISTRY_H
 #define TPI_MPI_REGISTRY_H
 
+#include "addons/mpi/aim.h"
 #include "addons/mpi/state.h"
 #include "addons/mpi/table.h"
 #include "base/lock.h"
@@ -24,7 +25,12 @@ typedef struct tpi_recent {
     int64_t ticks; /* -1 while it is in progress */
     uint64_t bytes;
     int operation, peer;
+    tpi_aim aim;
+    bool polls;
 } tpi_recent;
+
+/* For another thread. False if it is empty, or was being replaced. */
+bool tpi_recent_read(const tpi_recent *entry, tpi_recent *copy);
 
 typedef struct tpi_shape {
     int size, rank;
@@ -32,6 +38,7 @@ typedef struct tpi_shape {
     int neighbors; /* that it sends to, in a topology */
     int reached;   /* those of them that are not MPI_PROC_NULL */
     int leader;    /* the world's rank of its rank 0, which tells apart the parts of a split */
+    int side;      /* 1 or 2 in an intercommunicator, and else 0 */
     uint64_t first_member; /* the number of its peer 0; 0 if its peers are the world's ranks */
 } tpi_shape;
 
@@ -51,6 +58,8 @@ typedef struct tpi_comm {
     /* Writers take this lock only under MPI_THREAD_MULTIPLE. Readers never do. */
     tpi_lock lock;
     unsigned newest;
+    int64_t moved_at;     /* the end of the latest call that got something done */
+    uint64_t collectives; /* that this rank has entered, counted or not */
     tpi_recent recent[TPI_RECENT];
     tpi_totals *blocks[TPI_BLOCKS];
 

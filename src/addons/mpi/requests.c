@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-enum { PLACES = 1 << 12 };
+enum { PLACES = 1 << 12, MOST_MARKED = 16 };
 
 /* Where the program keeps the requests that share one handle tells them apart. The entry has the
  * latest of them, and this has as many of the others as fit. */
@@ -16,6 +16,11 @@ static struct earlier_request {
 static struct earlier_request *earlier_at(const void *place) {
     uintptr_t number = (uintptr_t)place / sizeof(int);
     return &by_place[(number + tpi_hash_word(number / PLACES)) % PLACES];
+}
+
+TPI_INLINE void set_aim(tpi_handle *entry, const tpi_call *call) {
+    TPI_STORE(entry->operation, call->operation);
+    tpi_aim_store(&entry->aim, call->aim);
 }
 
 void tpi_request_began(const tpi_call *call, tpi_requests request, uint64_t room, bool is_message) {
@@ -33,6 +38,8 @@ void tpi_request_began(const tpi_call *call, tpi_requests request, uint64_t room
         if (is_owed)
             entry->due = tpi_call_due(call, room, is_message);
         entry->place = request.items;
+        set_aim(entry, call);
+        TPI_PUBLISH(entry->awaited, entry->was_shared ? TPI_NOT_PENDING : TPI_NOT_AWAITED);
     }
     tpi_handles_drop();
 }
@@ -46,12 +53,14 @@ void tpi_request_prepared(const tpi_call *call, tpi_requests request, uint64_t s
         entry->sent = sent;
         entry->room = room;
         entry->receiver = receiver;
+        set_aim(entry, call);
     }
     tpi_handles_drop();
 }
 
 static void start(tpi_call *call, tpi_handle *entry) {
     const tpi_maker *maker = &entry->maker;
+    TPI_PUBLISH(entry->awaited, TPI_NOT_AWAITED);
     entry->due = tpi_call_due(call, entry->room, true);
     if (call->counted)
         tpi_count_message(call->operation, entry->receiver, entry->sent);
@@ -97,6 +106,29 @@ void tpi_requests_find(tpi_call *call, tpi_requests requests) {
     }
 }
 
+/* Only MPI_Waitall finishes all its requests. The others are called over and over with the same
+ * ones, and cannot afford to look many up. */
+void tpi_requests_await(tpi_call *call, tpi_requests requests) {
+    if (requests.count > MOST_MARKED && call->operation != TPI_MPI_Waitall) {
+        call->aim.to = TPI_TO_ANY_REQUEST;
+        tpi_requests_find(call, requests);
+        return;
+    }
+    bool found = false;
+    for (int i = 0; i < requests.count && requests.items && call->counted; i++) {
+        MPI_Request handle = tpi_request_at(requests, i);
+        if (handle == MPI_REQUEST_NULL)
+            continue;
+        tpi_handles_take();
+        tpi_handle *entry = tpi_handle_find(TPI_REQUEST, tpi_ticket_for((uintptr_t)handle));
+        if (entry && entry->awaited != TPI_NOT_PENDING)
+            TPI_PUBLISH(entry->awaited, call->operation);
+        if (entry && !found)
+            found = tpi_charge_to_maker(call, maker_of(entry, tpi_request_place(requests, i)));
+        tpi_handles_drop();
+    }
+}
+
 /* The handle may come again for another communicator, and be copied into this place. */
 static void clear_place(tpi_handle *entry, const void *place) {
     struct earlier_request *earlier = earlier_at(place);
@@ -106,10 +138,12 @@ static void clear_place(tpi_handle *entry, const void *place) {
         entry->place = NULL;
 }
 
-void tpi_request_finished(tpi_ticket ticket, const void *place, const MPI_Status *status) {
+bool tpi_request_finished(tpi_ticket ticket, const void *place, const MPI_Status *status) {
     tpi_handles_take();
     tpi_handle *entry = tpi_handle_find(TPI_REQUEST, ticket);
+    bool was_active = !entry || !entry->lasts || entry->awaited != TPI_NOT_PENDING;
     if (entry) {
+        TPI_STORE(entry->awaited, TPI_NOT_PENDING);
         if (entry->due.room && status)
             tpi_due_pay(&entry->due, entry->maker.record, entry->maker.serial, status);
         entry->due.room = 0;
@@ -119,4 +153,5 @@ void tpi_request_finished(tpi_ticket ticket, const void *place, const MPI_Status
             tpi_handle_remove(TPI_REQUEST, entry);
     }
     tpi_handles_drop();
+    return was_active;
 }

@@ -28,7 +28,9 @@ void tpi_request_prepared(const tpi_call *call, tpi_requests request, uint64_t s
 void tpi_requests_started(tpi_call *call, tpi_requests requests);
 /* Charges the call to the communicator of the first request that has one. */
 void tpi_requests_find(tpi_call *call, tpi_requests requests);
-/* `status` is NULL if it failed. */
-void tpi_request_finished(tpi_ticket ticket, const void *place, const MPI_Status *status);
+/* The same for a wait or a test, which also marks them as awaited. */
+void tpi_requests_await(tpi_call *call, tpi_requests requests);
+/* `status` is NULL if it failed. False if it was a persistent one that had not been started. */
+bool tpi_request_finished(tpi_ticket ticket, const void *place, const MPI_Status *status);
 
 #endif

@@ -140,9 +140,9 @@
 /* Families: the blocking, non-blocking and persistent forms of one call. */
 
 #define SENDS(X, Name, name) \
-    X(Name, name, (SEND, NOTHING), WITH(peer), MAILED(TO_PEER)) \
-    X(I##name, i##name, (SEND, REQUEST), WITH(peer), MAILED(TO_PEER) POSTED(0)) \
-    X(Name##_init, name##_init, (SEND, REQUEST), WITH(peer), PREPARED_MAIL(TO_PEER))
+    X(Name, name, (SEND, NOTHING), TO, MAILED(TO_PEER)) \
+    X(I##name, i##name, (SEND, REQUEST), TO, MAILED(TO_PEER) POSTED(0)) \
+    X(Name##_init, name##_init, (SEND, REQUEST), TO, PREPARED_MAIL(TO_PEER))
 
 #define BOTH_FORMS(X, Name, name, LIST, before, bytes) \
     X(Name, name, (LIST, NOTHING), before, MOVED(bytes)) \
@@ -176,31 +176,31 @@
     X(File_write##how##_end, file_write##how##_end, (WRITE_END, STATUS), ON_FILE, MOVED(0))
 
 #define COLLECTIVES(X, FORMS) \
-    FORMS(X, Bcast, bcast, BCAST, WITH(root), ROOM_FOR(root)) \
-    FORMS(X, Reduce, reduce, REDUCE, WITH(root), UNLESS_NOBODY(root, SENT_BYTES)) \
-    FORMS(X, Allreduce, allreduce, ALLREDUCE, WITH_ALL, SENT_BYTES) \
-    FORMS(X, Scan, scan, ALLREDUCE, WITH_ALL, SENT_BYTES) \
-    FORMS(X, Exscan, exscan, ALLREDUCE, WITH_ALL, SENT_BYTES) \
-    FORMS(X, Reduce_scatter_block, reduce_scatter_block, ALLREDUCE, WITH_ALL, SENT_BYTES) \
-    FORMS(X, Reduce_scatter, reduce_scatter, REDUCE_V, WITH_ALL, OWN(counts, type)) \
-    FORMS(X, Gather, gather, ROOTED, WITH(root), SHARE(SENT_OR(GOT_BYTES))) \
-    FORMS(X, Gatherv, gatherv, GATHER_V, WITH(root), \
+    FORMS(X, Bcast, bcast, BCAST, ROOTED_AT(root), ROOM_FOR(root)) \
+    FORMS(X, Reduce, reduce, REDUCE, ROOTED_AT(root), UNLESS_NOBODY(root, SENT_BYTES)) \
+    FORMS(X, Allreduce, allreduce, ALLREDUCE, AMONG_ALL, SENT_BYTES) \
+    FORMS(X, Scan, scan, ALLREDUCE, AMONG_ALL, SENT_BYTES) \
+    FORMS(X, Exscan, exscan, ALLREDUCE, AMONG_ALL, SENT_BYTES) \
+    FORMS(X, Reduce_scatter_block, reduce_scatter_block, ALLREDUCE, AMONG_ALL, SENT_BYTES) \
+    FORMS(X, Reduce_scatter, reduce_scatter, REDUCE_V, AMONG_ALL, OWN(counts, type)) \
+    FORMS(X, Gather, gather, ROOTED, ROOTED_AT(root), SHARE(SENT_OR(GOT_BYTES))) \
+    FORMS(X, Gatherv, gatherv, GATHER_V, ROOTED_AT(root), \
           SHARE(SENT_OR(OWN(got_counts, got_type)))) \
-    FORMS(X, Scatter, scatter, ROOTED, WITH(root), SHARE(GOT_OR(SENT_BYTES))) \
-    FORMS(X, Scatterv, scatterv, SCATTER_V, WITH(root), SHARE(GOT_OR(OWN(counts, type)))) \
-    FORMS(X, Allgather, allgather, ALL, WITH_ALL, SENT_OR(GOT_BYTES)) \
-    FORMS(X, Allgatherv, allgatherv, ALLGATHER_V, WITH_ALL, \
+    FORMS(X, Scatter, scatter, ROOTED, ROOTED_AT(root), SHARE(GOT_OR(SENT_BYTES))) \
+    FORMS(X, Scatterv, scatterv, SCATTER_V, ROOTED_AT(root), SHARE(GOT_OR(OWN(counts, type)))) \
+    FORMS(X, Allgather, allgather, ALL, AMONG_ALL, SENT_OR(GOT_BYTES)) \
+    FORMS(X, Allgatherv, allgatherv, ALLGATHER_V, AMONG_ALL, \
           SENT_OR(OWN(got_counts, got_type))) \
-    FORMS(X, Alltoall, alltoall, ALL, WITH_ALL, SENT_OR(GOT_BYTES)) \
-    FORMS(X, Alltoallv, alltoallv, ALL_V, WITH_ALL, \
+    FORMS(X, Alltoall, alltoall, ALL, AMONG_ALL, SENT_OR(GOT_BYTES)) \
+    FORMS(X, Alltoallv, alltoallv, ALL_V, AMONG_ALL, \
           IN_PLACE(sent) ? SUM(ALIKE, got_counts, got_type) : SUM(ALIKE, counts, type)) \
-    FORMS(X, Alltoallw, alltoallw, ALL_W, WITH_ALL, \
+    FORMS(X, Alltoallw, alltoallw, ALL_W, AMONG_ALL, \
           IN_PLACE(sent) ? SUM(MIXED, got_counts, got_types) : SUM(MIXED, counts, types)) \
-    FORMS(X, Neighbor_allgather, neighbor_allgather, ALL, WITH_ALL, TO_ANY_NEIGHBOR) \
-    FORMS(X, Neighbor_allgatherv, neighbor_allgatherv, ALLGATHER_V, WITH_ALL, TO_ANY_NEIGHBOR) \
-    FORMS(X, Neighbor_alltoall, neighbor_alltoall, ALL, WITH_ALL, TO_ANY_NEIGHBOR) \
-    FORMS(X, Neighbor_alltoallv, neighbor_alltoallv, ALL_V, WITH_ALL, TO_NEIGHBORS(ALIKE, type)) \
-    FORMS(X, Neighbor_alltoallw, neighbor_alltoallw, NEIGHBOR_W, WITH_ALL, \
+    FORMS(X, Neighbor_allgather, neighbor_allgather, ALL, AMONG_ALL, TO_ANY_NEIGHBOR) \
+    FORMS(X, Neighbor_allgatherv, neighbor_allgatherv, ALLGATHER_V, AMONG_ALL, TO_ANY_NEIGHBOR) \
+    FORMS(X, Neighbor_alltoall, neighbor_alltoall, ALL, AMONG_ALL, TO_ANY_NEIGHBOR) \
+    FORMS(X, Neighbor_alltoallv, neighbor_alltoallv, ALL_V, AMONG_ALL, TO_NEIGHBORS(ALIKE, type)) \
+    FORMS(X, Neighbor_alltoallw, neighbor_alltoallw, NEIGHBOR_W, AMONG_ALL, \
           TO_NEIGHBORS(MIXED, types))
 
 /* Calls that take a buffer, and have a form for large counts. */
@@ -209,14 +209,14 @@
     SENDS(X, Bsend, bsend) \
     SENDS(X, Ssend, ssend) \
     SENDS(X, Rsend, rsend) \
-    X(Recv, recv, (RECV, STATUS), RECEIVING WITH(peer), ARRIVED(RECEIVED)) \
-    X(Irecv, irecv, (RECV, REQUEST), WITH(peer), POSTED(ROOM_FOR(peer))) \
-    X(Recv_init, recv_init, (RECV, REQUEST), WITH(peer), PREPARED_FOR(ROOM_FOR(peer))) \
+    X(Recv, recv, (RECV, STATUS), RECEIVING FROM, ARRIVED(RECEIVED)) \
+    X(Irecv, irecv, (RECV, REQUEST), FROM, POSTED(ROOM_FOR(peer))) \
+    X(Recv_init, recv_init, (RECV, REQUEST), FROM, PREPARED_FOR(ROOM_FOR(peer))) \
     X(Mrecv, mrecv, (MRECV, STATUS), RECEIVING MATCHED, ARRIVED(RECEIVED) GONE(TPI_MESSAGE)) \
     X(Imrecv, imrecv, (MRECV, REQUEST), MATCHED, POSTED(ROOM_FOR_MESSAGE) GONE(TPI_MESSAGE)) \
-    X(Sendrecv, sendrecv, (SENDRECV, STATUS), RECEIVING WITH(peer), \
+    X(Sendrecv, sendrecv, (SENDRECV, STATUS), RECEIVING TO_AND_FROM, \
       MAILED(TO_PEER) ARRIVED(RECEIVED)) \
-    X(Sendrecv_replace, sendrecv_replace, (REPLACE, STATUS), RECEIVING WITH(peer), \
+    X(Sendrecv_replace, sendrecv_replace, (REPLACE, STATUS), RECEIVING TO_AND_FROM, \
       MAILED(ROOM_FOR(peer)) ARRIVED(RECEIVED)) \
     COLLECTIVES(X, BOTH_FORMS) \
     BLOCKING_IO(X, , ) NONBLOCKING_IO(X, , ) \
@@ -225,16 +225,16 @@
     BLOCKING_IO(X, _all, ) NONBLOCKING_IO(X, _all, ) BEGINNING_IO(X, _all, ) \
     BLOCKING_IO(X, _at_all, _AT) NONBLOCKING_IO(X, _at_all, _AT) BEGINNING_IO(X, _at_all, _AT) \
     BLOCKING_IO(X, _ordered, ) BEGINNING_IO(X, _ordered, ) \
-    X(Win_create, win_create, (EXPOSE, NEW_WINDOW), WITH_ALL, MADE_WINDOW) \
+    X(Win_create, win_create, (EXPOSE, NEW_WINDOW), AMONG_ALL, MADE_WINDOW) \
     ONE_SIDED(X, Put, put, PUT, SENT_BYTES) \
     ONE_SIDED(X, Get, get, GET, GOT_BYTES) \
     ONE_SIDED(X, Accumulate, accumulate, ADD, SENT_BYTES) \
     ONE_SIDED(X, Get_accumulate, get_accumulate, GET_ADD, UNLESS_NO_OP(SENT_BYTES) + GOT_BYTES)
 
 #define NEWER_SIZED_CALLS(X) SINCE_MPI_4( \
-    X(Isendrecv, isendrecv, (SENDRECV, REQUEST), WITH(peer), \
+    X(Isendrecv, isendrecv, (SENDRECV, REQUEST), TO_AND_FROM, \
       MAILED(TO_PEER) POSTED_WITH_SEND(ROOM_FOR(source))) \
-    X(Isendrecv_replace, isendrecv_replace, (REPLACE, REQUEST), WITH(peer), \
+    X(Isendrecv_replace, isendrecv_replace, (REPLACE, REQUEST), TO_AND_FROM, \
       MAILED(ROOM_FOR(peer)) POSTED_WITH_SEND(ROOM_FOR(source))) \
     COLLECTIVES(X, PERSISTENT_FORM))
 
@@ -249,28 +249,29 @@
       MOVED(UNLESS_NOBODY(peer, ITEMS(3))))
 
 #define NEWER_UNSIZED_CALLS(X) SINCE_MPI_4( \
-    X(Psend_init, psend_init, (SEND_PARTS, PERSISTENT), WITH(peer), PREPARED_MAIL(PARTS)) \
-    X(Precv_init, precv_init, (RECV_PARTS, PERSISTENT), WITH(peer), PREPARED_FOR(PARTS)))
+    X(Psend_init, psend_init, (SEND_PARTS, PERSISTENT), TO, PREPARED_MAIL(PARTS)) \
+    X(Precv_init, precv_init, (RECV_PARTS, PERSISTENT), FROM, PREPARED_FOR(PARTS)))
 
 /* Calls that give a pointer. They have a form for large counts, and in Fortran one for C_PTR. */
 #define TPI_POINTER_CALLS(X) \
-    X(Win_allocate, win_allocate, (ALLOCATE, NEW_WINDOW), WITH_ALL, MADE_WINDOW) \
-    X(Win_allocate_shared, win_allocate_shared, (ALLOCATE, NEW_WINDOW), WITH_ALL, MADE_WINDOW)
+    X(Win_allocate, win_allocate, (ALLOCATE, NEW_WINDOW), AMONG_ALL, MADE_WINDOW) \
+    X(Win_allocate_shared, win_allocate_shared, (ALLOCATE, NEW_WINDOW), AMONG_ALL, MADE_WINDOW)
 
 #define FILE_CALL(X, name, LIST, TAIL) X(File_##name, file_##name, (LIST, TAIL), ON_FILE, MOVED(0))
 #define SYNC(X, name, LIST, before) X(Win_##name, win_##name, (LIST, WINDOW), before, MOVED(0))
 #define MAKER(X, Name, name, LIST, how) X(Name, name, (LIST, NOTHING), MAKING, MADE_AS(how))
 
 #define PLAIN_CALLS(X) \
-    BOTH_FORMS(X, Barrier, barrier, COMM, WITH_ALL, 0) \
-    X(Probe, probe, (PROBE, STATUS), WITH(peer), MOVED(0)) \
-    X(Iprobe, iprobe, (IPROBE, STATUS), POLLING WITH(peer), MOVED(0)) \
-    X(Mprobe, mprobe, (MPROBE, STATUS), WITH(peer), FOUND_IF(true)) \
-    X(Improbe, improbe, (IMPROBE, STATUS), POLLING WITH(peer), FOUND_IF(*flag)) \
+    BOTH_FORMS(X, Barrier, barrier, COMM, AMONG_ALL, 0) \
+    X(Probe, probe, (PROBE, STATUS), FROM, MOVED(0)) \
+    X(Iprobe, iprobe, (IPROBE, STATUS), POLLING FROM, MOVED(0)) \
+    X(Mprobe, mprobe, (MPROBE, STATUS), FROM, FOUND_IF(true)) \
+    X(Improbe, improbe, (IMPROBE, STATUS), POLLING FROM, FOUND_IF(*flag)) \
     X(Start, start, (REQUEST, NOTHING), FOR(1), STARTED(1)) \
     X(Startall, startall, (REQUESTS, NOTHING), FOR(VALUE(count)), STARTED(VALUE(count))) \
     X(Wait, wait, (REQUEST, STATUS), AWAITING(1, 1), FINISHED(1)) \
-    X(Waitall, waitall, (REQUESTS, STATUS), AWAITING(VALUE(count), VALUE(count)), FINISHED_ALL) \
+    X(Waitall, waitall, (REQUESTS, STATUS), AWAITING(VALUE(count), VALUE(count)) SWEPT, \
+      FINISHED_ALL) \
     X(Waitany, waitany, (WAIT_ANY, STATUS), AWAITING(VALUE(count), 1), FINISHED_WHICH(1)) \
     X(Waitsome, waitsome, (SOME, STATUS), AWAITING(VALUE(count), VALUE(count)), \
       FINISHED_WHICH(*done)) \
@@ -283,7 +284,7 @@
       FINISHED_WHICH(*done)) \
     X(Request_get_status, request_get_status, (ASK, STATUS), POLLING ASKING, ANSWERED) \
     X(Request_free, request_free, (REQUEST, NOTHING), UNCOUNTED DROPPING, GONE(TPI_REQUEST)) \
-    X(File_open, file_open, (OPEN, NOTHING), MARKED WITH_ALL, OPENED) \
+    X(File_open, file_open, (OPEN, NOTHING), MARKED AMONG_ALL, OPENED) \
     X(File_close, file_close, (CLOSE, NOTHING), CLOSING, GONE(TPI_FILE)) \
     X(File_delete, file_delete, (DELETE, NOTHING), MARKED, MOVED(0)) \
     FILE_CALL(X, sync, A_FILE, NOTHING) \
@@ -293,14 +294,14 @@
     FILE_CALL(X, set_info, A_FILE, INFO) \
     FILE_CALL(X, set_atomicity, ATOMICITY, NOTHING) \
     FILE_CALL(X, seek_shared, SEEK, NOTHING) \
-    X(Win_create_dynamic, win_create_dynamic, (DYNAMIC, NEW_WINDOW), WITH_ALL, MADE_WINDOW) \
+    X(Win_create_dynamic, win_create_dynamic, (DYNAMIC, NEW_WINDOW), AMONG_ALL, MADE_WINDOW) \
     X(Win_free, win_free, (NEW_WINDOW, NOTHING), FREEING_WINDOW, GONE(TPI_WINDOW)) \
     SYNC(X, fence, MODE, ON_WINDOW) \
     SYNC(X, start, EPOCH, ON_WINDOW) \
     SYNC(X, post, EPOCH, ON_WINDOW) \
     SYNC(X, complete, NOTHING, ON_WINDOW) \
     SYNC(X, wait, NOTHING, ON_WINDOW) \
-    X(Win_test, win_test, (WINDOW, FLAG), POLLING ON_WINDOW, MOVED(0)) \
+    X(Win_test, win_test, (WINDOW, FLAG), POLLING ON_WINDOW, DONE_IF(*flag)) \
     SYNC(X, lock, LOCK, ON_TARGET) \
     SYNC(X, unlock, RANK, ON_TARGET) \
     SYNC(X, lock_all, MODE, ON_WINDOW) \
@@ -316,7 +317,7 @@
     MAKER(X, Comm_split, comm_split, SPLIT, PART) \
     MAKER(X, Comm_split_type, comm_split_type, SPLIT_TYPE, PART) \
     MAKER(X, Comm_create, comm_create, CREATE, PART) \
-    MAKER(X, Comm_create_group, comm_create_group, CREATE_GROUP, GROUP) \
+    X(Comm_create_group, comm_create_group, (CREATE_GROUP, NOTHING), MAKING_APART, MADE_AS(GROUP)) \
     MAKER(X, Cart_create, cart_create, TOPOLOGY, PART) \
     MAKER(X, Cart_sub, cart_sub, CART_SUB, PART) \
     MAKER(X, Graph_create, graph_create, TOPOLOGY, PART) \
@@ -334,7 +335,7 @@
     X(Comm_set_name, comm_set_name, (SET_NAME, NOTHING), UNCOUNTED WITH_ALL, RENAMED)
 
 #define NEWER_PLAIN_CALLS(X) SINCE_MPI_4( \
-    PERSISTENT_FORM(X, Barrier, barrier, COMM, WITH_ALL, 0) \
+    PERSISTENT_FORM(X, Barrier, barrier, COMM, AMONG_ALL, 0) \
     X(Comm_idup_with_info, comm_idup_with_info, (DUP_INFO, REQUEST), MAKING, \
       MADE_AS(COPY) BEGAN(0)))
 

@@ -21,10 +21,10 @@ bool tpi_wait_has_answered(const tpi_wait *wait, int result) {
     return class == MPI_ERR_IN_STATUS && (!wait->requests.fortran || TPI_FORTRAN_ANSWERS_IN_ERROR);
 }
 
-TPI_INLINE void finish(const tpi_wait *wait, int i, const MPI_Status *status) {
-    if (wait->before[i] != MPI_REQUEST_NULL)
-        tpi_request_finished((tpi_ticket){(uintptr_t)wait->before[i], wait->time},
-                             tpi_request_place(wait->requests, i), status);
+TPI_INLINE bool finish(const tpi_wait *wait, int i, const MPI_Status *status) {
+    return wait->before[i] != MPI_REQUEST_NULL &&
+           tpi_request_finished((tpi_ticket){(uintptr_t)wait->before[i], wait->time},
+                                tpi_request_place(wait->requests, i), status);
 }
 
 /* After an error, the others are still pending. */
@@ -33,8 +33,9 @@ static void finish_if_erased(const tpi_wait *wait, int i) {
         finish(wait, i, NULL);
 }
 
-void tpi_wait_end(tpi_wait *wait, int result, int done, tpi_counts which, int first_index) {
+bool tpi_wait_end(tpi_wait *wait, int result, int done, tpi_counts which, int first_index) {
     int count = wait->requests.count;
+    bool has_finished = false;
     for (int n = 0; n < done && n < count; n++) {
         MPI_Count i = which.items ? tpi_count_at(which, n) - first_index : n;
         if (i < 0 || i >= count || wait->before[i] == MPI_REQUEST_NULL)
@@ -42,7 +43,7 @@ void tpi_wait_end(tpi_wait *wait, int result, int done, tpi_counts which, int fi
         MPI_Status copy;
         const MPI_Status *status = tpi_status_at(wait->statuses, n, wait->requests.fortran, &copy);
         if (TPI_LIKELY(result == MPI_SUCCESS) || status->MPI_ERROR == MPI_SUCCESS)
-            finish(wait, (int)i, status);
+            has_finished |= finish(wait, (int)i, status);
         else
             finish_if_erased(wait, (int)i);
     }
@@ -50,6 +51,7 @@ void tpi_wait_end(tpi_wait *wait, int result, int done, tpi_counts which, int fi
         finish_if_erased(wait, i);
     if (wait->heap)
         free(wait->heap);
+    return has_finished;
 }
 
 #ifdef OPEN_MPI

@@ -43,8 +43,9 @@ TPI_INLINE void *tpi_wait_begin(tpi_wait *wait, tpi_requests requests, void *sta
 /* Whether a call that failed has filled in all that it gives. */
 bool tpi_wait_has_answered(const tpi_wait *wait, int result);
 /* The first `done` statuses are those of the requests that `which` lists; without a list, of the
- * first requests. `done` is negative if there is no answer. */
-void tpi_wait_end(tpi_wait *wait, int result, int done, tpi_counts which, int first_index);
+ * first requests. `done` is negative if there is no answer. Gives whether any request has
+ * finished. */
+bool tpi_wait_end(tpi_wait *wait, int result, int done, tpi_counts which, int first_index);
 /* Gives what MPI_Waitall would have given with no statuses. Call it before tpi_wait_end. */
 int tpi_waitall_result(tpi_wait *wait, int result);
 

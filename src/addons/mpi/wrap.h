@@ -6,7 +6,7 @@
 
 #include "addons/mpi/cut.h"
 #include "addons/mpi/raised.h"
-#include "addons/mpi/waits.h"
+#include "addons/mpi/sweep.h"
 #include "tinyprof/run.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -22,15 +22,18 @@
 #define PASS(KIND, name) , name
 
 /* `forward` is an expression that makes the real call and gives its result. The compiler sees
- * through `even_if_failed` and `marked`. */
+ * through `even_if_failed`, `marked` and `swept`. */
 #define WATCH(Name, forward, before, after)                                                        \
     if (TPI_LOAD(tpi_monitor) == TPI_MONITOR_OFF || tpi_is_inside_mpi())                           \
         return forward;                                                                            \
     bool even_if_failed = false, marked = false;                                                   \
+    const tpi_wait *swept = NULL;                                                                  \
     tpi_call call;                                                                                 \
     tpi_call_init(&call, TPI_MPI_##Name);                                                          \
     before;                                                                                        \
     tpi_call_begin(&call);                                                                         \
+    if (swept && TPI_UNLIKELY(TPI_LOAD(tpi_sweeps)))                                               \
+        tpi_sweep(&call, swept);                                                                   \
     TPI_CLEAR_RAISED();                                                                            \
     int result = forward;                                                                          \
     bool is_hidden = TPI_RAISED != MPI_SUCCESS && result == MPI_SUCCESS;                           \
@@ -50,11 +53,18 @@
 /* Before the call. */
 #define WITH(peer) tpi_call_on(&call, HANDLE(Comm, comm), VALUE(peer));
 #define WITH_ALL tpi_call_on(&call, HANDLE(Comm, comm), -1);
+#define TO WITH(peer) call.aim.to = tpi_envelope(VALUE(peer), VALUE(tag));
+#define FROM WITH(peer) call.aim.from = tpi_envelope(VALUE(peer), VALUE(tag));
+#define TO_AND_FROM TO call.aim.from = tpi_envelope(VALUE(source), VALUE(source_tag));
+#define TOGETHER tpi_call_is_collective(&call);
+#define ROOTED_AT(root) WITH(root) TOGETHER
+#define AMONG_ALL WITH_ALL TOGETHER
+#define SWEPT swept = &wait;
 #define FOR(count) tpi_requests_find(&call, REQUESTS_OF(count));
 #define AWAITING(count, statuses)                                                                  \
     tpi_wait wait;                                                                                 \
     even_if_failed = true;                                                                         \
-    FOR(count)                                                                                     \
+    tpi_requests_await(&call, REQUESTS_OF(count));                                                 \
     status = tpi_wait_begin(&wait, REQUESTS_OF(count), status, statuses);
 #define USING(kind, key) tpi_ticket ticket = tpi_handle_use(kind, key, &call);
 /* In Open MPI's Fortran, the answer depends on whether the status is ignored. */
@@ -83,7 +93,8 @@
 #define MAKING_FROM(parent)                                                                        \
     int64_t resident = tpi_resident_bytes();                                                       \
     tpi_call_on(&call, parent, -1);
-#define MAKING MAKING_FROM(HANDLE(Comm, comm))
+#define MAKING_APART MAKING_FROM(HANDLE(Comm, comm))
+#define MAKING MAKING_APART TOGETHER
 #define FREEING                                                                                    \
     MAKING_FROM(freed ? POINTED(Comm, freed) : MPI_COMM_NULL)                                      \
     call.handle = MPI_COMM_NULL;
@@ -106,9 +117,10 @@
 #define PREPARED_FOR(room) tpi_request_prepared(&call, REQUESTS_OF(1), 0, room, TPI_NO_RECEIVER);
 #define STARTED(count) tpi_requests_started(&call, REQUESTS_OF(count));
 #define ENDED(done, which, first)                                                                  \
-    tpi_wait_end(&wait, result,                                                                    \
-                 result == MPI_SUCCESS || tpi_wait_has_answered(&wait, result) ? (done) : -1,      \
-                 which, first);
+    call.polls &=                                                                                  \
+        !tpi_wait_end(&wait, result,                                                               \
+                      result == MPI_SUCCESS || tpi_wait_has_answered(&wait, result) ? (done) : -1, \
+                      which, first);
 #define FINISHED(done) ENDED(done, (tpi_counts){0}, 0)
 #define FINISHED_ALL                                                                               \
     result = tpi_waitall_result(&wait, result);                                                    \
@@ -125,6 +137,7 @@
 #define FOUND_IF(found)                                                                            \
     if (found)                                                                                     \
     KEPT(TPI_MESSAGE, Message, message)
+#define DONE_IF(done) call.polls = !(done);
 #define GONE(kind) tpi_handle_forget(kind, ticket);
 #define MADE_AS(how)                                                                               \
     tpi_comm_made(call.record, POINTED(Comm, made), TPI_MADE_##how,                                \

@@ -88,6 +88,13 @@ static bool choose(tpi_profile *profile, bool is_last) {
     return !family.has_reporter;
 }
 
+static bool has_reporter(void) {
+    tpi_scratch scratch;
+    if (tpi_scratch_open(&scratch, &family, false))
+        tpi_scratch_close(&scratch);
+    return scratch.notes.has_reporter;
+}
+
 static void wrote_files(void) {
     family.stamp = core->stamp_files();
 }
@@ -145,6 +152,7 @@ static void drop_copy_in_child(void) {
 static void join(int argc, char **argv) {
     static const tpi_plain_host host = {.directory = family.directory,
                                         .is_top = tpi_member_is_top,
+                                        .has_reporter = has_reporter,
                                         .error_stream = error_stream,
                                         .choose = choose,
                                         .wrote_files = wrote_files,

@@ -279,6 +279,7 @@ static tpi_profile reduce(rank_file **files, size_t count) {
 
 static tpi_profile merge_job(rank_file **files, size_t count) {
     tpi_profile profile = reduce(files, choose(files, count));
+    profile.hangs.has_all_files = count > 1;
     tpi_cli_analyse(&profile);
     return profile;
 }

@@ -5,6 +5,7 @@
 #include "core/analysis/crowding.h"
 #include "core/analysis/drift.h"
 #include "core/analysis/growth.h"
+#include "core/analysis/hang.h"
 #include "core/analysis/kernel.h"
 #include "core/analysis/threads.h"
 #include "core/analysis/waiting.h"
@@ -14,19 +15,21 @@
 /* Findings of any other kind were recorded, and cannot be derived again. */
 static const char *const derived_kinds[] = {
     TPI_IMBALANCE,     TPI_COMMUNICATION,  TPI_THREAD_IMBALANCE, TPI_SLOWDOWN, TPI_SLOW_STEP,
-    TPI_MEMORY_GROWTH, TPI_OVERSUBSCRIBED, TPI_SYSTEM_TIME,      TPI_IO};
+    TPI_MEMORY_GROWTH, TPI_OVERSUBSCRIBED, TPI_SYSTEM_TIME,      TPI_IO,       TPI_HANG};
 
 /* A later one may go by what an earlier one has found. */
 static void (*const inquiries[])(tpi_inquiry *inquiry) = {
-    tpi_derive_imbalance,   /* balance.c */
-    tpi_derive_efficiency,  /* balance.c */
-    tpi_find_crowding,      /* crowding.c */
-    tpi_find_kernel_time,   /* kernel.c */
-    tpi_find_slow_steps,    /* drift.c */
-    tpi_find_waiting,       /* waiting.c */
-    tpi_find_slowdown,      /* drift.c */
-    tpi_find_memory_growth, /* growth.c */
-    tpi_inquire_threads,    /* threads.c */
+    tpi_derive_imbalance,     /* balance.c */
+    tpi_derive_efficiency,    /* balance.c */
+    tpi_find_hangs,           /* hang.c */
+    tpi_find_crowding,        /* crowding.c */
+    tpi_find_kernel_time,     /* kernel.c */
+    tpi_find_slow_steps,      /* drift.c */
+    tpi_find_waiting,         /* waiting.c */
+    tpi_drop_echoes_of_hangs, /* hang.c */
+    tpi_find_slowdown,        /* drift.c */
+    tpi_find_memory_growth,   /* growth.c */
+    tpi_inquire_threads,      /* threads.c */
 };
 
 static bool is_derived(const tpi_finding *finding) {

@@ -282,6 +282,19 @@ static void merge_open(merger *m, tpi_profile *into, const tpi_profile *other) {
     into->open_count = kept;
 }
 
+static void merge_stances(merger *m, tpi_hangs *into, const tpi_hangs *other) {
+    size_t known = into->stance_count, total = known + other->stance_count;
+    tpi_stance *all =
+        total > known ? copy_array(m, into->stances, known, total, sizeof *all) : NULL;
+    if (!all)
+        return;
+    for (size_t i = known; i < total; i++)
+        merge_row(m, &tpi_stance_record,
+                  (row_pair){(char *)&all[i], (char *)&other->stances[i - known], .fresh = true});
+    into->stances = all;
+    into->stance_count = total;
+}
+
 bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
     merger m = {.pool = &into->pool, .ranks = {into->meta.ranks, other->meta.ranks}};
     tpi_series_side sides[2];
@@ -295,6 +308,7 @@ bool tpi_profile_merge(tpi_profile *into, const tpi_profile *other) {
     merge_row(&m, &tpi_profile_record,
               (row_pair){(char *)into, (const char *)other, false, {m.ranks[0], m.ranks[1]}});
     merge_open(&m, into, other);
+    merge_stances(&m, &into->hangs, &other->hangs);
     sides[1].rows = m.timers;
     m.failed = m.failed || !tpi_series_merge(into, sides, &m.scratch);
     into->meta.analysed = false;

@@ -9,6 +9,7 @@
 #include "core/profile/function.h"
 #include "core/profile/metric.h"
 #include "core/profile/series.h"
+#include "core/profile/stance.h"
 #include "core/profile/traffic.h"
 
 #include <stdint.h>
@@ -222,6 +223,7 @@ typedef struct tpi_open_timer {
 #define TPI_OVERSUBSCRIBED "oversubscribed"
 #define TPI_SYSTEM_TIME "system_time"
 #define TPI_IO "io"
+#define TPI_HANG "hang"
 
 /* Something that the reader should know, in a sentence or two. */
 typedef struct tpi_finding {
@@ -337,6 +339,7 @@ typedef struct tpi_profile {
     tpi_module *modules;
     size_t module_count;
     tpi_cpu_sets cpu_sets;
+    tpi_hangs hangs;
     tpi_timer main_thread; /* only its further metrics: those of the whole run */
     tpi_efficiency efficiency;
     tpi_synchronization synchronization;

@@ -288,6 +288,63 @@ static const tpi_field finding_fields[] = {
 static const tpi_record finding_record = RECORD(finding_fields, 0, 0);
 #undef OWNER
 
+#define OWNER tpi_pending
+static const tpi_field pending_fields[] = {
+    FIELD(call, STRING, TPI_REQUIRED),    FIELD(kind, STRING, TPI_SPARSE),
+    FIELD(operation, STRING, TPI_SPARSE), FIELD(communicator, STRING, TPI_SPARSE),
+    FIELD(peer, INT, TPI_SPARSE),         FIELD(tag, INT, TPI_SPARSE),
+    FIELD(number, COUNT, TPI_SPARSE),     FIELD(polls, BOOL, TPI_SPARSE),
+    FIELD(unsure, BOOL, TPI_SPARSE),
+};
+static const tpi_record pending_record = RECORD(pending_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_membership
+static const tpi_field membership_fields[] = {
+    FIELD(id, STRING, TPI_REQUIRED), FIELD(name, STRING, TPI_SPARSE),
+    FIELD(rank, INT, TPI_REQUIRED),  FIELD(size, COUNT, TPI_REQUIRED),
+    FIELD(side, COUNT, TPI_SPARSE),  FIELD(collectives, COUNT, TPI_SPARSE),
+};
+static const tpi_record membership_record = RECORD(membership_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_thread_stance
+static const tpi_field thread_stance_fields[] = {FIELD(thread, INT, TPI_SPARSE),
+                                                 FIELD(where, STRING, TPI_REQUIRED)};
+static const tpi_record thread_stance_record = RECORD(thread_stance_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_stance
+static const tpi_field stance_fields[] = {
+    FIELD(rank, INT, TPI_REQUIRED),
+    FIELD(host, STRING, TPI_SPARSE),
+    FIELD(time, REAL, TPI_REQUIRED),
+    FIELD(lasts_seconds, REAL, 0),
+    FIELD(still_seconds, REAL, 0),
+    FIELD(usual_seconds, REAL, TPI_SPARSE),
+    FIELD(hang_seconds, REAL, TPI_SPARSE),
+    FIELD(step, COUNT, TPI_SPARSE),
+    FIELD(cpu, STRING, TPI_SPARSE),
+    FIELD(ended_by, STRING, TPI_SPARSE),
+    FIELD(meeting, STRING, TPI_SPARSE),
+    FIELD(sees_mpi, BOOL, TPI_SPARSE),
+    FIELD(is_partial, BOOL, TPI_SPARSE),
+    LIST("threads", threads, thread_count, thread_stance_record, TPI_SPARSE),
+    LIST("pending", pending, pending_count, pending_record, TPI_SPARSE),
+    LIST("memberships", memberships, membership_count, membership_record, TPI_SPARSE),
+};
+const tpi_record tpi_stance_record = RECORD(stance_fields, 0, 0);
+#undef OWNER
+
+#define OWNER tpi_hang
+static const tpi_field stall_fields[] = {
+    FIELD(text, STRING, TPI_REQUIRED), FIELD(where, STRING, TPI_SPARSE),
+    FIELD(rank, INT, TPI_SPARSE),      FIELD(step, COUNT, TPI_SPARSE),
+    FIELD(seconds, REAL, TPI_MOST),    FIELD(unresolved, BOOL, TPI_SPARSE | TPI_MOST),
+};
+static const tpi_record stall_record = RECORD(stall_fields, 0, 0);
+#undef OWNER
+
 #define OWNER tpi_thread_efficiency
 static const tpi_field thread_efficiency_fields[] = {
     FIELD(parallel, REAL, TPI_SPARSE),
@@ -466,6 +523,8 @@ static const tpi_field list_fields[] = {
     GROUP("metrics", AT(main_thread), further_record),
     LIST("cpu_sets", cpu_sets.rows, cpu_sets.count, cpu_set_record, TPI_CUSTOM | TPI_SPARSE),
     LIST("findings", findings, finding_count, finding_record, TPI_PAIRED | TPI_SPARSE),
+    LIST("stances", hangs.stances, hangs.stance_count, tpi_stance_record, TPI_CUSTOM | TPI_SPARSE),
+    LIST("stalls", hangs.stalls, hangs.stall_count, stall_record, TPI_PAIRED | TPI_SPARSE),
     GROUP("synchronization", AT(synchronization), synchronization_record),
     GROUP("efficiency", AT(efficiency), efficiency_record),
     LIST("series", series.stretches, series.count, stretch_record, TPI_CUSTOM | TPI_SPARSE),

@@ -61,7 +61,7 @@ extern const tpi_record tpi_profile_record;
 extern const tpi_record tpi_meta_record, tpi_lists_record;
 /* A timer without its place in the tree; a parameter's origin and use. */
 extern const tpi_record tpi_timer_record, tpi_param_record, tpi_communicator_record;
-extern const tpi_record tpi_arena_record;
+extern const tpi_record tpi_arena_record, tpi_stance_record;
 
 /* The first item of the list `field` in `owner`, and where its length is. */
 static inline char *tpi_list_items(const tpi_field *field, const void *owner) {

@@ -134,6 +134,26 @@ bool tpi_profile_unpack(tpi_profile *profile, const char *bytes, size_t count) {
     return false;
 }
 
+void tpi_stance_pack(const tpi_stance *stance, tpi_text *out) {
+    wire w = {.out = out};
+    uint64_t mark = MARK;
+    carry_bytes(&w, &mark, sizeof mark);
+    carry_record(&w, &tpi_stance_record, (char *)stance);
+}
+
+void tpi_stances_unpack(tpi_profile *into, const char *bytes, size_t count) {
+    wire w = {.profile = into, .at = bytes, .end = bytes + count};
+    while (w.at < w.end && !w.failed) {
+        tpi_stance stance = {0};
+        uint64_t mark = 0;
+        carry_bytes(&w, &mark, sizeof mark);
+        if (!(w.failed |= mark != MARK))
+            carry_record(&w, &tpi_stance_record, (char *)&stance);
+        if (!w.failed)
+            TPI_APPEND(&into->pool, into->hangs.stances, into->hangs.stance_count, stance);
+    }
+}
+
 bool tpi_profile_absorb(tpi_profile *into, const char *bytes, size_t count) {
     tpi_profile other;
     if (!tpi_profile_unpack(&other, bytes, count))

@@ -16,4 +16,9 @@ bool tpi_profile_unpack(tpi_profile *profile, const char *bytes, size_t count);
  * it covers the ranks that meta.ranks says, which may be none: its figures are never wrong. */
 bool tpi_profile_absorb(tpi_profile *into, const char *bytes, size_t count);
 
+/* Packed stances may follow one another. `into` must have none but from this call. It gets those
+ * before the first fault, and their strings stay in `bytes`. */
+void tpi_stance_pack(const tpi_stance *stance, tpi_text *out);
+void tpi_stances_unpack(tpi_profile *into, const char *bytes, size_t count);
+
 #endif

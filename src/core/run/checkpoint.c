@@ -18,14 +18,18 @@ enum { SECOND = 1000000000, RETRY = SECOND / 100 };
 static int64_t period; /* nanoseconds */
 
 /* It only tries the turn, since tp_finalize holds that while it waits for the watcher. */
-static int64_t save_checkpoint(void) {
+bool tpi_checkpoint_save(void) {
     if (!tpi_turn_take(0))
-        return RETRY;
+        return false;
     tpi_step_notice_time(tpi_clock_now());
     if (!tpi_run_is_dying() && !tpi_signals_death_is_near())
         tpi_output_report(&(tpi_occasion){.ended_by = "checkpoint", .silent = true});
     tpi_turn_end();
-    return period;
+    return true;
+}
+
+static int64_t save_checkpoint(void) {
+    return tpi_checkpoint_save() ? period : RETRY;
 }
 
 void tpi_checkpoints_start(void) {

@@ -6,6 +6,7 @@
 #include "base/streams.h"
 #include "core/run/job.h"
 #include "core/run/kept.h"
+#include "core/run/liaison.h"
 #include "core/run/output.h"
 #include "core/run/plain.h"
 #include "core/run/snapshot.h"
@@ -52,6 +53,7 @@ static void write_report(void *argument) {
         tpi_output_report(&report->occasion);
     if (report->is_last) {
         TPI_STORE(said_last_words, true);
+        tpi_liaison_leave();
         tpi_plain_tell_of_end();
     }
     if (has_turn)

@@ -18,7 +18,7 @@
  * 0's it waits that long again, by when the launcher has usually ended the job. */
 enum { PATIENCE_MILLISECONDS = 3000, MOST_GUESTS = 512, MOST_BYTES = 32 << 10, TRIES = 100 };
 
-static int ranks_on_host(int ranks) {
+int tpi_ranks_on_host(int ranks) {
     const tpi_launcher *found = tpi_find_launcher();
     long here = found ? tpi_number_in(found->host_ranks) : -1;
     return here > 0 ? (int)TPI_MIN(here, ranks) : ranks;
@@ -67,7 +67,8 @@ static int hear(int guest, tpi_text *chorus) {
 
 /* Gives the number of ranks that it spoke for. */
 static int speak_for_host(int door, tpi_text *chorus, int rank, int ranks, tpi_chorus_visitor say) {
-    int guests[MOST_GUESTS], count = 0, expected = TPI_MIN(ranks_on_host(ranks) - 1, MOST_GUESTS);
+    int guests[MOST_GUESTS], count = 0,
+                             expected = TPI_MIN(tpi_ranks_on_host(ranks) - 1, MOST_GUESTS);
     bool has_first = rank == 0;
     int64_t deadline = milliseconds_now() + PATIENCE_MILLISECONDS;
     while (count < expected && is_readable(door, deadline - milliseconds_now())) {
@@ -75,7 +76,7 @@ static int speak_for_host(int door, tpi_text *chorus, int rank, int ranks, tpi_c
             break;
         has_first |= hear(guests[count++], chorus) == 0;
     }
-    if (ranks_on_host(ranks) < ranks && !has_first)
+    if (tpi_ranks_on_host(ranks) < ranks && !has_first)
         is_readable(-1, deadline + PATIENCE_MILLISECONDS - milliseconds_now());
     tpi_chorus_visit(chorus, ranks, say, NULL);
     for (int i = 0; i < count; i++) {

@@ -10,6 +10,9 @@
  * seconds. Gives whether this rank spoke, and for fewer than all `ranks`. */
 bool tpi_huddle(tpi_text *chorus, int rank, int ranks, tpi_chorus_visitor say);
 
+/* Of a job's `ranks`, as far as the launcher tells; else all of them. */
+int tpi_ranks_on_host(int ranks);
+
 /* Hydra, MPICH's launcher, ends a job only for the exit of a rank that has greeted it. Otherwise
  * the other ranks wait in MPI_Init for ever. This does nothing under another launcher. */
 void tpi_greet_hydra(void);

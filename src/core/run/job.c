@@ -91,12 +91,21 @@ void tpi_job_speak(bool provisional) {
         tpi_settings_speak();
 }
 
+static const char *call_for(tpi_job_step wanted) {
+    if (wanted == TPI_JOB_START)
+        return "tp_initialize";
+    if (wanted == TPI_JOB_FLUSH)
+        return "tp_flush";
+    return is_addons || place.is_local || wanted == TPI_JOB_NOTHING ? "MPI_Finalize"
+                                                                    : "tp_finalize or MPI_Finalize";
+}
+
 static tpi_job_step meet_once(tpi_job_step wanted, const tpi_waiter *waiter) {
     int64_t since = tpi_monotonic_nanoseconds();
     int64_t patience = PATIENCE_MICROSECONDS + (int64_t)place.rank * STAGGER_MICROSECONDS;
     tpi_job_step step = wanted;
     attached->arrive(wanted, waiter != NULL);
-    TPI_STORE(place.waits, true);
+    TPI_STORE(place.meeting, call_for(wanted));
     while (!attached->have_met(&step, &place.leads)) {
         int64_t waited = (tpi_monotonic_nanoseconds() - since) / 1000;
         if (waiter && waited > patience) {
@@ -106,7 +115,7 @@ static tpi_job_step meet_once(tpi_job_step wanted, const tpi_waiter *waiter) {
         if (waited > SPIN_MICROSECONDS)
             tpi_sleep_microseconds(POLL_MICROSECONDS);
     }
-    TPI_STORE(place.waits, false);
+    TPI_STORE(place.meeting, NULL);
     owes_check &= step != TPI_JOB_FINALIZE;
     if (step == TPI_JOB_FLUSH || step == TPI_JOB_FINALIZE)
         confer(step == TPI_JOB_FINALIZE && wanted == step);
@@ -239,7 +248,7 @@ static void settle_start(bool measuring) {
     if (why_alone && measuring)
         tpi_warn("rank %d reports alone: %s", place.rank, why_alone);
     if (attached)
-        attached->start(measuring && tpi_active->comm_enabled);
+        attached->start(measuring && tpi_active->comm_enabled, tpi_active->hang_seconds > 0);
     if (measuring && tpi_is_paused)
         tpi_job_follow(false);
 }
@@ -341,7 +350,7 @@ void tpi_job_follow(bool forget) {
 
 void tpi_job_print_status(bool in_run) {
     char line[128];
-    bool waits = TPI_LOAD(place.waits);
+    bool waits = TPI_LOAD(place.meeting) != NULL;
     if (in_run && !waits)
         return;
     tpi_format(line, sizeof line, "tinyprof: rank %d %s\n", place.rank,

@@ -60,13 +60,18 @@ typedef struct tpi_job {
     /* The rest is not collective. */
 
     /* A run has started, with the monitor on or off. */
-    void (*start)(bool monitor);
+    void (*start)(bool monitor, bool has_watchdog);
     /* Safe in a forked child. */
     void (*stop)(void);
     /* Adds this rank's communicators. With `urgent` it is safe in a signal handler. */
     void (*capture)(tpi_profile *profile, bool urgent);
     /* The profile has been paused, resumed or reset. `start` ends a pause. */
     void (*follow)(bool paused, bool forget);
+    /* These two are safe on any thread, and in a signal handler. The first changes whenever a call
+     * of MPI's begins to block or gets something done, and is 0 if those are not seen. The second
+     * fills in a stance's part about MPI, and its seconds as far as MPI knows. */
+    uint64_t (*motion)(void);
+    void (*stand)(tpi_pool *pool, tpi_stance *stance);
 } tpi_job;
 
 /* The run's side. In a lone process none of it talks to anyone. */
@@ -79,7 +84,7 @@ typedef struct tpi_job_place {
     bool merges_later;  /* its calls are local, and there is a team to meet in MPI_Finalize */
     bool has_all, is_local, is_spawned; /* see tpi_seat */
     bool leads;                         /* it speaks for the job, and writes the job's files */
-    bool waits;                         /* for other ranks to come to a meeting */
+    const char *meeting; /* the call in which it waits for other ranks to come, or NULL */
     int rank, ranks;
     char run_id[64];
     bool failed_start; /* on any rank */

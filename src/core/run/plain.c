@@ -92,6 +92,14 @@ bool tpi_plain_is_on(void) {
     return TPI_ACQUIRE(is_on);
 }
 
+bool tpi_plain_is_top(void) {
+    return host->is_top();
+}
+
+bool tpi_plain_is_idle(void) {
+    return tpi_plain_is_on() && host->has_reporter();
+}
+
 tp_params *tpi_plain_params(void) {
     return params;
 }
@@ -223,7 +231,8 @@ void tpi_plain_await_children(void) {
     if (!tpi_plain_is_on() || getpid() == 1)
         return;
     bool has_own_thread =
-        !is_forked && tpi_active->checkpoint_seconds > 0 && *tpi_active->profile_file;
+        !is_forked && ((tpi_active->checkpoint_seconds > 0 && *tpi_active->profile_file) ||
+                       (tpi_active->hang_seconds > 0 && host->is_top()));
     if (tpi_process_threads() != 1U + has_own_thread)
         return;
     for (int naps = 0; naps < CHILD_PATIENCE_MILLISECONDS; naps++) {

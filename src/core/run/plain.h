@@ -12,6 +12,7 @@
 typedef struct tpi_plain_host {
     const char *directory; /* where relative file names start */
     bool (*is_top)(void);
+    bool (*has_reporter)(void); /* some process of the command has a run that reports by itself */
     /* A descriptor for the standard error that the command started with, or -1. */
     int (*error_stream)(void);
     /* Gets this process's snapshot. True if there is one to publish: it may then be another's. */
@@ -37,6 +38,7 @@ tpi_stamp tpi_plain_first_stamp(void);
 /* The rest is safe in a signal handler. */
 
 bool tpi_plain_is_on(void);
+bool tpi_plain_is_top(void);
 tp_params *tpi_plain_params(void);
 /* Adds the one timer. */
 bool tpi_plain_capture(tpi_capture *capture);
@@ -47,6 +49,8 @@ void tpi_plain_tell_of_end(void);
 
 /* These suit any run. */
 
+/* Whether this is a plain run that leaves the reporting to another process. */
+bool tpi_plain_is_idle(void);
 /* How many times as often as the settings say this process takes its checkpoints. */
 double tpi_plain_haste(void);
 /* Whether to send on the program's buffered output before the report at its exit. */

@@ -19,6 +19,7 @@
 #include "core/run/snapshot.h"
 #include "core/run/turn.h"
 #include "core/run/verbose.h"
+#include "core/run/watchdog.h"
 #include "core/series/recorder.h"
 #include "core/settings/active.h"
 #include "core/settings/changes.h"
@@ -79,6 +80,7 @@ static bool start_measuring(void) {
     tpi_endings_start();
     tpi_additions_start(tpi_active, false);
     tpi_timers_switch(true);
+    tpi_watchdog_start();
     run.measuring = true;
     return true;
 }
@@ -96,6 +98,7 @@ static void switch_off(void) {
 }
 
 static void stop_measuring(void) {
+    tpi_watchdog_stop();
     tpi_checkpoints_stop();
     tpi_timers_stop();
     switch_off();
@@ -115,6 +118,7 @@ static void stop_plain(void) {
     if (tpi_plain_is_on()) {
         tpi_teams_switch(false);
         tpi_additions_stop();
+        tpi_watchdog_stop();
         tpi_checkpoints_stop();
         tpi_endings_stop();
     }
@@ -297,6 +301,7 @@ static void start_plain(const tpi_plain_host *host, int argc, char **argv) {
         tpi_snapshots_start_plain();
         tpi_endings_start();
         tpi_checkpoints_start();
+        tpi_watchdog_start();
         tpi_plain_begin();
         tpi_additions_start(tpi_active, true);
     }
@@ -337,8 +342,12 @@ static void end_provisional(void) {
 static void rejoin(void) {
     if (!tpi_turn_enter())
         return;
+    if (run.measuring)
+        tpi_watchdog_stop();
     if (run.open)
         tpi_job_rejoin(run.measuring);
+    if (run.measuring)
+        tpi_watchdog_resume();
     tpi_turn_leave(TP_OK);
 }
 

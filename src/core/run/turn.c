@@ -30,6 +30,10 @@ bool tpi_turn_is_mine(void) {
     return TPI_LOAD(holder) == tpi_thread_id();
 }
 
+bool tpi_turn_is_taken(void) {
+    return TPI_LOAD(holder) != 0;
+}
+
 void tpi_turn_end(void) {
     /* A forked child ends a turn that it may never have had. */
     if (tpi_turn_is_mine())

@@ -10,6 +10,7 @@
 bool tpi_turn_take(long milliseconds);
 void tpi_turn_end(void);
 bool tpi_turn_is_mine(void);
+bool tpi_turn_is_taken(void);
 
 /* A turn in which the host keeps its errno and floating-point flags, and its traps do not fire.
  * False, with a warning, if the caller already has the turn. False too if tpi_was_interrupted,

@@ -60,6 +60,8 @@ static void warn_of_idle_settings(tp_params *params) {
                 "without libtinyprof-sample: link it, or use tinyprof run without --light");
     if (active.file_per_node && !*active.profile_file)
         warn_of(params, TPI_PREFIX ".file_per_node", "without " TPI_PREFIX ".profile_file");
+    if (active.hang_action == TPI_HANG_TERMINATES && active.hang_seconds <= 0)
+        warn_of(params, TPI_PREFIX ".hang_action", "without " TPI_PREFIX ".hang_seconds");
     if (verbose_hides_v(params))
         warn_of(params, TPI_PREFIX ".v", "while " TPI_PREFIX ".verbose is set");
     if (active.tools_main_thread_only && !(tools && *tools))

@@ -15,6 +15,7 @@ typedef enum tpi_unused {
     TPI_UNUSED_ERROR,
     TPI_UNUSED_OFF
 } tpi_unused;
+enum { TPI_HANG_REPORTS, TPI_HANG_TERMINATES };
 enum { TPI_ALLOCATOR_JEMALLOC, TPI_ALLOCATOR_SYSTEM };
 
 /* Strings belong to the parameter set. */
@@ -29,6 +30,8 @@ typedef struct tpi_settings {
     double device_synchronize_fraction;
     double checkpoint_seconds;
     bool file_per_node;
+    double hang_seconds;
+    int hang_action;
     bool signals;
     int status_signal;
     int backends; /* a bit for each choice */

@@ -164,9 +164,7 @@ static tpi_timer *make_rows(const reckoning *r) {
 }
 
 static void add_open(tpi_capture *capture, const tpi_thread *thread) {
-    const tpi_node *node = TPI_ACQUIRE(thread->current);
-    while (node && (node->key & TPI_GRAFT || TPI_LOAD(node->ended_at)))
-        node = TPI_LOAD(node->parent);
+    const tpi_node *node = tpi_thread_innermost(thread);
     size_t row = node ? tpi_capture_row(capture, node->path) : TPI_NONE;
     if (row == TPI_NONE)
         return;

@@ -32,7 +32,7 @@ void tpi_level_review(tpi_node *node, int64_t mean) {
 }
 
 void tpi_level_begin(tpi_thread *thread, tpi_node *node) {
-    node->ticks_before = TPI_LOAD(node->ticks);
+    TPI_STORE(node->ticks_before, TPI_LOAD(node->ticks));
     uint8_t left = TPI_LOAD(node->calls_to_measure);
     if (TPI_LIKELY(!left) || !TPI_LOAD(microsecond))
         return;

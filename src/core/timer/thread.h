@@ -115,6 +115,14 @@ static inline bool tpi_thread_is_alive(const tpi_thread *thread) {
     return __atomic_load_n(&thread->alive, __ATOMIC_SEQ_CST);
 }
 
+/* For such a reader: the timer that the thread is in, or NULL. */
+static inline const tpi_node *tpi_thread_innermost(const tpi_thread *thread) {
+    const tpi_node *node = TPI_ACQUIRE(thread->current);
+    while (node && (node->key & TPI_GRAFT || TPI_LOAD(node->ended_at)))
+        node = TPI_LOAD(node->parent);
+    return node;
+}
+
 /* Registers the caller if need be, and moves an idle worker under the main thread's timer.
  * NULL: out of memory. */
 tpi_thread *tpi_thread_ready(void);

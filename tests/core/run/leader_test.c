@@ -42,11 +42,15 @@ static bool collect(tpi_text *chorus) {
     return true;
 }
 
-static void start(bool monitor) {
-    (void)monitor;
+static void start(bool monitor, bool has_watchdog) {
+    (void)monitor, (void)has_watchdog;
 }
 
 static void stop(void) {}
+
+static void stand(tpi_pool *pool, tpi_stance *stance) {
+    (void)pool, (void)stance;
+}
 
 static void capture(tpi_profile *profile, bool urgent) {
     (void)profile, (void)urgent;
@@ -54,8 +58,8 @@ static void capture(tpi_profile *profile, bool urgent) {
 
 /* On success the ranks would remove their own files, which are then all there is of them. */
 TEST(a_profile_of_the_leader_alone_is_no_success) {
-    static const tpi_job job = {join,  arrive, have_met, broadcast, merge_too_much, agree, collect,
-                                start, stop,   capture,  NULL};
+    static const tpi_job job = {join,    arrive, have_met, broadcast, merge_too_much, agree,
+                                collect, start,  stop,     capture,   .stand = stand};
     capture_stderr();
     tpi_job_attach(&job);
     start_run("tiny_profiler.profile_file = /dev/stderr");

@@ -9,8 +9,8 @@ static void join_as_rank_3(tpi_seat *seat) {
     *seat = (tpi_seat){.rank = 3, .ranks = 4};
 }
 
-static void start_monitor(bool monitor) {
-    (void)monitor;
+static void start_monitor(bool monitor, bool has_watchdog) {
+    (void)monitor, (void)has_watchdog;
 }
 
 static void stop_monitor(void) {}

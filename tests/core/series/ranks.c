@@ -21,11 +21,15 @@ static void join(tpi_seat *seat) {
     *seat = next_seat;
 }
 
-static void start(bool monitor) {
-    (void)monitor;
+static void start(bool monitor, bool has_watchdog) {
+    (void)monitor, (void)has_watchdog;
 }
 
 static void stop(void) {}
+
+static void stand(tpi_pool *pool, tpi_stance *stance) {
+    (void)pool, (void)stance;
+}
 
 static void capture(tpi_profile *profile, bool urgent) {
     (void)profile, (void)urgent;
@@ -36,8 +40,8 @@ static void follow(bool paused, bool forget) {
 }
 
 void start_rank(int rank, int ranks) {
-    static const tpi_job job = {join, .start = start, .stop = stop, .capture = capture,
-                                .follow = follow};
+    static const tpi_job job = {
+        join, .start = start, .stop = stop, .capture = capture, .follow = follow, .stand = stand};
     next_seat = (tpi_seat){rank, ranks, .is_first = !rank};
     tpi_job_attach(&job);
     start_fake_run("");

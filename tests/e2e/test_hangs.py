@@ -1,0 +1,46 @@
+"""Hangs without MPI: stuck threads, and commands that know nothing of us."""
+import signal
+
+from hang_support import SAVE, HangCase, hangs
+from support import TINYPROF, build
+
+QUICK = "hang_seconds=0.2"
+STUCK = (r"The program is stuck, in round/table on thread \d\. "
+         r"Its threads: 2 in round/barrier, 1 in round/table\.")
+
+
+class Threads(HangCase):
+    def test_the_odd_thread_is_named_and_the_run_may_go_on(self):
+        self.begin([build("stuck_threads.c", "-DTIMED")], QUICK, SAVE)
+        said = self.await_verdict(STUCK)
+        [found] = self.standing("p.json")
+        self.assertEqual((self.gist(found["text"]), found["path"]), (said, ["round", "table"]))
+        self.assertNotIn("rank", found)
+
+        self.write("go", "")
+        self.assertEqual(self.running.wait(60), 0)
+        profile = self.load("p.json")
+        self.assertTrue(profile["meta"]["complete"])
+        self.assertEqual(profile["timers"][0]["calls"], 9)
+        self.assertNotIn("stances", profile)
+        self.assertIn(["round", "table"], [one.get("path") for one in hangs(profile)])
+        self.assertEqual(self.standing("p.json"), [])
+
+    def test_it_ends_the_run_if_asked(self):
+        self.begin([build("stuck_threads.c", "-DTIMED")], QUICK, "hang_action=terminate")
+        self.assertEqual(self.running.wait(60), -signal.SIGTERM)
+        self.assertIn("No progress for", self.read("log"))
+        self.assertEqual(self.files(), ["log"])
+
+
+class Commands(HangCase):
+    def test_a_child_whose_threads_all_sleep(self):
+        script = f"{build('stuck_threads.c')} & trap 'kill $!' TERM; wait"
+        self.begin([TINYPROF, "run", "--", "sh", "-c", script], QUICK, SAVE)
+        self.await_verdict(r"The command is asleep\. Its threads: .* in stuck_threads.*")
+        self.assertEqual(len(self.standing("p.json")), 1)
+
+    def test_a_shell_whose_child_wakes_now_and_then_is_left_alone(self):
+        script = "python3 -c 'import time; [time.sleep(0.05) for _ in range(60)]'; true"
+        self.begin([TINYPROF, "run", "--", "sh", "-c", script], "hang_seconds=2")
+        self.assertEqual((self.running.wait(60), self.verdict()), (0, ""))
