@@ -59,7 +59,7 @@ class Linked(SampleCase):
     def test_a_loop_as_long_as_the_period_is_not_always_met_at_one_point(self):
         found = seconds(self.play(linked(), scenario="rhythm",
                                   settings="tiny_profiler.sample_hz=25"))
-        self.assertGreater(min(found.get(name, 0) for name in ("heavy", "light")), 0.12, found)
+        self.assertGreater(min(found.get(name, 0) for name in ("heavy", "light")), 0.2, found)
 
     def test_a_reset_a_pause_and_an_earlier_run_leave_nothing(self):
         self.assert_split(self.sample("pauses"), "heavy", "light")

@@ -22,12 +22,13 @@ COMMAND = [["command/load", "command/amrex_log", "command/export", "command/para
 OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     core/profile/(cpu_set|function|metric|profile|series|spread|traffic|schema|flatten|walk)
     | core/profile/slots | core/arena/(heap_host|heap_pace)
-    | core/timer/(timer|step|step_note|survey|team|device|takes) | core/arena/arenas
+    | core/timer/(timer|step|step_note|survey|team|device|takes|whereabouts) | core/arena/arenas
     | core/text/(report|table) | core/timeline/timeline | core/settings/settings
     | core/backends/kokkos_abi | core/signals/signals | addons/loader/objects
     | command/watch/(files|interval|pulse) | command/load/node_file
     | core/profile/stance | core/run/liaison | core/timer/motion
-    | core/run/(addon|job|plain) | command/diff/comparison | command/scale/study)\.h""", re.VERBOSE)
+    | core/run/(addition|addon|job|plain)
+    | command/diff/comparison | command/scale/study)\.h""", re.VERBOSE)
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
 SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""

@@ -20,9 +20,10 @@ static size_t count, first_count;
 
 tpi_code_kind tpi_kind_of_file(const char *name) {
     static const char *const starts[] = {
-        [TPI_CODE_MPI] = "libmpi. libmpi_ libmpich libmpifort libopen-pal libopen-rte libpmix mca_ "
-                         "libmca_ libucp. libuct libucs. libucc libhcoll libfabric libpsm2 libcxi. "
-                         "libibverbs libmlx5",
+        [TPI_CODE_MPI] =
+            ("libmpi. libmpi_ libmpich libmpifort libopen-pal libopen-rte libpmix mca_ "
+             "libmca_ libucp. libuct libucs. libucc libhcoll libfabric libpsm2 libcxi. "
+             "libibverbs libmlx5"),
         [TPI_CODE_OPENMP] =
             "libgomp. libgomp- libomp. libomp- libiomp5 libnvomp libcraymp libxlsmp",
         [TPI_CODE_CORE] = "libtinyprof.so",

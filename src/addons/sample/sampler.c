@@ -107,7 +107,8 @@ static void start(const tpi_settings *settings, bool is_plain) {
     } else if (is_wanted) {
         counting_process = getpid();
         tpi_sampler_look_around();
-        tpi_sampling_start((int64_t)(1e9 / TPI_MIN(TPI_MAX(rate, 1e-6), MOST_HZ)), on_signal);
+        tpi_sampling_start((int64_t)(1e9 / TPI_MIN(TPI_MAX(rate, 1e-6), (double)MOST_HZ)),
+                           on_signal);
         if (tpi_sampling_is_on())
             measure_delivery();
         is_searching = !sees_threads && !is_plain &&

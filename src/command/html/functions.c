@@ -1,14 +1,11 @@
 #include "command/html/functions.h"
 
 #include "base/escape.h"
-#include "base/index.h"
 #include "command/html/sheet.h"
 #include "core/analysis/functions.h"
 
 /* Under a timer, functions with less of the run's CPU time than this share a row that unfolds. */
 #define SMALL_SHARE 0.005
-/* A smaller rest of a function's time is only the rounding of saved figures. */
-#define ROUNDING 1e-4
 
 /* Its samples are of CPU time on all threads, and may add up to more than its exclusive time. */
 typedef struct fitting {
@@ -75,42 +72,6 @@ static void put_list(tpi_text *out, tpi_analysis *a, const tpi_functions *list, 
     tpi_put(out, "]");
 }
 
-static double less_the_timers(const tpi_profile *profile, const tpi_index *index,
-                              tpi_function *rows) {
-    double seconds = tpi_functions_seconds(&profile->functions);
-    for (size_t i = 0; i < profile->timer_count; i++) {
-        const tpi_functions *list = &profile->timers[i].functions;
-        seconds -= tpi_functions_seconds(list);
-        for (size_t j = 0; j < list->count; j++) {
-            size_t row = tpi_index_find(index, 0, list->rows[j].name);
-            if (row != TPI_NONE)
-                rows[row].seconds -= tpi_figure(list->rows[j].seconds);
-        }
-    }
-    return tpi_figure(seconds);
-}
-
-/* What the timers' lists leave of the run's. A program without timers has all of its own code here.
- * Rows keep what a timer's list had no room for, so they are scaled down to the true sum. */
-static tpi_functions outside_timers(tpi_analysis *a) {
-    const tpi_functions *all = &a->whole->functions;
-    tpi_functions rest = {TPI_NEW(&a->pool, tpi_function, all->count), 0};
-    tpi_index index = {0};
-    for (; rest.rows && rest.count < all->count; rest.count++) {
-        rest.rows[rest.count] = all->rows[rest.count];
-        a->pool.failed |=
-            tpi_index_add(&index, 0, all->rows[rest.count].name, rest.count) == TPI_NONE;
-    }
-    double seconds = rest.count ? less_the_timers(a->whole, &index, rest.rows) : 0;
-    double sum = tpi_functions_seconds(&rest);
-    for (size_t i = 0; i < rest.count; i++) {
-        double own = rest.rows[i].seconds * (sum > seconds ? seconds / sum : 1);
-        rest.rows[i].seconds = own > ROUNDING * all->rows[i].seconds ? own : 0;
-    }
-    tpi_index_release(&index);
-    return rest;
-}
-
 void tpi_put_functions(tpi_text *out, tpi_analysis *a, const tpi_sheet *timers) {
     tpi_put(out, ",\"functions\":");
     put_list(out, a, &a->whole->functions, 0, (fitting){a, 0});
@@ -118,12 +79,12 @@ void tpi_put_functions(tpi_text *out, tpi_analysis *a, const tpi_sheet *timers) 
     tpi_put(out, ",\"leaves\":{");
     for (size_t i = 0, written = 0; i < timers->count; i++) {
         const tpi_line *line = &timers->lines[i];
-        tpi_functions list =
-            line->source == TPI_NONE ? outside_timers(a) : a->part.timers[line->source].functions;
+        tpi_functions list = line->source == TPI_NONE ? tpi_functions_untimed(&a->pool, a->whole)
+                                                      : a->part.timers[line->source].functions;
         double seconds = tpi_functions_seconds(&list);
         if (seconds <= 0)
             continue;
-        double scale = TPI_MIN(tpi_figure(line->of[TPI_COL_EXCLUSIVE]) / seconds, 1.0);
+        double scale = tpi_functions_fit(&list, tpi_figure(line->of[TPI_COL_EXCLUSIVE]));
         tpi_printf(out, "%s\"%lld\":", written++ ? "," : "", (long long)line->source);
         put_list(out, a, &list, least, (fitting){a, scale});
     }

@@ -50,7 +50,7 @@ static void split(void) {
 
 /* Each round takes just the period of 25 samples a second. */
 static void keep_step(void) {
-    double start = thread_seconds() - 0.01;
+    double start = thread_seconds() - 0.004;
     for (int i = 0; i < 40; i++) {
         heavy(start + 0.04 * i + 0.02 - thread_seconds());
         light(start + 0.04 * i + 0.04 - thread_seconds());
