@@ -13,9 +13,9 @@ $(COMMAND): $(call objects,src/command/cli/main.c) $(COMMAND_LIB) $(STATIC_LIB)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(JANSSON_LIBS) $(CORE_LIBS) -o $@
 
 # The HTML report's page, as C. A module comes after those that it imports.
-PAGE_SOURCES := $(addprefix src/command/html/page/,page.html style.css \
+PAGE_SOURCES := $(addprefix src/command/html/page/,page.html style.css talk.css \
     $(addsuffix .js,format dom tree flame grid plot sheet \
-    findings steps timers memory verdict \
+    findings steps timers memory talk verdict \
     profile diff scale main))
 $(BUILD)/gen/page.inc: src/command/html/embed.sh $(PAGE_SOURCES)
 	$(call announce,GEN)

@@ -1,12 +1,17 @@
 #!/bin/sh
 # Prints the page as two C arrays: what comes before its data, and what comes after.
-# Usage: embed.sh PAGE STYLE MODULE...   A module comes after those that it imports.
+# Usage: embed.sh PAGE STYLE... MODULE...   A module comes after those that it imports.
 set -eu
 export LC_ALL=C
 
 page=$1
-style=$2
-shift 2
+shift
+style=
+while [ "${1%.css}" != "$1" ]; do
+    style="$style$(cat "$1")
+"
+    shift
+done
 
 as_array() {
     echo "static const unsigned char $1[] = {"
@@ -17,7 +22,7 @@ as_array() {
 {
     sed '/<link rel="stylesheet"/,$d' "$page"
     echo '<style>'
-    cat "$style"
+    printf %s "$style"
     echo '</style>'
     sed -e '1,/<link rel="stylesheet"/d' -e '/<script id="data"/q' "$page"
 } | as_array page_head

@@ -4,6 +4,7 @@
 #include "command/html/functions.h"
 #include "command/html/plots.h"
 #include "command/html/sheet.h"
+#include "command/html/talk.h"
 #include "core/analysis/analysis.h"
 #include "core/analysis/synchronized.h"
 #include "core/profile/save.h"
@@ -64,6 +65,7 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
     tpi_put_sheet(out, ",\"tags\":", tpi_analyse_tags(a));
     tpi_put_sheet(out, ",\"communicators\":", tpi_analyse_communicators(a));
     tpi_put_functions(out, a, &timers);
+    tpi_put_talk(out, profile);
     tpi_put(out, ",\"plots\":");
     tpi_put_plots(out, profile);
     tpi_put(out, "}");

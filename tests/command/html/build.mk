@@ -14,6 +14,6 @@ else
 	    tests/command/html tests/core/timeline
 	$(Q)'$(HTML_MODULES)/.bin/tsc' --project tests/command/html/tsconfig.json
 	$(Q)'$(HTML_MODULES)/.bin/stylelint' --config tests/command/html/stylelint.json \
-	    --config-basedir '$(HTML_MODULES)' $(PAGE)/style.css
+	    --config-basedir '$(HTML_MODULES)' $(PAGE)/*.css
 	$(Q)'$(HTML_MODULES)/.bin/html-validate' $(PAGE)/page.html
 endif

@@ -66,8 +66,8 @@ TEST(an_append_that_is_cut_at_any_byte_spoils_no_other_slot) {
         ck_assert_int_eq(truncate(FILE_NAME, (off_t)(whole + kept)), 0);
         save(2, 'c', 20);
         ck_assert(latest(0) == 'a' && !latest(1) && latest(2) == 'c');
-        for (char letter = 'd'; letter <= 'f'; letter++)
-            save(1, letter, 20);
+        for (const char *letter = "def"; *letter; letter++)
+            save(1, *letter, 20);
         ck_assert(latest(0) == 'a' && latest(1) == 'f' && latest(2) == 'c');
     }
 }

@@ -52,6 +52,7 @@ interface Analysis extends Record<SheetName, Line[]> {
   metrics: Metric[];
   regions: Line[][];
   plots: StepPlot[];
+  talk: Talk;
   finding_timers: number[]; // the `source` of each finding's timer, or -1
   leaves: Record<number, Line[]>; // each timer's functions, by its `source`; -1 is outside timers
   per_step?: number;
@@ -113,6 +114,7 @@ interface Profile {
     threads?: Partial<Record<"parallel" | "serialization" | "load_balance" | "scheduling", number>>;
   };
   series?: { seconds: Spread }[];
+  traffic?: { outside_messages?: number };
   analysis: Analysis;
 }
 

@@ -8,6 +8,7 @@ import { addGrid } from "./grid.js";
 import { addMemory } from "./memory.js";
 import { column, sheetTrees, spreadColumns, unlessZero } from "./sheet.js";
 import { addStepPlots } from "./steps.js";
+import { addTalk } from "./talk.js";
 import { TimerSections } from "./timers.js";
 import { treeNode } from "./tree.js";
 
@@ -162,6 +163,7 @@ export function showProfile(profile) {
   timers.add();
   addMemory(profile);
   addCommunicators(profile);
+  addTalk(profile);
   addParameters(profile);
   addRunFacts(profile);
 }
