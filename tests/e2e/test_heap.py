@@ -45,6 +45,10 @@ class Holders(HeapCase):
                          {**expected, "replaced": 0, "least": 64 * KIB})
         self.assertEqual(heap["failed"], 1)
 
+    def test_a_function_is_named_though_none_of_its_many_stacks_holds_much(self):
+        self.assert_held(self.play(*RUN, split(), "--", "many_stacks"),
+                         {"make_fields": 625 * 64 * KIB})
+
     def test_cpp_names_the_functions_past_new_and_the_containers(self):
         for level in "-O0", "-O2":
             with self.subTest(level):
@@ -110,9 +114,11 @@ class RunningOut(HeapCase):
                          r"\d+ bytes .*, init 33554432 bytes .*; asked for in refine\n$")
         self.assert_names_the_holders(heap)
 
-    def test_also_without_timers(self):
-        self.assert_names_the_holders(
-            self.play(*RUN, split(), "--", "runs_out_unaware", status=-SIGABRT))
+    def test_also_without_timers_and_whichever_step_of_the_report_lacks_memory(self):
+        for kib in range(0, 64, 4):
+            self.assert_names_the_holders(self.play(*RUN, split(), "--", "runs_out_unaware",
+                                                    status=-SIGABRT, env={"SPARE_KIB": str(kib)}))
+            self.assertRegex(self.done.stderr, r"make_mesh +32\.0 MiB")
 
     def assert_names_the_holders(self, heap):
         self.assertGreater(heap["failed"], 0)

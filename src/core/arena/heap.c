@@ -17,6 +17,21 @@ enum { TINY_BYTES = 1024 };
 static const tpi_heap_host *host;
 static bool is_off;
 
+/* Averages are summed as doubles, which can only raise "inexact". On x86-64, fenv.h also sees to
+ * the x87's flags, which takes as long as all the rest of a block. */
+#ifdef __x86_64__
+static unsigned read_rounding_flag(void) {
+    return __builtin_ia32_stmxcsr() & FE_INEXACT;
+}
+
+static void clear_rounding_flag(void) {
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() & ~(unsigned)FE_INEXACT);
+}
+#else
+#define read_rounding_flag() fetestexcept(FE_INEXACT)
+#define clear_rounding_flag() feclearexcept(FE_INEXACT)
+#endif
+
 /* We run inside malloc, which changes neither of these, and may be called by what we call. */
 typedef struct visit {
     int error;
@@ -29,13 +44,13 @@ static bool begin_visit(visit *v) {
     if (tpi_aside || tpi_was_interrupted() || !TPI_ACQUIRE(tpi_heap))
         return false;
     TPI_ASIDE_ADD(1);
-    *v = (visit){errno, fetestexcept(FE_INEXACT)};
+    *v = (visit){errno, read_rounding_flag()};
     return true;
 }
 
 static void end_visit(const visit *v) {
     if (!v->was_inexact)
-        feclearexcept(FE_INEXACT);
+        clear_rounding_flag();
     errno = v->error;
     TPI_ASIDE_ADD(-1);
 }

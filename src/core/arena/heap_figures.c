@@ -10,8 +10,8 @@
 
 #define NAME "heap"
 
-/* A stack gets a row if it has one part in so many of the peak. */
-enum { MOST_CALLERS = 1000, MOST_CALLERS_IF_SHORTENED = 20 };
+/* The largest stacks get a row each, until the rest have one part in so many of the peak. */
+enum { PARTS = 200, MOST_CALLERS = 1024, MOST_CALLERS_IF_SHORTENED = 20 };
 
 /* The series holds on to the pointer, so the name grows in place. */
 const char *tpi_heap_name(void) {
@@ -40,11 +40,44 @@ typedef struct heap_reading {
     tpi_capture *capture;
     tpi_arena_figures out;
     const tpi_batch *peak_batch;
-    int64_t since, least;
+    int64_t since;
+    int64_t least, room; /* of the stacks with `least` to twice that, `room` get a row */
     double sampled_at_peak;
     caller_row *callers; /* in the order of the sites */
     size_t caller_count;
 } heap_reading;
+
+static int64_t held_at_peak(const heap_reading *r, const tpi_heap_holder *holder) {
+    int64_t bytes = TPI_LOAD(holder->account.is_in_run)
+                        ? tpi_site_at_peak(&tpi_heap->ledger, r->peak_batch, &holder->account)
+                        : 0;
+    return TPI_MAX(bytes, 0);
+}
+
+/* Stacks whose bytes have the same power of two come together, as far as `room` allows. */
+static void plan_callers(heap_reading *r, int64_t peak) {
+    struct {
+        int64_t bytes, count;
+    } powers[64] = {0};
+    for (const tpi_heap_place *place = TPI_ACQUIRE(tpi_heap->places); place; place = place->next)
+        for (const tpi_heap_holder *h = TPI_ACQUIRE(place->holders); h; h = h->next) {
+            int64_t bytes = held_at_peak(r, h);
+            int power = 63 - __builtin_clzll((uint64_t)bytes | 1);
+            powers[power].bytes += bytes;
+            powers[power].count++;
+        }
+    int64_t rest = peak;
+    int power = 62;
+    r->room = r->capture->most ? MOST_CALLERS_IF_SHORTENED : MOST_CALLERS;
+    for (; power && (rest -= powers[power].bytes) > peak / PARTS && powers[power].count < r->room;
+         power--)
+        r->room -= powers[power].count;
+    r->least = (int64_t)1 << power;
+}
+
+static bool earns_row(heap_reading *r, int64_t at_peak) {
+    return at_peak / 2 >= r->least || (at_peak >= r->least && r->room-- > 0);
+}
 
 static void keep_caller(heap_reading *r, const tpi_heap_holder *holder, int64_t at_peak) {
     TPI_APPEND(&r->capture->scratch, r->callers, r->caller_count,
@@ -61,18 +94,16 @@ static void read_place(heap_reading *r, const tpi_heap_place *place) {
     int64_t all_at_peak = 0, largest_high = 0, largest_at_peak = 0;
     for (const tpi_heap_holder *h = TPI_ACQUIRE(place->holders); h; h = h->next) {
         tpi_balance balance = tpi_site_balance(&h->account);
-        if (!TPI_LOAD(h->account.is_in_run))
-            continue;
-        int64_t at_peak = tpi_site_at_peak(&tpi_heap->ledger, r->peak_batch, &h->account);
-        at_peak = TPI_MAX(at_peak, 0);
-        if (balance.allocs <= 0 && balance.bytes.level <= 0 && !at_peak) /* all was ceded */
+        int64_t at_peak = held_at_peak(r, h);
+        bool is_all_ceded = balance.allocs <= 0 && balance.bytes.level <= 0 && !at_peak;
+        if (!TPI_LOAD(h->account.is_in_run) || is_all_ceded)
             continue;
         tpi_usage_add(&site.usage, &balance, r->since, capture->now, capture->rank);
         tpi_usage_add(&r->out.usage, &balance, r->since, capture->now, capture->rank);
         all_at_peak += at_peak;
         r->sampled_at_peak += h->origin.is_sampled ? (double)at_peak : 0;
         site.estimated |= h->origin.is_sampled;
-        if (is_kept && h->origin.depth && at_peak >= r->least)
+        if (is_kept && h->origin.depth && earns_row(r, at_peak))
             keep_caller(r, h, at_peak);
         if (!largest || balance.bytes.high > largest_high) {
             largest = h;
@@ -96,7 +127,7 @@ static void read_books(heap_reading *r) {
     tpi_ledger *ledger = &tpi_heap->ledger;
     bool locked = tpi_lock_take_unless_stuck(&ledger->lock, capture->urgent);
     tpi_gauge bytes = tpi_ledger_bytes(ledger, &r->peak_batch);
-    r->least = bytes.high / (capture->most ? MOST_CALLERS_IF_SHORTENED : MOST_CALLERS) + 1;
+    plan_callers(r, bytes.high);
     for (const tpi_heap_place *place = TPI_ACQUIRE(tpi_heap->places); place; place = place->next)
         read_place(r, place);
     tpi_usage_set_peak(&r->out.usage, bytes, capture->rank);

@@ -2,9 +2,10 @@
 
 #include "core/profile/save.h"
 #include "core/run/snapshot.h"
+#include "core/symbols/naming.h"
 
 /* A single failed allocation should not cost the run's only report, so each step is tried twice. */
-enum { TRIES = 2 };
+enum { TRIES = 2, NAMING_SECONDS = 1 };
 
 bool tpi_render(const tpi_profile *profile, const tpi_report_options *options, tpi_text *text) {
     for (int tries = 0; tries < TRIES; tries++) {
@@ -26,6 +27,8 @@ bool tpi_render_shortened(const tpi_profile *profile, const tpi_report_options *
         brief.meta.complete = profile->meta.complete;
         brief.meta.shortened |= profile->meta.ranks > 1;
         brief.open_count = profile->open_count ? brief.open_count : 0;
+        if (taken)
+            tpi_name_functions(&brief, NAMING_SECONDS, 0);
         done = taken && tpi_render(&brief, options, text);
         tpi_profile_release(&brief);
         tpi_reserve_open(was_open);

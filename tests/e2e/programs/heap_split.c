@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
@@ -76,6 +77,14 @@ SCENARIO(whole_family) {
     IN("refused", realloc(latest, too_much));
     IN("least", malloc((size_t)64 * KIB));
     return tp_finalize();
+}
+
+/* Each call is a stack of its own, with little of the peak. */
+SCENARIO(many_stacks) {
+#define FIVE(call) call, call, call, call, call
+    make_mesh((size_t)128 * MIB);
+    FIVE(FIVE(FIVE(FIVE(make_fields((size_t)64 * KIB)))));
+    return 0;
 }
 
 /* Sizes that take turns would mislead a sampler with a fixed stride. */
@@ -158,7 +167,7 @@ SCENARIO(arenas) {
 }
 
 static int use_up_memory(void) {
-    struct rlimit limit = {(size_t)512 * MIB, (size_t)512 * MIB};
+    struct rlimit limit = {(size_t)512 * MIB, (size_t)1024 * MIB};
     setrlimit(RLIMIT_AS, &limit);
     TP_BEGIN("init");
     make_mesh((size_t)32 * MIB);
@@ -167,6 +176,13 @@ static int use_up_memory(void) {
     for (size_t bytes = (size_t)16 * MIB; bytes >= 16; bytes /= 4)
         while (make_fields(bytes))
             continue;
+    for (size_t bytes = MIB; bytes >= 4096; bytes /= 2)
+        while (mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+            continue;
+    if (getenv("SPARE_KIB")) {
+        limit.rlim_cur += strtoul(getenv("SPARE_KIB"), NULL, 10) * KIB;
+        setrlimit(RLIMIT_AS, &limit);
+    }
     abort();
 }
 
