@@ -64,6 +64,7 @@ tpi_mappings tpi_mappings_read(tpi_pool *pool) {
             TPI_APPEND(pool, mappings.rows, mappings.count,
                        (tpi_mapping){start, stop, *path ? head.file_start : start, kept});
     }
+    pool->failed |= text.failed;
     tpi_text_release(&text);
     errno = saved;
     return mappings;

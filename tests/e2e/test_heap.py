@@ -24,6 +24,7 @@ class Holders(HeapCase):
             {path: (site["allocs"], site["frees"], *[figure(site, key) / MIB for key in keys])
              for path, site in sites(heap).items() if path and not site.get("estimated")},
             {"init": (2, 1, 12, 12, 8), "solve": (3, 3, 16, 16, 0), "output": (1, 1, 0, 18, 0)})
+        self.assertRegex(self.done.stdout, r"init › make_mesh +8\.00 MiB")
         self.assertRegex(sites(heap)["init"]["callers"][0]["source"], r"^heap_split\.c:\d+$")
 
     def test_a_program_without_timers_has_one_site(self):
@@ -100,6 +101,9 @@ class Estimates(HeapCase):
         heap = heaps[0]
         self.assertTrue(heap["estimated"] and sites(heap)["graph"]["estimated"])
         self.assert_near(heap["estimated_peak_bytes"], figure(heap, "peak_bytes"))
+        self.assertRegex(self.done.stdout, r"graph › make_edge +~\d")
+        self.assertRegex(self.done.stdout, r"\nheap +~\d+ .*\n.─ graph +~\d+ +~\d")
+        self.assertRegex(self.done.stdout, r"\n~ Estimated: .* hold (100.0|99.\d) % of the heap's")
 
     def test_threads_too_short_for_a_sample_each_add_up(self):
         heap = self.play(*RUN, split(), "--", "short_threads")

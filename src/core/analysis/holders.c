@@ -15,6 +15,7 @@ typedef struct holder {
     const char *caller; /* or NULL */
     tpi_spread bytes;
     bool is_spread; /* else only the mean is known */
+    bool is_sampled;
 } holder;
 
 typedef struct holder_list {
@@ -33,19 +34,22 @@ static void add_holder(holder_list *list, holder one, const char *name) {
 static void add_path(const tpi_site_tree *t, holder_list *list, size_t branch) {
     const tpi_site_node *node = &t->nodes[branch];
     const tpi_site *site = node->site;
-    holder rest = {branch, NULL, site ? site->at_peak_bytes : (tpi_spread){0}, true};
+    bool is_sampled = node->cut_at_peak > 0 ? node->sum.is_sampled : site && site->estimated;
+    holder rest = {branch, NULL, site ? site->at_peak_bytes : (tpi_spread){0}, true, is_sampled};
     double left = tpi_figure(rest.bytes.avg) + node->cut_at_peak;
     for (size_t i = 0; site && i < site->callers.count; i++) {
         const tpi_function *caller = &site->callers.rows[i];
         double bytes = tpi_figure(caller->at_peak_bytes);
         if (strcmp(caller->name, TPI_OTHER_FUNCTIONS) == 0)
             continue;
-        add_holder(list, (holder){branch, caller->name, tpi_spread_of(bytes, -1), false},
-                   caller->name);
+        add_holder(
+            list,
+            (holder){branch, caller->name, tpi_spread_of(bytes, -1), false, caller->estimated},
+            caller->name);
         left -= bytes;
     }
     if (node->cut_at_peak > 0 || (site && site->callers.count))
-        rest = (holder){branch, NULL, tpi_spread_of(tpi_figure(left), -1), false};
+        rest = (holder){branch, NULL, tpi_spread_of(tpi_figure(left), -1), false, is_sampled};
     add_holder(list, rest, t->branches[branch].name);
 }
 
@@ -109,6 +113,7 @@ static void add_holders(const tpi_site_tree *t, tpi_sheet *sheet, holder_list li
     double threshold = tpi_figure(t->a->options.threshold), rest = 0;
     double smallest = tpi_figure(t->nodes->usage->peak_bytes.avg) * threshold / 100;
     size_t fullest = 0, folded = 0;
+    bool is_sampled = false;
     for (size_t i = 0; i < order.count; i++)
         if (list.holders[order.rows[i]].bytes.max > list.holders[order.rows[fullest]].bytes.max)
             fullest = i;
@@ -119,15 +124,20 @@ static void add_holders(const tpi_site_tree *t, tpi_sheet *sheet, holder_list li
                        tpi_share(tpi_mean(&one->bytes), t->nodes->usage->peak_bytes.avg) >=
                            TPI_LEAST_PRINTED_SHARE;
         if (threshold <= 0 || is_large || is_lone || i == fullest) {
-            add_line(t, sheet, name_of(t, one), &one->bytes, one->is_spread);
+            add_line(t, sheet, name_of(t, one), &one->bytes, one->is_spread)->is_sampled =
+                one->is_sampled;
         } else {
             rest += tpi_mean(&one->bytes);
+            is_sampled |= one->is_sampled;
             folded++;
         }
     }
     tpi_spread other = tpi_spread_of(rest, -1);
-    if (folded && tpi_share(rest, t->nodes->usage->peak_bytes.avg) >= TPI_LEAST_PRINTED_SHARE)
-        add_line(t, sheet, "Other", &other, false)->folded = folded;
+    if (folded && tpi_share(rest, t->nodes->usage->peak_bytes.avg) >= TPI_LEAST_PRINTED_SHARE) {
+        tpi_line *line = add_line(t, sheet, "Other", &other, false);
+        line->folded = folded;
+        line->is_sampled = is_sampled;
+    }
 }
 
 tpi_sheet tpi_analyse_holders(tpi_analysis *a) {
@@ -151,6 +161,7 @@ tpi_sheet tpi_analyse_holders(tpi_analysis *a) {
         tpi_line *line = add_line(&t, &sheet, arena->name, &arena->usage.peak_bytes, true);
         line->indent.depth = 0;
         line->source = order.rows[i];
+        line->is_sampled = arena->estimated_peak_bytes.max > 0;
         tpi_line_peak_time(line, arena);
         add_holders(&t, &sheet, list, i ? FEWER_SHOWN : HOLDERS_SHOWN);
     }

@@ -21,6 +21,7 @@ tpi_sheet tpi_analyse_arenas(tpi_analysis *a) {
             live <= 0 && resident <= 0)
             continue;
         tpi_line *line = tpi_line_add(a, &sheet, arena->name, i);
+        line->is_sampled = arena->estimated;
         line->of[TPI_COL_LIVE] = live;
         line->of[TPI_COL_RESIDENT] = resident;
         line->of[TPI_COL_REFUSED] = TPI_KNOWN(arena, failed);

@@ -20,6 +20,9 @@ tpi_unit tpi_column_unit(const tpi_sheet *sheet, int column) {
 }
 
 bool tpi_is_estimate(const tpi_line *line, int column) {
+    bool of_blocks = column <= TPI_COL_MAX || (column >= TPI_COL_ALLOCS && column <= TPI_COL_LIVE);
+    if (line->is_sampled)
+        return of_blocks && line->of[column] >= 0;
     bool of_spread = column <= TPI_COL_MAX || column == TPI_COL_PER_CALL || column == TPI_COL_LOST;
     return line->of[column] >= 0 &&
            (of_spread ? line->of[TPI_COL_ERROR] > 0

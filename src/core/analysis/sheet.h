@@ -58,6 +58,7 @@ typedef struct tpi_line {
     bool is_misnested; /* it has a nesting finding */
     bool is_as_it_ran; /* among synchronized times, so it may be a wait for others' kernels */
     bool is_at_least;  /* its peak is a lower bound */
+    bool is_sampled;   /* its bytes and blocks are estimates, from a sample of the heap */
     double of[TPI_COLUMN_COUNT];
 } tpi_line;
 
@@ -71,7 +72,7 @@ typedef struct tpi_sheet {
 
 const char *tpi_column_key(int column);
 tpi_unit tpi_column_unit(const tpi_sheet *sheet, int column);
-/* Whether the line's figure in that column is an estimated time. */
+/* Whether the line's figure in that column is an estimate. */
 bool tpi_is_estimate(const tpi_line *line, int column);
 /* The largest bound on any of its estimates; 0 if it has none. */
 double tpi_sheet_bound(const tpi_sheet *sheet);

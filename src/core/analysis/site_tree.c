@@ -43,7 +43,8 @@ static void set_usage(tpi_site_node *node, const tpi_usage *usage, double at_pea
                                tpi_mean(&usage->live_bytes),
                                peak,
                                peak,
-                               1};
+                               1,
+                               node->site && node->site->estimated};
 }
 
 void tpi_site_sum_add(tpi_site_sum *sum, const tpi_site_sum *part) {
@@ -55,6 +56,7 @@ void tpi_site_sum_add(tpi_site_sum *sum, const tpi_site_sum *part) {
     sum->largest_peak = TPI_MAX(sum->largest_peak, part->largest_peak);
     sum->peaks += part->peaks;
     sum->sites += part->sites;
+    sum->is_sampled |= part->is_sampled;
 }
 
 static void add_up(tpi_site_tree *t) {

@@ -9,6 +9,7 @@ typedef struct tpi_site_sum {
     double allocs, frees, at_peak, average, live; /* absent if no site has the figure */
     double largest_peak, peaks;                   /* the true peak is between these */
     size_t sites;
+    bool is_sampled;
 } tpi_site_sum;
 
 typedef struct tpi_site_node {
@@ -37,7 +38,7 @@ void tpi_site_tree_fill(tpi_site_tree *tree, const tpi_arena_figures *arena);
 
 void tpi_site_sum_add(tpi_site_sum *sum, const tpi_site_sum *part);
 #define TPI_NO_SITES                                                                               \
-    ((tpi_site_sum){TPI_ABSENT, TPI_ABSENT, TPI_ABSENT, TPI_ABSENT, TPI_ABSENT, 0, 0, 0})
+    ((tpi_site_sum){TPI_ABSENT, TPI_ABSENT, TPI_ABSENT, TPI_ABSENT, TPI_ABSENT, 0, 0, 0, false})
 
 /* Says when the arena peaked, where that is known. */
 void tpi_line_peak_time(tpi_line *line, const tpi_arena_figures *arena);

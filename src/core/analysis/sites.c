@@ -12,6 +12,7 @@ typedef struct site_folding {
 } site_folding;
 
 static void fill_sum(const tpi_site_tree *t, tpi_line *line, const tpi_site_sum *sum) {
+    line->is_sampled = sum->is_sampled;
     line->of[TPI_COL_ALLOCS] = sum->allocs;
     /* A log may have no column of frees. */
     if (sum->frees > 0 || (sum->frees == 0 && !t->a->whole->meta.from_log)) {
@@ -131,8 +132,10 @@ static void add_arena(tpi_site_tree *t, tpi_sheet *sheet, size_t row, site_foldi
             fill_other(t, line, place);
         else
             fill_path(t, line, place->last);
-        if (i == 0)
+        if (i == 0) {
+            line->is_sampled = a->whole->arenas[row].estimated;
             tpi_line_peak_time(line, &a->whole->arenas[row]);
+        }
     }
 }
 

@@ -142,6 +142,7 @@ static void add_caller(tpi_capture *capture, tpi_functions *callers, tpi_functio
     for (size_t i = 0; i < callers->count; i++)
         if (strcmp(callers->rows[i].name, caller.name) == 0) {
             callers->rows[i].at_peak_bytes += caller.at_peak_bytes;
+            callers->rows[i].estimated |= caller.estimated;
             return;
         }
     TPI_APPEND(&capture->profile->pool, callers->rows, callers->count, caller);
@@ -156,12 +157,14 @@ static void name_callers(heap_reading *r, tpi_code_namer name_code) {
             const tpi_heap_origin *origin = &row->holder->origin;
             add_caller(r->capture, &site->callers,
                        (tpi_function){name_code(r->capture, origin->stack, origin->depth), "", "",
-                                      .at_peak_bytes = row->at_peak, .is_unnamed = true});
+                                      .at_peak_bytes = row->at_peak, .is_unnamed = true,
+                                      .estimated = origin->is_sampled});
             rest -= row->at_peak;
         }
         if (rest > 0)
             add_caller(r->capture, &site->callers,
-                       (tpi_function){TPI_OTHER_FUNCTIONS, "", "", .at_peak_bytes = rest});
+                       (tpi_function){TPI_OTHER_FUNCTIONS, "", "", .at_peak_bytes = rest,
+                                      .estimated = site->estimated});
     }
 }
 

@@ -27,6 +27,7 @@ typedef struct tpi_function {
     double at_peak_bytes; /* in a site's callers */
     bool is_waiting;      /* in MPI or OpenMP */
     bool is_unnamed;
+    bool estimated; /* some of its bytes were sampled */
 } tpi_function;
 
 /* Largest first, once they are named. */

@@ -51,6 +51,7 @@ static const tpi_field function_fields[] = {
     FIELD(module, STRING, TPI_SPARSE),
     KEYED("waiting", is_waiting, BOOL, TPI_SPARSE | TPI_LEAST),
     KEYED("unnamed", is_unnamed, BOOL, TPI_SPARSE | TPI_MOST),
+    FIELD(estimated, BOOL, TPI_SPARSE | TPI_MOST),
 };
 static const tpi_record function_record = RECORD(function_fields, 0, 0);
 /* NOLINTBEGIN(bugprone-macro-parentheses): it is a name. */

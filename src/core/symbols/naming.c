@@ -121,6 +121,7 @@ static int largest_first(const void *left, const void *right, const void *unused
 static void add_row(tpi_function *sum, const tpi_function *row) {
     sum->seconds += row->seconds;
     sum->at_peak_bytes += row->at_peak_bytes;
+    sum->estimated |= row->estimated;
 }
 
 /* Each function gets one row, with the line that has most of it. */

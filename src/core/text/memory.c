@@ -131,12 +131,27 @@ static void write_holders(tpi_page *page) {
                                  .note = holder_note});
 }
 
+static void write_sampling(tpi_page *page, const tpi_sheet *sites) {
+    for (size_t i = 0; i < sites->count; i++) {
+        size_t row = sites->lines[i].source;
+        const tpi_arena_figures *arena =
+            row == TPI_NONE ? NULL : &page->analysis->whole->arenas[row];
+        if (arena && arena->estimated)
+            tpi_page_print(page,
+                           "~ Estimated: blocks under 64 KiB are sampled. They hold %.1f %% of the "
+                           "heap's peak.",
+                           tpi_share(tpi_figure(arena->estimated_peak_bytes.avg),
+                                     arena->usage.peak_bytes.avg));
+    }
+}
+
 static void write_sites(tpi_page *page) {
     tpi_sheet sites = tpi_analyse_sites(page->analysis);
     tpi_layout layout = site_layout;
     for (size_t c = 0; !tpi_page_is_short(page) && c < TPI_TABLE_COLUMNS; c++)
         layout.headings[c].flags &= ~(unsigned)TPI_EXPENDABLE;
     tpi_page_sheet(page, &sites, &layout);
+    write_sampling(page, &sites);
     if (sites.count && page->meta->ranks > 1)
         tpi_page_print(page, "Peaks are the most on any rank, other bytes are means, and counts "
                              "are totals.");
