@@ -153,7 +153,7 @@ class Html(Pages):
         self.page("hostile-diff", "diff", hostile(1), hostile(2))
         self.page("large-diff", "diff", large(1), large(2))
         slow = finding("slowdown", "main/step/solve", "Solve is slow.")
-        hang = finding("hang", "main/step", "No progress.\n  rank 0 waits\n  rank 1 computes")
+        hang = finding("hang", "main/step", "No progress. Rank 0 waits.\nRank 1 computes.")
         self.page("story", "report", story(0.05, hang, slow))
         self.page("story-diff", "diff", story(0.05, finding("io", "main/step/halo", "Halo waits.")),
                   story(0.08, slow, sweep=12))

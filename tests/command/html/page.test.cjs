@@ -157,7 +157,7 @@ check("the findings come first, and each leads to its timer", "story", async (pa
 
 check("a hang keeps its lines", "story", async (page) => {
   const text = await page.locator(".findings li", { hasText: "No progress" }).innerText();
-  assert.match(text, /No progress.*\n *rank 0 waits\n *rank 1 computes/);
+  assert.match(text, /No progress.*\nRank 0 waits\.\nRank 1 computes/);
 });
 
 check("a timer that one rank runs leads the imbalance", "lone", async (page) => {
@@ -184,7 +184,7 @@ check("the children of a search's match can be unfolded", "profile", async (page
   assert.deepEqual(await names(page, "timers"), ["main", "step", "solve", "halo"]);
 });
 
-for (const name of ["story", "story-diff"]) {
+for (const [name, lead] of [["story", "7.40 s"], ["story-diff", "+3.00 s"]]) {
   const body = async (page) => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
     assert.ok((await page.locator(".title").boundingBox()).height < 40);
@@ -194,7 +194,9 @@ for (const name of ["story", "story-diff"]) {
       return lacking.map((row) => row.id);
     });
     assert.deepEqual(bare, []);
-    assert.ok((await page.locator("#timers-0 > :first-child").boundingBox()).width > 130);
+    const figure = await page.locator("#timers-0").getByText(lead).first().boundingBox();
+    const label = await page.locator("#timers-0 > :first-child").boundingBox();
+    assert.ok(label.width > 130 && Math.abs(label.x + label.width - figure.x) < 1);
   };
   check(`a phone has a figure beside each name in ${name}`, name, body, PHONE);
 }

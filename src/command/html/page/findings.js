@@ -52,8 +52,8 @@ export function timerLink(node, reveal) {
 
 /** @param {string} kind @param {string} text @param {HTMLElement} [lead] To its timer. */
 export function findingItem(kind, text, lead) {
-  // In any other kind, a line break is part of a name.
-  const [first, ...more] = kind === "hang" ? text.split("\n") : [text];
+  // A hang has a sentence for each group of ranks, and each gets a line.
+  const [first, ...more] = kind === "hang" ? text.split(/(?<=\.) (?=[A-Z])|\n/) : [text];
   const lines = more.map((line) => element("div", {}, line));
   return element("li", {}, element("span", {}, first), " ", lead ?? "", ...lines);
 }

@@ -62,7 +62,7 @@ function addSites({ meta, arenas, analysis }) {
     first: "Arena and timer",
     roots,
     lead: ["Peak", "At the peak"],
-    tag: (line) => line.place ?? "",
+    tag: ({ name, place = "" }) => (name.includes(place) ? "" : place),
     kind: (line) => line.sampled ?? "",
     small: (line) => (line.share ?? 100) < 5,
     columns: [
