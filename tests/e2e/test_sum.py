@@ -134,11 +134,16 @@ class Sum(Summing, Case):
         self.assertNotIn("series", self.sum(steps(1, 2), solver()))
         self.assertIn("the series is left out", self.done.stderr)
 
-    def test_a_recorded_finding_says_which_job_it_is_from(self):
-        finding = {"kind": "hang", "text": "Rank 1 stood still.", "step": 7, "seconds": 5}
-        total = self.sum(solver(), solver(findings=[finding], meta={"analysed": True}))
-        self.assertEqual([(one["step"], one["text"]) for one in total["findings"]],
-                         [(107, "In job 2, whose step 1 is step 101 here: Rank 1 stood still.")])
+    def test_a_hang_says_which_job_it_is_from_and_is_not_found_again_as_waiting(self):
+        def findings(**lists):
+            return self.sum(*[
+                profile(on(2, timer("work", 1)), on(2, timer("MPI_Recv", wait)), **own,
+                        meta={"ranks": 2, "steps": 40, "work_seconds": spread(1)})
+                for wait, own in ((0.01, {}), (50, lists))])["findings"]
+        self.assertEqual([one["kind"] for one in findings()], ["communication"])
+        hang, = findings(stalls=[{"text": "Rank 1 stood still.", "step": 20, "seconds": 50}])
+        self.assertEqual((hang["kind"], hang["step"]), ("hang", 60))
+        self.assertIn("In job 2, whose step 1 is step 41 here: ", hang["text"])
 
     def test_the_files_of_a_killed_job_merge_first_and_the_last_job_says_how_it_ended(self):
         killed = json.loads(self.call(TINYPROF, "report", *KILLED, "-f", "json").stdout)

@@ -71,6 +71,14 @@ static void order_functions(tpi_functions *list, bool are_callers, void *unused)
         tpi_sort(list->rows, list->count, sizeof *list->rows, most_time_first, NULL);
 }
 
+/* Without its job's stances, a hang would be found again as waiting. */
+static bool has_hung(const tpi_profile *job) {
+    for (size_t i = 0; i < job->finding_count; i++)
+        if (strcmp(job->findings[i].kind, TPI_HANG) == 0)
+            return true;
+    return false;
+}
+
 static tpi_label *jobs_label(const tpi_profile *profile) {
     for (size_t i = 0; i < profile->label_count; i++)
         if (strcmp(profile->labels[i].key, TPI_JOBS_LABEL) == 0)
@@ -116,7 +124,7 @@ bool tpi_sum_jobs(tpi_profile *jobs, size_t count, tpi_profile *sum) {
         tpi_add_job(sum, &parts[i], i == 0);
         add_cpu_sets(sum, &jobs[i].cpu_sets);
         sum->meta.implied_seconds += jobs[i].meta.seconds.max;
-        are_alike &= jobs[i].meta.ranks == jobs->meta.ranks &&
+        are_alike &= !has_hung(&jobs[i]) && jobs[i].meta.ranks == jobs->meta.ranks &&
                      jobs[i].meta.openmp.threads == jobs->meta.openmp.threads;
     }
     if (sum->pool.failed)
