@@ -2,15 +2,13 @@
 import csv
 import io
 import json
-import os
 import re
-import shutil
-from pathlib import Path
 
 from mpi_support import MpiCase, launcher
 from runs import (HOSTILE_NAMES, SAMPLE_LOG, estimated, flat, hostile, profile, solver, spread,
                   timer)
-from support import ROOT, TINYPROF, Case, heavy, need, node_tests, shared
+from support import ROOT, TINYPROF, Case, heavy, need, shared
+from test_html import Pages
 from test_real_programs import MELT, ONE_THREAD
 from test_series import named
 from test_sum import KILLED
@@ -85,6 +83,13 @@ class Scale(Scaling, Case):
         page = (ROOT / "docs/scaling.md").read_text()
         self.assertEqual(self.scale([amdahl(n) for n in (1, 4, 16)]).stdout,
                          re.search(r"```text\n(.*?)```", page, re.DOTALL)[1])
+
+    def test_the_text_has_one_row_for_a_chain_of_wrappers(self):
+        step = timer("step", 1, timer("a", 8))
+        runs = [on(ranks, timer("main", 0.01, timer("evolve", 0.01, step)))
+                for ranks in (1, 2)]
+        self.assertRegex(self.scale(runs).stdout, r"\nInclusive time .*\nstep .*\n\n")
+        self.assertIn("\nevolve ", self.scale(runs, "--top", "0").stdout)
 
     def test_weak_scaling_expects_the_same_time(self):
         study = self.study([on(2, timer("work", 8), timer("sum", 0.5)),
@@ -248,22 +253,18 @@ class Scale(Scaling, Case):
         self.assertIn("speed-up 0.70 (ideal 4), efficiency 18 %", done.stdout)
         self.assertRegex(done.stdout, r"poor from\nMPI_Waitall ")
 
-    @heavy
+
+@heavy
+class Page(Scaling, Pages):
     def test_the_pages_work_in_chromium(self):
-        need("node", "chromium")
-        modules = Path(os.environ["TOOL_CACHE"]) / "html/node_modules"
-        if not modules.exists():
-            self.skipTest("the browser driver was not found; `make setup` installs it")
         for name, runs, words in [
-                ("strong", [amdahl(1), amdahl(4), amdahl(4, slow=1.1), amdahl(12)], []),
+                ("strong", [amdahl(1), amdahl(4), amdahl(4, slow=1.1), amdahl(16)], []),
                 ("hybrid", [amdahl(1), amdahl(4)], ["--threads", "4,1", "--weak"]),
                 ("hostile", [hostile(2), hostile(4)], ["--ranks", "1,2"]),
                 ("alone", [amdahl(4)], [])]:
             for ending in "html", "txt":
                 self.scale(runs, *words, "-o", f"{name}.{ending}")
-        node_tests(ROOT / "tests/command/html/scale.test.cjs", env={
-            "NODE_PATH": str(modules), "PAGES": str(self.folder),
-            "CHROMIUM": shutil.which("chromium")})
+        self.drive("scale")
 
 
 class Addresses(Scaling, SymbolsCase):

@@ -149,8 +149,17 @@ static void fill_sheet(tpi_study *study, int kind, bool has_untimed) {
              &(row_order){study->size_count - 1, kind != TPI_STUDY_INCLUSIVE});
 }
 
-/* The inclusive time of a timer that calls next to nothing only repeats its exclusive time. */
-static void pass_over_leaves(tpi_study *study) {
+static bool only_wraps(const tpi_study *study, const tpi_study_row *row,
+                       const tpi_study_row *next) {
+    for (size_t i = 0; i < study->size_count; i++)
+        if (fabs(row->at[i].seconds - next->at[i].seconds) > row->at[i].seconds / 50)
+            return false;
+    return true;
+}
+
+/* The inclusive time of a timer that calls next to nothing only repeats its exclusive time, and
+ * that of a wrapper the next row's. */
+static void pass_over_repeats(tpi_study *study) {
     const tpi_study_sheet *own = &study->sheets[TPI_STUDY_EXCLUSIVE];
     const tpi_study_sheet *whole = &study->sheets[TPI_STUDY_INCLUSIVE];
     tpi_index names = {0};
@@ -163,6 +172,8 @@ static void pass_over_leaves(tpi_study *study) {
             calls_much = row->at[i].seconds - tpi_figure(own->rows[at].at[i].seconds) >=
                          study->sizes[i].whole.seconds / 100;
         row->matters &= calls_much;
+        if (row > whole->rows && row->matters && only_wraps(study, row - 1, row))
+            row[-1].matters = false;
     }
     tpi_index_release(&names);
 }
@@ -178,7 +189,7 @@ static void fill_sheets(tpi_study *study) {
         if (kind != TPI_STUDY_FUNCTIONS || has_samples)
             fill_sheet(study, kind, has_untimed);
     if (!study->pool.failed)
-        pass_over_leaves(study);
+        pass_over_repeats(study);
     study->poor_from = TPI_NONE;
     for (size_t i = study->size_count; i-- && is_poor(&study->sizes[i].whole);)
         study->poor_from = i;

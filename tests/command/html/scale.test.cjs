@@ -1,47 +1,26 @@
-// Drives the pages that tests/e2e/test_scale.py wrote into $PAGES, in the browser $CHROMIUM.
+// Drives the pages that tests/e2e/test_scale.py wrote into $PAGES.
 const assert = require("node:assert/strict");
 const { readFileSync } = require("node:fs");
-const { after, before, test } = require("node:test");
-const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
-
-let browser;
-before(async () => {
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-});
-after(() => browser.close());
-
-/** A test of one page, which also gets the text of the same study. */
-function check(title, name, body) {
-  test(title, async () => {
-    const page = await browser.newPage({ offline: true });
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => faults.push(message.text()));
-    await page.goto(pathToFileURL(`${process.env.PAGES}/${name}.html`).href);
-    await body(page, readFileSync(`${process.env.PAGES}/${name}.txt`, "utf8"));
-    assert.deepEqual(faults, []);
-    await page.close();
-  });
-}
+const { check, expectRow } = require("./browser.cjs");
 
 const plot = (page, title) => page.locator(`.plot:has([aria-label="${title}"])`);
 const numbers = (text) => (text.match(/\d+\.\d+/g) ?? []).join(" ");
 
-check("the verdict and the rows have the figures of the text", "strong", async (page, text) => {
+check("the verdict and the rows have the figures of the text", "strong", async (page) => {
+  const text = readFileSync(`${process.env.PAGES}/strong.txt`, "utf8");
   const verdict = await page.locator("#verdict li").allTextContents();
   assert.equal(verdict.join(" "), text.split("\n\n")[0].replace(/\s+/g, " "));
   const line = (start) => text.split("\n").find((one) => one.startsWith(`${start} `));
   const row = async (id) => (await page.locator(`#${id} > div`).allTextContents()).join(" ");
   assert.equal(numbers(await row("sizes-1")), numbers(line("4")));
   assert.equal(numbers(await row("exclusive-0")), numbers(line("regrid")));
-  assert.match(await row("exclusive-0"), /^regrid .* \+3\.67 s 4$/);
+  await expectRow(page, "exclusive", "regrid", { Lost: "+3.75 s", "Poor from": "4" });
 });
 
 check("a plot reads out each size beside the ideal", "strong", async (page) => {
   await plot(page, "Speed-up").locator(".area").focus();
   await page.keyboard.press("End");
-  assert.match(await plot(page, "Speed-up").textContent(), /12 ranks.*measured5\.45ideal12\.0/);
+  assert.match(await plot(page, "Speed-up").textContent(), /16 ranks.*measured5\.83ideal16\.0/);
   assert.equal(await plot(page, "Time").locator(".band").count(), 1);
 });
 

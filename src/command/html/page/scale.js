@@ -1,6 +1,6 @@
 // The page of a scaling study. Its data is what `tinyprof scale --format json` writes.
 import { addNotice, addSection, addSummary, element } from "./dom.js";
-import { bytes, count, percent, seconds, signed } from "./format.js";
+import { bytes, count, percent, ratio, seconds, signed } from "./format.js";
 import { addGrid } from "./grid.js";
 import { addPlots } from "./plot.js";
 import { treeNode } from "./tree.js";
@@ -24,8 +24,6 @@ import { treeNode } from "./tree.js";
 /** As many as a plot has colours. */
 const TIMERS_PLOTTED = 6;
 const SIZES_TICKED = 8;
-
-const factor = (/** @type {number | null | undefined} */ value) => value?.toFixed(2) ?? "";
 
 /**
  * What all plots share. Sizes stand at their number of threads in all, unless two have the same.
@@ -73,7 +71,7 @@ function addRunPlots({ sizes, scaling, poor_percent: poor }) {
     {
       ...shared,
       title: scaling === "weak" ? "Scaled speed-up" : "Speed-up",
-      up: { format: factor, log },
+      up: { format: ratio, log },
       curves: [curve("measured", "speedup"), curve("ideal", "ideal_speedup", "guide")],
     },
     {
@@ -120,14 +118,16 @@ function addSizeTable(sizes) {
   const repeated = (/** @type {StudySize} */ size) => size.runs.length > 1;
   addGrid("Sizes", "Memory is the resident peak of the rank with the most.", {
     first: "Size",
-    roots: sizes.map((s) => treeNode(s.complete ? s.words : `${s.words} (incomplete)`, s)),
+    roots: sizes.map((size) => treeNode(size.words, size)),
+    tag: (size) => (size.complete ? "" : "incomplete"),
+    lead: "Efficiency",
     columns: [
       { title: "Steps", value: (size) => size.steps, format: count },
       { title: "Time", value: (size) => size.seconds, format: seconds },
       { title: "Min", value: (s) => (repeated(s) ? s.min_seconds : null), format: seconds },
       { title: "Max", value: (s) => (repeated(s) ? s.max_seconds : null), format: seconds },
-      { title: "Speed-up", value: (size) => size.speedup, format: factor },
-      { title: "Ideal", value: (size) => size.ideal_speedup, format: factor },
+      { title: "Speed-up", value: (size) => size.speedup, format: ratio },
+      { title: "Ideal", value: (size) => size.ideal_speedup, format: ratio },
       { title: "Efficiency", value: (size) => size.efficiency_percent, format: percent },
       { title: "Balance", value: (size) => size.load_balance_percent, format: percent },
       { title: "Comm.", value: (size) => size.communication_percent, format: percent },
@@ -160,6 +160,7 @@ function addScalingTable(sizes, title, note, rows) {
   addGrid(title, note + compared, {
     first: "Name",
     roots: rows.map((row) => treeNode(row.name, row)),
+    lead: last ? "Lost" : times[0].title,
     columns: last ? [...times, ...judged] : times,
   });
 }
@@ -170,7 +171,7 @@ export function showScale(study) {
   const [first, last] = [sizes[0], sizes[sizes.length - 1]];
   const compared = [
     [`time on ${last.words}`, seconds(last.seconds)],
-    [study.scaling === "weak" ? "scaled speed-up" : "speed-up", factor(last.speedup)],
+    [study.scaling === "weak" ? "scaled speed-up" : "speed-up", ratio(last.speedup)],
     ["efficiency", percent(last.efficiency_percent)],
   ];
   addSummary(`${study.scaling === "weak" ? "Weak" : "Strong"} scaling`, [
