@@ -53,6 +53,7 @@ class HangCase(Case):
 
     def standing(self, *files):
         """The findings on a hang that has not ended."""
-        report = json.loads(self.call(TINYPROF, "report", *files, "--format", "json").stdout)
+        done = self.call(TINYPROF, "report", *files, "--format", "json")
+        report, self.warnings = json.loads(done.stdout), done.stderr
         self.kinds = {one["kind"] for one in report.get("findings", [])}
         return [one for one in hangs(report) if one["text"].startswith("No progress for ")]

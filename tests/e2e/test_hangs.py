@@ -1,4 +1,5 @@
 """Hangs without MPI: stuck threads, and commands that know nothing of us."""
+import json
 import signal
 
 from hang_support import SAVE, HangCase, hangs
@@ -30,6 +31,24 @@ class Threads(HangCase):
         self.begin([build("stuck_threads.c", "-DTIMED")], QUICK, "hang_action=terminate")
         self.assertEqual(self.running.wait(60), -signal.SIGTERM)
         self.assertIn("No progress for", self.read("log"))
+        self.assertEqual(self.files(), ["log"])
+
+    def test_a_sum_tells_of_the_hang_once(self):
+        for name in "a.json", "b.json":
+            self.begin([build("stuck_threads.c", "-DTIMED")], QUICK, "profile_file=" + name)
+            self.await_verdict(STUCK)
+            self.stop()
+        done = self.call(TINYPROF, "report", "--sum", "a.json", "b.json", "--format", "json")
+        [found] = [one for one in hangs(json.loads(done.stdout))
+                   if one.get("path") == ["round", "table"]]
+        self.assertIn("Seen in 2 of 2 jobs", found["text"])
+
+    def test_ranks_without_the_mpi_library_give_one_verdict(self):
+        script = ("trap 'kill $all; wait' TERM; for rank in 0 1 2; do "
+                  'PMI_SIZE=3 PMI_RANK=$rank "$0" & all="$all $!"; done; wait')
+        self.begin(["sh", "-c", script, build("stuck_threads.c", "-DTIMED")], QUICK)
+        self.await_verdict(r"Ranks 0-2 are stuck, in round/table on thread \d\.")
+        self.stop()
         self.assertEqual(self.files(), ["log"])
 
 

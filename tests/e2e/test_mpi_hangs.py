@@ -40,8 +40,8 @@ class FiveKinds:
         self.check("stuck", STUCK, 2)
 
     def test_different_collectives(self):
-        self.check("collectives", r"Ranks are in different collectives: rank 2 is in MPI_Bcast 4 on "
-                   r"world \(root 0\)" + PLACE + r"3 .*: 3 in MPI_Allreduce 4 on world\.", 2)
+        self.check("collectives", r"Ranks are in different collectives: rank 2 is in MPI_Bcast 4 "
+                   r"on world \(root 0\)" + PLACE + r"3 .*: 3 in MPI_Allreduce 4 on world\.", 2)
 
     def test_a_cycle_of_sends(self):
         self.check("cycle", r"Ranks 0-3 wait for each other, in a cycle: 0 in MPI_Ssend \(sends to "
@@ -53,12 +53,13 @@ class FiveKinds:
 
     def test_a_rank_that_left_no_state(self):
         self.check("stops", r"Rank 2 left no state: it died, or was stopped\. " + WAITERS, 2)
+        self.assertRegex(self.warnings, r"^tinyprof: rank 2 is missing.*\n$")
 
 
 class UnderRun(FiveKinds, Job):
     def command(self):
-        return [TINYPROF, "run", "--", build("mpi_hang.c", "-Wno-stringop-overflow", "-Wl,--as-needed",
-                                             compiler=MPICC)]
+        return [TINYPROF, "run", "--",
+                build("mpi_hang.c", "-Wno-stringop-overflow", "-Wl,--as-needed", compiler=MPICC)]
 
 
 class Linked(FiveKinds, Job):
@@ -67,8 +68,8 @@ class Linked(FiveKinds, Job):
                    r"MPI_Wait for MPI_Ibarrier 5 on world.* 3 in MPI_Wait for MPI_Ibarrier 4 .*", 2)
 
     def test_a_loop_of_tests_is_no_progress_even_with_a_timer_inside(self):
-        found = self.check("polls", "Rank 2 is outside MPI" + PLACE + r"3 ranks wait for it: 2 in a "
-                           r"loop of MPI_Test \(receives from 2, tags 7 and 8\), .*", 2)
+        found = self.check("polls", "Rank 2 is outside MPI" + PLACE + r"3 ranks wait for it: 2 in "
+                           r"a loop of MPI_Test \(receives from 2, tags 7 and 8\), .*", 2)
         self.assertEqual((found["path"], found["step"]), (["step", "solve"], 4))
 
     def test_a_loop_of_probes_is_no_progress(self):
@@ -145,3 +146,5 @@ class Killed(Job):
         self.assertRegex(self.gist(found["text"]), STUCK)
         self.assertEqual((found["rank"], self.verdict()), (2, ""))
         self.assertNotIn("imbalance", self.kinds)
+        self.assertRegex(self.call(TINYPROF, "report", *self.own_files()).stdout,
+                         r"(?s)1\. No progress for .*Open timers")

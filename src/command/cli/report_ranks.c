@@ -19,6 +19,7 @@ typedef struct rank_file {
     tpi_profile profile;
     bool loaded;
     int64_t slot_rank; /* in a node's file; else TPI_EVERY_RANK */
+    bool is_hung;      /* it was saved for that, and would have been again had its rank moved */
 } rank_file;
 
 /* Rising ranks, as "0-3, 7". */
@@ -159,7 +160,8 @@ static void name_behind(rank_file *const *files, size_t count) {
     }
     for (size_t i = 0; i < count; i++) {
         const tpi_meta *meta = &files[i]->meta;
-        if (!is_interim(meta) || (!some_ended && meta->seconds.max >= 0.75 * latest))
+        if (!is_interim(meta) || files[i]->is_hung ||
+            (!some_ended && meta->seconds.max >= 0.75 * latest))
             continue;
         earliest = behind.count ? TPI_MIN(earliest, meta->seconds.max) : meta->seconds.max;
         add_ranks(&behind, (uint64_t)meta->rank, (uint64_t)meta->rank + 1);
@@ -220,6 +222,9 @@ static void note_file(void *user, tpi_profile *profile, const tpi_slot *slot) {
     tpi_meta meta = profile->meta;
     meta.run_id = tpi_pool_string(c->pool, *meta.run_id ? meta.run_id : meta.job_id);
     meta.ended_by = tpi_pool_string(c->pool, meta.ended_by);
+    const tpi_stance *stance = profile->hangs.stance_count ? profile->hangs.stances : NULL;
+    bool is_hung =
+        stance && stance->hang_seconds > 0 && stance->still_seconds >= stance->hang_seconds;
     c->held += profile->pool.mapped;
     bool loaded = c->held <= kept_bytes || !c->count || c->written == 0;
     if (!loaded)
@@ -227,7 +232,7 @@ static void note_file(void *user, tpi_profile *profile, const tpi_slot *slot) {
     rank_file *file = TPI_NEW(c->pool, rank_file, 1);
     TPI_APPEND(c->pool, c->files, c->count, file);
     TPI_CLI_CHECK_MEMORY(!c->pool->failed);
-    *file = (rank_file){c->path, meta, c->written, *profile, loaded, TPI_EVERY_RANK};
+    *file = (rank_file){c->path, meta, c->written, *profile, loaded, TPI_EVERY_RANK, is_hung};
     if (slot) {
         file->written = 1e-6 * (double)slot->stamp;
         file->slot_rank = (int64_t)slot->rank;

@@ -147,6 +147,7 @@ static int by_cost(const void *left, const void *right, const void *unused) {
 
 void tpi_conclude_sum(tpi_profile *sum, const tpi_summand *parts, size_t count, bool is_one_run) {
     sum->meta.analysed = false;
+    sum->hangs = (tpi_hangs){0}; /* each is of one job, whose finding is carried over */
     sum->pool.failed |= !tpi_conclude(sum);
     const tpi_finding *anew = sum->findings;
     size_t anew_count = is_one_run ? sum->finding_count : 0;

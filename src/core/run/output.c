@@ -328,7 +328,7 @@ static void publish(delivery *d, tpi_profile *profile, bool merging, bool save) 
 static void save_while_waiting(void *snapshot) {
     char path[PATH_MAX];
     tpi_profile *profile = snapshot;
-    tpi_stillness_add(profile, true);
+    tpi_stillness_add(profile, true, false);
     if (profile->meta.ranks && name_own_profile(path))
         state.saved_while_waiting |= write_profile(path, profile, true) == 0;
 }
@@ -347,7 +347,7 @@ static tp_status join_flush(void *snapshot) {
     tpi_text_release(&bytes);
     copy.meta.ended_by = flush.ended_by;
     copy.meta.complete = false;
-    tpi_stillness_add(&copy, false);
+    tpi_stillness_add(&copy, false, false);
     publish(&d, &copy, true, !tpi_file_name_has(tpi_active->profile_file, 'r'));
     tpi_profile_release(&copy);
     return conclude(&d);
@@ -358,7 +358,7 @@ static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
     bool merging = tpi_place->together && d->occasion->collective;
     bool own = tpi_file_name_has(pattern, 'r') || (tpi_place->ranks > 1 && !merging);
     profile->meta.ranks = have_snapshot;
-    tpi_stillness_add(profile, !merging);
+    tpi_stillness_add(profile, !merging, d->occasion->urgent);
     if (tpi_place->merges_later && d->occasion->complete && d->occasion->collective) {
         tpi_keep(profile, tpi_place->apart);
         if (tpi_is_kept() && !tpi_place->apart)
@@ -376,7 +376,7 @@ static void deliver(delivery *d, tpi_profile *profile, bool have_snapshot) {
                      &(tpi_waiter){save_while_waiting, join_flush, profile});
     d->waited = tpi_clock_now() - arrival;
     if (merging) /* the wait may have been a stall */
-        tpi_stillness_add(profile, false);
+        tpi_stillness_add(profile, false, false);
     publish(d, profile, merging, !own);
 }
 

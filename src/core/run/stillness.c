@@ -45,14 +45,14 @@ static struct {
     size_t stall_count;
 } still;
 
-static process_motion read_motion(void) {
+static process_motion read_motion(bool urgent) {
     const tpi_job *job = TPI_ACQUIRE(tpi_place->job);
     process_motion now = {.meeting = TPI_LOAD(tpi_place->meeting)};
     if (job)
         now.mpi_mark = job->motion();
     now.shows_none = !now.mpi_mark && (tpi_plain_is_on() || !tpi_timers_were_used());
     if (!tpi_plain_is_on())
-        now.timers = tpi_timers_motion();
+        now.timers = tpi_timers_motion(urgent);
     if (now.shows_none)
         now.sleepers_mark = tpi_sleepers_mark();
     return now;
@@ -83,7 +83,7 @@ void tpi_stillness_start(double hang_seconds) {
 }
 
 double tpi_stillness_look(double longest_gap, bool is_busy) {
-    process_motion now = read_motion();
+    process_motion now = read_motion(false);
     int64_t time = tpi_monotonic_nanoseconds();
     int64_t cpu = tpi_process_cpu_nanoseconds() - tpi_thread_cpu_nanoseconds();
     int64_t used = TPI_MAX(cpu - still.cpu, 0);
@@ -119,6 +119,8 @@ void tpi_stall_begin(const tpi_hang *verdict) {
 }
 
 double tpi_stall_resolve(void) {
+    if (still.owner != getpid()) /* a forked child may find the lock held */
+        return 0;
     tpi_lock_take(&lock);
     double seconds = still.unresolved ? still.unresolved->hang.seconds : 0;
     still.unresolved = NULL;
@@ -128,13 +130,13 @@ double tpi_stall_resolve(void) {
 
 /* Fills in what the looks have found, and gives whether they go by the sleepers. Those are not read
  * again, since whatever brings us here has woken one. */
-static bool recall(tpi_stance *stance) {
-    bool locked = tpi_lock_take_unless_stuck(&lock, true);
+static bool recall(tpi_stance *stance, bool urgent) {
+    bool locked = tpi_lock_take_unless_stuck(&lock, urgent);
     process_motion then = still.latest;
     double seconds = still.seconds, share = seconds > 0 ? still.cpu_seconds / seconds : 0.1;
     if (locked)
         tpi_lock_drop(&lock);
-    process_motion now = then.shows_none ? then : read_motion();
+    process_motion now = then.shows_none ? then : read_motion(urgent);
     bool is_still = !has_moved(&then, &now);
     stance->hang_seconds = still.hang_seconds;
     stance->still_seconds = is_still ? seconds : 0;
@@ -142,7 +144,7 @@ static bool recall(tpi_stance *stance) {
     return then.shows_none;
 }
 
-tpi_stance tpi_stance_now(tpi_pool *pool) {
+tpi_stance tpi_stance_now(tpi_pool *pool, bool urgent) {
     const tpi_job *job = TPI_ACQUIRE(tpi_place->job);
     const char *meeting = TPI_LOAD(tpi_place->meeting);
     uint64_t steps = tpi_counted_steps();
@@ -152,20 +154,20 @@ tpi_stance tpi_stance_now(tpi_pool *pool) {
                          .cpu = "",
                          .ended_by = "",
                          .meeting = meeting ? meeting : ""};
-    int64_t age = tpi_plain_is_on() ? INT64_MAX : tpi_timers_stand(pool, &stance);
+    int64_t age = tpi_plain_is_on() ? INT64_MAX : tpi_timers_stand(pool, &stance, urgent);
     if (job)
         job->stand(pool, &stance);
     if (!stance.pending_count)
         stance.still_seconds =
             TPI_MIN(stance.still_seconds, (double)age * tpi_clock_tick_seconds(0));
-    if (still.owner == getpid() && recall(&stance))
+    if (still.owner == getpid() && recall(&stance, urgent))
         tpi_sleepers_stand(pool, &stance);
     return stance;
 }
 
-static void add_stalls(tpi_profile *profile, bool is_still) {
+static void add_stalls(tpi_profile *profile, bool is_still, bool urgent) {
     tpi_pool *pool = &profile->pool;
-    bool locked = tpi_lock_take_unless_stuck(&lock, true);
+    bool locked = tpi_lock_take_unless_stuck(&lock, urgent);
     for (const kept_stall *kept = still.stalls; kept < still.stalls + still.stall_count; kept++) {
         tpi_hang hang = kept->hang;
         hang.text = tpi_pool_string(pool, kept->text);
@@ -191,7 +193,7 @@ static void add_stance(tpi_profile *profile, tpi_stance stance) {
     TPI_APPEND(&profile->pool, profile->hangs.stances, profile->hangs.stance_count, stance);
 }
 
-void tpi_stillness_add(tpi_profile *profile, bool alone) {
+void tpi_stillness_add(tpi_profile *profile, bool alone, bool urgent) {
     if (!profile->meta.ranks)
         return;
     bool is_watched = still.owner == getpid(), has_ended = profile->meta.complete;
@@ -199,10 +201,10 @@ void tpi_stillness_add(tpi_profile *profile, bool alone) {
     bool is_final =
         strcmp(profile->meta.ended_by, "finalize") == 0 && !TPI_LOAD(tpi_place->meeting);
     bool stands = alone && !is_final && (has_others || (is_watched && !has_ended));
-    tpi_stance stance = stands ? tpi_stance_now(&profile->pool) : (tpi_stance){0};
+    tpi_stance stance = stands ? tpi_stance_now(&profile->pool, urgent) : (tpi_stance){0};
     profile->hangs = (tpi_hangs){0};
     if (stands)
         add_stance(profile, stance);
     if (is_watched)
-        add_stalls(profile, stance.still_seconds > 0 && (!has_ended || *stance.meeting));
+        add_stalls(profile, stance.still_seconds > 0 && (!has_ended || *stance.meeting), urgent);
 }

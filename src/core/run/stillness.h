@@ -16,12 +16,12 @@ void tpi_stall_begin(const tpi_hang *verdict);
 /* Gives its seconds. */
 double tpi_stall_resolve(void);
 
-/* These are safe in a signal handler. If memory runs out, they mark the pool. */
+/* With `urgent` these are safe in a signal handler. If memory runs out, they mark the pool. */
 
 /* The caller fills in the rank. */
-tpi_stance tpi_stance_now(tpi_pool *pool);
+tpi_stance tpi_stance_now(tpi_pool *pool, bool urgent);
 /* Sets the profile's stalls. In a file that its rank saves `alone`, also its stance, unless that
  * can say nothing. */
-void tpi_stillness_add(tpi_profile *profile, bool alone);
+void tpi_stillness_add(tpi_profile *profile, bool alone, bool urgent);
 
 #endif

@@ -56,7 +56,7 @@ static void save_state(void) {
 }
 
 static tpi_stance own_stance(tpi_pool *pool) {
-    tpi_stance stance = tpi_stance_now(pool);
+    tpi_stance stance = tpi_stance_now(pool, false);
     stance.rank = plan.is_alone ? 0 : plan.rank;
     stance.is_partial = plan.is_partial;
     stance.lasts_seconds = 2 * plan.patience;

@@ -84,6 +84,14 @@ static void describe_plain_run(tpi_page *page) {
     tpi_write_process_metrics(page);
 }
 
+/* A hang's verdict says more than the open timers and operations that it comes from. */
+static void write_opening(tpi_page *page) {
+    const tpi_profile *part = &page->analysis->part;
+    bool has_hung = part->finding_count && strcmp(part->findings->kind, TPI_HANG) == 0;
+    (has_hung ? tpi_write_findings : tpi_write_ending)(page);
+    (has_hung ? tpi_write_ending : tpi_write_findings)(page);
+}
+
 static void write_tree(tpi_page *page) {
     const tpi_profile *profile = page->analysis->whole;
     bool is_plain = page->meta->plain && profile->timer_count <= 1;
@@ -94,13 +102,11 @@ static void write_tree(tpi_page *page) {
     if (is_plain) {
         describe_plain_run(page);
         tpi_write_process_memory(page);
-        tpi_write_ending(page);
-        tpi_write_findings(page);
+        write_opening(page);
         tpi_write_functions(page);
         tpi_write_memory(page);
     } else {
-        tpi_write_ending(page);
-        tpi_write_findings(page);
+        write_opening(page);
         tpi_write_steps(page);
         tpi_write_synchronization(page);
         tpi_write_timers(page);

@@ -28,11 +28,11 @@ static void add_thread(tpi_timer_motion *motion, const tpi_thread *thread) {
     tpi_index_release(&around);
 }
 
-tpi_timer_motion tpi_timers_motion(void) {
+tpi_timer_motion tpi_timers_motion(bool urgent) {
     tpi_timer_motion motion = {.apart_mark = tpi_counted_steps()};
     tpi_hush hush;
     tpi_hush_begin(&hush);
-    bool locked = tpi_threads_lock_to_read(true);
+    bool locked = tpi_threads_lock_to_read(urgent);
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next)
         if (tpi_thread_is_alive(thread))
             add_thread(&motion, thread);
@@ -64,11 +64,11 @@ static int by_number(const void *left, const void *right, const void *unused) {
     return (a->thread > b->thread) - (a->thread < b->thread);
 }
 
-int64_t tpi_timers_stand(tpi_pool *pool, tpi_stance *stance) {
+int64_t tpi_timers_stand(tpi_pool *pool, tpi_stance *stance, bool urgent) {
     int64_t youngest = INT64_MAX;
     tpi_hush hush;
     tpi_hush_begin(&hush);
-    bool locked = tpi_threads_lock_to_read(true);
+    bool locked = tpi_threads_lock_to_read(urgent);
     for (const tpi_thread *thread = TPI_ACQUIRE(tpi_threads); thread; thread = thread->next) {
         const tpi_node *node = tpi_thread_is_alive(thread) ? tpi_thread_innermost(thread) : NULL;
         if (!node)

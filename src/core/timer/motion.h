@@ -1,4 +1,4 @@
-/* Whether the timers move, and where each thread stands. Safe in a signal handler. */
+/* Whether the timers move, and where each thread stands. Safe in a signal handler if `urgent`. */
 #ifndef TPI_TIMER_MOTION_H
 #define TPI_TIMER_MOTION_H
 
@@ -12,10 +12,10 @@ typedef struct tpi_timer_motion {
     uint64_t mpi_calls;
 } tpi_timer_motion;
 
-tpi_timer_motion tpi_timers_motion(void);
+tpi_timer_motion tpi_timers_motion(bool urgent);
 
 /* Lists the threads that have a timer open. Gives the ticks since the latest of their innermost
  * timers began, as far as that is known and they are no MPI calls; or INT64_MAX. */
-int64_t tpi_timers_stand(tpi_pool *pool, tpi_stance *stance);
+int64_t tpi_timers_stand(tpi_pool *pool, tpi_stance *stance, bool urgent);
 
 #endif
