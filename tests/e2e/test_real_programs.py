@@ -115,11 +115,10 @@ class Lammps(RealCase):
         self.assertIn("LAMMPS_NS::PairLJCut::compute", seconds(profile))
         self.assertGreater(total(profile, "Send"), 1e6)
         self.assertEqual(total(profile, "Irecv", "Recv"), total(profile, "Send"))
-        # A busy machine adds findings, which have room for four lines here.
-        parts = self.report.strip().split("\n\n")
-        lines_of = [part.count("\n") + 2 for part in parts]
-        self.assertLessEqual(sum(min(count, 5) if part.startswith("1. ") else count
-                                 for part, count in zip(parts, lines_of)), 60, self.report)
+        # A busy machine adds findings.
+        healthy = re.sub(r"(?m)^1\. (.+\n)+\n", "", self.report)
+        self.assertLessEqual(len(healthy.splitlines()), 60, self.report)
+        self.assertRegex(self.report, r"\nHeld at the peak .*\nheap .*\n(.+\n)*.*─ LAMMPS_NS::")
 
 
 class QuantumEspresso(RealCase):

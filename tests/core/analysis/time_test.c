@@ -34,7 +34,7 @@ TEST_REPEATED(other_adds_up_what_its_rows_would_have_shown, 2) {
         {"serial too", TPI_NONE, 2, 1, 1, .metrics = {ONE(3), ONE(3)}},
         {"parallel", TPI_NONE, 8, 8, _i ? 8 : 1, .metrics = {SPREAD(0, 0.5, 1, 0), ONE(0.25)}}};
     double ranks = _i ? 8 : 1;
-    start(ranks);
+    start(_i ? 8 : 1);
     SET(profile.timers, profile.timer_count, timers);
     tpi_sheet sheet = tpi_analyse_timers(analysis(10), NULL);
     ck_assert(sheet.count == 1 && sheet.lines[0].folded == 4);
