@@ -6,6 +6,7 @@ import pty
 import re
 import select
 import signal
+import socket
 import struct
 import subprocess
 import termios
@@ -204,6 +205,33 @@ class Files(Watching):
             self.watch(*words, "--ranks", "6", *PATIENT)
             self.see("A sample of 6 of 20 ranks")
             self.watcher.kill()
+
+    def test_a_hang_is_shown_and_a_rank_outside_the_sample_is_not_taken_for_dead(self):
+        waits = [{"call": "MPI_Recv", "kind": "receive", "operation": "MPI_Recv",
+                  "communicator": "world", "peer": 1, "tag": 4}]
+        for rank in range(3):
+            stance = {"rank": rank, "time": 3000, "lasts_seconds": 60, "still_seconds": 500,
+                      "sees_mpi": True, "pending": waits if rank != 1 else [],
+                      "memberships": [{"id": "world", "rank": rank, "size": 3}]}
+            self.save({**checkpoint(3, {"push": 600}, rank=rank, job_ranks=3), "stances": [stance]},
+                      f"p.{rank}.json")
+        self.watch("p.json", *PATIENT)
+        self.see(r"1\. No progress for .*Rank 1 .*is outside MPI")
+        self.watcher.kill()
+        self.watch("p.json", "--ranks", "2", *PATIENT)
+        self.see("(?s)A sample of 2 of 3 ranks.*Timers of")
+        self.assertNotIn("No progress", self.read("seen"))
+
+    def test_a_sample_of_nodes_has_none_that_an_earlier_job_left(self):
+        for node, job in zip("abcdefg", "1122221"):
+            for rank in 2 * (ord(node) % 4), 2 * (ord(node) % 4) + 1:
+                self.call(build("settings_app.c"), SETTINGS[0], "tiny_profiler.file_per_node=true",
+                          env={"PMI_RANK": str(rank), "PMI_SIZE": "8", "PMI_JOBID": job})
+            path = next(self.folder.glob(f"p.host-{socket.gethostname()}.json"))
+            os.utime(path, (time.time() - 9000 * (job == "1"),) * 2)
+            path.rename(self.folder / f"p.host-{node}.far.json")
+        self.watch("p.host-c.far.json", "--ranks", "4")
+        self.assertRegex(self.last_view(0), r"^finished .* Saved \d+ s ago.\nA sample of 4 of 8")
 
     def test_what_cannot_be_watched_is_refused(self):
         for word, status, cause in [("-", 2, "only a file"), ("r%j.json", 2, "the job's number"),

@@ -18,6 +18,9 @@ void tpi_cli_hush_notes(void);
  * or stale. */
 tpi_profile tpi_cli_read_ranks(char *const *paths, size_t count);
 
+/* From now on, a rank that has no file among those is not taken for dead. */
+void tpi_cli_read_only_sample(void);
+
 /* Names the functions that a dying run left as addresses, and derives the findings. The readers of
  * several files do so themselves. */
 void tpi_cli_analyse(tpi_profile *profile);

@@ -36,7 +36,8 @@ _Noreturn static void read_for_parent(char *const *paths, size_t count) {
     _exit(tpi_write_all(to_parent, packed.data, packed.length) ? TPI_EXIT_FAILURE : TPI_EXIT_OK);
 }
 
-bool tpi_cli_read_apart(char *const *paths, size_t count, tpi_profile *out, tpi_text *complaint) {
+bool tpi_cli_read_apart(char *const *paths, size_t count, bool is_sample, tpi_profile *out,
+                        tpi_text *complaint) {
     int ends[2], status = -1;
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, a child has no status */
     pid_t child = pipe(ends) == 0 ? fork() : -1;
@@ -44,6 +45,8 @@ bool tpi_cli_read_apart(char *const *paths, size_t count, tpi_profile *out, tpi_
         TPI_CLI_FAIL("cannot start a process to read %s: %s", paths[0], strerror(errno));
     close(ends[child != 0]);
     to_parent = ends[1];
+    if (!child && is_sample)
+        tpi_cli_read_only_sample();
     if (!child)
         read_for_parent(paths, count);
     tpi_text answer = {0};

@@ -282,9 +282,15 @@ static tpi_profile reduce(rank_file **files, size_t count) {
     return merged;
 }
 
+static bool reads_sample;
+
+void tpi_cli_read_only_sample(void) {
+    reads_sample = true;
+}
+
 static tpi_profile merge_job(rank_file **files, size_t count) {
     tpi_profile profile = reduce(files, choose(files, count));
-    profile.hangs.has_all_files = count > 1;
+    profile.hangs.has_all_files = count > 1 && !reads_sample;
     tpi_cli_analyse(&profile);
     return profile;
 }

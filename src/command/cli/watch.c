@@ -66,7 +66,7 @@ static bool is_file_of_rank(char *path) {
     tpi_profile profile;
     tpi_text complaint = {0};
     bool is_read = stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
-                   tpi_cli_read_apart(&path, 1, &profile, &complaint);
+                   tpi_cli_read_apart(&path, 1, true, &profile, &complaint);
     bool is_part = is_read && profile.meta.rank >= 0 && profile.meta.job_ranks > 1;
     if (is_read)
         tpi_profile_release(&profile);
@@ -90,7 +90,8 @@ static const char *name_in(tpi_cli_words words) {
                                 "%s and %s are not of one job; name its tiny_profiler.profile_file",
                                 words.items[0], words.items[i]);
     }
-    bool has_rank = strcmp(whole, job) != 0 && (words.count > 1 || is_file_of_rank(words.items[0]));
+    bool has_rank = strcmp(whole, job) != 0 && (words.count > 1 || strstr(whole, TPI_NODE_INFIX) ||
+                                                is_file_of_rank(words.items[0]));
     return has_rank ? job : whole;
 }
 

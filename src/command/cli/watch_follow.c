@@ -71,7 +71,7 @@ static void drop_unreadable(tpi_follower *f) {
     for (size_t i = 0; i < f->files.count; i++) {
         char *path = f->files.paths[i];
         tpi_profile one;
-        if (tpi_cli_read_apart(&path, 1, &one, &complaint)) {
+        if (tpi_cli_read_apart(&path, 1, true, &one, &complaint)) {
             tpi_profile_release(&one);
             f->files.paths[kept++] = path;
         } else if (!f->complaint.length && access(path, F_OK) == 0) {
@@ -86,11 +86,12 @@ static bool read_files(tpi_follower *f, double saved) {
     tpi_profile fresh;
     tpi_text complaint = {0};
     tpi_text_cut(&f->complaint, 0);
-    bool is_read = tpi_cli_read_apart(f->files.paths, f->files.count, &fresh, &complaint);
+    bool is_read =
+        tpi_cli_read_apart(f->files.paths, f->files.count, f->files.is_sample, &fresh, &complaint);
     if (!is_read)
         drop_unreadable(f);
     if (!is_read && f->files.count)
-        is_read = tpi_cli_read_apart(f->files.paths, f->files.count, &fresh, &complaint);
+        is_read = tpi_cli_read_apart(f->files.paths, f->files.count, true, &fresh, &complaint);
     if (is_read)
         take(f, &fresh, saved);
     else if (!f->complaint.length)
