@@ -72,9 +72,12 @@ TEST(an_append_that_is_cut_at_any_byte_spoils_no_other_slot) {
     }
 }
 
-TEST(writes_that_fail_half_way_leave_the_last_profile_and_raise_no_signal) {
+/* The limit lies in the first slot, which is the older one in one round and the newer in the next.
+ */
+TEST_REPEATED(writes_that_fail_half_way_leave_the_last_profile_and_raise_no_signal, 2) {
     struct rlimit usual;
-    save(0, 'a', 100000);
+    for (int i = 0; i <= _i; i++)
+        save(0, 'a', 100000);
     save(0, 'b', 100000);
     getrlimit(RLIMIT_FSIZE, &usual);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){50000, usual.rlim_max});
