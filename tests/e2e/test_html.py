@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from mpi_support import MPICC, MpiCase
+from mpi_support import MpiCase, program
 from runs import SAMPLE_LOG, arena, hostile, hot, profile, solver, spread, timer
 from support import ROOT, STAGE, TINYPROF, Case, build, heavy, need, node_tests, shared
 
@@ -25,9 +25,10 @@ def story(solve, *findings, sweep=6):
     """A profile with findings, sampled functions, callers, and an arena at fault."""
     field = {**arena("field", {"main/init": 1 << 20, "main/step/solve": 3 << 20}),
              "limit": 8 << 20, "failed": 2, "bad_frees": 1, "live_bytes": spread(1 << 20)}
-    heap = arena("heap", {"main/init": 4 << 20})
+    heap = {**arena("heap", {"main/init": 4 << 20}), "estimated": True,
+            "estimated_peak_bytes": spread(1 << 20)}
     heap["sites"][0].update(estimated=True, callers=[
-        {"name": "grow", "source": "mesh.c:40", "at_peak_bytes": 3 << 20},
+        {"name": "grow", "source": "mesh.c:40", "at_peak_bytes": 3 << 20, "estimated": True},
         {"name": "read", "at_peak_bytes": 1 << 20}])
     functions = [{"name": "sweep", "source": "solve.c:12", "seconds": sweep},
                  {"name": "(waiting in OpenMP)", "waiting": True, "seconds": 3.96},
@@ -60,19 +61,13 @@ class Pages(Case):
         self.drive("figures", RUNS=json.dumps(runs))
 
 
-def with_sampler(*packages):
-    has_sampler = (STAGE / "lib/pkgconfig/tinyprof-sample.pc").exists()
-    return " ".join([*packages, *["tinyprof-sample"] * has_sampler])
-
-
 @heavy
 class SameFigures(Pages):
     def test_on_uneven_threads(self):
         if not (STAGE / "lib/pkgconfig/tinyprof-openmp.pc").exists():
             self.skipTest("libtinyprof-openmp was not built")
-        app = build("uneven.c", "-fopenmp", package=with_sampler("tinyprof-openmp"))
-        self.call(app, *SETTINGS, "tiny_profiler.profile_file=threads.json",
-                  env={"OMP_WAIT_POLICY": "passive"})
+        self.call(TINYPROF, "run", *SETTINGS, "tiny_profiler.profile_file=threads.json", "--",
+                  build("uneven.c", "-fopenmp"), env={"OMP_WAIT_POLICY": "passive"})
         self.compare({"threads": ["timers", "hot-spots", "metrics", "held-at-the-peak", "memory",
                                   "arenas-now"]})
         self.assertRegex(self.read("threads.txt"), r"(?m)^Timers .* thr\. ")
@@ -86,8 +81,8 @@ class SameFigures(Pages):
 @heavy
 class SameFiguresWithMpi(Pages, MpiCase):
     def test_on_uneven_ranks(self):
-        app = build("uneven.c", "-DWITH_MPI", compiler=MPICC, package=with_sampler("tinyprof-mpi"))
-        self.job(3, app, *SETTINGS, "tiny_profiler.profile_file=ranks.json")
+        self.job(3, TINYPROF, "run", *SETTINGS, "tiny_profiler.profile_file=ranks.json", "--",
+                 program("uneven.c", "-DWITH_MPI"))
         self.compare({"ranks": ["timers", "hot-spots", "metrics", "held-at-the-peak", "memory",
                                 "arenas-now", "memory-by-rank", "communicators"]})
         self.drive("live")
@@ -153,7 +148,7 @@ class Html(Pages):
         self.page("hostile-diff", "diff", hostile(1), hostile(2))
         self.page("large-diff", "diff", large(1), large(2))
         slow = finding("slowdown", "main/step/solve", "Solve is slow.")
-        hang = finding("hang", "main/step", "No progress. Rank 0 waits.\nRank 1 computes.")
+        hang = finding("hang", "main/step", "No progress. Rank 0 waits. 2 ranks compute.")
         self.page("story", "report", story(0.05, hang, slow))
         self.page("story-diff", "diff", story(0.05, finding("io", "main/step/halo", "Halo waits.")),
                   story(0.08, slow, sweep=12))

@@ -20,6 +20,16 @@ void tpi_html_tail(tpi_text *out) {
     tpi_put_bytes(out, (const char *)page_tail, sizeof page_tail);
 }
 
+static double sampled_share(const tpi_profile *profile) {
+    for (size_t i = 0; i < profile->arena_count; i++) {
+        const tpi_arena_figures *arena = &profile->arenas[i];
+        if (arena->estimated)
+            return tpi_share(tpi_figure(arena->estimated_peak_bytes.avg),
+                             arena->usage.peak_bytes.avg);
+    }
+    return TPI_ABSENT;
+}
+
 static void put_analysis(tpi_text *out, tpi_analysis *a) {
     const tpi_profile *profile = a->whole;
     tpi_run_figures run = tpi_analyse_run(profile);
@@ -31,6 +41,7 @@ static void put_analysis(tpi_text *out, tpi_analysis *a) {
     tpi_put_figure(out, "cost", run.cost);
     tpi_put_figure(out, "cost_share", run.cost_share);
     tpi_put_figure(out, "cpu_share", run.cpu_share);
+    tpi_put_figure(out, "sampled_share", sampled_share(profile));
     tpi_sheet timers = tpi_analyse_timers(a, NULL), flat = tpi_analyse_timers(a, &profile->flat);
     tpi_analyse_untimed(a, &timers);
     tpi_sheet spots = tpi_analyse_hot_spots(a);

@@ -113,7 +113,7 @@ async function compareTables(page, text, counts) {
 }
 
 async function compareSentences(page, text) {
-  const all = ".figures dd, .notice, .efficiency b, #run .row, #memory-by-host .number";
+  const all = "dd, .notice, .efficiency b, #run .row, #memory-by-host .number, #memory .heading p";
   const shown = plain((await page.locator(all).allTextContents()).join(" "));
   const lines = text.replace(/\. (?=Parallel)/, ".\n").split("\n");
   const sentences = lines.filter((line) => SENTENCES.test(line) && !line.includes("  "));

@@ -157,7 +157,7 @@ check("the findings come first, and each leads to its timer", "story", async (pa
 
 check("a hang keeps its lines", "story", async (page) => {
   const text = await page.locator(".findings li", { hasText: "No progress" }).innerText();
-  assert.match(text, /No progress.*\nRank 0 waits\.\nRank 1 computes/);
+  assert.match(text, /No progress.*\nRank 0 waits\.\n2 ranks compute/);
 });
 
 check("a timer that one rank runs leads the imbalance", "lone", async (page) => {
@@ -245,10 +245,12 @@ check("what ran outside every timer is under (untimed)", "story", async (page) =
 });
 
 check("a site shows the functions that allocated", "story", async (page) => {
-  await expectRow(page, "held-at-the-peak", "heap › main/init › grow", { "% of peak": "75.0%" });
+  await expectRow(page, "held-at-the-peak", "heap › main/init › grow", { Bytes: "~3.00 MiB" });
   await expectRow(page, "memory", "heap › main › init › grow", {
     tag: "mesh.c:40", "At the peak": "~3.00 MiB",
   });
+  await expectRow(page, "memory", "heap › main › init › read", { "At the peak": "1.00 MiB" });
+  assert.match(await page.locator("#memory .heading").textContent(), /hold 25\.0% of the heap/);
 });
 
 check("a tie rounds as in the text", "story", async (page) => {

@@ -60,6 +60,7 @@ interface Analysis extends Record<SheetName, Line[]> {
   cost?: number;
   cost_share?: number;
   cpu_share?: number;
+  sampled_share?: number; // of the heap's peak
   largest_error: number;
   synchronization: string; // what to say of the device
 }
@@ -95,8 +96,9 @@ interface Meta {
 
 interface Site {
   path: string[];
-  estimated?: boolean;
-  callers?: { name: string; source?: string; module?: string; at_peak_bytes?: number }[];
+  callers?: {
+    name: string; source?: string; module?: string; estimated?: boolean; at_peak_bytes?: number;
+  }[];
 }
 
 interface Profile {
@@ -107,7 +109,7 @@ interface Profile {
   timers: unknown[];
   open: { path: string[]; rank?: number; thread?: number; others?: number }[];
   regions: { name: string }[];
-  arenas: { name: string; external?: boolean; on_device?: boolean; estimated?: boolean; sites?: Site[] }[];
+  arenas: { name: string; external?: boolean; on_device?: boolean; sites?: Site[] }[];
   communicators: { id: string; parent: string; name: string; made_by: string; size?: number; folded?: number; freed: boolean }[];
   findings?: { text: string; kind: string; rank?: number; step?: number }[];
   efficiency?: Partial<Record<"parallel" | "load_balance" | "communication", number>> & {

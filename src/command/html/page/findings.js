@@ -53,7 +53,7 @@ export function timerLink(node, reveal) {
 /** @param {string} kind @param {string} text @param {HTMLElement} [lead] To its timer. */
 export function findingItem(kind, text, lead) {
   // A hang has a sentence for each group of ranks, and each gets a line.
-  const [first, ...more] = kind === "hang" ? text.split(/(?<=\.) (?=[A-Z])|\n/) : [text];
+  const [first, ...more] = kind === "hang" ? text.split(/(?<=\.) (?=[A-Z\d])|\n/) : [text];
   const lines = more.map((line) => element("div", {}, line));
   return element("li", {}, element("span", {}, first), " ", lead ?? "", ...lines);
 }

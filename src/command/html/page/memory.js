@@ -6,9 +6,10 @@ import { treeNode } from "./tree.js";
 
 /** @import { Tree } from "./tree.js" */
 
-/** What the mark means here, if any line has it. @param {Line[]} lines */
-function sampledNote(lines) {
-  return lines.some((line) => line.estimates) ? " ~ is estimated from a sample of the blocks." : "";
+/** What the mark of an estimate means here. @param {Analysis} analysis */
+function sampledNote({ sampled_share: share }) {
+  const sampled = " ~ is estimated: blocks under 64 KiB are sampled.";
+  return share === undefined ? "" : `${sampled} They hold ${percent(share)} of the heap's peak.`;
 }
 
 /** Hangs the functions that allocated under their sites.
@@ -22,9 +23,9 @@ function addCallers(root, sites) {
     for (const child of node.children) visit(child, [...path, child.name]);
   };
   visit(root, []);
-  for (const { path, callers = [], estimated } of sites) {
+  for (const { path, callers = [] } of sites) {
     const site = nodes.get(JSON.stringify(path.length ? path : ["(untimed)"])) ?? root;
-    for (const { name, source, module, at_peak_bytes: at_peak } of callers) {
+    for (const { name, source, module, estimated, at_peak_bytes: at_peak } of callers) {
       /** @type {Line} */
       const line = { name, depth: 0, source: -1, sampled: "function", place: source || module };
       treeNode(name, { ...line, at_peak, estimates: estimated ? ["at_peak"] : [] }, site);
@@ -41,7 +42,7 @@ function peakTime({ peak_time, peak_step }) {
 function addHolders({ meta, analysis }) {
   const mean = meta.ranks > 1 ? "Mean" : "Bytes";
   const note = "What each timer or function had allocated when its arena peaked.";
-  addGrid("Held at the peak", note + sampledNote(analysis.holders), {
+  addGrid("Held at the peak", note + sampledNote(analysis), {
     first: "Arena and holder",
     roots: sheetTrees(analysis.holders),
     lead: mean,
@@ -58,7 +59,7 @@ function addSites({ meta, arenas, analysis }) {
     : `A row includes those below it.${meta.ranks > 1 ? ranks : ""}`;
   const roots = sheetTrees(analysis.sites);
   for (const root of roots) addCallers(root, arenas[root.data.source]?.sites ?? []);
-  addGrid("Memory", note + sampledNote(analysis.sites), {
+  addGrid("Memory", note + sampledNote(analysis), {
     first: "Arena and timer",
     roots,
     lead: ["Peak", "At the peak"],
