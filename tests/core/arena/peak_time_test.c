@@ -23,7 +23,7 @@ TEST_REPEATED(a_peak_has_the_time_and_step_at_which_it_was_first_reached, 3) {
     ck_assert_uint_eq(arena->peak_step, 7);
     tpi_text text = {0};
     tpi_report_text(snapshot(), &(tpi_report_options){.tree = true}, &text);
-    assert_contains(tpi_text_string(&text), "\nPeaks: default at 65.0 ms, in step 7.\n");
+    assert_contains(tpi_text_string(&text), "\ndefault (at 65.0 ms, in step 7) ");
     tpi_text_release(&text);
 }
 
