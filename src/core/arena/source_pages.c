@@ -10,7 +10,7 @@ static bool take(tp_arena *arena, tpi_local *local, tpi_block *block, bool zero)
     block->address = tpi_take_pages(arena, local, TPI_MAX(block->bytes, 1),
                                     (size_t)1 << block->alignment_log2, grows);
     if (block->address && zero && block->bytes > TPI_MAX_SMALL)
-        tpi_space_zero(block->address, block->bytes);
+        tpi_space_clear(block->address, block->bytes);
     else if (block->address && zero)
         memset(block->address, 0, block->bytes);
     return block->address != NULL;

@@ -207,6 +207,25 @@ void tpi_space_zero(void *pages, size_t bytes) {
         memset(pages, 0, bytes);
 }
 
+/* A fault costs ten times as much as clearing its page. But a huge block may be meant to stay
+ * sparse, so beyond the size at which glibc maps a new one, none is touched. */
+void tpi_space_clear(void *pages, size_t bytes) {
+    enum { LARGEST_CLEARED = 32 << 20, PIECE_PAGES = 256 };
+    size_t page = tpi_page_bytes(), most = bytes > LARGEST_CLEARED ? bytes : PIECE_PAGES * page;
+    for (size_t done = 0; done < bytes; done += most) {
+        char *piece = (char *)pages + done;
+        size_t piece_bytes = TPI_MIN(bytes - done, most);
+        unsigned char states[PIECE_PAGES];
+        bool is_warm = bytes <= LARGEST_CLEARED && mincore(piece, piece_bytes, states) == 0;
+        for (size_t i = 0; is_warm && i * page < piece_bytes; i++)
+            is_warm = states[i] & 1;
+        if (is_warm)
+            memset(piece, 0, piece_bytes);
+        else
+            tpi_space_zero(piece, piece_bytes);
+    }
+}
+
 void tpi_space_trim(tpi_space *space, size_t allowed, size_t least_warm) {
     tpi_lock_take(&space->lock);
     TPI_STORE(space->allowed, allowed);

@@ -46,6 +46,8 @@ void tpi_space_give(tpi_space *space, void *pages, size_t bytes);
 bool tpi_space_resize(tpi_space *space, void *pages, size_t bytes, size_t new_bytes);
 /* Makes used pages read as zeros, if it can without touching them. */
 void tpi_space_zero(void *pages, size_t bytes);
+/* The same for pages that are about to be used: those that are resident stay so. */
+void tpi_space_clear(void *pages, size_t bytes);
 
 /* Returns warm pages to the system until it holds at most `allowed`, or has `least_warm` left. */
 void tpi_space_trim(tpi_space *space, size_t allowed, size_t least_warm);

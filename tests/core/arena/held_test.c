@@ -255,6 +255,21 @@ TEST_REPEATED(pages_pass_between_small_and_large_blocks_without_faults, 2) {
     ck_assert_int_lt(page_faults() - before, 1000);
 }
 
+TEST(calloc_clears_warm_pages_where_they_are_and_leaves_cold_ones_alone) {
+    create(NO_THRESHOLD);
+    size_t bytes = 20 * MIB + 5000, resident = status_bytes("VmRSS:");
+    char *block = tp_arena_calloc(arena, 1, bytes);
+    assert_grew_at_most("VmRSS:", resident, 4 * MIB);
+    long before = 0;
+    for (int round = 0; round < 4; round++) {
+        tp_arena_free(arena, touch(block, round ? bytes : 3 * MIB / 2, 1));
+        before = page_faults();
+        block = tp_arena_calloc(arena, 1, bytes);
+        ck_assert_ptr_null(memchr(block, 1, bytes));
+    }
+    ck_assert_int_lt(page_faults() - before, 1000);
+}
+
 TEST(a_threshold_of_size_max_keeps_everything) {
     create(SIZE_MAX);
     for (size_t bytes = 100 * MIB; bytes < 800 * MIB; bytes *= 2) {
