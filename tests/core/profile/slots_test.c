@@ -72,15 +72,14 @@ TEST(an_append_that_is_cut_at_any_byte_spoils_no_other_slot) {
     }
 }
 
-/* The limit lies in the first slot, which is the older one in one round and the newer in the next.
- */
+/* The limit lies in the older slot: the first, and in the next round the second. */
 TEST_REPEATED(writes_that_fail_half_way_leave_the_last_profile_and_raise_no_signal, 2) {
     struct rlimit usual;
     for (int i = 0; i <= _i; i++)
         save(0, 'a', 100000);
     save(0, 'b', 100000);
     getrlimit(RLIMIT_FSIZE, &usual);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){50000, usual.rlim_max});
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){_i ? 200000 : 50000, usual.rlim_max});
     int errors[] = {save(0, 'c', 100000), save(0, 'd', 100000), save(1, 'e', 10)};
     setrlimit(RLIMIT_FSIZE, &usual);
     ck_assert(errors[0] == EFBIG && errors[1] == EFBIG && errors[2] == EFBIG);
