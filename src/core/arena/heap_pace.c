@@ -7,7 +7,8 @@
 enum { FIRST_STRETCH = 4 << 10, USUAL_STRETCH = 32 << 10, LIVE_SAMPLES = 4096 };
 /* A stretch is at most this part of all before it, so that a small heap is seen too. */
 enum { STRETCHES_BEFORE = 16 };
-/* Samples that come faster make the stretches grow, until only one of so many blocks is taken. */
+/* Samples that come faster make the stretches grow, until only one of so many blocks is taken.
+ * On the way to a new peak they stay short: fresh pages cost far more than a sample. */
 enum { LEAST_MICROSECONDS = 100, BLOCKS_PER_SAMPLE = 256 };
 
 static uint64_t roll(tpi_heap_pace *pace, uint32_t sides) {
@@ -20,7 +21,7 @@ static int64_t next_length(const tpi_heap_pace *pace, int64_t ticks, int64_t byt
     int64_t length = ticks < quick       ? 2 * pace->length
                      : ticks > 4 * quick ? pace->length / 2
                                          : pace->length;
-    length = TPI_MIN(length, BLOCKS_PER_SAMPLE * bytes);
+    length = live > pace->most_live ? 0 : TPI_MIN(length, BLOCKS_PER_SAMPLE * bytes);
     length = TPI_MAX(length, TPI_MAX(live / LIVE_SAMPLES, USUAL_STRETCH));
     length = TPI_MIN(length, TPI_MAX(pace->end / STRETCHES_BEFORE, FIRST_STRETCH));
     return TPI_MIN(length, TPI_HEAP_LONGEST_STRETCH);
@@ -33,6 +34,7 @@ tpi_heap_weight tpi_heap_weigh(tpi_heap_pace *pace, size_t bytes, int64_t live) 
     if (!pace->end)
         pace->dice += tpi_hash_word((uint64_t)now ^ (uintptr_t)pace);
     pace->stamp = now;
+    pace->most_live = TPI_MAX(pace->most_live, live);
     while (pace->left < 0) {
         int64_t mark = pace->end + (int64_t)roll(pace, (uint32_t)length);
         weight += (size_t)pace->length;

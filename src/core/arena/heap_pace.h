@@ -18,7 +18,7 @@ enum { TPI_HEAP_EXACT = 64 << 10, TPI_HEAP_LONGEST_STRETCH = 512 << 10 };
 typedef struct tpi_heap_pace {
     int64_t left; /* before the mark. The add-on subtracts each block, and tells if it is below 0 */
     int64_t mark, end, length; /* of the stretch with the next mark */
-    int64_t stamp;
+    int64_t stamp, most_live;
     uint64_t dice;
 } tpi_heap_pace;
 
