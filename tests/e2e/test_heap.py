@@ -4,6 +4,7 @@ import sys
 from signal import SIGABRT
 
 from heap_support import KIB, MIB, RUN, HeapCase, arena, callers, sites, split
+from runs import arena as made_arena, profile, timer
 from support import PROGRAMS, STAGE, TINYPROF, build, heavy, need, pkg_config
 
 SPLIT = {"make_mesh": 8 * MIB, "make_fields": 4 * MIB, "make_scratch": 16 * MIB}
@@ -104,6 +105,24 @@ class Estimates(HeapCase):
         self.assertRegex(self.done.stdout, r"graph › make_edge +~\d")
         self.assertRegex(self.done.stdout, r"\nheap +~\d+ .*\n.─ graph +~\d+ +~\d")
         self.assertRegex(self.done.stdout, r"\n~ Estimated: .* hold (100.0|99.\d) % of the heap's")
+        table = self.call(TINYPROF, "report", "--format=csv", "--table=memory", "p.json").stdout
+        self.assertRegex(table, r",estimated\nheap,arena,.*,true\n")
+
+    def test_a_diff_takes_no_error_of_an_estimate_for_a_change(self):
+        def with_heap(mib, is_sampled):
+            heap = made_arena("heap", {"main": mib * MIB})
+            heap["sites"][0]["callers"] = [{"name": "grow", "at_peak_bytes": mib * MIB}]
+            if is_sampled:
+                heap["estimated_peak_bytes"] = heap["peak_bytes"]
+                for row in heap, heap["sites"][0], heap["sites"][0]["callers"][0]:
+                    row["estimated"] = True
+            return self.write(f"{mib}.json", profile(timer("main", 1), arenas=[heap]))
+
+        for after, is_sampled, is_news in (38, False, True), (38, True, False), (64, True, True):
+            text = self.call(TINYPROF, "diff", with_heap(32, is_sampled),
+                             with_heap(after, is_sampled)).stdout
+            self.assertEqual(("grow" in text, "in bounds" in text), (is_news, not is_news), text)
+            self.assertEqual("heap" in text.partition("Before  ")[0], is_news, text)
 
     def test_threads_too_short_for_a_sample_each_add_up(self):
         heap = self.play(*RUN, split(), "--", "short_threads")

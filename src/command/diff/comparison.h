@@ -53,6 +53,11 @@ static inline bool tpi_is_within_bounds(const tpi_change *change) {
     return bound > 0 && tpi_has_both(change) && __builtin_fabs(change->by) <= bound;
 }
 
+/* The 95 % bound of bytes that the heap's samples stand for, of at most 512 KiB each. */
+static inline double tpi_sampled_bound(double bytes) {
+    return 1.96 * __builtin_sqrt(tpi_figure(bytes) * (512 << 10));
+}
+
 /* A timer's changes are those of its metrics, and then these. All but the first are inclusive. */
 enum {
     TPI_CHANGE_CALLS = TPI_METRIC_COUNT,

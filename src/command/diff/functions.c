@@ -38,6 +38,8 @@ static void add_list(function_tally *t, int side, const tpi_functions *list, dou
         if ((t->c->pool.failed |= at == TPI_NONE))
             return;
         t->changes.rows[at].change.sides[side] += figure * weight;
+        if (row->estimated) /* until `finish`, the bytes that rest on samples */
+            t->changes.rows[at].change.errors[side] += figure * weight;
         if (*row->source)
             t->changes.rows[at].source = row->source;
     }
@@ -73,13 +75,15 @@ static tpi_function_changes finish(function_tally *t, bool are_samples) {
     const double samples[] = {sample_seconds(runs[TPI_BEFORE]), sample_seconds(runs[TPI_AFTER])};
     for (size_t i = 0; i < t->changes.count; i++) {
         tpi_change *change = &t->changes.rows[i].change;
+        const tpi_change tally = *change;
         *change = tpi_change_of(tpi_figure(change->sides[TPI_BEFORE]),
                                 tpi_figure(change->sides[TPI_AFTER]));
         for (int side = 0; side < TPI_SIDES; side++) {
             double own = change->sides[side], one = are_samples ? samples[side] : 0;
             double rest = 1 - tpi_share(own, t->whole[side]) / 100;
             change->errors[side] =
-                1.96 * sqrt(own * rest * one) + one + (own > 0 ? 0 : t->hidden[side]);
+                1.96 * sqrt(own * rest * one) + one +
+                (own > 0 ? tpi_sampled_bound(tally.errors[side]) : t->hidden[side]);
         }
     }
     tpi_sort(t->changes.rows, t->changes.count, sizeof *t->changes.rows, most_changed_first, NULL);

@@ -15,7 +15,7 @@
 #define BYTES_WORDS(bytes) (tpi_trimmed(tpi_cell_in(TPI_BYTES, fabs(bytes))).text)
 
 static bool is_notable(const tpi_change *peak) {
-    return tpi_has_both(peak) &&
+    return tpi_has_both(peak) && !tpi_is_within_bounds(peak) &&
            fabs(peak->by) >= fmax(LEAST_BYTES, LEAST_SHARE * peak->sides[TPI_BEFORE]);
 }
 

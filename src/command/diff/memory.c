@@ -13,7 +13,8 @@ typedef struct pairing {
     int side;
 } pairing;
 
-static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double bytes) {
+static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double bytes,
+                     double sampled) {
     tpi_comparison *c = p->c;
     /* Each arena has a scope for every timer, one for sites that have only a name, and its own. */
     size_t place = !key.name ? 0 : key.timer == TPI_NONE ? 1 : key.timer + 2;
@@ -27,7 +28,10 @@ static void add_peak(pairing *p, size_t arena, tpi_memory_change key, double byt
     change->sites[p->side] = key.sites[p->side];
     double *sides = change->peak.sides;
     sides[p->side] = TPI_MAX(sides[p->side], bytes);
+    double errors[TPI_SIDES] = {change->peak.errors[TPI_BEFORE], change->peak.errors[TPI_AFTER]};
+    errors[p->side] = tpi_sampled_bound(sampled);
     change->peak = tpi_change_of(sides[TPI_BEFORE], sides[TPI_AFTER]);
+    memcpy(change->peak.errors, errors, sizeof errors);
     if ((change->is_unknown |= bytes < 0))
         change->peak.by = 0;
 }
@@ -40,10 +44,11 @@ static void add_arena(pairing *p, const tpi_arena_figures *arena, const size_t *
     bool has_log =
         options->runs[TPI_BEFORE]->meta.from_log || options->runs[TPI_AFTER]->meta.from_log;
     if (!options->subtree && !has_log)
-        add_peak(p, number, key, tpi_most(&arena->usage.peak_bytes));
+        add_peak(p, number, key, tpi_most(&arena->usage.peak_bytes),
+                 arena->estimated_peak_bytes.max);
     for (size_t i = 0; options->by_name && !options->subtree && i < arena->flat_count; i++) {
         key.name = arena->flat[i].name;
-        add_peak(p, number, key, tpi_most(&arena->flat[i].usage.peak_bytes));
+        add_peak(p, number, key, tpi_most(&arena->flat[i].usage.peak_bytes), 0);
     }
     for (size_t i = 0; !options->by_name && i < arena->site_count; i++) {
         const tpi_site *site = &arena->sites[i];
@@ -51,7 +56,8 @@ static void add_arena(pairing *p, const tpi_arena_figures *arena, const size_t *
         key.timer = site->timer == TPI_NONE ? TPI_NONE : timer_rows[site->timer];
         key.name = key.timer == TPI_NONE ? TPI_UNPROFILED : p->c->timers[key.timer].name;
         if (key.timer != TPI_NONE || !options->subtree)
-            add_peak(p, number, key, tpi_most(&site->usage.peak_bytes));
+            add_peak(p, number, key, tpi_most(&site->usage.peak_bytes),
+                     site->estimated ? site->usage.peak_bytes.max : 0);
     }
 }
 

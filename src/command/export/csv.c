@@ -158,7 +158,8 @@ static void put_flat(csv_writer *s) {
         put_region(s, s->profile->regions[i].name, &s->profile->regions[i].flat);
 }
 
-static void put_usage(const csv_writer *s, const tpi_usage *usage, const tpi_spread *at_peak) {
+static void put_usage(const csv_writer *s, const tpi_usage *usage, const tpi_spread *at_peak,
+                      bool is_estimate) {
     put_count(s, usage->allocs, TPI_LACKS(usage, allocs), ",");
     put_count(s, usage->frees, TPI_LACKS(usage, frees), "");
     put_spread(s, &usage->peak_bytes, TPI_BYTES);
@@ -166,26 +167,27 @@ static void put_usage(const csv_writer *s, const tpi_usage *usage, const tpi_spr
     put_spread(s, &usage->live_bytes, TPI_BYTES);
     put_spread(s, at_peak ? at_peak : &(tpi_spread){0}, TPI_BYTES);
     put_partial(s);
-    tpi_put(s->out, "\n");
+    tpi_put(s->out, is_estimate ? ",true\n" : ",\n");
 }
 
 static void put_arena(csv_writer *s, const tpi_arena_figures *arena) {
     if (!s->profile->meta.from_log) {
         put_name(s, arena->name);
         tpi_put(s->out, "arena,,");
-        put_usage(s, &arena->usage, NULL);
+        put_usage(s, &arena->usage, NULL, arena->estimated);
     }
     for (size_t i = 0; i < arena->site_count; i++) {
         put_name(s, arena->name);
         tpi_put(s->out, "site,");
         put_path(s, arena->sites[i].timer);
-        put_usage(s, &arena->sites[i].usage, &arena->sites[i].at_peak_bytes);
+        put_usage(s, &arena->sites[i].usage, &arena->sites[i].at_peak_bytes,
+                  arena->sites[i].estimated);
     }
     for (size_t i = 0; s->profile->meta.from_log && i < arena->flat_count; i++) {
         put_name(s, arena->name);
         tpi_put(s->out, "name,");
         put_name(s, arena->flat[i].name);
-        put_usage(s, &arena->flat[i].usage, NULL);
+        put_usage(s, &arena->flat[i].usage, NULL, false);
     }
 }
 
@@ -194,7 +196,7 @@ static void put_memory(csv_writer *s) {
     tpi_put(s->out, "arena,kind,path,allocs,frees");
     for (size_t i = 0; i < TPI_COUNT(spreads); i++)
         put_spread_heading(s, spreads[i]);
-    tpi_put(s->out, ",partial\n");
+    tpi_put(s->out, ",partial,estimated\n");
     for (size_t i = 0; i < s->profile->arena_count; i++)
         put_arena(s, &s->profile->arenas[i]);
 }
