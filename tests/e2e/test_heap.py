@@ -152,7 +152,8 @@ class RunningOut(HeapCase):
 class Linking(HeapCase):
     def test_a_program_may_link_it_and_also_be_run(self):
         for before in (), RUN:
-            self.assert_held(self.play(*before, split(package="tinyprof-heap"), "--", "split"), SPLIT)
+            heap = self.play(*before, split(package="tinyprof-heap"), "--", "split")
+            self.assert_held(heap, SPLIT)
 
     def test_the_archive_serves_alone_and_under_tinyprof_run(self):
         flags = [f"-l:lib{word[2:]}.a" if word.startswith("-ltinyprof") else word

@@ -12,7 +12,7 @@ WARPX = TOOL_CACHE / "warpx/bin/warpx.2d"
 
 class Ranks(MpiCase):
     def test_callers_merge_by_name_as_means_over_all_ranks(self):
-        self.job(2, *RUN, build("heap_ranks.c", compiler=MPICC))
+        self.job(2, *RUN, build("mpi_heap.c", compiler=MPICC))
         heap = arena(self.load("p.json"))
         peak = heap["peak_bytes"]
         self.assertEqual(peak["max_rank"], 1)
@@ -26,7 +26,7 @@ class NothingTwice(HeapCase):
     def test_kokkos_views_are_only_in_their_space(self):
         if not (KOKKOS / "Kokkos_Core.hpp").exists():
             raise unittest.SkipTest("Kokkos (libtrilinos-kokkos-dev) was not found")
-        heap = self.play(*RUN, build("heap_views.cpp", "-std=c++14", "-w", f"-I{KOKKOS}",
+        heap = self.play(*RUN, build("kokkos_heap.cpp", "-std=c++14", "-w", f"-I{KOKKOS}",
                                      "-ltrilinos_kokkoscore", "-ldl", compiler="g++"))
         self.assert_near(arena(self.profile, "Host")["peak_bytes"], 48 * MIB)
         self.assert_near(heap["peak_bytes"], 3 * MIB, MIB)

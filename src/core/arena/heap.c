@@ -115,7 +115,7 @@ static bool charge(tpi_heap_part *part, tpi_site_cell *cell, const tpi_block *bl
 
 static void learn_owner(tpi_heap_holder *holder, tpi_heap_owner owner) {
     if (holder->origin.depth && TPI_LOAD(holder->owner) != (int)owner)
-        TPI_STORE(holder->owner, owner);
+        TPI_STORE(holder->owner, (int)owner);
 }
 
 static void count(tpi_heap_part *part, tpi_block block, size_t bytes, const void *caller) {

@@ -1,4 +1,4 @@
-"""compare.py TINYPROF PROGRAM runs each workload alone, under `tinyprof run` and under heaptrack."""
+"""compare.py TINYPROF PROGRAM runs each workload alone, under `tinyprof run` and heaptrack."""
 import json
 import os
 import re

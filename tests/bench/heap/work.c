@@ -19,7 +19,9 @@ static double cpu_nanoseconds(void) {
 
 /* Replaces the oldest of `live` blocks, again and again. */
 static void *replace_blocks(void *each) {
-    void *volatile blocks[MOST_LIVE] = {0};
+    static void *volatile all[MOST_THREADS][MOST_LIVE];
+    static int started;
+    void *volatile *blocks = all[__atomic_fetch_add(&started, 1, __ATOMIC_RELAXED)];
     double start = cpu_nanoseconds();
     for (size_t i = 0; i < count; i++) {
         free(blocks[i & (live - 1)]);
@@ -48,7 +50,7 @@ static double pairs(size_t thread_count) {
 static double hold(size_t blocks, size_t bytes) {
     static void *volatile latest;
     char line[128] = "";
-    for (size_t i = 0; i < blocks; i++)
+    for (size_t i = 0; bytes && i < blocks; i++)
         if ((latest = malloc(bytes)))
             memset(latest, 1, bytes);
     FILE *file = fopen("/proc/self/statm", "r");

@@ -173,5 +173,6 @@ SCENARIO(tells_its_allocator) {
 
 SCENARIO(overruns_a_block) {
     volatile size_t bytes = 100;
-    return ((volatile char *)take(bytes))[bytes];
+    ((volatile char *)take(bytes))[bytes] = 1;
+    return 0;
 }

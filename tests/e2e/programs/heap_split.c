@@ -17,6 +17,7 @@ static void *keep(void *block) {
     return block;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is a name. */
 #define TAKER(name)                                                                                \
     __attribute__((noinline)) static void *name(size_t bytes) {                                    \
         static volatile int calls;                                                                 \
@@ -24,6 +25,7 @@ static void *keep(void *block) {
         calls++;                                                                                   \
         return block;                                                                              \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 TAKER(make_mesh)
 TAKER(make_fields)
 TAKER(make_scratch)
