@@ -235,7 +235,7 @@ static void end_with_place(const wording *w, size_t node) {
     size_t length = !is_call ? strlen(where) : slash ? (size_t)(slash - where) : 0;
     tpi_put(w->text, length ? ", in " : "");
     put_name(w->text, where, length);
-    if (length && thread->thread > 0)
+    if (length && thread && thread->thread > 0)
         tpi_printf(w->text, " on thread %d", thread->thread);
     if (stance->step) {
         tpi_put(w->text, ", since step ");

@@ -201,7 +201,8 @@ void tpi_stillness_add(tpi_profile *profile, bool alone, bool urgent) {
     bool is_final =
         strcmp(profile->meta.ended_by, "finalize") == 0 && !TPI_LOAD(tpi_place->meeting);
     bool stands = alone && !is_final && (has_others || (is_watched && !has_ended));
-    tpi_stance stance = stands ? tpi_stance_now(&profile->pool, urgent) : (tpi_stance){0};
+    tpi_stance stance =
+        stands ? tpi_stance_now(&profile->pool, urgent) : (tpi_stance){.meeting = ""};
     profile->hangs = (tpi_hangs){0};
     if (stands)
         add_stance(profile, stance);
