@@ -138,6 +138,7 @@ class Sum(Summing, Case):
         def findings(**lists):
             return self.sum(*[
                 profile(on(2, timer("work", 1)), on(2, timer("MPI_Recv", wait)), **own,
+                        series=[{"first_step": 1, "last_step": 40, "seconds": spread(1 + wait)}],
                         meta={"ranks": 2, "steps": 40, "work_seconds": spread(1)})
                 for wait, own in ((0.01, {}), (50, lists))])["findings"]
         self.assertEqual([one["kind"] for one in findings()], ["communication"])
