@@ -11,6 +11,7 @@ void tpi_study_place_runs(tpi_study *study);
 void tpi_study_align_steps(tpi_study *study);
 /* False if there are more than TPI_MOST_SIZES. */
 bool tpi_study_gather_sizes(tpi_study *study);
+void tpi_study_fill_sheets(tpi_study *study);
 void tpi_study_doubt(tpi_study *study);
 void tpi_study_reach_verdict(tpi_study *study);
 

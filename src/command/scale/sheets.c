@@ -1,6 +1,5 @@
-/* Derives a study, and its sheets: each timer's and function's figures at each size. Timers go by
+/* A study's sheets: each timer's and function's figures at each size. Timers go by
  * name, and are the main threads' on the mean rank, since only those add up to the run. */
-#include "base/error.h"
 #include "base/sort.h"
 #include "command/scale/parts.h"
 #include "core/analysis/singles.h"
@@ -178,7 +177,7 @@ static void pass_over_repeats(tpi_study *study) {
     tpi_index_release(&names);
 }
 
-static void fill_sheets(tpi_study *study) {
+void tpi_study_fill_sheets(tpi_study *study) {
     bool has_untimed = true, has_samples = true;
     for (size_t i = 0; i < 2 * study->size_count; i++) {
         const tpi_profile *profile = study->sizes[i / 2].middle[i % 2]->profile;
@@ -193,21 +192,4 @@ static void fill_sheets(tpi_study *study) {
     study->poor_from = TPI_NONE;
     for (size_t i = study->size_count; i-- && is_poor(&study->sizes[i].whole);)
         study->poor_from = i;
-}
-
-tp_status tpi_study_derive(tpi_study *study) {
-    tpi_study_place_runs(study);
-    if (!study->run_count && !study->pool.failed)
-        return TPI_FAIL(TP_BAD_VALUE, "no run is left to show");
-    if (!study->pool.failed)
-        tpi_study_align_steps(study);
-    if (!tpi_study_gather_sizes(study))
-        return TPI_FAIL(TP_OVER_LIMIT, "the runs have more than %d sizes; name fewer",
-                        TPI_MOST_SIZES);
-    static void (*const stages[])(tpi_study *) = {fill_sheets, tpi_study_doubt,
-                                                  tpi_study_reach_verdict};
-    for (size_t i = 0; i < TPI_COUNT(stages) && !study->pool.failed; i++)
-        stages[i](study);
-    tpi_index_release(&study->paces);
-    return study->pool.failed ? TPI_FAIL(TP_NO_MEMORY, "out of memory") : TP_OK;
 }
