@@ -35,7 +35,7 @@ def one_round(turn, threads):
                 for name in names[turn % 3:] + names[:turn % 3]}
         alone, off, on = (times(runs[name]) for name in names)
         profile = json.loads(Path(folder, "on.json").read_text())
-    assert profile["functions"][0]["seconds"] > 0.9 * on[0], profile["functions"]
+    assert sum(row["seconds"] for row in profile["functions"] if "source" in row) > 0.9 * on[0]
     return (100 * (on[0] / alone[0] - 1), 100 * profile["meta"]["profiler_seconds"] / on[0],
             1000 * (on[1] - off[1]))
 
