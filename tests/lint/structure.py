@@ -30,6 +30,9 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     | core/run/(addition|addon|job|plain)
     | command/diff/comparison | command/scale/study)\.h""", re.VERBOSE)
 
+# These stand in front of other libraries' functions, whose callers do not need them.
+INTERPOSERS = ("addons/preload", "addons/heap", "addons/sample")
+
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
 SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""
 FORTRAN_USE = r"^ *use[ :]+tinyprof_(\w+)"
@@ -86,8 +89,7 @@ def dependencies(facts):
     """(file, line, the file that it needs, why)"""
     homes = defaultdict(set)
     for kind, path, _, name, _ in facts:
-        # The preload stands in front of other libraries' functions, whose callers do not need it.
-        if kind == "definition" and (module(path) != "addons/preload" or name.startswith("tpi_")):
+        if kind == "definition" and (module(path) not in INTERPOSERS or name.startswith("tpi_")):
             homes[name].add(path)
     for kind, path, line, name, other in facts:
         if kind == "include":

@@ -146,7 +146,7 @@ typedef struct tpi_finding_change {
 
 typedef enum tpi_outcome { TPI_SAME, TPI_SLOWER, TPI_FASTER, TPI_UNKNOWN } tpi_outcome;
 
-typedef struct tpi_verdict {
+typedef struct tpi_diff_verdict {
     tpi_outcome outcome;
     const char *headline, *caution, *memory; /* sentences; all but the first may be "" */
     tpi_change seconds; /* from what the run before would take for the later's steps */
@@ -156,7 +156,7 @@ typedef struct tpi_verdict {
     bool knows_findings; /* a log has none */
     tpi_finding_change *findings;
     size_t finding_count;
-} tpi_verdict;
+} tpi_diff_verdict;
 
 enum { TPI_MAX_COMPARE_WARNINGS = 12 };
 
@@ -164,7 +164,7 @@ enum { TPI_MAX_COMPARE_WARNINGS = 12 };
 typedef struct tpi_comparison {
     tpi_pool pool;
     tpi_compare_options options;
-    tpi_verdict verdict;
+    tpi_diff_verdict verdict;
     tpi_timer_change total; /* the whole run, or the subtree */
     tpi_timer_change *timers;
     size_t timer_count;

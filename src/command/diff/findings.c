@@ -61,7 +61,7 @@ static size_t partner_of(const tpi_comparison *c, finding_index *index, const tp
 
 void tpi_compare_findings(tpi_comparison *c) {
     const tpi_profile *const *runs = c->options.runs;
-    tpi_verdict *verdict = &c->verdict;
+    tpi_diff_verdict *verdict = &c->verdict;
     verdict->knows_findings = !runs[TPI_BEFORE]->meta.from_log && !runs[TPI_AFTER]->meta.from_log &&
                               !(c->options.subtree && c->options.by_name);
     size_t most = runs[TPI_BEFORE]->finding_count + runs[TPI_AFTER]->finding_count;

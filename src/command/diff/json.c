@@ -185,7 +185,7 @@ static json_t *findings_json(const tpi_comparison *c) {
 
 static json_t *verdict_json(const tpi_comparison *c) {
     static const char *const outcomes[] = {"same", "slower", "faster", "unknown"};
-    const tpi_verdict *verdict = &c->verdict;
+    const tpi_diff_verdict *verdict = &c->verdict;
     return json_pack("{ss so so so so so sf so}", "outcome", outcomes[verdict->outcome], "headline",
                      tpi_json_string(verdict->headline), "caution",
                      tpi_json_string(*verdict->caution ? verdict->caution : NULL), "memory",

@@ -232,19 +232,19 @@ static void allow_for_other(const tpi_comparison *c, tpi_entry *entries) {
     }
 }
 
-static double sum_before(const tpi_ledger *ledger) {
+static double sum_before(const tpi_diff_ledger *ledger) {
     double sum = 0;
     for (size_t i = 0; i <= ledger->outside; i++)
         sum += ledger->entries[i].seconds[TPI_BEFORE];
     return sum;
 }
 
-tpi_ledger tpi_ledger_of(tpi_comparison *c) {
-    tpi_ledger ledger = {TPI_NEW(&c->pool, tpi_entry, c->timer_count + 1), c->timer_count, 1};
+tpi_diff_ledger tpi_ledger_of(tpi_comparison *c) {
+    tpi_diff_ledger ledger = {TPI_NEW(&c->pool, tpi_entry, c->timer_count + 1), c->timer_count, 1};
     size_t *owners = TPI_NEW(&c->pool, size_t, c->timer_count + 1);
     tpi_entry *entries = ledger.entries;
     if (!entries || !owners)
-        return (tpi_ledger){0};
+        return (tpi_diff_ledger){0};
     for (size_t i = 0; i <= ledger.outside; i++)
         entries[i] = (tpi_entry){.scale = 1, .namesake = i};
     owners[ledger.outside] = TPI_NONE;

@@ -15,13 +15,13 @@ typedef struct tpi_entry {
 } tpi_entry;
 
 /* An entry for each row of `timers`, and a last one for the time outside them. */
-typedef struct tpi_ledger {
+typedef struct tpi_diff_ledger {
     tpi_entry *entries; /* NULL if memory ran out */
     size_t outside;
     double scale; /* of the whole */
-} tpi_ledger;
+} tpi_diff_ledger;
 
-tpi_ledger tpi_ledger_of(tpi_comparison *c);
+tpi_diff_ledger tpi_ledger_of(tpi_comparison *c);
 
 static inline double tpi_entry_change(const tpi_entry *entry) {
     return entry->seconds[TPI_AFTER] - entry->seconds[TPI_BEFORE];

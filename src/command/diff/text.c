@@ -257,7 +257,7 @@ static void write_function(const diff_page *page, const tpi_function_change *row
 
 /* Those that only the run `side` has. */
 static void write_findings(const diff_page *page, int side, tpi_text *line) {
-    const tpi_verdict *verdict = &page->comparison->verdict;
+    const tpi_diff_verdict *verdict = &page->comparison->verdict;
     size_t count = 0;
     for (size_t i = 0; i < verdict->finding_count; i++) {
         const tpi_finding *const *sides = verdict->findings[i].sides;
@@ -273,7 +273,7 @@ static void write_findings(const diff_page *page, int side, tpi_text *line) {
 
 static void write_verdict(const diff_page *page, tpi_text *line) {
     static const char *const styles[] = {BOLD, BOLD ";" RED, BOLD ";" GREEN, BOLD};
-    const tpi_verdict *verdict = &page->comparison->verdict;
+    const tpi_diff_verdict *verdict = &page->comparison->verdict;
     tpi_put(line, verdict->headline);
     say(page, styles[verdict->outcome], line);
     for (size_t i = 0; i < verdict->cause_count; i++) {

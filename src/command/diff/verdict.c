@@ -33,7 +33,7 @@ static void add_bundle(bundle *sum, const bundle *part) {
     sum->rows += part->rows;
 }
 
-static bundle bundle_of(const tpi_comparison *c, const tpi_ledger *ledger, size_t row) {
+static bundle bundle_of(const tpi_comparison *c, const tpi_diff_ledger *ledger, size_t row) {
     const tpi_entry *entry = &ledger->entries[row];
     bundle one = {.rows = entry->seconds[TPI_BEFORE] > 0 || entry->seconds[TPI_AFTER] > 0};
     for (int side = 0; side < TPI_SIDES; side++) {
@@ -63,7 +63,7 @@ static void put_remark(tpi_text *text, const char *words) {
 }
 
 /* `row` has the largest part of the change in the name's `sum`. */
-static const char *remarks_on(tpi_comparison *c, const tpi_ledger *ledger, size_t row,
+static const char *remarks_on(tpi_comparison *c, const tpi_diff_ledger *ledger, size_t row,
                               const bundle *sum) {
     const tpi_entry *entry = &ledger->entries[row];
     const tpi_timer_change *timer = &c->timers[row];
@@ -92,7 +92,8 @@ static const char *remarks_on(tpi_comparison *c, const tpi_ledger *ledger, size_
 }
 
 /* A name counts once, however many callers it has. Its place is named if one has most of it. */
-static void add_name(tpi_comparison *c, const tpi_ledger *ledger, size_t row, const bundle *sum) {
+static void add_name(tpi_comparison *c, const tpi_diff_ledger *ledger, size_t row,
+                     const bundle *sum) {
     tpi_cause cause = {.kind = TPI_CAUSE_OUTSIDE,
                        .name = "(untimed)",
                        .timer = TPI_NONE,
@@ -110,7 +111,8 @@ static void add_name(tpi_comparison *c, const tpi_ledger *ledger, size_t row, co
 }
 
 /* What no name explains rises through the tree, until it is large enough to tell of. */
-static void add_subtrees(tpi_comparison *c, const tpi_ledger *ledger, bundle *left, double least) {
+static void add_subtrees(tpi_comparison *c, const tpi_diff_ledger *ledger, bundle *left,
+                         double least) {
     for (size_t row = c->timer_count; row--;) {
         const tpi_timer_change *timer = &c->timers[row];
         bundle own = bundle_of(c, ledger, row);
@@ -140,7 +142,7 @@ static int largest_first(const void *left, const void *right, const void *unused
     return a->timer != b->timer ? (a->timer < b->timer ? -1 : 1) : (int)a->kind - (int)b->kind;
 }
 
-static void find_causes(tpi_comparison *c, const tpi_ledger *ledger, double noise) {
+static void find_causes(tpi_comparison *c, const tpi_diff_ledger *ledger, double noise) {
     const tpi_entry *entries = ledger->entries;
     size_t count = ledger->outside + 1;
     bundle *names = TPI_NEW(&c->pool, bundle, count), *left = TPI_NEW(&c->pool, bundle, count);
@@ -169,7 +171,7 @@ static void find_causes(tpi_comparison *c, const tpi_ledger *ledger, double nois
             add_name(c, ledger, largest[i], &names[i]);
     }
     add_subtrees(c, ledger, left, least);
-    tpi_verdict *verdict = &c->verdict;
+    tpi_diff_verdict *verdict = &c->verdict;
     tpi_sort(verdict->causes, verdict->cause_count, sizeof(tpi_cause), largest_first, NULL);
     verdict->cause_count = TPI_MIN(verdict->cause_count, (size_t)MOST_CAUSES);
     for (size_t i = 0; i < verdict->cause_count; i++) {
@@ -194,7 +196,7 @@ static double queued_seconds(const tpi_profile *run) {
 }
 
 /* Whether nearly all of the larger timers moved with the run, by at least a third as much. */
-static bool is_across_the_board(const tpi_comparison *c, const tpi_ledger *ledger) {
+static bool is_across_the_board(const tpi_comparison *c, const tpi_diff_ledger *ledger) {
     const tpi_change *run = &c->verdict.seconds;
     size_t large = 0, along = 0;
     for (size_t i = 0; i < ledger->outside && run->factor > 0; i++) {
@@ -207,7 +209,7 @@ static bool is_across_the_board(const tpi_comparison *c, const tpi_ledger *ledge
     return large >= 5 && along * 4 >= large * 3;
 }
 
-static const char *caution_of(tpi_comparison *c, const tpi_ledger *ledger) {
+static const char *caution_of(tpi_comparison *c, const tpi_diff_ledger *ledger) {
     double before = queued_seconds(c->options.runs[TPI_BEFORE]);
     double after = queued_seconds(c->options.runs[TPI_AFTER]);
     double by = after - before * ledger->scale;
@@ -229,7 +231,7 @@ static const char *caution_of(tpi_comparison *c, const tpi_ledger *ledger) {
 }
 
 static const char *headline_of(tpi_comparison *c) {
-    const tpi_verdict *verdict = &c->verdict;
+    const tpi_diff_verdict *verdict = &c->verdict;
     const tpi_change *seconds = &verdict->seconds;
     const char *word = verdict->outcome == TPI_SLOWER ? "Slower" : "Faster";
     double factor = seconds->by > 0 ? seconds->factor : tpi_quotient(1, seconds->factor);
@@ -265,8 +267,8 @@ static const char *headline_of(tpi_comparison *c) {
 }
 
 void tpi_reach_verdict(tpi_comparison *c) {
-    tpi_verdict *verdict = &c->verdict;
-    tpi_ledger ledger = tpi_ledger_of(c);
+    tpi_diff_verdict *verdict = &c->verdict;
+    tpi_diff_ledger ledger = tpi_ledger_of(c);
     if (!ledger.entries)
         return;
     const tpi_change *total = &c->total.of[TPI_INCLUSIVE];

@@ -9,7 +9,7 @@ enum { KEY_BYTES = 256, THREADS_COMPARED = 256 };
 
 typedef struct hunt {
     const tpi_wait_graph *graph;
-    tpi_blame blame;
+    tpi_suspicion blame;
     bool *is_awaited; /* by a rank that is held */
 } hunt;
 
@@ -269,7 +269,7 @@ static bool find_held(hunt *h) {
 }
 
 /* What is sure goes first, and then a rank that waits for nobody. */
-tpi_blame tpi_blame_find(const tpi_wait_graph *graph) {
+tpi_suspicion tpi_blame_find(const tpi_wait_graph *graph) {
     hunt h = {graph,
               {.suspects = TPI_NEW(graph->pool, tpi_suspect, graph->ranks + 1),
                .is_blamed = TPI_NEW(graph->pool, bool, graph->node_count),

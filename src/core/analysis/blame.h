@@ -21,15 +21,15 @@ typedef struct tpi_suspect {
     const tpi_pending *pending; /* may be NULL */
 } tpi_suspect;
 
-typedef struct tpi_blame {
+typedef struct tpi_suspicion {
     tpi_hang_kind kind;
     tpi_suspect *suspects; /* at least one; in order of rank, or around the cycle */
     size_t count;
     bool *is_blamed, *is_held; /* by node; the latter waits, and for no rank that moves */
-} tpi_blame;
+} tpi_suspicion;
 
 /* If memory runs out, it marks the graph's pool. */
-tpi_blame tpi_blame_find(const tpi_wait_graph *graph);
+tpi_suspicion tpi_blame_find(const tpi_wait_graph *graph);
 
 /* The operation that says most of a rank's wait, or NULL. One whose peer is marked goes first;
  * `marks` may be NULL. */

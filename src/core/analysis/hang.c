@@ -44,7 +44,7 @@ static bool is_halting(const tpi_wait_graph *graph, double seconds) {
 
 /* How long the ranks that are caught in it have all been still; 0 if none has for long enough.
  * Without the setting, only a wait in MPI counts: a long call of the program's own may be work. */
-static double length_of(const tpi_wait_graph *graph, const tpi_blame *blame, double seconds,
+static double length_of(const tpi_wait_graph *graph, const tpi_suspicion *blame, double seconds,
                         bool is_asked) {
     double shortest = 0;
     bool counts = false;
@@ -66,7 +66,7 @@ static int lowest_absent(const tpi_wait_graph *graph) {
 }
 
 static void describe(tpi_hang *hang, tpi_pool *pool, const tpi_wait_graph *graph,
-                     const tpi_blame *blame) {
+                     const tpi_suspicion *blame) {
     const tpi_stance *stance = graph->nodes[blame->suspects->node].stance;
     const tpi_thread_stance *thread = stance ? tpi_chief_thread(stance) : NULL;
     bool is_known = stance && (blame->kind != TPI_HANG_SILENT || *stance->ended_by);
@@ -88,7 +88,7 @@ tpi_hang tpi_judge_hang(tpi_profile *profile, tpi_hang_case what, bool *is_sure)
     double seconds = setting > 0 ? setting : guess_seconds(profile);
     if (tpi_wait_graph_build(&graph, &profile->hangs, seconds, what.is_one_node) &&
         !(what.is_live && is_halting(&graph, seconds))) {
-        tpi_blame blame = tpi_blame_find(&graph);
+        tpi_suspicion blame = tpi_blame_find(&graph);
         *is_sure = !what.is_one_node || blame.kind == TPI_HANG_CYCLE ||
                    blame.kind == TPI_HANG_SILENT || blame.kind == TPI_HANG_STUCK;
         if (blame.kind && (*is_sure || graph.nodes[0].stance->rank == 0))

@@ -10,7 +10,7 @@ enum { ANY = -1, UNKNOWN = -2 };
 typedef struct wording {
     tpi_text *text;
     const tpi_wait_graph *graph;
-    const tpi_blame *blame;
+    const tpi_suspicion *blame;
 } wording;
 
 /* "1,624" */
@@ -398,7 +398,7 @@ static void put_silent(const wording *w) {
 }
 
 static void put_cycle(const wording *w) {
-    const tpi_blame *blame = w->blame;
+    const tpi_suspicion *blame = w->blame;
     bool are_many = put_blamed(w, "Rank");
     tpi_put(w->text, are_many ? " wait for each other, in a cycle: " : " waits for itself: ");
     for (size_t i = 0; i < TPI_MIN(blame->count, (size_t)NUMBERS_SHOWN); i++) {
@@ -443,7 +443,7 @@ static void put_odd_ones(const wording *w, const char *opening) {
     end_with_place(w, w->blame->suspects->node);
 }
 
-void tpi_put_blame(tpi_text *text, const tpi_wait_graph *graph, const tpi_blame *blame) {
+void tpi_put_blame(tpi_text *text, const tpi_wait_graph *graph, const tpi_suspicion *blame) {
     const wording w = {text, graph, blame};
     if (blame->kind == TPI_HANG_STUCK)
         put_stuck(&w);

@@ -6,6 +6,6 @@
 #include "core/analysis/blame.h"
 
 /* Newlines part the lines. Names are as the program gave them, but for their own newlines. */
-void tpi_put_blame(tpi_text *text, const tpi_wait_graph *graph, const tpi_blame *blame);
+void tpi_put_blame(tpi_text *text, const tpi_wait_graph *graph, const tpi_suspicion *blame);
 
 #endif
