@@ -8,9 +8,9 @@
 
 enum { TPI_HEAP_DEPTH = 16, TPI_HEAP_FLAGS = 1 << 18 };
 
-/* An address's place among the host's `flags`. Neighbours share a cache line. */
+/* An address's place among the host's `flags`. A page's worth share a cache line. */
 TPI_INLINE size_t tpi_heap_flag_of(const void *address) {
-    return (uintptr_t)address >> 4 & (TPI_HEAP_FLAGS - 1);
+    return (uintptr_t)address >> 6 & (TPI_HEAP_FLAGS - 1);
 }
 
 typedef struct tpi_heap_host {

@@ -7,6 +7,7 @@ int main(int argc, char **argv) {
     const Kokkos::ScopeGuard guard(argc, argv);
     const std::vector<char> own(2 << 20);
     std::vector<Kokkos::View<char *>> views;
+    views.reserve(4 + 512);
     for (int i = 0; i < 4; i++)
         views.emplace_back("large", 8 << 20);
     for (int i = 0; i < 512; i++)
