@@ -27,7 +27,9 @@ typedef struct holder_list {
 static void add_holder(holder_list *list, holder one, const char *name) {
     if (tpi_mean(&one.bytes) < 0.5 && !(one.is_spread && tpi_most(&one.bytes) > 0))
         return;
-    list->branches[list->count] = (tpi_branch){name, TPI_NONE, tpi_mean(&one.bytes), 0};
+    /* Rounded, so that equal means tie in whatever order the ranks were merged. */
+    list->branches[list->count] =
+        (tpi_branch){name, TPI_NONE, (double)(float)tpi_mean(&one.bytes), 0};
     list->holders[list->count++] = one;
 }
 

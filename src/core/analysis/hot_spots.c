@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { SHOWN = 5 };
+static const double ROUNDING = 1e-9;
 
 typedef struct spot {
     const char *name;
@@ -115,7 +116,7 @@ tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
             s->spread = tpi_spread_over_all(s->spread, s->ranks, view.meta.ranks);
         /* A mean over many threads would hide the one that has most of the time. */
         bool is_spread = s->exact ? s->threads > 1 || s->spread.min < s->spread.max
-                                  : s->spread.avg < s->spread.max;
+                                  : s->spread.avg < s->spread.max * (1 - ROUNDING);
         tpi_line_spread(a, line, &s->spread, is_spread);
         line->is_as_it_ran = view.synchronization.steps && s->as_it_ran > s->seconds / 2;
         line->of[TPI_COL_ERROR] = tpi_bound(s->error);
