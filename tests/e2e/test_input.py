@@ -39,6 +39,7 @@ class Input(Case):
                 ("", ": the file is empty"),
                 ("[1]", ": not a tinyprof profile, nor a log"),
                 (gzip.compress(log.encode()), ": the file is compressed; pipe it through zcat"),
+                ('```json\n{"format": "tinyprof-profile"}', ":1: other text stands before"),
                 ("\n\n" + LONG_JSON + "oops]}\n", ":100003: not valid JSON"),
                 ('{"job": 7}\n' + log[:log.index("80.00%")], ":8: the report is cut short"),
                 ('{"job": 7}\nAMReX (24.01) initialized\n', ": this AMReX log has no TinyProfiler"),

@@ -54,6 +54,15 @@ class Excerpts(Case):
         self.assertNotIn("Incl.", self.report(EXCLUSIVE, "amrex"))
         self.assertNotIn("Excl.", self.report(INCLUSIVE, "amrex", "-t", "90"))
 
+    def test_the_tree_ranks_and_folds_by_the_times_that_it_has(self):
+        text = self.report("MPI initialized with 2 MPI processes\n" + EXCLUSIVE, "tree", "-t", "5")
+        self.assertRegex(text, r"\n2 ranks")
+        self.assertRegex(text, r"calls +excl\S+\nsolve.* 7.00 s\nmain.* 1.75 s\nOther")
+
+    def test_some_rows_of_memory_are_shown_without_sums(self):
+        text = self.report("".join(LINES[LINES.index("Cpu Memory Usage:\n"):][:5]), "tree")
+        self.assertRegex(text, r"\nCpu Memory\n.*main\(\) +4 +2 +12.0 MiB")
+
     def test_a_total_that_is_missing_is_not_made_up(self):
         self.assertNotIn("seconds", self.profile(EXCLUSIVE)["meta"])
         text = self.report(EXCLUSIVE, "tree")
@@ -87,6 +96,10 @@ class Excerpts(Case):
             said = " ".join((done.stdout + done.stderr).split())
             self.assertEqual(said.count("holds 3 runs; this is the report of run 2"), 1)
             self.assertIn("it died", said)
+
+    def test_a_region_s_row_of_no_calls_survives_saving(self):
+        log = "".join(LINES).replace("2     30", "2      0")
+        self.assertEqual(self.report(self.report(log, "json"), "tree"), self.report(log, "tree"))
 
     def test_a_sum_with_an_excerpt_is_partial(self):
         part = self.write("part.log", TOP_ROWS)

@@ -10,6 +10,7 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-
 # Some shells keep a SECONDS of their own, so only make's command line counts.
 FUZZ_SECONDS := $(if $(filter command line,$(origin SECONDS)),$(SECONDS),60)
 
+$(BUILD)/obj/tests/fuzz/profile_fuzz.o: PART_FLAGS += $(JANSSON_CFLAGS)
 $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(COMMAND_LIB) $(STATIC_LIB)
 	$(call announce,LD)
 	$(Q)$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(JANSSON_LIBS) $(CORE_LIBS) -o $@

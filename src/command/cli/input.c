@@ -6,6 +6,7 @@
 #include "command/cli/cli.h"
 #include "command/load/load.h"
 #include "core/analysis/conclude.h"
+#include "core/profile/schema.h"
 #include "core/run/file_name.h"
 #include "core/symbols/naming.h"
 
@@ -85,6 +86,9 @@ _Noreturn static void explain(const tpi_text *start, const char *name, tp_status
         TPI_CLI_FAIL("%s:%zu: " TPI_NUL_MESSAGE, name, tpi_line_of_nul(start));
     if (as_profile != TP_NOT_FOUND)
         TPI_CLI_FAIL("%s", tp_last_error());
+    if (strstr(start->data, "\"" TPI_PROFILE_FORMAT "\""))
+        TPI_CLI_FAIL("%s:1: other text stands before the profile; the file must start with its {",
+                     name);
     TPI_CLI_FAIL("%s: not a tinyprof profile, nor a log with a TinyProfiler report", name);
 }
 

@@ -45,4 +45,7 @@ tpi_timer *tpi_load_timer(tpi_loader *loader, size_t parent);
  * them. False if memory ran out. */
 bool tpi_profile_fill_defaults(tpi_profile *profile, bool has_flat);
 
+/* Of the traffic and the stances, once they are loaded. */
+bool tpi_load_check_limits(tpi_loader *loader);
+
 #endif

@@ -118,7 +118,7 @@ static void load_parts(tpi_loader *loader, const json_t *root) {
         load_timers(loader, json_object_get(root, "timers"), (tpi_where){NULL, "timers", TPI_NONE},
                     TPI_NONE, 1) &&
         tpi_load_record(loader, root, NULL, &tpi_lists_record, profile) &&
-        tpi_load_series(loader, root))
+        tpi_load_check_limits(loader) && tpi_load_series(loader, root))
         profile->pool.failed |=
             !tpi_profile_fill_defaults(profile, json_is_array(json_object_get(root, "flat")));
     if (profile->pool.failed)

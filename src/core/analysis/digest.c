@@ -44,7 +44,10 @@ static void weigh(const digestion *d, bool is_flat) {
         const tpi_timer *t = &d->timers[i];
         uint64_t ranks = is_flat ? meta->ranks : t->ranks;
         double mean = tpi_figure(tpi_spread_over_all(t->inclusive, ranks, meta->ranks).avg);
-        d->facts[i] = (timer_facts){mean, .has_time = t->calls || t->threads, .largest = TPI_NONE};
+        if (meta->partial && !t->inclusive.measured)
+            mean = tpi_figure(t->exclusive.avg);
+        d->facts[i] =
+            (timer_facts){mean, .has_time = is_flat || t->calls || t->threads, .largest = TPI_NONE};
         d->heirs[i] = TPI_NONE;
         d->branches[i].key =
             tpi_sort_key(d->a->options.sort, tpi_calls_per_rank((double)t->calls, ranks), mean,

@@ -13,6 +13,8 @@
 #define LONG_SECONDS 60.0
 /* A rank that has been still for this share of the time may be about to join the hang. */
 #define HALTING_SHARE 0.25
+/* That become findings. Each copies the list of those before it. */
+enum { MOST_STALLS = 64 };
 
 static double setting_of(const tpi_hangs *hangs) {
     double seconds = 0;
@@ -139,9 +141,9 @@ void tpi_find_hangs(tpi_inquiry *inquiry) {
     bool has_verdict = false;
     for (size_t i = 0; i < hangs->stall_count; i++) {
         const tpi_hang *stall = &hangs->stalls[i];
-        if (!stall->unresolved)
+        if (!stall->unresolved && i < MOST_STALLS)
             add_finding(inquiry, stall, "The run stalled for ", ", and then went on. At the time:");
-        else if (!has_verdict)
+        else if (stall->unresolved && !has_verdict)
             add_finding(inquiry, stall, TPI_NO_PROGRESS, ".");
         has_verdict |= stall->unresolved;
     }

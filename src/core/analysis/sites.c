@@ -20,8 +20,12 @@ static void fill_sum(const tpi_site_tree *t, tpi_line *line, const tpi_site_sum 
         line->of[TPI_COL_BLOCKS] = tpi_figure(sum->allocs - sum->frees);
     }
     /* A log has no figures for a whole arena, and they cannot be had by adding. */
-    if (sum == &t->nodes->sum && t->a->whole->meta.from_log)
+    if (sum == &t->nodes->sum && t->a->whole->meta.from_log) {
+        if (TPI_LACKS(t->nodes->usage, allocs))
+            line->of[TPI_COL_ALLOCS] = line->of[TPI_COL_FREES] = line->of[TPI_COL_BLOCKS] =
+                TPI_ABSENT;
         return;
+    }
     line->of[TPI_COL_AVERAGE] = sum->average;
     line->of[TPI_COL_LIVE] = sum->live;
     line->of[TPI_COL_AT_PEAK] = sum->at_peak;
@@ -80,7 +84,8 @@ static tpi_outline outline_of(tpi_site_tree *t, tpi_pool *pool, site_folding fol
 }
 
 static bool is_used(const tpi_arena_figures *arena) {
-    return arena->usage.allocs || arena->site_count;
+    return arena->usage.allocs || arena->site_count ||
+           (TPI_LACKS(&arena->usage, allocs) && arena->flat_count);
 }
 
 static size_t lines_with(tpi_site_tree *t, site_folding folding) {

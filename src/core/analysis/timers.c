@@ -82,6 +82,10 @@ static void fill_other(const tpi_analysis *a, tpi_line *line, const tpi_timer *t
                 sum.metrics[m] = tpi_spread_of(
                     TPI_METRIC_JOIN(m, sum.metrics[m].avg, tpi_mean(&timer->metrics[m])), -1);
     }
+    /* A partial log may lack one time of a row, and the sum is then not known. */
+    for (size_t i = 0; a->whole->meta.partial && i < place->count; i++)
+        for (int m = 0; m < TPI_FIRST_FURTHER; m++)
+            sum.metrics[m].measured &= timers[place->branches[i]].metrics[m].measured;
     fill_times(a, line, &sum, false);
 }
 

@@ -300,14 +300,15 @@ typedef struct tpi_meta {
     const char *command, *job_id;
     const char *clock; /* "tsc", "cntvct" or "clock_gettime" */
     const char *library_version;
+    const char *note;       /* sentences on what a log lacks, and which of its runs this is */
+    double implied_seconds; /* by the per cents of an excerpt that lacks `seconds`; else 0 */
     /* Set by a merge: how many ranks `ended_by` is true of (0 is all), and the lowest of them. */
     uint64_t ended_ranks;
     int ended_rank;
     uint64_t lacks;
     tpi_openmp openmp;
-    const char *note;       /* sentences on what a log lacks, and which of its runs this is */
-    double implied_seconds; /* by the per cents of an excerpt that lacks `seconds`; else 0 */
 } tpi_meta;
+_Static_assert(offsetof(tpi_meta, lacks) <= 64 * sizeof(uint64_t), "each number needs a bit");
 
 typedef struct tpi_profile {
     tpi_pool pool; /* owns everything below, strings that are not literals included */

@@ -30,7 +30,8 @@ static void describe_run(tpi_page *page, bool with_time) {
         tpi_printf(line, "Only %llu of %llu ranks", (unsigned long long)meta->ranks,
                    (unsigned long long)meta->job_ranks);
     bool is_partial = line->length;
-    if (with_time && (is_partial || meta->ranks > 1 || meta->threads > 1 || meta->steps)) {
+    if (with_time && meta->seconds.measured &&
+        (is_partial || meta->ranks > 1 || meta->threads > 1 || meta->steps)) {
         add_comma(line);
         tpi_put(line, tpi_trimmed(tpi_time_cell(meta->seconds.max)).text);
     }

@@ -56,22 +56,23 @@ static void write_table(tpi_page *page, const tpi_sheet *sheet, const char *titl
     }
     bool is_short = tpi_page_is_short(page);
     unsigned expendable = is_short ? TPI_EXPENDABLE : 0;
-    tpi_layout layout = {title,
-                         {{"calls", TPI_COL_CALLS, 0},
-                          {threads_vary ? members : NULL, TPI_COL_THREADS, TPI_EXPENDABLE},
-                          {synchronized || is_short ? NULL : "min", TPI_COL_MIN, 0},
-                          {several ? "mean" : "inclusive", TPI_COL_MEAN, 0},
-                          {"max", TPI_COL_MAX, 0},
-                          {"imb.", TPI_COL_IMBALANCE, 0},
-                          {"thr.", TPI_COL_THREAD_IMBALANCE, 0},
-                          {"rank", TPI_COL_RANK, expendable},
-                          {several ? "excl." : "exclusive", TPI_COL_EXCLUSIVE, expendable},
-                          {"synchr.", TPI_COL_METRICS + TPI_SYNCHRONIZED, 0},
-                          {"% run", TPI_COL_SHARE, 0}},
-                         true,
-                         note_of};
+    tpi_layout layout = {
+        title,
+        {{"calls", TPI_COL_CALLS, 0},
+         {threads_vary ? members : NULL, TPI_COL_THREADS, TPI_EXPENDABLE},
+         {synchronized || is_short ? NULL : "min", TPI_COL_MIN, 0},
+         {several ? "mean" : "inclusive", TPI_COL_MEAN, 0},
+         {"max", TPI_COL_MAX, 0},
+         {"imb.", TPI_COL_IMBALANCE, 0},
+         {"thr.", TPI_COL_THREAD_IMBALANCE, 0},
+         {"rank", TPI_COL_RANK, expendable},
+         {several ? "excl." : "exclusive", TPI_COL_EXCLUSIVE, meta->partial ? 0 : expendable},
+         {"synchr.", TPI_COL_METRICS + TPI_SYNCHRONIZED, 0},
+         {"% run", TPI_COL_SHARE, 0}},
+        true,
+        note_of};
     uint64_t printed = tpi_page_sheet(page, sheet, &layout);
-    if (several && count)
+    if (several && count && printed >> TPI_COL_MEAN & 1)
         tpi_page_print(page, "Inclusive time over %s%s. imb. is max / mean%s%s.", members,
                        meta->ranks > 1 ? "; calls per rank" : "", by_step ? " by step" : "",
                        printed >> TPI_COL_RANK & 1 ? "; rank is the slowest" : "");
