@@ -1,7 +1,7 @@
 /* Each call goes through as it is, so that it keeps its own rules about flags and masks. */
 #include "addons/preload/dispositions.h"
 
-#include "addons/preload/next.h"
+#include "addons/loader/next.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
 /* A process that becomes another program: the top one hands on what it knows, and any one tells of
  * a program that we cannot follow it into. After vfork, nothing but the stack may be changed.
  * That may be a small one, such as a crash handler's, so it holds no array of PATH_MAX. */
+#include "addons/loader/next.h"
 #include "addons/preload/error_copy.h"
 #include "addons/preload/member.h"
-#include "addons/preload/next.h"
 #include "base/program.h"
 
 #include <alloca.h>

@@ -1,8 +1,8 @@
 #include "addons/preload/member.h"
 
+#include "addons/loader/next.h"
 #include "addons/preload/dispositions.h"
 #include "addons/preload/error_copy.h"
-#include "addons/preload/next.h"
 #include "addons/preload/preload.h"
 #include "addons/preload/scratch.h"
 

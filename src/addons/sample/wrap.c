@@ -20,7 +20,7 @@ int thrd_create(pthread_t *id, c11_start *start, void *argument);
 #define REAL(name) __real_##name
 #pragma weak __real_thrd_create
 #else
-#include "addons/preload/next.h"
+#include "addons/loader/next.h"
 #define WRAP(name, ...) TPI_NEXT(name) TPI_INTERPOSED int name(__VA_ARGS__)
 #define REAL(name) next_##name()
 #endif

@@ -1,6 +1,6 @@
-/* The functions that the preload stands in front of. */
-#ifndef TPI_PRELOAD_NEXT_H
-#define TPI_PRELOAD_NEXT_H
+/* The functions that a preloaded library stands in front of. */
+#ifndef TPI_LOADER_NEXT_H
+#define TPI_LOADER_NEXT_H
 
 #include "base/compiler.h"
 
