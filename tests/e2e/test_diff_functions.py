@@ -85,8 +85,8 @@ class Memory(VerdictCase):
     def test_the_verdict_says_who_holds_the_difference(self):
         before, after = holding(refine=20, tag=20), holding(refine=220, tag=21)
         self.assertEqual(self.verdict(before, after)["memory"],
-                         "Peak memory grew from 100 MiB to 301 MiB. Of that, 201 MiB is in heap: "
-                         "main/regrid. By caller: +200 MiB in refine.")
+                         "Peak memory grew from 100 MiB to 301 MiB. The largest change is "
+                         "+201 MiB in heap: main/regrid. By caller: +200 MiB in refine.")
         self.assertIn("Peak memory fell from 301 MiB", self.opening(after, before))
         self.assertRegex(self.diff(before, after), r"by caller.*\nrefine +20.0 MiB +220 MiB ")
 

@@ -103,8 +103,9 @@ const char *tpi_memory_verdict(tpi_comparison *c) {
                BYTES_WORDS(subject->peak.sides[TPI_AFTER]));
     const tpi_memory_change *part = site ? site : arena;
     if (part && part != subject) {
-        tpi_printf(&text, " Of that, %s is in ",
-                   BYTES_WORDS(site ? held_change(site) : part->peak.by));
+        tpi_put(&text, " The largest change is ");
+        put_change(&text, site ? held_change(site) : part->peak.by);
+        tpi_put(&text, " in ");
         tpi_put_memory_name(&text, c, part);
         tpi_put(&text, ".");
     }
