@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-from rivals import FULL, LIGHT, compare, profiled
+from rivals import ALONE, FULL, LIGHT, compare, profiled
 
 TINYPROF = Path(sys.argv[1]).resolve()
 MELT = Path(__file__).resolve().with_name("melt.lammps")
@@ -20,5 +20,5 @@ def check(outputs):
 
 for steps in 300, 1200:
     program = ["lmp", "-in", MELT, "-var", "steps", str(steps), "-log", "none"]
-    compare(f"LAMMPS, {steps} steps", {"alone": program, **profiled(TINYPROF, program)},
-            {FULL: 2, LIGHT: 1}, check)
+    compare(f"LAMMPS, {steps} steps", {ALONE: program, **profiled(TINYPROF, program)},
+            [(FULL, ALONE, 2), (LIGHT, ALONE, 1)], check)

@@ -1,4 +1,4 @@
-"""Runs one program in several ways, and says what each adds to the way called "alone"."""
+"""Runs one program in several ways, and says what one way costs more than another."""
 import json
 import os
 import statistics
@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 ROUNDS = int(os.environ.get("ROUNDS", 5))
-FULL, LIGHT = "under tinyprof run", "with --light"
+ALONE, FULL, LIGHT = "alone", "tinyprof run", "--light"
 ENVIRONMENT = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -52,16 +52,17 @@ def one_round(commands, turn, check):
         return {**seconds, "stated": stated_cost(folder)}
 
 
-def compare(title, commands, targets, check):
-    """`check` gets each way's output. A target is in per cent."""
+def compare(title, commands, pairs, check):
+    """A pair is a way, the way to set it against, and the target in per cent or None. `check` gets
+    each way's output."""
     rounds = [one_round(commands, turn, check) for turn in range(ROUNDS)]
-    alone = statistics.median(each["alone"] for each in rounds)
+    alone = statistics.median(each[ALONE] for each in rounds)
     print(f"{title}: {alone:.1f} s of CPU time alone; {ROUNDS} rounds")
-    for name in (name for name in commands if name != "alone"):
+    for name, base, target in pairs:
         low, median, high = statistics.quantiles(
-            100 * (each[name] / each["alone"] - 1) for each in rounds)
-        target = targets.get(name)
+            100 * (each[name] / each[base] - 1) for each in rounds)
         verdict = f"   < {target} % {'ok' if median < target else 'MISSED'}" if target else ""
-        print(f"  {name:24}{median:+.2f} % (quartiles {low:+.2f}, {high:+.2f}){verdict}")
-    stated = statistics.median(100 * each["stated"] / each["alone"] for each in rounds)
-    print(f"  {'the full report states':24}{stated:+.2f} %, without start-up and the report itself")
+        print(f"  {name + ' against ' + base:40}{median:+.2f} % "
+              f"(quartiles {low:+.2f}, {high:+.2f}){verdict}")
+    stated = statistics.median(100 * each["stated"] / each[ALONE] for each in rounds)
+    print(f"  {'the report states':40}{stated:+.2f} %, without start-up and the report itself")

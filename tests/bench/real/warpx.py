@@ -5,10 +5,12 @@ Usage: warpx.py TINYPROF WARPX
 import sys
 from pathlib import Path
 
-from rivals import FULL, LIGHT, compare, profiled
+from rivals import ALONE, FULL, LIGHT, compare, profiled
 
 TINYPROF, WARPX = (Path(word).resolve() for word in sys.argv[1:])
-AMREX = "with AMReX's profiler"
+# Alone, WarpX runs AMReX's profiler.
+OFF = "no profiler"
+PAIRS = [(FULL, ALONE, 2), (FULL, OFF, None), (LIGHT, OFF, 1), (ALONE, OFF, None)]
 # The first two do the same work. Timers and temporary arrays go by the number of boxes. In the
 # last, start-up, the report and the first calls' metrics weigh less, as they do in a real run.
 CASES = {"4 boxes of 128 x 128, AMReX's default size":
@@ -20,12 +22,12 @@ CASES = {"4 boxes of 128 x 128, AMReX's default size":
 
 def check(outputs):
     for name, output in outputs.items():
-        assert ("WarpX::Evolve::step" in output) == (name != "alone"), name
-        assert ("Excl. Min" in output) == (name == AMREX), name
+        assert ("WarpX::Evolve::step" in output) == (name != OFF), name
+        assert ("Excl. Min" in output) == (name == ALONE), name
 
 
 for case, words in CASES.items():
     program = [WARPX, Path(__file__).resolve().with_name("plasma.inputs"), *words]
-    alone = [*program, "tiny_profiler.enabled=0", "tiny_profiler.memprof_enabled=0"]
-    compare(f"WarpX, {case}", {"alone": alone, **profiled(TINYPROF, program), AMREX: program},
-            {FULL: 2, LIGHT: 1}, check)
+    off = [*program, "tiny_profiler.enabled=0", "tiny_profiler.memprof_enabled=0"]
+    compare(f"WarpX, {case}", {ALONE: program, OFF: off, **profiled(TINYPROF, program)}, PAIRS,
+            check)
