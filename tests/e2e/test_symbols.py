@@ -97,6 +97,12 @@ class Files(SymbolsCase):
         self.assertEqual(self.names(program, "riemann|legacy|MAIN"),
                          ["hydro::riemann", "MAIN", "legacy"])
 
+    def test_rust_names_are_readable_and_the_plainest_alias_is_used(self):
+        program = build("symbols_aliases.c")
+        self.assertEqual(self.names(program, "^_ZN"),
+                         ["<r::Grid<f64> as r::Step>::step", "mesh::push::{{closure}}"])
+        self.assertEqual(self.names(program, "release"), ["release"])
+
     def test_a_stripped_function_is_its_file_and_its_start_until_a_debug_link_names_it(self):
         need("objcopy")
         program = self.program()

@@ -21,7 +21,8 @@ struct tpi_symbol_table {
     size_t count;
 };
 
-/* Of a function's aliases, the one that sorts last is used: "malloc", not "__libc_malloc". */
+/* Of a function's aliases, the one that sorts last is used: "free", not "__libc_free" or
+ * "cfree". */
 static int by_start(const void *left, const void *right) {
     const code_symbol *a = left, *b = right;
     if (a->start != b->start)
@@ -29,6 +30,9 @@ static int by_start(const void *left, const void *right) {
     size_t hidden[2] = {strspn(a->name, "_"), strspn(b->name, "_")};
     if (hidden[0] != hidden[1])
         return hidden[0] > hidden[1] ? -1 : 1;
+    size_t lengths[2] = {strcspn(a->name, "@"), strcspn(b->name, "@")};
+    if (lengths[0] != lengths[1])
+        return lengths[0] > lengths[1] ? -1 : 1;
     return strcmp(b->name, a->name);
 }
 

@@ -65,7 +65,49 @@ static size_t stem_length(const char *symbol) {
     return length;
 }
 
+/* Rust's older symbols are C++'s nested names, whose last part is a hash. */
+static const char *rust_hash(const char *symbol) {
+    enum { HASH_DIGITS = 16 };
+    for (const char *at = symbol; starts(symbol, "_ZN") && (at = strstr(at, "17h")); at++)
+        if (strspn(at + 3, "0123456789abcdef") == HASH_DIGITS && at[3 + HASH_DIGITS] == 'E')
+            return at;
+    return NULL;
+}
+
+/* Puts one character, or what an escape stands for. Gives how many it has read. */
+static size_t put_unescaped(tpi_text *out, const char *at) {
+    static const char *const escapes[][2] = {
+        {"..", "::"},   {"$LT$", "<"},  {"$GT$", ">"},  {"$LP$", "("},  {"$RP$", ")"},
+        {"$RF$", "&"},  {"$BP$", "*"},  {"$C$", ","},   {"$u20$", " "}, {"$u7b$", "{"},
+        {"$u7d$", "}"}, {"$u5b$", "["}, {"$u5d$", "]"}, {"$u3b$", ";"}, {"$u2b$", "+"}};
+    for (size_t i = 0; i < TPI_COUNT(escapes); i++) {
+        if (starts(at, escapes[i][0])) {
+            tpi_put(out, escapes[i][1]);
+            return strlen(escapes[i][0]);
+        }
+    }
+    tpi_put_bytes(out, at, 1);
+    return 1;
+}
+
+static void put_rust(tpi_text *out, const char *symbol, const char *hash) {
+    for (const char *at = symbol + 3; at < hash && isdigit((unsigned char)*at);) {
+        char *part = NULL;
+        size_t length = strtoul(at, &part, 10);
+        const char *end = part + (part < hash ? TPI_MIN(length, (size_t)(hash - part)) : 0);
+        tpi_put(out, out->length ? "::" : "");
+        for (at = part + starts(part, "_$"); at < end;)
+            at += put_unescaped(out, at);
+    }
+}
+
 void tpi_make_readable(char name[TPI_READABLE_BYTES], const char *symbol) {
+    if (rust_hash(symbol)) {
+        tpi_text rust = tpi_text_in(name, TPI_READABLE_BYTES);
+        put_rust(&rust, symbol, rust_hash(symbol));
+        if (rust.length)
+            return;
+    }
     size_t length = stem_length(symbol);
     char *whole = strndup(symbol, length ? length : strlen(symbol));
     char *cxx = whole && starts(whole, "_Z") ? tpi_demangle(whole, NULL, NULL, NULL) : NULL;
