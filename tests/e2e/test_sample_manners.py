@@ -55,6 +55,22 @@ class Manners(SampleCase):
     def test_children_of_every_kind_run(self):
         self.assert_sampled(self.behave("children"), "light", 0.2)
 
+    def test_the_heaps_wrappers_do_not_pass_for_the_programs_malloc(self):
+        profile = self.behave("allocates")
+        self.assert_sampled(profile, "(tinyprof itself)", 0)
+        self.assertNotIn("libtinyprof", str(profile["functions"]))
+
+    def ask_the_loader(self, scenario):
+        return self.play(*RUN, build("sample_loader.c", "-rdynamic", "-ldl"),
+                         build("sample_library.c", "-shared", "-fPIC"), scenario)
+
+    def test_a_child_can_load_a_library_though_it_was_forked_as_a_thread_was_made(self):
+        self.ask_the_loader("forks_while_a_thread_is_made")
+
+    def test_dlclose_takes_no_longer_for_many_samples(self):
+        self.assert_sampled(self.ask_the_loader("closes_a_library"), "spread_out", 0.3)
+        self.assertLess(int(self.done.stdout), 8)
+
     def test_no_sample_outlives_an_exec(self):
         self.call(*RUN, program(), "exec")
 

@@ -2,7 +2,9 @@
 
 #include "addons/loader/objects.h"
 #include "base/compiler.h"
+#include "base/process.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,7 +28,7 @@ tpi_code_kind tpi_kind_of_file(const char *name) {
              "libibverbs libmlx5"),
         [TPI_CODE_OPENMP] =
             "libgomp. libgomp- libomp. libomp- libiomp5 libnvomp libcraymp libxlsmp",
-        [TPI_CODE_CORE] = "libtinyprof.so",
+        [TPI_CODE_CORE] = "libtinyprof.so libtinyprof-",
         [TPI_CODE_LIBC] = "libc.so libc-2 libpthread",
         [TPI_CODE_VDSO] = "linux-vdso"};
     for (unsigned kind = TPI_CODE_MPI; kind < TPI_COUNT(starts); kind++) {
@@ -58,10 +60,31 @@ static bool add_object(const tpi_object *object, const void *unused) {
     return false;
 }
 
+/* The thread that asks the loader. A child that was forked meanwhile would find the loader's lock
+ * taken for good, and hang in dlopen. The wait is bounded, since the asker may be waiting too. */
+static long asker;
+
+static void before_fork(void) {
+    enum { PATIENCE_MILLISECONDS = 2000 };
+    tpi_claim(&asker, PATIENCE_MILLISECONDS);
+}
+
+static void in_parent(void) {
+    if (TPI_LOAD(asker) == tpi_thread_id())
+        TPI_PUBLISH(asker, 0);
+}
+
+static void in_child(void) {
+    TPI_STORE(asker, 0);
+}
+
+void tpi_ranges_mind_forks(void) {
+    pthread_atfork(before_fork, in_parent, in_child);
+}
+
 void tpi_ranges_refresh(void) {
-    static bool is_busy;
     static unsigned long long seen;
-    if (__atomic_exchange_n(&is_busy, true, __ATOMIC_ACQUIRE))
+    if (!tpi_claim(&asker, 0))
         return;
     unsigned long long generation = tpi_objects_generation();
     if (generation != seen || !count) {
@@ -72,7 +95,7 @@ void tpi_ranges_refresh(void) {
         if (!first_count)
             TPI_STORE(first_count, filled);
     }
-    TPI_PUBLISH(is_busy, false);
+    TPI_PUBLISH(asker, 0);
 }
 
 static const code_range *range_at(uintptr_t code) {

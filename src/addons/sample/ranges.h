@@ -15,6 +15,8 @@ typedef enum tpi_code_kind {
 
 /* Asks the loader, so it is not for a signal handler. Any thread may call it. */
 void tpi_ranges_refresh(void);
+/* Once: from then on, fork waits for a refresh. */
+void tpi_ranges_mind_forks(void);
 
 /* The rest is safe in a signal handler. */
 

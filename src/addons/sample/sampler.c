@@ -153,6 +153,7 @@ void tpi_sampler_join(bool sees_new_threads) {
     is_under_valgrind = preload && strstr(preload, "vgpreload_core");
     sees_threads = sees_new_threads;
     first_process = getpid();
+    tpi_ranges_mind_forks();
     tpi_sampler_look_around(); /* what comes after this may be unloaded */
     if ((core = tp_private_core(TPI_CORE_VERSION)))
         core->add(&addition);

@@ -61,17 +61,25 @@ void tpi_unload_begin(const tpi_core *core) {
     TPI_PUBLISH(is_busy, false);
 }
 
-static void mark_if_gone(tpi_count *count, void *unused) {
-    (void)unused;
+enum { NOT_ASKED, IS_LOADED, IS_GONE };
+
+/* The loader is asked once for each module, which may have thousands of counts. */
+static void mark_if_gone(tpi_count *count, void *user) {
+    uint8_t *states = user;
     uint16_t number = TPI_LOAD(count->module);
+    const void *address = (const void *)TPI_LOAD(count->spot.address);
     tpi_object object;
-    if (number && number != NO_MODULE && !TPI_LOAD(count->is_gone) &&
-        !tpi_object_at((const void *)TPI_LOAD(count->spot.address), &object))
+    if (!number || number == NO_MODULE || TPI_LOAD(count->is_gone))
+        return;
+    if (states[number - 1] == NOT_ASKED)
+        states[number - 1] = tpi_object_at(address, &object) ? IS_LOADED : IS_GONE;
+    if (states[number - 1] == IS_GONE)
         TPI_STORE(count->is_gone, true);
 }
 
 void tpi_unload_end(void) {
-    tpi_counts_each(mark_if_gone, NULL);
+    uint8_t states[MOST_MODULES] = {NOT_ASKED};
+    tpi_counts_each(mark_if_gone, states);
 }
 
 const char *tpi_unloaded_name(tpi_capture *capture, const tpi_count *count) {

@@ -261,6 +261,14 @@ static void become_again(char **argv, int left) {
         REQUIRE(execl(argv[0], argv[0], argv[1], word, NULL) == 0);
 }
 
+static void allocate_busily(void) {
+    for (double start = thread_seconds(); thread_seconds() - start < 1;)
+        for (int i = 0; i < 100000; i++) {
+            void *volatile block = malloc(32);
+            free(block);
+        }
+}
+
 int main(int argc, char **argv) {
 #define IS(name) (strcmp(argv[1], name) == 0)
     if (IS("polls"))
@@ -280,6 +288,7 @@ int main(int argc, char **argv) {
          : IS("own_timer")    ? profile_this_thread
          : IS("sleeps")       ? sleep_in_every_way
          : IS("children")     ? make_children
+         : IS("allocates")    ? allocate_busily
          : IS("ids")          ? cancel_a_thread
          : IS("stacks")       ? use_small_stacks
                               : keep_state)();
