@@ -44,7 +44,7 @@ typedef struct excursion {
 /* makecontext can pass no pointer. */
 static TPI_THREAD_LOCAL excursion *starting;
 
-/* Also the signals that glibc keeps for itself and lets no call block: one of them brings samples. */
+/* Also those that glibc keeps for itself and lets no call block: one of them brings samples. */
 static void fill_wholly(sigset_t *set) {
     memset(set, 0xff, sizeof *set);
 }
