@@ -1,6 +1,7 @@
 /* Exclusive time by name; that of the synchronized steps, if some were. */
 #include "base/sort.h"
 #include "core/analysis/analysis.h"
+#include "core/analysis/singles.h"
 #include "core/analysis/synchronized.h"
 #include "core/profile/bounds.h"
 
@@ -15,19 +16,21 @@ typedef struct spot {
     uint64_t ranks;          /* likewise */
     double seconds;          /* over all threads */
     double as_it_ran;        /* the part of that on paths that no synchronized step saw */
+    double means;            /* of its paths, as the tree shows them */
     tpi_spread spread;
     double error;
     bool exact;      /* else only the mean is known, and `max` is a lower bound */
     bool counts_all; /* ranks in its spread, also those that lack the name */
 } spot;
 
-static void add_path(spot *s, const tpi_timer *timer) {
+static void add_path(spot *s, const tpi_profile *profile, const tpi_timer *timer) {
     s->exact = !s->name;
     s->name = timer->name;
     s->calls += timer->calls;
     s->threads = TPI_MAX(s->threads, timer->threads);
     s->ranks = TPI_MAX(s->ranks, timer->ranks);
     s->seconds += tpi_all_threads(timer, TPI_EXCLUSIVE);
+    s->means += tpi_mean_of_all(profile, timer, &timer->exclusive);
     if (!timer->metrics[TPI_SYNCHRONIZED].measured)
         s->as_it_ran += tpi_all_threads(timer, TPI_EXCLUSIVE);
     s->error = tpi_bounds_join(s->error, timer->exclusive_error_seconds);
@@ -50,19 +53,23 @@ static void refine(spot *s, const tpi_timer *row, uint64_t ranks) {
     s->counts_all = true;
 }
 
+/* A depth chooses the names, but each has the time of all its paths. */
 static size_t gather(tpi_analysis *a, const tpi_profile *profile, spot *spots) {
     tpi_index index = {0};
     size_t count = 0;
-    for (size_t i = 0; i < profile->timer_count && !a->pool.failed; i++) {
-        const tpi_timer *timer = &profile->timers[i];
+    for (size_t i = 0; i < a->part.timer_count && !a->pool.failed; i++) {
+        const tpi_timer *timer = &a->part.timers[i];
         if (!timer->threads || !tpi_name_matches(timer->name, a->options.filter) ||
             (profile->meta.from_log && strcmp(timer->name, TPI_LOG_OTHER) == 0))
             continue;
         size_t at = tpi_index_add(&index, 0, timer->name, count);
         a->pool.failed = at == TPI_NONE;
         count += at == count;
-        if (at != TPI_NONE)
-            add_path(&spots[at], timer);
+    }
+    for (size_t i = 0; i < profile->timer_count; i++) {
+        size_t at = tpi_index_find(&index, 0, profile->timers[i].name);
+        if (at != TPI_NONE && profile->timers[i].threads)
+            add_path(&spots[at], profile, &profile->timers[i]);
     }
     for (size_t i = 0; i < profile->flat.count && profile->meta.threads + profile->meta.ranks > 2;
          i++) {
@@ -71,7 +78,7 @@ static size_t gather(tpi_analysis *a, const tpi_profile *profile, spot *spots) {
             refine(&spots[at], &profile->flat.rows[i], profile->meta.ranks);
     }
     tpi_index_release(&index);
-    return count;
+    return a->pool.failed ? 0 : count;
 }
 
 static bool is_hotter(const spot *a, const spot *b) {
@@ -103,7 +110,7 @@ static double synchronize(tpi_analysis *a, tpi_profile *view) {
 tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
     tpi_sheet sheet = {0};
     spot *spots = TPI_NEW(&a->pool, spot, a->part.timer_count);
-    tpi_profile view = a->part;
+    tpi_profile view = *a->whole;
     double run = view.synchronization.steps ? synchronize(a, &view) : view.meta.seconds.avg;
     for (size_t count = spots ? gather(a, &view, spots) : 0; count && sheet.count < SHOWN;) {
         spot *s = spots;
@@ -114,7 +121,10 @@ tpi_sheet tpi_analyse_hot_spots(tpi_analysis *a) {
         tpi_line *line = tpi_line_add(a, &sheet, s->name, TPI_NONE);
         if (!s->counts_all)
             s->spread = tpi_spread_over_all(s->spread, s->ranks, view.meta.ranks);
-        /* A mean over many threads would hide the one that has most of the time. */
+        /* A path with many threads must not thin out the others. The means of paths that ran at
+         * once do not add up, and so the most of any thread limits their sum. */
+        if (!s->exact)
+            s->spread.avg = TPI_MAX(s->spread.avg, TPI_MIN(s->means, s->spread.max));
         bool is_spread = s->exact ? s->threads > 1 || s->spread.min < s->spread.max
                                   : s->spread.avg < s->spread.max * (1 - ROUNDING);
         tpi_line_spread(a, line, &s->spread, is_spread);

@@ -53,11 +53,19 @@ TEST(a_hot_spot_of_one_thread_is_not_thinned_by_the_others) {
     SET(profile.timers, profile.timer_count, timers);
     profile.flat = (tpi_flat){&(tpi_timer){"copy", .calls = 3, .metrics = {ONE(20), ONE(41)}}, 1};
     tpi_line spot = tpi_analyse_hot_spots(analysis(0)).lines[0];
-    ck_assert(spot.is_spread);
     assert_figure(spot, CALLS, 10);
-    assert_figure(spot, MEAN, 6);
-    assert_figure(spot, MAX, 41);
-    assert_figure(spot, SHARE, 6 / 0.9);
+    assert_figure(spot, MEAN, 41);
+    assert_figure(spot, SHARE, 41 / 0.9);
+}
+
+TEST(a_hot_spot_whose_paths_ran_at_once_has_no_more_than_one_threads_time) {
+    tpi_timer timers[] = {{"step", TPI_NONE, 1, 1, 1, .metrics = {ONE(60), ONE(0)}},
+                          {"push", 0, 1, 1, 1, .metrics = {ONE(60), ONE(60)}},
+                          {"push", TPI_NONE, 3, 3, 1, .metrics = {ONE(20), ONE(20)}}};
+    start(1);
+    profile.meta.threads = 4;
+    SET(profile.timers, profile.timer_count, timers);
+    assert_figure(tpi_analyse_hot_spots(analysis(0)).lines[0], MEAN, 60);
 }
 
 TEST(the_run_has_the_cost_to_one_thread_the_step_time_and_the_tightest_limit) {

@@ -149,6 +149,12 @@ TEST(options_sort_filter_and_limit_the_depth) {
     assert_contains(REPORT(.filter = "none"), "No timer's name holds \"none\".");
 }
 
+TEST(a_depth_does_not_change_a_hot_spots_figures) {
+    start();
+    timers[2].name = "main";
+    assert_contains(squeezed(REPORT(.depth = 1)), "% run\nmain 101 6.94 s 69.4");
+}
+
 TEST(a_long_name_is_shortened_unless_all_is_shown_and_then_has_its_figures_below) {
     start();
     timers[2].name = "ablastr::utils::communication::FillBoundary::pack_send_buffer_cpu<double>()";
