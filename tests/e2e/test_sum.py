@@ -146,6 +146,16 @@ class Sum(Summing, Case):
         self.assertEqual((hang["kind"], hang["step"]), ("hang", 60))
         self.assertIn("In job 2, whose step 1 is step 41 here: ", hang["text"])
 
+    def test_a_large_loss_of_the_jobs_is_kept_where_the_whole_run_does_not_show_it(self):
+        def findings(seconds):
+            lost = [{"kind": "imbalance", "text": "Uneven.", "seconds": seconds}]
+            data = json.loads(steps(*[1] * 8))
+            run = json.dumps({**data, "findings": lost, "meta": {**data["meta"], "analysed": True}})
+            return [one["text"] for one in self.sum(run, run).get("findings", [])]
+        self.assertEqual(findings(2), ["Seen in 2 of 2 jobs, at a cost of 4.00 s. "
+                                       "In job 2: Uneven."])
+        self.assertEqual(findings(0.5), [])
+
     def test_the_files_of_a_killed_job_merge_first_and_the_last_job_says_how_it_ended(self):
         killed = json.loads(self.call(TINYPROF, "report", *KILLED, "-f", "json").stdout)
         later = self.write("later", job(10**6, json.dumps(killed), complete=True,

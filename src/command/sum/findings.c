@@ -11,7 +11,7 @@
 /* A restarted job warms up again. */
 enum { WARM_UP_STEPS = 5 };
 
-/* One run's analysis has the last word on these. Others, such as a leak that each restart hides,
+/* One run's analysis can show these. Others, such as a leak that each restart hides,
  * or CPUs that were shared on one job's hosts, may show only in a job. */
 static bool is_of_whole_run(const char *kind) {
     static const char *const kinds[] = {TPI_IMBALANCE, TPI_COMMUNICATION, TPI_THREAD_IMBALANCE,
@@ -68,6 +68,17 @@ static bool has_kind(const tpi_profile *sum, const char *kind) {
     return false;
 }
 
+/* That analysis may take a restart for a stall, and excuse with it a loss that the jobs show. */
+static bool costs_much(const tpi_profile *sum, const tpi_summand *parts, size_t count,
+                       const char *kind) {
+    double seconds = 0;
+    for (const tpi_summand *part = parts; part < parts + count; part++)
+        for (size_t i = 0; i < part->job->finding_count; i++)
+            if (strcmp(part->job->findings[i].kind, kind) == 0)
+                seconds += part->job->findings[i].seconds;
+    return strcmp(kind, TPI_SLOW_STEP) != 0 && seconds >= TPI_LEAST_SHARE * tpi_job_seconds(sum);
+}
+
 static void carry_findings(tpi_profile *sum, const tpi_summand *parts, size_t count,
                            bool is_one_run) {
     finding_group *groups = NULL;
@@ -76,7 +87,9 @@ static void carry_findings(tpi_profile *sum, const tpi_summand *parts, size_t co
     for (size_t job = 0; job < count; job++) {
         for (size_t i = 0; i < parts[job].job->finding_count && !sum->pool.failed; i++) {
             tpi_finding finding = parts[job].job->findings[i];
-            if (is_one_run && (is_of_whole_run(finding.kind) || has_kind(sum, finding.kind)))
+            if (is_one_run &&
+                (has_kind(sum, finding.kind) ||
+                 (is_of_whole_run(finding.kind) && !costs_much(sum, parts, count, finding.kind))))
                 continue;
             finding.timer = tpi_summed_row(&parts[job], finding.timer);
             size_t at = tpi_index_add(&index, finding.timer, finding.kind, group_count);
