@@ -110,6 +110,26 @@ class Scale(Scaling, Case):
                          [("1x1", 100), ("1x2", 100), ("1x4", 100), ("2x4", 50), ("8x1", 100)])
         self.assertEqual(self.study([SAMPLE_LOG.read_text()])["sizes"][0]["label"], "2x4")
 
+    def test_a_thread_that_only_writes_checkpoints_does_not_count(self):
+        def label(seconds):
+            busy = [{"host": "a", "cpus": "0-3", "ranks": 2, "busy_threads": 4,
+                     "cpu_seconds": seconds, "most_cpu_seconds": 4}]
+            return self.study([on(2, timer("a", 4), cpu_sets=busy)])["sizes"][0]["label"]
+        self.assertEqual((label(8.4), label(12)), ("2", "2x2"))
+
+    def test_threads_that_came_and_went_get_a_warning(self):
+        def warnings(seconds, *options):
+            worker = {**timer("worker", seconds, calls=99), "threads": 99}
+            run = json.loads(on(1, timer("a", 8), threads=100))
+            run["timers"].append(worker)
+            study = self.study([on(1, timer("a", 8)), json.dumps(run)], *options)
+            return "".join(study["warnings"])
+        self.assertRegex(warnings(0.1), "100 threads of a rank .* 2 % .* give --threads")
+        self.assertEqual(warnings(7) + warnings(0.1, "--threads", "1,100"), "")
+
+    def test_an_ideal_speed_up_has_two_decimals_at_most(self):
+        self.assertIn("(ideal 1.33)", self.study([amdahl(3), amdahl(4)])["verdict"][0])
+
     def test_other_numbers_of_steps_change_no_figure(self):
         alike = self.study([amdahl(1), amdahl(4), amdahl(16)])
         other = self.study([amdahl(1), amdahl(4, steps=20), amdahl(16, steps=1000)])

@@ -9,6 +9,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Per cent of the run. */
+#define SHORT_LIVED 25.0
+/* Up to this many times the CPU time of a rank's busiest thread, its other threads only help. */
+#define WITH_HELPERS 1.2
+
 void tpi_study_say(tpi_study *study, tpi_sentences *to, const char *format, ...) {
     tpi_text raw = {0}, printable = {0};
     va_list arguments;
@@ -39,12 +44,34 @@ static double threads_of(const tpi_profile *profile) {
         return stated ? strtod(stated, NULL) : (double)profile->meta.openmp.threads;
     double busy = 0, their_ranks = 0;
     for (size_t i = 0; i < profile->cpu_sets.count; i++) {
-        busy += (double)profile->cpu_sets.rows[i].busy_threads;
-        their_ranks += (double)profile->cpu_sets.rows[i].ranks;
+        const tpi_cpu_set *set = &profile->cpu_sets.rows[i];
+        double ranks = (double)set->ranks;
+        bool only_help = set->cpu_seconds < WITH_HELPERS * ranks * set->most_cpu_seconds;
+        busy += only_help ? ranks : (double)set->busy_threads;
+        their_ranks += ranks;
     }
     double timed = tpi_quotient((double)profile->meta.threads, (double)profile->meta.ranks);
     busy /= fmax(their_ranks, 1);
     return timed > 1 && (busy <= 1 || timed < busy) ? timed : busy;
+}
+
+/* A program that starts new threads in each step has had many more than ever ran at once. */
+static void doubt_threads(tpi_study *study, const tpi_study_run *run) {
+    const tpi_profile *profile = run->profile;
+    double timed = 0, threads = (double)profile->meta.threads;
+    bool has_workers = false;
+    for (size_t i = 0; i < profile->timer_count; i++) {
+        const tpi_timer *timer = &profile->timers[i];
+        timed += timer->parent == TPI_NONE ? tpi_all_threads(timer, TPI_INCLUSIVE) : 0;
+        has_workers |= timer->parent == TPI_NONE && timer->threads > timer->ranks;
+    }
+    double share = tpi_share(timed, threads * run->seconds);
+    bool counts_all = (double)run->threads == round(threads / (double)run->ranks);
+    if (has_workers && counts_all && !profile->meta.openmp.threads && share < SHORT_LIVED)
+        tpi_study_say(study, &study->warnings,
+                      "In %s, the %llu threads of a rank are in timers for only %.0f %% of the "
+                      "run. If they did not all run at once, give --threads.",
+                      run->file, (unsigned long long)run->threads, share);
 }
 
 /* A log counts no steps, but has the calls of its step timer. */
@@ -101,8 +128,10 @@ static bool is_placed(tpi_study *study, tpi_study_run *run) {
     }
     if (!run->ranks)
         run->ranks = TPI_MAX(TPI_MAX(profile->meta.ranks, profile->meta.job_ranks), 1U);
-    if (!run->threads)
+    if (!run->threads) {
         run->threads = (uint64_t)fmin(fmax(round(threads_of(profile)), 1), INT32_MAX);
+        doubt_threads(study, run);
+    }
     if (!run->steps)
         run->steps = steps_of(run);
     return true;

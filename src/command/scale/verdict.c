@@ -17,9 +17,9 @@ static void say_headline(tpi_study *study, const tpi_study_size *last) {
         SAY("Weak scaling, %s to %s: %sx the time, efficiency %.0f %%.", first->words, last->words,
             RATIO_WORDS(last->whole.seconds / first->whole.seconds), last->whole.efficiency);
     else
-        SAY("Strong scaling, %s to %s: speed-up %s (ideal %.6g), efficiency %.0f %%.", first->words,
-            last->words, RATIO_WORDS(last->whole.speedup), last->ideal_speedup,
-            last->whole.efficiency);
+        SAY("Strong scaling, %s to %s: speed-up %s (ideal %.15g), efficiency %.0f %%.",
+            first->words, last->words, RATIO_WORDS(last->whole.speedup),
+            round(100 * last->ideal_speedup) / 100, last->whole.efficiency);
     if (study->poor_from != TPI_NONE && study->size_count > 2)
         SAY("Efficiency is under %.0f %% from %s on.", TPI_POOR_EFFICIENCY,
             study->sizes[study->poor_from].words);
