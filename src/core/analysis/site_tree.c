@@ -1,5 +1,8 @@
 #include "core/analysis/site_tree.h"
 
+/* Seconds. A peak from before the run began is dated to its first tick. */
+#define AT_THE_START 1e-7
+
 tpi_site_tree tpi_site_tree_for(tpi_analysis *a) {
     const tpi_profile *profile = a->whole;
     size_t most = 0;
@@ -126,7 +129,7 @@ void tpi_site_tree_fill(tpi_site_tree *t, const tpi_arena_figures *arena) {
 }
 
 void tpi_line_peak_time(tpi_line *line, const tpi_arena_figures *arena) {
-    if (arena->peak_time <= 0)
+    if (arena->peak_time < AT_THE_START)
         return;
     line->of[TPI_COL_PEAK_TIME] = tpi_figure(arena->peak_time);
     line->of[TPI_COL_PEAK_STEP] = arena->peak_step ? (double)arena->peak_step : TPI_ABSENT;

@@ -97,10 +97,11 @@ void tpi_put_name(tpi_text *out, const char *name, size_t columns) {
     tpi_put(out, tail);
 }
 
+/* A per cent sign stays with its number. */
 void tpi_put_wrapped(tpi_text *out, const char *printable, size_t indent) {
     for (size_t margin = 0; *printable; margin = indent) {
         const char *end = fit(printable, TPI_REPORT_COLUMNS - margin), *blank = end;
-        while (*end && blank > printable + indent && *blank != ' ')
+        while (*end && blank > printable + indent && (*blank != ' ' || blank[1] == '%'))
             blank--;
         end = blank > printable + indent ? blank : end;
         tpi_put_repeated(out, ' ', margin);

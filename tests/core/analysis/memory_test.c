@@ -111,3 +111,11 @@ TEST(the_fullest_hosts_come_first) {
     assert_figure(sheet.lines[0], PEAK, 10);
     ck_assert_uint_eq(tpi_analyse_hosts(analysis(0)).count, 10);
 }
+
+TEST(a_peak_from_before_the_run_began_has_no_time) {
+    start_arena(2);
+    arena.peak_time = 4e-10;
+    assert_figure(tpi_analyse_holders(analysis(0)).lines[0], PEAK_TIME, TPI_ABSENT);
+    arena.peak_time = 2e-6;
+    assert_figure(tpi_analyse_holders(analysis(0)).lines[0], PEAK_TIME, 2e-6);
+}

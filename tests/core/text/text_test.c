@@ -62,3 +62,13 @@ TEST(a_sentence_breaks_at_blanks_or_inside_a_word_that_fills_the_line) {
     for (char *at = strtok(out.data, "\n"); at; at = strtok(NULL, "\n"))
         ck_assert_uint_le(strlen(at), TPI_REPORT_COLUMNS);
 }
+
+TEST(a_line_does_not_break_before_a_per_cent_sign) {
+    tpi_text line = {0}, out = {0};
+    tpi_put_repeated(&line, 'a', 96);
+    tpi_put(&line, " 104 %.");
+    tpi_put_wrapped(&out, line.data, 2);
+    assert_contains(out.data, "aaa\n  104 %.\n");
+    tpi_text_release(&line);
+    tpi_text_release(&out);
+}
