@@ -25,6 +25,7 @@ static struct {
 static pthread_t thread;
 static pid_t owner; /* the process that has the thread, or 0 */
 static pid_t changer;
+static long thread_id;
 static sem_t news;
 static bool must_end;
 
@@ -75,6 +76,7 @@ static void ask_to_wake_promptly(void) {
 /* It looks up each second, to see whether the program's own threads have all ended. */
 static void *watch_over(void *unused) {
     int64_t charged = 0;
+    TPI_STORE(thread_id, tpi_thread_id());
     prctl(PR_SET_NAME, TPI_WATCHER_NAME);
     ask_to_wake_promptly();
     do {
@@ -132,6 +134,7 @@ void tpi_watcher_remove(tpi_watch watch) {
         TPI_PUBLISH(must_end, true);
         sem_post(&news);
         pthread_join(thread, NULL);
+        TPI_STORE(thread_id, 0);
         watches[watch].task = NULL;
         owner = 0;
         for (int i = 0; i < TPI_WATCHES && !owner; i++)
@@ -139,4 +142,8 @@ void tpi_watcher_remove(tpi_watch watch) {
                 start_thread();
     }
     TPI_PUBLISH(changer, 0);
+}
+
+long tpi_watcher_id(void) {
+    return TPI_LOAD(thread_id);
 }

@@ -21,5 +21,7 @@ typedef enum tpi_watch {
 int tpi_watcher_add(tpi_watch watch, int64_t (*task)(void), int64_t nanoseconds);
 /* Waits for any task that is running. */
 void tpi_watcher_remove(tpi_watch watch);
+/* The kernel's id of the thread, or 0. Safe in a signal handler. */
+long tpi_watcher_id(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/cpus.h"
 #include "base/process.h"
+#include "base/watcher.h"
 #include "core/timer/name.h"
 
 #include <unistd.h>
@@ -110,6 +111,8 @@ void tpi_census_end_thread(void) {
 }
 
 static void add_living(long id, void *tally) {
+    if (id == tpi_watcher_id())
+        return;
     for (size_t i = 0; i < LATEST_ENDED; i++)
         if (census.latest_ended[i] == id)
             return;

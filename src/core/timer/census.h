@@ -1,6 +1,6 @@
 /* Where the process's threads may run, and how long they have waited for a CPU. A snapshot asks the
  * kernel about all that live, whether or not they have used a timer. Of the others it has only
- * those that did, and told it as they ended. */
+ * those that did, and told it as they ended. The watcher is not the program's, and is left out. */
 #ifndef TPI_TIMER_CENSUS_H
 #define TPI_TIMER_CENSUS_H
 
