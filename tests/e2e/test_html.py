@@ -128,6 +128,11 @@ class Html(Pages):
                      "peak_bytes": spread(2 << 20), "resident_bytes": spread(4 << 20),
                      "peak_resident_bytes": spread(9 << 20)}],
             open=[{"rank": 0, "path": ["wait"]}, {"rank": 2, "path": ["solve"]}],
+            communicators=[
+                {"id": name, "size": 4, "job_rank": 3, "recent": [
+                    {"name": "MPI_Send", "start": 0.5, "seconds": 0.25, "bytes": 64, "peer": 0},
+                    {"name": "MPI_Barrier", "start": 1, "seconds": 1, "in_progress": is_busy}]}
+                for name, is_busy in (("world", True), ("idle", False))],
             meta={"ranks": 4, "complete": False, "ended_by": "SIGSEGV", "ended_rank": 2,
                   "resident_bytes": spread(3 << 20), "outside_arenas_bytes": spread(1 << 20),
                   "device_memory": {"total_bytes": spread(8 << 30), "free_bytes": spread(2 << 30)},

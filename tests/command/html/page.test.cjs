@@ -23,6 +23,18 @@ check("a crash is placed on its own rank, beside the process's memory", "crashed
   assert.match(text, /resident.*3\.00 MiBoutside arenas.*1\.00 MiBcgroup limit1\.00 GiB/);
 });
 
+check("a crash shows what its busy communicators did last", "crashed", async (page) => {
+  const rows = await rowsOf(page, "latest-operations");
+  assert.deepEqual(
+    rows.map((row) => [row.path, row.tag, row.Took, row.Bytes, row.Peer]),
+    [
+      ["world", "on rank 3", "", "", ""],
+      ["world › MPI_Send", "", "250 ms", "64 B", "0"],
+      ["world › MPI_Barrier", "in progress", "1.00 s", "", ""],
+    ],
+  );
+});
+
 check("what is held stands beside what is used, and the device", "crashed", async (page) => {
   const row = ["gpu", "1.00 MiB", "4.00 MiB", "2.00 MiB", "9.00 MiB", "8.00 MiB"];
   assert.deepEqual(await cells(page, "used-and-held", 0), row);

@@ -101,6 +101,15 @@ interface Site {
   }[];
 }
 
+interface Recent {
+  name: string;
+  start: number;
+  seconds: number;
+  bytes?: number;
+  peer?: number;
+  in_progress: boolean;
+}
+
 interface Profile {
   format: "tinyprof-profile";
   meta: Meta;
@@ -110,7 +119,7 @@ interface Profile {
   open: { path: string[]; rank?: number; thread?: number; others?: number }[];
   regions: { name: string }[];
   arenas: { name: string; external?: boolean; on_device?: boolean; sites?: Site[] }[];
-  communicators: { id: string; parent: string; name: string; made_by: string; size?: number; folded?: number; freed: boolean }[];
+  communicators: { id: string; parent: string; name: string; made_by: string; size?: number; folded?: number; freed: boolean; job_rank?: number; recent?: Recent[] }[];
   findings?: { text: string; kind: string; rank?: number; step?: number }[];
   efficiency?: Partial<Record<"parallel" | "load_balance" | "communication", number>> & {
     threads?: Partial<Record<"parallel" | "serialization" | "load_balance" | "scheduling", number>>;

@@ -75,6 +75,31 @@ function addOpenTimers({ meta, open }) {
 }
 
 /** @param {Profile} profile */
+function addLatestOperations({ meta, communicators }) {
+  const busy = communicators.filter(({ recent }) => recent?.some((one) => one.in_progress));
+  if (meta.complete || !busy.length) return;
+  const roots = busy.map(({ id, name, job_rank: rank, recent = [] }) => {
+    const tag = rank === undefined ? "" : `on rank ${rank}`;
+    const root = treeNode(name || id, /** @type {Partial<Recent> & {tag: string}} */ ({ tag }));
+    for (const one of recent)
+      treeNode(one.name, { ...one, tag: one.in_progress ? "in progress" : "" }, root);
+    return root;
+  });
+  addGrid("Latest operations", "On each communicator that had a call in progress, oldest first.", {
+    first: "Communicator and operation",
+    roots,
+    lead: "Took",
+    tag: ({ tag }) => tag,
+    columns: [
+      { title: "Began", value: (one) => one.start ?? null, format: seconds },
+      { title: "Took", value: (one) => one.seconds ?? null, format: seconds },
+      { title: "Bytes", value: (one) => one.bytes ?? null, format: unlessZero(bytes) },
+      { title: "Peer", value: (one) => one.peer ?? null, format: count },
+    ],
+  });
+}
+
+/** @param {Profile} profile */
 function addCommunicators({ meta, communicators, analysis }) {
   const names = new Map(communicators.map(({ id, name }) => [id, name]));
   const about = (/** @type {Line} */ line) => {
@@ -159,6 +184,7 @@ export function showProfile(profile) {
   addRunNotices(profile);
   addFindings(profile, timers.bySource, (node) => timers.reveal(node));
   addOpenTimers(profile);
+  addLatestOperations(profile);
   addStepPlots(profile, (timer) => timers.pathOf(timer));
   timers.add();
   addMemory(profile);
