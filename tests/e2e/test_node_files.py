@@ -103,6 +103,7 @@ class Files(Reader):
         for damaged, ranks, cause in [
                 (text.replace('"timers"', '"timerz"', 1), 2, "profile of rank 0 is damaged"),
                 (text[:-100], 2, "rank 1 is missing"),
+                (text.replace("\n", "\r\n"), 1, "its line ends were changed"),
                 (text[:500], 1, "no whole profile"), ("", 1, "no whole profile")]:
             self.write(NODE_FILE, damaged)
             profile, warnings = self.merged(*names)

@@ -73,7 +73,9 @@ tp_status tpi_node_file_load(int descriptor, const char *name, int64_t only,
     if (json.failed || list.pool.failed)
         status = TPI_FAIL(TP_NO_MEMORY, "%s: out of memory", name);
     else if (!list.count)
-        tpi_warn("%s: this node's file has no whole profile: it was cut short or edited", name);
+        tpi_warn("%s: this node's file has no whole profile: it was cut short or edited, or its "
+                 "line ends were changed",
+                 name);
     tpi_text_release(&json);
     tpi_pool_release(&list.pool);
     return status;
