@@ -1,22 +1,16 @@
 #include "command/cli/watch_follow.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "command/cli/cli.h"
 #include "command/cli/input_apart.h"
 #include "command/watch/view.h"
 
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 /* In seconds, until a file has told how often the job saves. */
 enum { FIRST_HORIZON = 60 };
-
-static double time_of_day(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 /* The rank that we glance at may have died, and others may have yet to save. */
 static bool needs_look(const tpi_follower *f, double now) {
@@ -31,7 +25,7 @@ static bool needs_look(const tpi_follower *f, double now) {
 static double time_saved(const tpi_follower *f, double now, double looked_before) {
     if (f->profile.meta.ranks && f->files.written == f->written_read)
         return f->pulse.saved;
-    double saved = now - tpi_figure(time_of_day() - f->files.written);
+    double saved = now - tpi_figure(tpi_seconds_since_1970() - f->files.written);
     return f->has_moved ? TPI_MAX(saved, looked_before) : saved;
 }
 

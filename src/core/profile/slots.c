@@ -1,12 +1,12 @@
 #include "core/profile/slots.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Each # is a number, right-aligned in DIGITS columns, so that a head never changes its length. */
@@ -116,9 +116,7 @@ bool tpi_slot_read(int descriptor, const tpi_slot *slot, tpi_text *out) {
 }
 
 uint64_t tpi_slot_stamp_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    return (uint64_t)(1e6 * tpi_seconds_since_1970());
 }
 
 /* The rank's newest slot, and the roomiest of its others. One that is not there is all zeros. */
