@@ -46,6 +46,13 @@ class Moments(HeapCase):
     def test_fibres_may_reuse_a_stack(self):
         self.assert_near(self.play(*RUN, manners(), "runs_fibres")["peak_bytes"], MIB)
 
+    def test_a_stack_may_end_in_an_address_that_is_no_code(self):
+        self.assert_held(self.play(*RUN, manners(), "has_a_stack_that_ends_in_nonsense"),
+                         {"take": 3 * MIB})
+
+    def test_a_refusal_is_no_cancellation_point(self):
+        self.assertEqual(self.play(*RUN, manners(), "is_refused_while_cancelled")["failed"], 1)
+
     def test_errno_and_the_floating_point_flags_are_the_programs(self):
         self.assertEqual(self.play(*RUN, manners(), "keeps_errno_and_flags")["failed"], 1)
 
@@ -73,6 +80,10 @@ class Allocators(HeapCase):
     def test_glibc_stays(self):
         self.play(*RUN, manners(), "tells_its_allocator")
         self.assertEqual(self.done.stdout, self.call(manners(), "tells_its_allocator").stdout)
+
+    def test_so_does_its_checking_malloc(self):
+        env = {"LD_PRELOAD": library("libc_malloc_debug.so.0"), "MALLOC_CHECK_": "3"}
+        self.assertEqual(callers(self.assert_keeps(manners(), env))["take"] // MIB, 16)
 
     def test_jemalloc_stays_and_is_measured(self):
         self.check("libjemalloc.so.2")

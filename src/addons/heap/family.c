@@ -3,11 +3,13 @@
 #include "addons/heap/family.h"
 
 #include "addons/heap/watch.h"
+#include "addons/loader/objects.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Weak, so that in a static link they give way to the program's own. */
 #define WRAPPER __attribute__((visibility("default"), weak))
@@ -27,7 +29,18 @@ static struct {
     bool is_found, is_sought;
 } next = {.malloc = first_malloc, .free = first_free};
 
-#define FIND(name) (next.name = AS(__typeof__(next.name), dlsym(RTLD_NEXT, #name)))
+/* glibc's library for MALLOC_CHECK_ and mtrace has symbols that dlsym passes over. */
+static bool is_checker(const tpi_object *object, const void *unused) {
+    (void)unused;
+    return strstr(object->path, "libc_malloc_debug.so");
+}
+
+static void *next_named(const tpi_object *checker, const char *name) {
+    void *own = checker->path ? tpi_object_symbol(checker, name) : NULL;
+    return own ? own : dlsym(RTLD_NEXT, name);
+}
+
+#define FIND(name) (next.name = AS(__typeof__(next.name), next_named(&checker, #name)))
 
 /* A program that is static altogether has no loader to ask. These names bring in glibc's malloc,
  * of which only the archive has the last. */
@@ -49,6 +62,9 @@ TPI_COLD static bool find_next(void) {
         next.aligned_alloc = LINK(memalign);
         next.posix_memalign = __posix_memalign;
     } else {
+        tpi_object checker = {0};
+        if (FIND(malloc) == __libc_malloc) /* a sanitizer may not be ready for these calls */
+            tpi_object_find(is_checker, NULL, &checker);
         FIND(free), FIND(malloc), FIND(calloc), FIND(realloc), FIND(posix_memalign);
         FIND(aligned_alloc), FIND(memalign), FIND(valloc), FIND(pvalloc);
     }

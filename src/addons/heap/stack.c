@@ -67,6 +67,7 @@ typedef struct unwinding {
     size_t depth, skipped;
     stack_word word;  /* that holds the latest address; NULL if that was not found */
     stack_word frame; /* the lowest word of the latest frame */
+    bool is_at_end;
 } unwinding;
 
 /* x86 pushes a return address. AArch64 mostly saves it as the second word of the callee's frame. */
@@ -97,9 +98,19 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *us
     return _URC_NO_REASON;
 }
 
+/* A function that starts at 0 is code without a table: see tables.c. */
+static _Unwind_Reason_Code visit_or_end(struct _Unwind_Context *context, void *user) {
+    unwinding *u = user;
+    if (visit_frame(context, u) != _URC_NO_REASON)
+        return _URC_NORMAL_STOP;
+    u->is_at_end = !_Unwind_GetRegionStart(context);
+    return u->is_at_end ? _URC_NORMAL_STOP : _URC_NO_REASON;
+}
+
 TPI_NOINLINE static size_t unwind(stack_word first, const void *caller, const void **stack) {
     unwinding u = {caller, stack, .word = first, .frame = first};
-    if (_Unwind_Backtrace(visit_frame, &u) == _URC_END_OF_STACK && u.depth && u.word)
+    u.is_at_end = _Unwind_Backtrace(visit_or_end, &u) == _URC_END_OF_STACK || u.is_at_end;
+    if (u.is_at_end && u.depth && u.word)
         add_link(u.word, stack[u.depth - 1], 0);
     stack[0] = caller;
     return TPI_MAX(u.depth, 1);

@@ -187,8 +187,12 @@ static void refused(size_t bytes) {
     visit v;
     if (TPI_LOAD(is_off) || !begin_visit(&v))
         return;
-    if (__atomic_fetch_add(&tpi_heap->failed, 1, __ATOMIC_RELAXED) == 0)
+    if (__atomic_fetch_add(&tpi_heap->failed, 1, __ATOMIC_RELAXED) == 0) {
+        int state = 0; /* a write may cancel the thread, and malloc may not */
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
         tpi_heap_tell_of_refusal(bytes);
+        pthread_setcancelstate(state, &state);
+    }
     end_visit(&v);
 }
 

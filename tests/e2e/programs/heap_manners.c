@@ -149,6 +149,36 @@ SCENARIO(runs_fibres) {
     return 0;
 }
 
+/* As the outermost function of a hand-made fibre, it has nowhere to return to. */
+__attribute__((noinline)) static void take_and_exit(void) {
+#ifdef __x86_64__
+    void *volatile *frame = __builtin_frame_address(0);
+    frame[1] = (void *)0xdeaddeaddeaddead;
+#endif
+    for (int i = 0; i < 3; i++)
+        take(MIB);
+    exit(0);
+}
+
+SCENARIO(has_a_stack_that_ends_in_nonsense) {
+    take_and_exit();
+    return 1;
+}
+
+static void *ask_too_much(void *survivor) {
+    volatile size_t too_much = SIZE_MAX / 2;
+    pthread_cancel(pthread_self());
+    return take(too_much) ? NULL : survivor;
+}
+
+SCENARIO(is_refused_while_cancelled) {
+    pthread_t thread;
+    void *result = NULL;
+    pthread_create(&thread, NULL, ask_too_much, &key);
+    pthread_join(thread, &result);
+    return result != &key;
+}
+
 SCENARIO(keeps_errno_and_flags) {
     volatile size_t too_much = SIZE_MAX / 2;
     feclearexcept(FE_ALL_EXCEPT);
