@@ -28,6 +28,17 @@ class Figures(DiffCase):
                                r"\+60.0% .*\nmain/init +1.00 s +500 ms +-500 ms +-50.0%")
         self.assertRegex(text, r"\nmain/step/solve( +50.0 ms +80.0 ms +\+60.0%){2}\n")
 
+    def test_long_paths_that_end_alike_are_told_apart_and_stay_on_one_line(self):
+        def run(seconds):
+            def copy(own):
+                return timer("FabArray::ParallelCopy_finish()", 0, timer("MPI_Waitall", own))
+            return profile(timer("main", 0, timer("regrid", 0, copy(seconds)),
+                                 timer("step", 0, timer("reflux", 0, copy(2 * seconds)),
+                                       timer("n" * 70, seconds / 2))))
+        self.assertRegex(self.diff(run(1), run(2)).stdout,
+                         r"\nExclusive time .*\n\[5\] reflux/\.\.\./MPI_Waitall +2.00 s .*\n"
+                         r"\[4\] regrid/\.\.\./MPI_Waitall +1.00 s .*\n\S+…n+ +500 ms ")
+
     def test_time_is_the_slowest_threads_and_time_per_call_is_the_mean(self):
         busy = {**timer("work", 2, calls=8, threads=4), "inclusive": spread(2, 3)}
         after = self.data(profile(busy), profile(busy))["timers"]["work"]["after"]

@@ -205,6 +205,8 @@ tpi_function_changes tpi_largest_functions(tpi_function_changes all, double whol
 const char *tpi_memory_verdict(tpi_comparison *c);
 
 void tpi_put_timer_name(tpi_text *out, const tpi_comparison *c, size_t timer);
+/* The same, unless that would hide how it differs from another of `rows`. */
+void tpi_put_distinct_name(tpi_text *out, const tpi_comparison *c, size_t timer, tpi_ranking rows);
 void tpi_put_memory_name(tpi_text *out, const tpi_comparison *c, const tpi_memory_change *row);
 void tpi_put_function(tpi_text *out, const tpi_function_change *row);
 

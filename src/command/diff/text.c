@@ -114,7 +114,8 @@ static void finish(const diff_page *page, tpi_table *table, size_t rows, tpi_tex
 static bool write_timers(const diff_page *page, const change_table *layout) {
     const tpi_comparison *c = page->comparison;
     const tpi_ranking *order = &c->rankings[layout->ranking];
-    tpi_table table = {.title = layout->title};
+    tpi_ranking shown = {order->rows, page->top ? TPI_MIN(order->count, page->top) : order->count};
+    tpi_table table = {.title = layout->title, .shortens = page->top > 0};
     tpi_text name = {0};
     bool marked = false;
     for (size_t i = 0; i < MOST_COLUMNS; i++)
@@ -123,10 +124,10 @@ static bool write_timers(const diff_page *page, const change_table *layout) {
         tpi_put(&name, c->total.name);
         add_row(&table, row_of(layout, &c->total), &name);
     }
-    for (size_t i = 0; i < order->count && (!page->top || i < page->top); i++) {
+    for (size_t i = 0; i < shown.count; i++) {
         size_t timer = order->rows[i];
         marked |= c->timers[timer].maybe_in_other;
-        tpi_put_timer_name(&name, c, timer);
+        tpi_put_distinct_name(&name, c, timer, shown);
         add_row(&table, row_of(layout, &c->timers[timer]), &name);
     }
     finish(page, &table, order->count, &name);
