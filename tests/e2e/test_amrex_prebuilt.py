@@ -120,8 +120,8 @@ class OddPrograms(Case):
     def test_timers_and_blocks_may_come_before_initialize_and_end_after_finalize(self):
         done = self.start()
         self.assertEqual((done.stdout.count(HEADER), done.stderr), (1, ""))
-        self.assertEqual([path for path in timers(self.load("p.json")) if "::" not in path],
-                         ["inside"])
+        self.assertEqual([path for path, timer in timers(self.load("p.json")).items()
+                          if timer["calls"] and "::" not in path], ["inside"])
 
     def test_blocks_of_an_arena_that_keeps_no_sizes_are_counted_as_the_program_counts_them(self):
         program = linked(compiled(PROGRAMS / "amrex_blocks.cpp", "-fPIC"))

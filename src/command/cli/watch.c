@@ -17,7 +17,8 @@
 #include <unistd.h>
 
 /* It rests this many times as long as it took to look at the files and read them. */
-enum { REST_PER_WORK = 9, LONGEST_REST = 30, USUAL_COLUMNS = 80 };
+#define REST_PER_WORK 9.0
+enum { LONGEST_REST = 30, USUAL_COLUMNS = 80 };
 #define SHORTEST_REST 0.01
 /* How long a file that cannot be read may take to be finished or replaced. */
 #define MENDING_SECONDS 10

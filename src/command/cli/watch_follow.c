@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* In seconds, until a file has told how often the job saves. */
-enum { FIRST_HORIZON = 60 };
+#define FIRST_HORIZON 60.0
 
 /* The rank that we glance at may have died, and others may have yet to save. */
 static bool needs_look(const tpi_follower *f, double now) {

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { KEYS_NAMED = 3, MANY_CALLS = 10 };
+enum { KEYS_NAMED = 3 };
+#define MANY_CALLS 10.0
 /* Of the median time. Repeated runs that differ by more say little. */
 #define WIDE_SCATTER 0.2
 

@@ -5,7 +5,7 @@
 
 #define PERIOD_KEY "tiny_profiler.checkpoint_seconds"
 /* For a busy file system; for a launcher to kill the other ranks; for a job to start. */
-enum { SLACK_SECONDS = 10, DYING_SECONDS = 5, STARTING_SECONDS = 3 };
+static const double SLACK_SECONDS = 10, DYING_SECONDS = 5, STARTING_SECONDS = 3;
 enum { LEAST_GUESS = 60, LONGEST_START = 90 };
 
 /* It may be an expression of other parameters. 0 if it is not known. */
