@@ -84,7 +84,8 @@ static void describe(tpi_hang *hang, tpi_pool *pool, const tpi_wait_graph *graph
 
 tpi_hang tpi_judge_hang(tpi_profile *profile, tpi_hang_case what, bool *is_sure) {
     tpi_pool scratch = {0};
-    tpi_wait_graph graph = {.pool = &scratch, .job_ranks = profile->meta.job_ranks};
+    tpi_wait_graph graph = {
+        .pool = &scratch, .job_ranks = profile->meta.job_ranks, .is_from_files = !what.is_live};
     tpi_hang hang = {.where = "", .rank = -1};
     double setting = setting_of(&profile->hangs);
     double seconds = setting > 0 ? setting : guess_seconds(profile);

@@ -393,6 +393,13 @@ static void put_silent(const wording *w) {
         end_with_place(w, node);
         return;
     }
+    if (w->graph->is_from_files && w->blame->is_blamed[w->graph->ranks]) {
+        tpi_printf(
+            w->text,
+            " left no state in these files: %s only missing, and the cause may lie elsewhere.",
+            are_many ? "they died, or their files are" : "it died, or its file is");
+        return;
+    }
     tpi_put(w->text, are_many ? " left no state: they died, or were stopped."
                               : " left no state: it died, or was stopped.");
 }

@@ -29,6 +29,7 @@ typedef struct tpi_wait_graph {
     tpi_wait_node *nodes;
     size_t node_count, ranks;
     uint64_t job_ranks;
+    bool is_from_files; /* which may be fewer than the ranks saved */
 
     struct tpi_wait_edge *edges;
     size_t edge_count;

@@ -143,9 +143,18 @@ TEST(a_rank_with_no_stance_or_an_old_one_has_died) {
     compute(ODD);
     stance_of(ODD)->still_seconds = 0;
     stance_of(ODD)->time = 700;
-    assert_verdict(ODD, "Rank 17 (node042) left no state");
+    assert_verdict(ODD, "Rank 17 (node042) left no state: it died, or was stopped.");
     lose(ODD);
     assert_verdict(ODD, "Rank 17 left no state");
+}
+
+TEST(a_missing_file_is_no_proof_of_death) {
+    bool is_sure = false;
+    make_job(64);
+    lose(ODD);
+    assert_verdict(ODD, "in these files: it died, or its file is only missing");
+    assert_contains(tpi_judge_hang(&job, (tpi_hang_case){.is_live = true}, &is_sure).text,
+                    "Rank 17 left no state: it died, or was stopped.");
 }
 
 TEST(a_few_files_of_a_job_are_no_sign_of_death) {
