@@ -20,6 +20,8 @@ class Threads(HangCase):
 
         self.write("go", "")
         self.assertEqual(self.running.wait(60), 0)
+        log = self.read("log")
+        self.assertEqual(log.count("The run goes on"), log.count("tinyprof: No progress"))
         profile = self.load("p.json")
         self.assertTrue(profile["meta"]["complete"])
         self.assertEqual(profile["timers"][0]["calls"], 9)
@@ -58,6 +60,11 @@ class Commands(HangCase):
         self.begin([TINYPROF, "run", "--", "sh", "-c", script], QUICK, SAVE)
         self.await_verdict(r"The command is asleep\. Its threads: .* in stuck_threads.*")
         self.assertEqual(len(self.standing("p.json")), 1)
+
+    def test_a_rank_that_has_yet_to_start_mpi_is_named(self):
+        self.begin(["env", "PMI_SIZE=3", "PMI_RANK=1", TINYPROF, "run", "--",
+                    build("stuck_threads.c")], QUICK)
+        self.await_that(lambda: "tinyprof: rank 1: No progress for" in self.read("log"))
 
     def test_a_shell_whose_child_wakes_now_and_then_is_left_alone(self):
         script = "python3 -c 'import time; [time.sleep(0.05) for _ in range(60)]'; true"

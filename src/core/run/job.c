@@ -363,6 +363,7 @@ void tpi_job_stand_alone(bool asks_launcher) {
     if (asks_launcher)
         tpi_ask_launcher(&place.rank, &place.ranks);
     place.apart = place.ranks > 1 || (asks_launcher && tpi_who->launcher_rank);
+    tpi_errors_set_rank(place.ranks > 1 ? place.rank : -1);
     make_run_id();
 }
 

@@ -182,7 +182,7 @@ static void end_stall(void) {
     tpi_liaison_leave();
     dog.judged_round = 0;
     dog.has_stall = false;
-    if (!dog.ending_signal)
+    if (seconds > 0 && !dog.ending_signal) /* a forked child has none */
         tpi_warn("The run goes on, after a stall of %s.", TPI_TIME_WORDS(seconds));
 }
 
@@ -295,6 +295,5 @@ void tpi_watchdog_stop(void) {
     tpi_watcher_remove(TPI_WATCH_HANGS);
     tpi_liaison_leave();
     if (dog.has_stall)
-        tpi_stall_resolve();
-    dog.has_stall = false;
+        end_stall();
 }
