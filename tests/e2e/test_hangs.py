@@ -35,6 +35,12 @@ class Threads(HangCase):
         self.assertIn("No progress for", self.read("log"))
         self.assertEqual(self.files(), ["log"])
 
+    def test_an_exit_from_the_handler_of_sigterm_is_no_progress(self):
+        self.begin([build("stuck_threads.c", "-DTIMED"), "exits"], QUICK, SAVE)
+        said = self.await_verdict(STUCK)
+        self.assertEqual(self.stop(), signal.SIGTERM)
+        self.assertEqual([self.gist(one["text"]) for one in self.standing("p.json")], [said])
+
     def test_a_sum_tells_of_the_hang_once(self):
         for name in "a.json", "b.json":
             self.begin([build("stuck_threads.c", "-DTIMED")], QUICK, "profile_file=" + name)

@@ -10,6 +10,7 @@
 #include "core/run/output.h"
 #include "core/run/plain.h"
 #include "core/run/snapshot.h"
+#include "core/run/stillness.h"
 #include "core/run/turn.h"
 #include "core/settings/active.h"
 #include "core/signals/exits.h"
@@ -18,6 +19,7 @@
 
 #include <errno.h>
 #include <fenv.h>
+#include <pthread.h>
 #include <unistd.h>
 
 /* A dying process waits this long for another thread's report, and spreads its ranks' writes over
@@ -117,11 +119,24 @@ static bool owes_report(void) {
     return has_run() && (tpi_is_kept() || !tpi_run_gave_up()) && !tpi_run_is_dying();
 }
 
+/* A signal is blocked while its handler runs. */
+static bool is_in_handler_of(int number) {
+    sigset_t blocked;
+    struct sigaction action;
+    if (pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0 || sigismember(&blocked, number) != 1 ||
+        sigaction(number, NULL, &action) != 0)
+        return false;
+    tpi_signal_disguise(number, &action);
+    return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
 /* Urgent, because programs exit from signal handlers. */
 static void report_exit(bool flushes) {
     tpi_signals_await_death();
     if (!owes_report())
         return;
+    if (is_in_handler_of(SIGTERM) || is_in_handler_of(SIGINT))
+        tpi_stillness_cut_short();
     if (flushes && tpi_plain_lets_flush())
         tpi_call_with_room(flush_streams, NULL);
     report_urgently((tpi_occasion){.ended_by = "exit", .complete = true},

@@ -41,6 +41,7 @@ static struct {
     int64_t time, cpu;           /* nanoseconds at that look; the watcher's own are left out */
     bool has_polled;             /* since the latest progress */
     double seconds, cpu_seconds; /* since the latest progress */
+    bool is_cut_short;
     kept_stall *stalls, *unresolved;
     size_t stall_count;
 } still;
@@ -128,6 +129,18 @@ double tpi_stall_resolve(void) {
     return seconds;
 }
 
+void tpi_stillness_cut_short(void) {
+    TPI_STORE(still.is_cut_short, true);
+}
+
+bool tpi_stillness_is_cut_short(void) {
+    return TPI_LOAD(still.is_cut_short);
+}
+
+static bool has_reached_end(const tpi_profile *profile) {
+    return profile->meta.complete && !tpi_stillness_is_cut_short();
+}
+
 /* Fills in what the looks have found, and gives whether they go by the sleepers. Those are not read
  * again, since whatever brings us here has woken one. */
 static bool recall(tpi_stance *stance, bool urgent) {
@@ -188,7 +201,7 @@ static void add_stance(tpi_profile *profile, tpi_stance stance) {
     stance.lasts_seconds = DYING_SECONDS + (is_checkpoint ? 2 * tpi_active->checkpoint_seconds : 0);
     if (!is_checkpoint && strcmp(ended_by, "flush") != 0)
         stance.ended_by = ended_by;
-    if (profile->meta.complete && !*stance.meeting)
+    if (has_reached_end(profile) && !*stance.meeting)
         stance.still_seconds = 0;
     TPI_APPEND(&profile->pool, profile->hangs.stances, profile->hangs.stance_count, stance);
 }
@@ -196,7 +209,7 @@ static void add_stance(tpi_profile *profile, tpi_stance stance) {
 void tpi_stillness_add(tpi_profile *profile, bool alone, bool urgent) {
     if (!profile->meta.ranks)
         return;
-    bool is_watched = still.owner == getpid(), has_ended = profile->meta.complete;
+    bool is_watched = still.owner == getpid(), has_ended = has_reached_end(profile);
     bool has_others = tpi_place->job && tpi_place->ranks > 1;
     bool is_final =
         strcmp(profile->meta.ended_by, "finalize") == 0 && !TPI_LOAD(tpi_place->meeting);

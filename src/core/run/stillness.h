@@ -16,6 +16,10 @@ void tpi_stall_begin(const tpi_hang *verdict);
 /* Gives its seconds. */
 double tpi_stall_resolve(void);
 
+/* The process exits because it was told to stop, so its end is no progress. Safe in a handler. */
+void tpi_stillness_cut_short(void);
+bool tpi_stillness_is_cut_short(void);
+
 /* With `urgent` these are safe in a signal handler. If memory runs out, they mark the pool. */
 
 /* The caller fills in the rank. */

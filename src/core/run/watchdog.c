@@ -244,7 +244,7 @@ static int64_t nanoseconds_in(double seconds) {
 /* A report is progress, unless it waits for other ranks. */
 static int64_t look(void) {
     dog.now += plan.period;
-    if (!tpi_run_is_dying() && !tpi_signals_death_is_near()) {
+    if (!tpi_run_is_dying() && !tpi_signals_death_is_near() && !tpi_stillness_is_cut_short()) {
         bool is_busy =
             (tpi_turn_is_taken() && !TPI_LOAD(tpi_place->meeting)) || tpi_plain_is_idle();
         double still = tpi_stillness_look(2 * plan.period + 0.1, is_busy);

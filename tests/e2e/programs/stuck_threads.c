@@ -1,6 +1,9 @@
 /* Three workers meet at a barrier in each of three rounds. In the second, one of them first waits
- * for the file "go". With no TIMED it has no timers, and they wait for ever. */
+ * for the file "go". With no TIMED it has no timers, and they wait for ever. With an argument, its
+ * handler of SIGTERM calls exit. */
 #include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #ifdef TIMED
@@ -33,8 +36,11 @@ static void *work(void *is_odd) {
     return NULL;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     pthread_t workers[WORKERS];
+    (void)argv;
+    if (argc > 1)
+        sigaction(SIGTERM, &(struct sigaction){.sa_handler = exit}, NULL);
 #ifdef TIMED
     tp_initialize(0, NULL);
 #endif
