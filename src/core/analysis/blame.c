@@ -178,10 +178,17 @@ static bool stands(const hunt *h, size_t node, tpi_standing standing) {
     return h->is_awaited[node] && h->graph->nodes[node].standing == standing;
 }
 
+/* A launcher may kill a rank before it has saved, so a missing file says less than a stuck rank. */
 static bool find_silent(hunt *h) {
-    for (size_t node = 0; node <= h->graph->ranks; node++)
+    size_t absent = h->graph->ranks;
+    bool has_stuck = false;
+    for (size_t node = 0; node < absent; node++) {
+        has_stuck |= stands(h, node, TPI_STANDS_OUTSIDE);
         if (stands(h, node, TPI_STANDS_SILENT))
             suspect(h, node, NULL);
+    }
+    if (stands(h, absent, TPI_STANDS_SILENT) && !(h->graph->is_from_files && has_stuck))
+        suspect(h, absent, NULL);
     return h->blame.count;
 }
 

@@ -157,6 +157,13 @@ TEST(a_missing_file_is_no_proof_of_death) {
                     "Rank 17 left no state: it died, or was stopped.");
 }
 
+TEST(a_stuck_rank_is_blamed_before_a_missing_file) {
+    make_job(64);
+    compute(ODD);
+    lose(3);
+    assert_verdict(ODD, "62 in MPI_Allreduce 1,624 on world. 1 other rank: 1 with no state.");
+}
+
 TEST(a_few_files_of_a_job_are_no_sign_of_death) {
     make_job(64);
     job.hangs.stance_count = 31;
