@@ -17,8 +17,8 @@ class Stories(Case):
     def test_steps_that_slow_down_open_the_report(self):
         report, [finding] = self.tell("slowing")
         self.assertEqual((finding["kind"], finding["path"]), ("slowdown", ["step", "push"]))
-        self.assertRegex(report, r"s, 40 steps\.\n\n1\. Steps slow from .* step/push grows the most\."
-                                 r"\n\nStep time .* [▁-█]{39} ")
+        self.assertRegex(report, r"s, 40 steps\.\n\n1\. Steps slow from .* step/push grows the "
+                                 r"most\.\n\nStep time .* [▁-█]{39} ")
         self.assertEqual(self.call(TINYPROF, "report", "p.json").stdout.strip(), report.strip())
 
     def test_one_slow_step_has_its_number_and_its_timer(self):
