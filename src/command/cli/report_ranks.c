@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "command/cli/cli.h"
 #include "command/cli/input.h"
+#include "core/analysis/rank_list.h"
 #include "core/analysis/units.h"
 #include "core/profile/merge.h"
 
@@ -22,42 +23,13 @@ typedef struct rank_file {
     bool is_hung;      /* it was saved for that, and would have been again had its rank moved */
 } rank_file;
 
-/* Rising ranks, as "0-3, 7". */
-typedef struct rank_list {
-    tpi_text text;
-    uint64_t count, ranges;
-    uint64_t first, end; /* the range that is not yet written */
-} rank_list;
-
-static void write_range(rank_list *list) {
-    if (list->first == list->end || ++list->ranges > RANGES_NAMED)
-        return;
-    tpi_printf(&list->text, "%s%llu", list->ranges > 1 ? ", " : "",
-               (unsigned long long)list->first);
-    if (list->end - list->first > 1)
-        tpi_printf(&list->text, "%s%llu", list->end - list->first > 2 ? "-" : ", ",
-                   (unsigned long long)list->end - 1);
-}
-
-static void add_ranks(rank_list *list, uint64_t first, uint64_t end) {
-    if (first >= end)
-        return;
-    if (first != list->end) {
-        write_range(list);
-        list->first = first;
-    }
-    list->end = end;
-    list->count += end - first;
-}
-
 /* "rank 3 is STATE: CAUSE", if there are any. */
-static void warn_of(rank_list *list, const char *state, const char *cause) {
-    write_range(list);
+static void warn_of(tpi_rank_list *list, const char *state, const char *cause) {
+    tpi_rank_list_finish(list);
     if (list->count)
-        tpi_warn("rank%s %s%s %s %s: %s", list->count > 1 ? "s" : "", tpi_text_string(&list->text),
-                 list->ranges > RANGES_NAMED ? " and others" : "", list->count > 1 ? "are" : "is",
-                 state, cause);
-    tpi_text_release(&list->text);
+        tpi_warn("rank%s %s%s %s %s: %s", list->count > 1 ? "s" : "", tpi_text_string(list->text),
+                 list->unnamed ? " and others" : "", list->count > 1 ? "are" : "is", state, cause);
+    tpi_text_release(list->text);
 }
 
 /* A whole job's file first. Of two files of one rank, the one that was written later. */
@@ -106,7 +78,7 @@ static const rank_file *overtaker_of(const rank_file *file, rank_file *const *la
 
 static size_t keep_newest_run(rank_file **files, size_t count) {
     const rank_file *newest = newest_of(files, count);
-    rank_list stale = {0};
+    tpi_rank_list stale = {.text = &(tpi_text){0}, .most_ranges = RANGES_NAMED};
     size_t kept = 0, left_out = 0;
     for (size_t i = 0; i < count; i++) {
         const rank_file *last = kept ? files[kept - 1] : NULL;
@@ -115,7 +87,7 @@ static size_t keep_newest_run(rank_file **files, size_t count) {
         if (!same_run(files[i], newest)) {
             leave_out(files[i], "stale", "it is from an earlier run than", newest, &left_out);
             if (left_out > FILES_NAMED && rank >= 0 && (uint64_t)rank >= stale.end)
-                add_ranks(&stale, (uint64_t)rank, (uint64_t)rank + 1);
+                tpi_rank_list_add(&stale, (uint64_t)rank, (uint64_t)rank + 1);
         } else if (overtaker) {
             leave_out(files[i], "stale", "it was saved before", overtaker, &left_out);
         } else if (last && (last->meta.rank < 0 || last->meta.rank == rank)) {
@@ -131,14 +103,14 @@ static size_t keep_newest_run(rank_file **files, size_t count) {
 }
 
 static void name_missing(rank_file *const *files, size_t count) {
-    rank_list missing = {0};
+    tpi_rank_list missing = {.text = &(tpi_text){0}, .most_ranges = RANGES_NAMED};
     uint64_t next = 0, job_ranks = 0;
     for (size_t i = 0; i < count; i++) {
-        add_ranks(&missing, next, (uint64_t)files[i]->meta.rank);
+        tpi_rank_list_add(&missing, next, (uint64_t)files[i]->meta.rank);
         next = (uint64_t)files[i]->meta.rank + 1;
         job_ranks = TPI_MAX(job_ranks, files[i]->meta.job_ranks);
     }
-    add_ranks(&missing, next, job_ranks);
+    tpi_rank_list_add(&missing, next, job_ranks);
     char cause[96];
     warn_of(&missing, "missing",
             tpi_format(cause, sizeof cause, "the report covers %zu of the job's %llu ranks", count,
@@ -151,7 +123,7 @@ static bool is_interim(const tpi_meta *meta) {
 
 /* Ranks take their checkpoints in turn, so a small lag among checkpoints is normal. */
 static void name_behind(rank_file *const *files, size_t count) {
-    rank_list behind = {0};
+    tpi_rank_list behind = {.text = &(tpi_text){0}, .most_ranges = RANGES_NAMED};
     double latest = 0, earliest = 0;
     bool some_ended = false;
     for (size_t i = 0; i < count; i++) {
@@ -164,7 +136,7 @@ static void name_behind(rank_file *const *files, size_t count) {
             (!some_ended && meta->seconds.max >= 0.75 * latest))
             continue;
         earliest = behind.count ? TPI_MIN(earliest, meta->seconds.max) : meta->seconds.max;
-        add_ranks(&behind, (uint64_t)meta->rank, (uint64_t)meta->rank + 1);
+        tpi_rank_list_add(&behind, (uint64_t)meta->rank, (uint64_t)meta->rank + 1);
     }
     char cause[128];
     warn_of(&behind, "stale",

@@ -1,6 +1,7 @@
 #include "core/analysis/hang_words.h"
 
 #include "base/sort.h"
+#include "core/analysis/rank_list.h"
 
 #include <string.h>
 
@@ -37,35 +38,6 @@ static void put_after(tpi_text *text, const char *before, const char *name) {
     put_name(text, name, strlen(name));
 }
 
-/* Rising numbers, as "0-3, 7 and 12 more". */
-typedef struct number_run {
-    tpi_text *text;
-    uint64_t first, end, ranges, unnamed;
-} number_run;
-
-static void flush_run(number_run *run) {
-    if (run->first == run->end)
-        return;
-    if (run->ranges++ >= RANGES_SHOWN) {
-        run->unnamed += run->end - run->first;
-        return;
-    }
-    tpi_printf(run->text, "%s%llu", run->ranges > 1 ? ", " : "", (unsigned long long)run->first);
-    if (run->end - run->first > 1)
-        tpi_printf(run->text, "%s%llu", run->end - run->first > 2 ? "-" : ", ",
-                   (unsigned long long)run->end - 1);
-}
-
-static void extend_run(number_run *run, uint64_t first, uint64_t end) {
-    if (first >= end)
-        return;
-    if (first != run->end) {
-        flush_run(run);
-        run->first = first;
-    }
-    run->end = end;
-}
-
 static uint64_t ranks_in(const tpi_wait_graph *graph, size_t node) {
     return node < graph->ranks               ? 1
            : graph->job_ranks > graph->ranks ? graph->job_ranks - graph->ranks
@@ -85,20 +57,20 @@ static bool put_blamed(const wording *w, const char *word) {
     const tpi_stance *first = graph->nodes[w->blame->suspects->node].stance;
     bool are_many = count_blamed(w) > 1, has_absent = w->blame->is_blamed[graph->ranks];
     bool share_host = first && !has_absent;
-    number_run run = {.text = w->text};
+    tpi_rank_list run = {.text = w->text, .most_ranges = RANGES_SHOWN};
     uint64_t next = 0;
     tpi_printf(w->text, "%s%s ", word, are_many ? "s" : "");
     for (size_t node = 0; node < graph->ranks; node++) {
         const tpi_stance *stance = graph->nodes[node].stance;
-        extend_run(&run, next, has_absent ? (uint64_t)stance->rank : 0);
+        tpi_rank_list_add(&run, next, has_absent ? (uint64_t)stance->rank : 0);
         next = (uint64_t)stance->rank + 1;
         if (w->blame->is_blamed[node]) {
-            extend_run(&run, next - 1, next);
+            tpi_rank_list_add(&run, next - 1, next);
             share_host = share_host && strcmp(stance->host, first->host) == 0;
         }
     }
-    extend_run(&run, next, has_absent ? graph->job_ranks : 0);
-    flush_run(&run);
+    tpi_rank_list_add(&run, next, has_absent ? graph->job_ranks : 0);
+    tpi_rank_list_finish(&run);
     if (run.unnamed) {
         tpi_put(w->text, " and ");
         put_count(w->text, run.unnamed);
