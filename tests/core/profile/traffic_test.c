@@ -20,7 +20,7 @@ TEST(blocks_double_until_the_links_fit_and_nothing_is_lost) {
     tpi_traffic_fit(&traffic, 2);
     ck_assert(traffic.block_ranks == 4 && traffic.link_count == 2);
     const tpi_link expected[] = {{0, 0, 4, 40}, {4, 8, 11, 110}};
-    ck_assert_mem_eq(links, expected, sizeof expected);
+    ck_assert(memcmp(links, expected, sizeof expected) == 0);
 }
 
 TEST(the_largest_ranks_that_a_file_may_name_still_fit) {

@@ -86,6 +86,7 @@ static void pauses(void) {
     MPI_Recv_init(in, ROOM, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, &requests[0]);
     MPI_Send_init(out, 8, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, &requests[1]);
     MPI_Startall(2, requests);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it knows no persistent requests */
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     tp_resume();
     MPI_Startall(2, requests);
