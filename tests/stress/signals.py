@@ -25,7 +25,8 @@ SIGNALS = [signal.Signals["SIG" + name] for name in
 FILES = ["tiny_profiler.profile_file=p.json", "tiny_profiler.output_file=o"]
 SETTINGS = [[], ["tiny_profiler.checkpoint_seconds=0.005"], ["tiny_profiler.allocator=system"]]
 # Half of the runs have every add-on loaded, a sampler that interrupts often, and the watchdog.
-STARTS = [[], [TINYPROF, "run", "tiny_profiler.sample_hz=1000", "--"]]
+STARTS = [[], [TINYPROF, "run", "tiny_profiler.sample_hz=1000", "tiny_profiler.hang_seconds=0.05",
+               "--"]]
 RANKS = 3
 PATIENCE_SECONDS = 20
 
