@@ -207,23 +207,35 @@ void tpi_space_zero(void *pages, size_t bytes) {
         memset(pages, 0, bytes);
 }
 
+enum { PIECE_PAGES = 256 };
+
+/* Pages that are not resident may be in swap, so they need zeroing too. */
+static void clear_piece(char *piece, size_t bytes) {
+    size_t page = tpi_page_bytes();
+    unsigned char states[PIECE_PAGES];
+    if (mincore(piece, bytes, states) != 0)
+        memset(states, 0, sizeof states);
+    for (size_t from = 0, to = 0; from < bytes; from = to) {
+        bool is_warm = states[from / page] & 1;
+        while (to < bytes && (states[to / page] & 1) == is_warm)
+            to = TPI_MIN(to + page, bytes);
+        if (is_warm)
+            memset(piece + from, 0, to - from);
+        else
+            tpi_space_zero(piece + from, to - from);
+    }
+}
+
 /* A fault costs ten times as much as clearing its page. But a huge block may be meant to stay
  * sparse, so beyond the size at which glibc maps a new one, none is touched. */
 void tpi_space_clear(void *pages, size_t bytes) {
-    enum { LARGEST_CLEARED = 32 << 20, PIECE_PAGES = 256 };
-    size_t page = tpi_page_bytes(), most = bytes > LARGEST_CLEARED ? bytes : PIECE_PAGES * page;
-    for (size_t done = 0; done < bytes; done += most) {
-        char *piece = (char *)pages + done;
-        size_t piece_bytes = TPI_MIN(bytes - done, most);
-        unsigned char states[PIECE_PAGES];
-        bool is_warm = bytes <= LARGEST_CLEARED && mincore(piece, piece_bytes, states) == 0;
-        for (size_t i = 0; is_warm && i * page < piece_bytes; i++)
-            is_warm = states[i] & 1;
-        if (is_warm)
-            memset(piece, 0, piece_bytes);
-        else
-            tpi_space_zero(piece, piece_bytes);
-    }
+    enum { LARGEST_CLEARED = 32 << 20 };
+    size_t most = PIECE_PAGES * tpi_page_bytes();
+    if (bytes > LARGEST_CLEARED)
+        tpi_space_zero(pages, bytes);
+    else
+        for (size_t done = 0; done < bytes; done += most)
+            clear_piece((char *)pages + done, TPI_MIN(bytes - done, most));
 }
 
 void tpi_space_trim(tpi_space *space, size_t allowed, size_t least_warm) {

@@ -270,6 +270,23 @@ TEST(calloc_clears_warm_pages_where_they_are_and_leaves_cold_ones_alone) {
     ck_assert_int_lt(page_faults() - before, 1000);
 }
 
+/* As in a grid whose boundary is never written. */
+TEST(calloc_keeps_warm_pages_that_lie_among_cold_ones) {
+    create(NO_THRESHOLD);
+    size_t bytes = 8 * MIB, stride = MIB / 2, gap = 2 * tpi_page_bytes();
+    long before = 0;
+    for (int round = 0; round < 3; round++) {
+        before = page_faults();
+        char *block = tp_arena_calloc(arena, 1, bytes);
+        for (size_t at = 0; at < bytes; at += stride) {
+            ck_assert_ptr_null(memchr(block + at + gap, 1, stride - gap));
+            memset(block + at + gap, 1, stride - gap);
+        }
+        tp_arena_free(arena, block);
+    }
+    ck_assert_int_lt(page_faults() - before, 1000);
+}
+
 TEST(a_threshold_of_size_max_keeps_everything) {
     create(SIZE_MAX);
     for (size_t bytes = 100 * MIB; bytes < 800 * MIB; bytes *= 2) {
