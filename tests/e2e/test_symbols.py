@@ -117,6 +117,18 @@ class Files(SymbolsCase):
         self.call("objcopy", "--add-gnu-debuglink=info", "app")
         self.assertEqual(self.named(module(program), rows)[0]["name"], "mesh::Grid::refine")
 
+    def test_missing_debug_information_loads_no_client_for_the_network(self):
+        need("objcopy")
+        program = self.program()
+        start = self.start(program, "Grid6refine")[0]
+        self.call("objcopy", "--strip-all", "app")
+        self.write("question", f"app\0{module(program)['build_id']}\0{start:x} \0")
+        done = self.call("sh", "-c", 'LD_DEBUG=files "$0"-symbols functions app 0 1 <question',
+                         TINYPROF)
+        self.assertIn(f"{start:#x}", done.stdout)
+        self.assertIn("libdw", done.stderr)
+        self.assertNotIn("debuginfod", done.stderr)
+
     def test_another_build_gives_no_wrong_names_and_loses_nothing(self):
         program = self.program()
         about, rows = module(program), [sample(self.start(program, "Grid6refine")[0])]

@@ -2,11 +2,19 @@
 
 #include "base/text.h"
 
+#include <dlfcn.h>
 #include <string.h>
 #include <sys/stat.h>
 
 /* Of a file server's clock against the node's. */
 enum { SKEW_SECONDS = 2 };
+
+/* Where a file has no debug information, libdw loads its client of debuginfod, with curl and some
+ * thirty libraries. That takes longer than all our work, and we fetch nothing. */
+__attribute__((visibility("default"))) void *dlopen(const char *file, int mode) {
+    (void)file, (void)mode;
+    return NULL;
+}
 
 static bool has_build_id(const tpi_binary *binary) {
     const unsigned char *bytes = NULL;
