@@ -19,6 +19,10 @@ end subroutine legacy
 program symbols
    use hydro
    implicit none
+   interface
+      subroutine legacy()
+      end subroutine legacy
+   end interface
    real :: cells(10) = 1
    call riemann(cells)
    call legacy()
