@@ -31,7 +31,7 @@ OPEN = re.compile(r"""include/.* | src/base/.* | src/core/analysis/.* | src/(
     | command/diff/comparison | command/scale/study)\.h""", re.VERBOSE)
 
 # These stand in front of other libraries' functions, whose callers do not need them.
-INTERPOSERS = ("addons/preload", "addons/heap", "addons/sample")
+INTERPOSERS = ("addons/preload", "addons/heap", "addons/sample", "addons/symbols")
 
 C_INCLUDE = r'^ *# *include *["<](.*?)[">]'
 SCRIPT_IMPORT = r"""\b(?:from|import)[ (]*["'](\..*?)["']"""
