@@ -6,6 +6,7 @@ Its last word names it. Of its output only the skips are shown, unless it fails.
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -39,7 +40,15 @@ def run(command):
     return counts, lines if any(counts) else []
 
 
+def stop_handing_down_ignored_signals():
+    """nohup and a shell's & ignore these, and tests die of them. A handler is not inherited."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
 def main(commands):
+    stop_handing_down_ignored_signals()
     total = [0, 0, 0]
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:

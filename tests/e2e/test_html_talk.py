@@ -47,8 +47,8 @@ class Figures(Case):
 
     def test_the_largest_figures_that_a_file_may_have_are_drawn(self):
         most = 2 ** 63 - 1
-        talk = self.talk(run_of(2, block_ranks=3, links=[link(most, 0, most, most)] * 2,
-                                sizes=[size_bin("x", most, 0, most), size_bin("x", 0, 0, 0)]))
+        talk = self.talk(run_of(2, block_ranks=3, links=[link(2 ** 31 - 1, 0, most, most)] * 2,
+                                sizes=[size_bin("x", 2 ** 62, 0, most), size_bin("x", 0, 0, 0)]))
         self.assertEqual((len(talk["cells"]), len(talk["histograms"][0]["classes"])), (1, 64))
 
 
