@@ -71,8 +71,9 @@ static void *map_fresh(size_t bytes) {
 }
 
 /* The reserve is one mapping. Pages that are cut from its end are then like any others, and go back
- * to the system. Its address and its number of pages share a word, so that it needs no lock. */
-enum { RESERVE_BYTES = 4 << 20, PAGE_COUNT_MASK = 4095 };
+ * to the system. Its address and its number of pages share a word, so that it needs no lock.
+ * Another thread may take each page that a report frees, and the report then uses over half. */
+enum { RESERVE_BYTES = 8 << 20, PAGE_COUNT_MASK = 4095 };
 static uintptr_t reserve;
 static TPI_THREAD_LOCAL bool is_reserve_open;
 

@@ -18,7 +18,7 @@ void *tpi_pages_map(size_t bytes);
 void *tpi_pages_grow(void *pages, size_t bytes, size_t new_bytes);
 void tpi_pages_unmap(void *pages, size_t bytes);
 
-/* Sets 4 MiB of untouched address space aside, or as much as there is, for the report of a process
+/* Sets 8 MiB of untouched address space aside, or as much as there is, for the report of a process
  * that has none left. Call it again to make up for what was used. */
 void tpi_reserve_fill(void);
 /* While it is open, this thread gets from the reserve the pages that the system refuses. Gives

@@ -9,6 +9,7 @@ SHORTENED = "Shortened, because memory ran out"
 ENDINGS = [("aborts", -SIGABRT, "SIGABRT"), ("exits", 0, "exit"), ("finalizes", 0, "finalize"),
            ("flushes_often_and_aborts", -SIGABRT, "SIGABRT"),
            ("finalizes_at_the_end_of_its_stack", 0, "finalize"),
+           ("aborts_and_gets_back_no_page_that_it_frees", -SIGABRT, "SIGABRT"),
            ("aborts_on_a_small_thread_while_another_takes_all", -SIGABRT, "SIGABRT")]
 
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void begin(void) {
@@ -85,6 +86,20 @@ SCENARIO(finalizes_at_the_end_of_its_stack) {
     volatile char *frame = __builtin_alloca(256 << 10);
     frame[0] = 0;
     return (int)tp_finalize() + frame[0];
+}
+
+static volatile int keeps_what_is_freed;
+
+int munmap(void *pages, size_t bytes) {
+    return keeps_what_is_freed ? 0 : (int)syscall(SYS_munmap, pages, bytes);
+}
+
+/* The worst that another thread can do. */
+SCENARIO(aborts_and_gets_back_no_page_that_it_frees) {
+    begin();
+    keeps_what_is_freed = 1;
+    use_it_up();
+    abort();
 }
 
 static void *abort_here(void *unused) {
