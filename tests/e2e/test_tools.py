@@ -132,9 +132,9 @@ class WithoutDlopen(Listened):
     def test_no_library_refers_to_the_loader(self):
         files = [*STAGE.glob("lib/*.a"), *STAGE.glob("lib/*.so"), *STAGE.glob("bin/*")]
         self.assertGreaterEqual(len(files), 4)
-        # These two stand in front of shared libraries, so their process has the loader.
-        for file in set(files) - {STAGE / f"lib/libtinyprof-{name}.so"
-                                  for name in ("preload", "openmp")}:
+        # These stand in front of shared libraries, so their process has the loader.
+        fronts = "preload.so", "openmp.so", "sample.so", "heap.so", "heap.a"
+        for file in set(files) - {STAGE / f"lib/libtinyprof-{name}" for name in fronts}:
             self.assertNotRegex(run("nm", "-u", file).stdout, r"\bdl(m?open|v?sym|close)\b", file)
 
     def test_what_is_ignored_is_named(self):
