@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* In /proc/thread-self, the emulator shows its own mappings, in which our code is data. */
+#ifndef TESTS_EMULATED
 TEST(an_address_becomes_its_file_and_the_offset_that_the_loader_gives) {
     tpi_profile profile;
     tpi_profile_init(&profile);
@@ -24,3 +26,4 @@ TEST(an_address_becomes_its_file_and_the_offset_that_the_loader_gives) {
     assert_contains(module, "libc.so.6@");
     assert_contains(profile.modules[0].path, "/libc.so.6");
 }
+#endif
