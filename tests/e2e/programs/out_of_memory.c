@@ -90,8 +90,8 @@ SCENARIO(finalizes_at_the_end_of_its_stack) {
 
 static volatile int keeps_what_is_freed;
 
-int munmap(void *pages, size_t bytes) {
-    return keeps_what_is_freed ? 0 : (int)syscall(SYS_munmap, pages, bytes);
+int munmap(void *addr, size_t len) {
+    return keeps_what_is_freed ? 0 : (int)syscall(SYS_munmap, addr, len);
 }
 
 /* The worst that another thread can do. */
