@@ -1,5 +1,6 @@
 #include "addons/symbols/binary.h"
 
+#include "addons/loader/next.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
@@ -11,7 +12,7 @@ enum { SKEW_SECONDS = 2 };
 
 /* Where a file has no debug information, libdw loads its client of debuginfod, with curl and some
  * thirty libraries. That takes longer than all our work, and we fetch nothing. */
-__attribute__((visibility("default"))) void *dlopen(const char *file, int mode) {
+TPI_INTERPOSED void *dlopen(const char *file, int mode) {
     (void)file, (void)mode;
     return NULL;
 }
