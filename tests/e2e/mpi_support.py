@@ -53,9 +53,10 @@ def launcher(mpicc=MPICC):
     if not open_mpi_version(mpicc):
         return [mpirun, "-launcher", "fork", "-iface", "lo", "-genv", "UCX_TLS", "self,sm"]
     # Version 5 refuses to be kept to the loopback interface. On one host it connects over no other.
+    # Unless its output is raw, it may move half a line to another rank's, or to the other stream.
     local = (["--mca", "plm", "isolated", "--mca", "oob_tcp_if_include", "lo",
               "--mca", "btl", "self,vader"] if open_mpi_version(mpicc) < 5 else
-             ["--mca", "btl", "self,sm"])
+             ["--mca", "btl", "self,sm", "--output", ":raw"])
     return [mpirun, "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", *local,
             "--mca", "pml", "ob1", "--mca", "mpi_yield_when_idle", "1"]
 
