@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The emulator has no child that ends without a signal. */
-#ifndef TESTS_EMULATED
+#define SILENT_CHILD "a child that ends without a signal"
+
 static tpi_text answer;
 static volatile sig_atomic_t noticed;
 
@@ -29,6 +29,8 @@ static void notice_fork(void) {
 }
 
 TEST(the_host_notices_nothing_of_an_errand) {
+    if (emulator_lacks(SILENT_CHILD))
+        return;
     signal(SIGCHLD, notice_signal);
     pthread_atfork(notice_fork, NULL, NULL);
     errno = EDOM;
@@ -41,6 +43,8 @@ TEST(the_host_notices_nothing_of_an_errand) {
 }
 
 TEST(an_errand_runs_with_closed_streams_and_ignored_children) {
+    if (emulator_lacks(SILENT_CHILD))
+        return;
     signal(SIGCHLD, SIG_IGN);
     close(STDIN_FILENO);
     ck_assert(ask_shell("read word; echo $word", 30));
@@ -49,6 +53,8 @@ TEST(an_errand_runs_with_closed_streams_and_ignored_children) {
 }
 
 TEST(an_errand_gets_no_preload_and_no_server_to_ask) {
+    if (emulator_lacks(SILENT_CHILD))
+        return;
     setenv("LD_PRELOAD", "libnothing.so", 1);
     setenv("DEBUGINFOD_URLS", "file:///nothing", 1);
     setenv("LD_LIBRARY_PATH", "/nothing", 1);
@@ -57,9 +63,10 @@ TEST(an_errand_gets_no_preload_and_no_server_to_ask) {
 }
 
 TEST(an_errand_that_hangs_or_cannot_start_is_given_up) {
+    if (emulator_lacks(SILENT_CHILD))
+        return;
     ck_assert(!ask_shell("kill -STOP $$; echo resumed", 0.05));
     ck_assert(!tpi_errand_run(&(tpi_errand){(const char *[]){"/nothing", NULL}, &(tpi_text){0}, 30},
                               &answer));
     ck_assert_uint_eq(answer.length, 0);
 }
-#endif

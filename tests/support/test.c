@@ -51,6 +51,18 @@ void test_skip(const char *reason) {
     ++*skipped;
 }
 
+bool emulator_lacks(const char *what) {
+#ifdef TESTS_EMULATED
+    char reason[200];
+    snprintf(reason, sizeof reason, "the emulator lacks %s; a processor cannot be installed", what);
+    test_skip(reason);
+    return true;
+#else
+    (void)what;
+    return false;
+#endif
+}
+
 static void print_totals(int run, int failed) {
     printf("%d passed, %d failed, %d skipped\n", run - failed - *skipped, failed, *skipped);
 }

@@ -3,6 +3,7 @@
 #define TESTS_SUPPORT_TEST_H
 
 #include <check.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -41,6 +42,9 @@ const char *test_root(void);
 
 /* Counts the test as skipped, or under CI fails it (see skip.sh). The test should then return. */
 void test_skip(const char *reason);
+
+/* Under the emulator, skips the test for want of `what`, and gives true. */
+bool emulator_lacks(const char *what);
 
 void write_file(const char *path, const char *text);
 /* The text lasts until the next call. Fails the test if the file is missing. */

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* In /proc/thread-self, the emulator shows its own mappings, in which our code is data. */
-#ifndef TESTS_EMULATED
 TEST(an_address_becomes_its_file_and_the_offset_that_the_loader_gives) {
+    if (emulator_lacks("the program's own mappings in /proc/thread-self"))
+        return;
     tpi_profile profile;
     tpi_profile_init(&profile);
     tpi_capture capture = {.profile = &profile};
@@ -26,4 +26,3 @@ TEST(an_address_becomes_its_file_and_the_offset_that_the_loader_gives) {
     assert_contains(module, "libc.so.6@");
     assert_contains(profile.modules[0].path, "/libc.so.6");
 }
-#endif
