@@ -57,6 +57,14 @@ class Functions(VerdictCase):
         after = run({**sampled("step", flux=20, copy=30), "calls": 20}, steps=20)
         self.assertEqual(self.named(before, after), {"step": {"copy": 10}})
 
+    def test_a_function_is_named_with_its_source(self):
+        def solve(seconds):
+            data = json.loads(run(sampled("solve", flux=seconds)))
+            for owner in data, data["timers"][0]:
+                owner["functions"][0]["source"] = "flux.c:12"
+            return json.dumps(data)
+        self.assertIn("of CPU time in flux (flux.c:12)", self.opening(solve(10), solve(20)))
+
     def test_a_few_samples_are_no_change(self):
         before, after = run(sampled("a", f=0.05, g=0.05)), run(sampled("a", f=0.08, g=0.05))
         self.assertEqual(self.named(before, after), {"a": {}})
@@ -92,6 +100,21 @@ class Memory(VerdictCase):
 
     def test_a_small_change_is_not_told(self):
         self.assertIsNone(self.verdict(holding(refine=100), holding(refine=110))["memory"])
+
+    def test_memory_that_no_arena_counts_is_told_by_the_process(self):
+        def process(size):
+            return profile(timer("main", 1), meta={"peak_resident_bytes": spread(size * MIB)})
+        self.assertEqual(self.verdict(process(100), process(300))["memory"],
+                         "Peak memory grew from 100 MiB to 300 MiB.")
+
+    def test_a_site_without_its_part_of_the_peak_is_told_by_its_own(self):
+        def old(size):
+            data = json.loads(holding(refine=size))
+            for site in data["arenas"][0]["sites"]:
+                del site["at_peak_bytes"]
+                site.pop("callers", None)
+            return json.dumps(data)
+        self.assertIn("+200 MiB in heap: main/regrid.", self.opening(old(20), old(220)))
 
     def test_a_device_is_told_by_its_arena(self):
         def device(size):

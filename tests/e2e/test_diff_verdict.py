@@ -47,6 +47,12 @@ class Causes(VerdictCase):
                          {"main/solve": 2, "main/solve/large": 3})
         self.assertIn("main/solve, spread over 20 timers in it", self.opening(run(1, 1), run(2, 4)))
 
+    def test_a_name_whose_changes_cancel_is_named_in_each_place(self):
+        def run(first, second):
+            return profile(timer("a", 1, timer("x", first)), timer("b", 1, timer("x", second)))
+        self.assertRegex(self.opening(run(2, 6), run(6, 2)),
+                         r"\n +\+4.00 s +\+200.0% +a/x\n +-4.00 s +-66.7% +b/x$")
+
     def test_a_name_with_many_callers_is_one_cause(self):
         def run(wait):
             return profile(*[timer(f"part{i}", 1, timer("wait", wait)) for i in range(20)])
@@ -194,6 +200,15 @@ class Logs(VerdictCase):
         log = self.call(TINYPROF, "report", "-", "-f", "amrex", input=json.dumps(data)).stdout
         self.assertNotIn("MPI_Wait", log)
         self.assertEqual(self.causes(log, json.dumps(data)), {})
+
+    def test_a_timer_that_may_be_in_other_counts_for_what_it_has_beyond_that_row(self):
+        def log(seconds):
+            run = profile(timer("main", 90, timer("a", 4), timer("b", seconds)))
+            return self.call(TINYPROF, "report", "-", "-f", "amrex", "-t", "9", input=run).stdout
+        self.assertRegex(log(4), r"\nOther +2 +8 ")
+        self.assertEqual(self.causes(log(4), log(50))["b"], 50 - 8)
+        self.assertIn("b (the other log has it in Other, or lacks it)",
+                      self.opening(log(4), log(50)))
 
     def test_a_real_profile_is_as_fast_as_its_own_log(self):
         path = shared("real-profiles/amr-advection-4-ranks.json")

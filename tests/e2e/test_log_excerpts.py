@@ -51,6 +51,8 @@ class Excerpts(Case):
                          [("main()", "10", ""), ("solve<a, b> 2", "", "8")])
         self.assertEqual(self.report(TOP_ROWS, "folded"),
                          "solve<a, b>\\x202 7000000000\n(partial) 0\n")
+        self.assertIn("It has no inclusive times.", self.profile(EXCLUSIVE)["meta"]["note"])
+        self.assertIn("It has no exclusive times.", self.profile(INCLUSIVE)["meta"]["note"])
         self.assertNotIn("Incl.", self.report(EXCLUSIVE, "amrex"))
         self.assertNotIn("Excl.", self.report(INCLUSIVE, "amrex", "-t", "90"))
 
@@ -81,6 +83,12 @@ class Excerpts(Case):
         self.assertIn("after: Partial:", done.stderr)
         text = self.diff("".join(LINES), TOTAL + TOP_ROWS).stdout
         self.assertNotRegex(text, "Went|Peak memory|Exclusive time")
+
+    def test_a_verdict_from_an_excerpt_says_that_the_cause_may_be_missing(self):
+        slower = TOTAL.replace("9.5 ... 9.75 ... 10", "19 ... 19.5 ... 20")
+        self.assertIn("A partial log may lack the timers that explain it.",
+                      self.diff("".join(LINES), slower + TOP_ROWS).stdout)
+        self.assertNotIn("may lack", self.diff("".join(LINES), TOTAL + TOP_ROWS).stdout)
 
     def test_without_a_total_there_is_no_verdict_and_no_gate(self):
         slower = EXCLUSIVE.replace("6          7          8", "7          9         11")

@@ -92,6 +92,21 @@ class Linked(Job):
         self.assertEqual(self.lines((2, "env", "TINYPROF_AUTOSTART=yes", linked())),
                          ["TINYPROF_AUTOSTART=yes has no effect: only 1 starts a run"])
 
+    def test_a_setting_after_mpi_init_is_answered_unless_tp_initialize_follows(self):
+        self.write("late.c", """#include <mpi.h>
+            #include <tinyprof.h>
+            int main(int argc, char **argv) {
+                MPI_Init(&argc, &argv);
+                tp_params_set_string(tp_params_global(), "tiny_profiler.signals", "0");
+                if (argc > 1)
+                    tp_initialize(0, NULL);
+                return MPI_Finalize();
+            }""")
+        app = TINYPROF, "run", "--", program(self.folder / "late.c")
+        line, = self.lines((1, *app))
+        self.assertIn("tiny_profiler.signals was set after the run began", line)
+        self.assertEqual(self.lines((1, *app, "initialize")), [])
+
     def test_a_program_with_only_the_core_tells_a_bad_value_once(self):
         app = build("settings_app.c")
         self.assertEqual(self.lines((3, app, BAD)), ["command line: " + REFUSED])

@@ -224,7 +224,8 @@ class Scale(Scaling, Case):
             self.assertIn(words, done.stderr)
 
     def test_the_parameter_that_sets_the_steps_is_no_other_problem(self):
-        runs = [on(ranks, timer("a", 1), params={"max_step": [str(steps)]}, meta={"steps": steps})
+        runs = [on(ranks, timer("a", 1), params={"max_step": [str(steps)], "n": ["8", "8"]},
+                   meta={"steps": steps})
                 for ranks, steps in ((1, 10), (2, 20))]
         self.assertEqual(self.study(runs)["warnings"], [])
 

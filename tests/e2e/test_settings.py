@@ -267,6 +267,7 @@ class Misplaced(App):
     def test_a_setting_that_another_makes_idle_is_pointed_out(self):
         for words, part in [("v=0 verbose=1", "v has no effect while tiny_profiler.verbose"),
                             ("trace_memory=1MiB", "without tiny_profiler.trace_file"),
+                            ("hang_action=terminate", "without tiny_profiler.hang_seconds"),
                             ("tools_main_thread_only=1", "without TINYPROF_TOOLS"),
                             ("allocator=system arena.a.init_size=1MiB", "system's allocator")]:
             self.assert_one_line(self.app(*[PREFIX + word for word in words.split()]), part)

@@ -174,6 +174,29 @@ class Sum(Summing, Case):
             self.assertEqual(self.summed(*files)["meta"]["steps"], 100 * count)
             self.assertIn("duplicate", self.done.stderr)
 
+    def test_a_sum_of_a_sum_counts_all_jobs(self):
+        first, second, third = self.jobs(solver(), solver(), solver())
+        both = self.write("both", json.dumps(self.summed(first, second)))
+        self.assertEqual(self.summed(both, third)["meta"]["labels"], {"summed jobs": "3"})
+
+    def test_a_count_that_one_job_lacks_is_unknown_in_the_sum(self):
+        data = json.loads(solver(arenas=[arena("heap", {"main": 8})]))
+        whole = json.dumps(data)
+        del data["arenas"][0]["allocs"]
+        heap, = self.sum(whole, json.dumps(data))["arenas"]
+        self.assertEqual((heap.get("allocs"), heap["frees"]), (None, 2))
+
+    def test_single_steps_keep_their_times_in_mpi_and_none_becomes_the_tail(self):
+        def run(*in_mpi):
+            data = json.loads(steps(2, 4))
+            data["single_steps"] = [{"step": i, "seconds": spread(2 * i)} for i in (1, 2)]
+            data["single_timers"] = [{"timer": 0, "name": "step", "seconds": {"avg": [2, 4]},
+                                      "mpi_seconds": {"avg": in_mpi}}]
+            return json.dumps(data)
+        total = self.sum(run(0.5, 1), run(1.5, 3))
+        self.assertEqual([one["step"] for one in total["single_steps"]], [1, 2, 3, 4])
+        self.assertEqual(total["single_timers"][0]["mpi_seconds"]["avg"], [0.5, 1, 1.5, 3])
+
     def test_jobs_that_ran_at_once_get_a_warning(self):
         self.summed(self.write("a", job(1, solver(1))),
                     self.write("b", job(2, solver(), start_time=3601)))

@@ -186,6 +186,37 @@ TEST(a_damaged_row_lacks_that_time) {
     assert_contains(profile.meta.note, "2 have an exclusive time and 1 an inclusive one");
 }
 
+static const struct {
+    const char *text;
+    bool is_read;
+} totals[] = {
+    {"1...2...3", true},        {"1e0 ... 2. ... 3", true},   {"1 ... 2-1 ... 3", false},
+    {"1 ... 0x2 ... 3", false}, {"1 ... 2 ... 3e300", false}, {"1 ...  ... 3", false},
+};
+
+TEST_REPEATED(a_total_is_read_with_any_spacing_and_a_damaged_one_is_left_out, TPI_COUNT(totals)) {
+    char text[1024];
+    read_text(tpi_format(text, sizeof text, "%s%s\n%s", HEADER, totals[_i].text,
+                         TABLE("Excl.", "a 1 1 1 1 9%\n") TABLE("Incl.", "a 1 1 1 1 9%\n")));
+    const tpi_spread *seconds = &profile.meta.seconds;
+    ck_assert(seconds->measured == totals[_i].is_read);
+    ck_assert(!seconds->measured || (seconds->min == 1 && seconds->avg == 2 && seconds->max == 3));
+}
+
+TEST(the_version_and_the_threads_become_labels) {
+    read_text(sample());
+    ck_assert_uint_eq(profile.label_count, 2);
+    ck_assert_str_eq(profile.labels[0].key, TPI_LOG_VERSION_LABEL);
+    ck_assert_str_eq(profile.labels[0].value, "25.03");
+    ck_assert_str_eq(profile.labels[1].key, TPI_LOG_THREADS_LABEL);
+    ck_assert_str_eq(profile.labels[1].value, "4");
+}
+
+TEST(a_line_that_only_begins_like_that_of_the_ranks_gives_none) {
+    read_text("MPI initialized with 3 threads\n" REPORT("1", "a 1 1 1 1 9%\n"));
+    ck_assert_uint_eq(profile.meta.ranks, 1);
+}
+
 #define EXCLUSIVE "Name NCalls Excl. Min Excl. Avg Excl. Max Max %\n"
 
 TEST_REPEATED(rows_whose_heading_was_cut_out_join_no_other_table, 2) {

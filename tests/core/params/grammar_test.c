@@ -40,6 +40,7 @@ static const file_case mistakes[] = {
     {"a = 1 # note\nstray\n", NULL, "inputs:2: \"stray\" is not part of a definition"},
     {"a = 1 # note\n    stray\n", NULL, "inputs:2: \"stray\""},
     {"a = 1 2\\\n    3\n", NULL, "the \\ of \"2\\\" continues the line only if a blank"},
+    {"a = 1 20\n    3\n", NULL, "\"3\" is not part of a definition (write key = value, or end"},
     {"foo bar\n", NULL, "inputs:1: \"foo\" is not part"},
     {"1 2 3\na = 1\n", NULL, "inputs:1: \"1\" is not part"},
     {"a = 1\n2\n[s]\nb = 1\n", NULL, "inputs:2: \"2\" is not part"},

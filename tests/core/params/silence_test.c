@@ -51,6 +51,7 @@ static const char *const ordinary[] = {
     "format = %d %s\nshare = 50 %\nsep = ;\n",
     "paths = //host/a //host/b http://host/x a//b /*.txt\n",
     "flags = -O2 --fast -3 --\n",
+    "s = done!\nt = a// b\n",
     "n = 7 // 2\nm = 7//2\nk = 3;\n",
     "l = 1, 2, 3\nn == 2\na = 1 b = 2\n",
     "#include the walls\n#define the grid\n# define N\nUNSET = never.set\n",
@@ -77,6 +78,7 @@ TEST(single_quotes_that_stay_in_a_string_are_pointed_out) {
 static const file_case refused[] = {
     {"g = r2=x*x; r2-1\n", "", "inputs:1: g has no value, because \"r2=\" starts another"},
     {"g = u=2; v=u; u*v\nn = 1\n", "n=1;", "quote an expression"},
+    {"/* never closed\nn = 1\n", "n=1;", "inputs:1: \"/*\" is not part of a definition"},
     {"a= b=2\n", "b=2;", "write \"\" for an empty value"},
     {"n = 5\n! was n = 3\nm = 1\n", "n=5;m=1;",
      "inputs:2: \"!\" is not part of a definition (! st"},
