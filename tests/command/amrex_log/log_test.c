@@ -297,6 +297,14 @@ TEST(ranks_come_from_the_arenas_or_are_marked_unknown) {
     ck_assert_str_eq(profile.labels[0].key, TPI_LOG_RANKS_LABEL);
 }
 
+TEST(an_arena_has_no_live_bytes_if_its_table_lacks_that_column) {
+    read_text(REPORT("1", "a 1 1 1 1 9%\n") "Cpu Memory Usage:\n" RULE
+                                            "Name Nalloc Nfree AvgMem MaxMem\n" RULE
+                                            "a 4 2 1 B 8 B\nb 3 3 1 B 8 B\n" RULE);
+    ck_assert_uint_eq(profile.arenas[0].usage.frees, 5);
+    ck_assert(!profile.arenas[0].usage.live_bytes.measured);
+}
+
 static const char *const refusals[][2] = {
     {"AMReX (24.01) initialized\nSTEP 1\n", "the run did not finish"},
     {"AMReX (24.01) initialized\nAMReX (24.01) finalized\n", "the profiler was off"},

@@ -55,12 +55,23 @@ static const char *const ordinary[] = {
     "n = 7 // 2\nm = 7//2\nk = 3;\n",
     "l = 1, 2, 3\nn == 2\na = 1 b = 2\n",
     "#include the walls\n#define the grid\n# define N\nUNSET = never.set\n",
+    "# if AMREX_SPACEDIM == 2 / 3, see below\nn = 1\n",
     "m = 1\n&fortin\n x = 1.d0 ! note\n/\n",
 };
 
 TEST_REPEATED(ordinary_values_get_no_warning, TPI_COUNT(ordinary)) {
     set_of(ordinary[_i]);
     ck_assert_str_eq(captured_stderr(), "");
+}
+
+/* Each search goes through all the keys. */
+TEST(only_the_first_vain_unsets_are_searched_for) {
+    tpi_text text = {0};
+    for (int i = 0; i < 100; i++)
+        tpi_printf(&text, "steps%d = 1\nUNSET = step%d\n", i, i);
+    set_of(tpi_text_string(&text));
+    ck_assert_uint_eq(count_of(captured_stderr(), "UNSET finds no key"), 20);
+    tpi_text_release(&text);
 }
 
 TEST(a_read_does_not_repeat_the_warning_of_a_remark) {
