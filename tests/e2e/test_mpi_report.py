@@ -107,7 +107,7 @@ class Merging(MpiCase):
 
     def test_the_example_conserves_heat_and_names_its_communicator(self):
         done = self.job(2, program(ROOT / "docs/examples/halo.c"), ROOT / "params/halo.inputs",
-                        "halo.cells=1000", "halo.steps=5")
+                        "halo.cells=1000", "halo.steps=5", "tiny_profiler.print_threshold=0")
         self.assertIn("total heat after 5 steps: 1.000000", done.stdout)
         self.assertIn("rod (2 ranks, freed)", done.stdout)
 

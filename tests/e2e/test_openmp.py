@@ -5,7 +5,7 @@ import signal
 
 from mpi_support import MPICC, TOOL_CACHE, MpiCase
 from openmp_support import RUN, SETTINGS, OpenmpCase, findings, ratios
-from support import ROOT, TINYPROF, build, heavy, need, run, timers
+from support import ROOT, TINYPROF, build, heavy, need, run
 
 
 class WithGcc(OpenmpCase):
@@ -24,10 +24,10 @@ class WithGcc(OpenmpCase):
         profile = self.play(*RUN, self.program(), "tasks")
         self.assertEqual(len(ratios(profile)), 6)
         for path, ratio in ratios(profile).items():
-            # A runtime need not wake all of its threads for them.
-            pieces = timers(profile)[path.split("/")[0] + "/piece"]
-            mean = pieces["inclusive"]["avg"] * pieces["threads"] / 3
-            self.assertAlmostEqual(ratio, pieces["inclusive"]["max"] / mean, delta=0.5, msg=path)
+            # A runtime need not share them evenly. Their timer would count waiting for a CPU too.
+            line = re.search(f"pieces {path.split('/')[0]} (.*)", self.done.stdout)[1]
+            pieces = [int(count) for count in line.split()]
+            self.assertAlmostEqual(ratio, 3 * max(pieces) / sum(pieces), delta=0.4, msg=path)
         self.assertAlmostEqual(profile["meta"]["openmp"]["mean_seconds"], 0.2, delta=0.05)
         self.assertEqual(findings(profile), [])
 

@@ -187,17 +187,23 @@ static void constructs(void) {
     other_regions();
 }
 
+static int pieces[THREADS];
+
 static void piece(void) {
     TP_SCOPE("piece");
     work(4);
+    pieces[omp_get_thread_num()]++;
+}
+
+static void print_pieces(const char *name) {
+    printf("pieces %s %d %d %d\n", name, pieces[0], pieces[1], pieces[2]);
+    memset(pieces, 0, sizeof pieces);
 }
 
 #define BY_TASKS(name, ...)                                                                        \
     do {                                                                                           \
         TP_SCOPE(name);                                                                            \
-        OMP(omp parallel) OMP(omp single nowait) {                                                 \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
+        OMP(omp parallel) OMP(omp single nowait){__VA_ARGS__} print_pieces(name);                  \
     } while (0)
 
 /* One thread makes them, and the others work only at the last barrier. */
