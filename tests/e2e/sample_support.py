@@ -8,7 +8,7 @@ SAVE = "tiny_profiler.profile_file=p.json"
 RUN = (TINYPROF, "run", "--")
 AT_100_HZ = "tiny_profiler.sample_hz=100"
 IN_MPI, IN_OPENMP = "(waiting in MPI)", "(waiting in OpenMP)"
-# Samples go by CPU time, so load does not move them. A stretch of work gains or loses one at each
+# Samples go by CPU time, so load hardly moves them. A stretch of work gains or loses one at each
 # end, and a function's reading of the clock takes a few.
 SLACK = 0.06
 

@@ -1,6 +1,7 @@
 /* Programs that are slow for a known cause, and healthy ones that look a little like them. Each
  * works for a set CPU time, so that its story is the same on a loaded machine. */
 #define _GNU_SOURCE
+#include "cpu_time.h"
 #include "scenario.h"
 
 #include <fcntl.h>
@@ -13,14 +14,6 @@
 #endif
 
 enum { MIB = 1 << 20 };
-
-static double cpu_time(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-#define FOR_CPU_SECONDS(seconds) for (double until = cpu_time() + (seconds); cpu_time() < until;)
 
 static void compute(double seconds) {
     FOR_CPU_SECONDS(seconds) {

@@ -15,9 +15,10 @@ EXPANDED_WORK(NAME)
 
 void spin_in_kernel(double seconds);
 void spin_in_kernel(double seconds) {
-    for (double start = thread_seconds(); thread_seconds() - start < seconds;)
+    FOR_CPU_SECONDS(seconds) {
         for (int i = 0; i < 1000; i++)
             syscall(SYS_getppid);
+    }
 }
 
 #define TIMES_8(code) code code code code code code code code
@@ -26,8 +27,9 @@ void spin_in_kernel(double seconds) {
 void spread_out(double seconds);
 void spread_out(double seconds) {
     volatile unsigned x = 1;
-    for (double start = thread_seconds(); thread_seconds() - start < seconds;)
+    FOR_CPU_SECONDS(seconds) {
         for (int i = 0; i < 1000; i++) {
             TIMES_8(TIMES_8(x = x * 3 + 1; x = x * 5 + 1;))
         }
+    }
 }

@@ -149,7 +149,7 @@ static void waits_then_reads(void) {
     FILE *zeros = fopen("/dev/zero", "r");
     run_library(NULL, "spin_in_kernel");
     const void *runtime = dlsym(RTLD_DEFAULT, "spin_in_kernel");
-    for (double start = thread_seconds(); thread_seconds() - start < 0.25;) {
+    FOR_CPU_SECONDS(0.25) {
         litter(runtime);
         if (!zeros || !fread(bytes, sizeof bytes, 1, zeros))
             exit(99);

@@ -2,22 +2,18 @@
 #ifndef SAMPLE_WORK_H
 #define SAMPLE_WORK_H
 
-#include <stdio.h>
-#include <time.h>
+#include "cpu_time.h"
 
-static inline double thread_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+#include <stdio.h>
 
 static inline __attribute__((always_inline)) double use_cpu(double seconds, unsigned salt) {
     double start = thread_seconds();
-    while (thread_seconds() - start < seconds)
+    FOR_CPU_SECONDS(seconds) {
         for (unsigned i = 0, x = 1; i < 400000; i++) {
             x = x * 3 + salt;
             __asm__ __volatile__("" : "+r"(x));
         }
+    }
     return thread_seconds() - start;
 }
 
