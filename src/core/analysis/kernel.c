@@ -58,15 +58,18 @@ static double scaled(const tpi_timer *timer, int metric) {
 }
 
 /* From some seconds of the measured calls to those of all. Long calls and first calls are the more
- * often measured, so what those took beyond the others is not taken to repeat. */
-static double in_all_calls(const tpi_timer *timer, double seconds) {
+ * often measured, so what those took beyond the others is not taken to repeat. For seconds on the
+ * CPU, `queued` is the wait for each of them, which may be most of that excess. */
+static double in_all_calls(const tpi_timer *timer, double seconds, double queued) {
     double covered = measured(timer, TPI_MEASURED), calls = (double)timer->measured_calls;
     double rest = tpi_figure(timer->inclusive.avg - covered);
     if (timer->measured_calls >= timer->calls || covered < LEAST_SAMPLE_SECONDS ||
         calls < LEAST_SAMPLE_CALLS * (double)timer->threads)
         return seconds;
     double usual = TPI_MIN(covered, rest * calls / ((double)timer->calls - calls));
-    return seconds + rest * tpi_share(tpi_figure(seconds - (covered - usual)), usual) / 100;
+    double excess = covered - usual, excess_cpu = measured(timer, TPI_CPU) - usual / (1 + queued);
+    double once = TPI_MIN(excess, TPI_MAX(excess_cpu, excess / (1 + queued)));
+    return seconds + rest * tpi_share(tpi_figure(seconds - once), usual) / 100;
 }
 
 static bool is_mpi_io(const kernel_case *c, size_t row) {
@@ -116,10 +119,10 @@ static void weigh_timer(const kernel_case *c, size_t row) {
     /* The rest of a timer whose children do its I/O may be anything. */
     if (c->inner_bytes[row] < scaled(timer, TPI_IO_BYTES) / 2) {
         io += waiting_for_io(c, row, covered * c->in_mpi[row], io);
-        c->io[row] = TPI_MAX(c->io[row], in_all_calls(timer, io));
+        c->io[row] = TPI_MAX(c->io[row], in_all_calls(timer, io, 0));
     }
-    c->faulting[row] = TPI_MAX(c->faulting[row], in_all_calls(timer, faulting));
-    c->calling[row] = TPI_MAX(c->calling[row], in_all_calls(timer, calling));
+    c->faulting[row] = TPI_MAX(c->faulting[row], in_all_calls(timer, faulting, c->queues.per_cpu));
+    c->calling[row] = TPI_MAX(c->calling[row], in_all_calls(timer, calling, c->queues.per_cpu));
 }
 
 static void weigh_mpi_call(const kernel_case *c, size_t row) {

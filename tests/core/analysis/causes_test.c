@@ -265,6 +265,26 @@ TEST(a_fair_sample_of_calls_stands_for_the_rest) {
     assert_finding(TPI_SYSTEM_TIME, regrid, 5, "(about ");
 }
 
+/* Of the true 2 s. The measured calls were longer than the others, but only by their waits. */
+TEST(on_a_busy_machine_a_sample_still_stands_for_most_of_the_rest) {
+    start(1);
+    add_set("0-1", 2, 1, 2.5, 7.5);
+    size_t regrid = add(TPI_NONE, "regrid", 5000,
+                        (story){10, 0.1, 0.08, 4e4, .measured_calls = 200, .measured = 0.5});
+    assert_finding(TPI_SYSTEM_TIME, regrid, 1.38, "page faults");
+}
+
+/* The first call has all of the 1 s. It was slowed as the others were, or not at all. */
+TEST_REPEATED(on_a_busy_machine_a_long_first_call_still_counts_once, 2) {
+    const story stories[] = {{10, 1.04, 1, 4e5, .measured_calls = 256, .measured = 4.17},
+                             {10, 1.064, 1, 4e5, .measured_calls = 256, .measured = 1.255}};
+    start(1);
+    add_set("0-1", 2, 1, 2.5, 7.5);
+    add(TPI_NONE, "step", 9001, stories[_i]);
+    const tpi_finding *finding = found(TPI_SYSTEM_TIME);
+    ck_assert(finding && finding->seconds < 1.1);
+}
+
 TEST_REPEATED(a_long_first_call_or_a_few_calls_do_not, 2) {
     start(1);
     const story stories[] = {
